@@ -5,7 +5,7 @@ use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::Ident;
 
 use super::qualifiers::has_effects;
-use super::{Checker, Operand};
+use super::{Checker, TypedOperand};
 use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind};
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
 
@@ -14,14 +14,15 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         callable: Callable<'a>,
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         names: &[Ident],
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let ty = self.declarations.types.results(callable.returns);
         let builtin = match callable.kind {
             CallableKind::TypeInfo => return self.check_type_info_call(span, operands),
             CallableKind::Builtin(Builtin::Decode) => return self.check_decode(span, operands),
             CallableKind::Builtin(builtin) => builtin,
+            // `abi.encodeCall` is `abi.encodeWithSelector` with checked types.
             _ => Builtin::EncodeWithSelector,
         };
         if !names.is_empty() {
@@ -34,7 +35,7 @@ impl<'a> Checker<'_, 'a> {
                 span,
                 "These arguments have no names.",
             );
-            return Operand::zero_sized(span, ty);
+            return TypedOperand::zero_sized(span, ty);
         }
         let values = match (callable.kind, builtin) {
             (CallableKind::EncodeCall, _) => self.check_encode_call(span, operands),
@@ -76,13 +77,13 @@ impl<'a> Checker<'_, 'a> {
         ty: Ty<'a>,
         builtin: Builtin,
         values: &[Expr<'a>],
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let arguments = Arguments {
             values: self.alloc_slice(values),
             written_order: &[],
             has_receiver: false,
         };
-        Operand::new(
+        TypedOperand::new(
             span,
             ty,
             ExprKind::Call {
@@ -101,7 +102,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks an argument of `abi.encode` or one of its variants, and converts it if it is a value.
-    fn check_encoded_argument(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
+    fn check_encoded_argument(&mut self, operand: &TypedOperand<'a>, packed: bool) -> Expr<'a> {
         let ty = operand.ty();
         let (code, message) = match ty.rational() {
             Some(value) if !value.is_integer() => {
@@ -132,7 +133,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks an argument of `bytes.concat` or `string.concat`, whose result has the type `joined`.
-    fn check_concat_argument(&mut self, operand: &Operand<'a>, joined: Ty<'a>) -> Expr<'a> {
+    fn check_concat_argument(&mut self, operand: &TypedOperand<'a>, joined: Ty<'a>) -> Expr<'a> {
         let ty = operand.ty();
         let is_fixed = joined == Ty::BYTES_MEMORY && matches!(*ty, TyKind::FixedBytes(_));
         if !is_fixed && !self.declarations.converts_implicitly(ty, joined) {
@@ -148,7 +149,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks `abi.encodeCall`, and returns the selector followed by the arguments.
-    fn check_encode_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Vec<Expr<'a>> {
+    fn check_encode_call(&mut self, span: Span, operands: &[TypedOperand<'a>]) -> Vec<Expr<'a>> {
         let [function, given] = operands else {
             self.report.type_error(
                 code::ENCODE_CALL_ARGUMENT_COUNT,
@@ -216,21 +217,19 @@ impl<'a> Checker<'_, 'a> {
             .collect();
         for (&expr, &parameter) in arguments.iter().zip(callable.parameters) {
             let to = self.declarations.as_seen_outside(parameter);
-            let converted = self.coerce(
-                &if arguments.len() == 1 && callable.parameters.len() == 1 {
-                    *given
-                } else {
-                    Operand::new(expr.span, expr.ty, expr.kind)
-                },
-                to,
-                code::ENCODE_CALL_ARGUMENT_TYPE,
-            );
+            // The error for a lone argument covers its parentheses too.
+            let argument = if arguments.len() == 1 && callable.parameters.len() == 1 {
+                *given
+            } else {
+                TypedOperand::new(expr.span, expr.ty, expr.kind)
+            };
+            let converted = self.coerce(&argument, to, code::ENCODE_CALL_ARGUMENT_TYPE);
             values.push(if to.is_value_type() { converted } else { expr });
         }
         values
     }
 
-    fn check_decode(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
+    fn check_decode(&mut self, span: Span, operands: &[TypedOperand<'a>]) -> TypedOperand<'a> {
         let declarations = self.declarations;
         if operands.len() != 2 {
             self.report.type_error(
@@ -243,7 +242,7 @@ impl<'a> Checker<'_, 'a> {
             self.coerce(data, Ty::BYTES_MEMORY, code::DECODE_DATA_TYPE);
         }
         let [data, wanted, ..] = operands else {
-            return Operand::zero_sized(span, Ty::UNIT);
+            return TypedOperand::zero_sized(span, Ty::UNIT);
         };
         let Some(components) = wanted.written_components() else {
             self.report.type_error(
@@ -251,42 +250,11 @@ impl<'a> Checker<'_, 'a> {
                 wanted.span(),
                 "Put the types in parentheses.",
             );
-            return Operand::zero_sized(span, Ty::UNIT);
+            return TypedOperand::zero_sized(span, Ty::UNIT);
         };
         let mut types = Vec::new();
         for component in &components {
-            let TyKind::TypeOf(named) = *component.ty else {
-                if !component.ty.is_error() {
-                    self.report.type_error(
-                        code::DECODE_NOT_A_TYPE,
-                        component.span,
-                        "This is not a type.",
-                    );
-                }
-                types.push(if component.ty.is_error() {
-                    Ty::ERROR
-                } else {
-                    Ty::UNIT
-                });
-                continue;
-            };
-            let ty = if named == Ty::ADDRESS {
-                Ty::PAYABLE
-            } else {
-                declarations.place(named, Location::Memory)
-            };
-            if self.encoding_type(ty).is_none() {
-                let (code, message) = self
-                    .next_abi_fault(ty)
-                    .unwrap_or((code::NOT_DECODABLE, "This type cannot be decoded."));
-                self.report.type_error(code, component.span, message);
-            } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
-                self.report
-                    .type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
-            } else {
-                self.next_check_type(component.span, ty);
-            }
-            types.push(ty);
+            types.push(self.check_decoded_type(component));
         }
         let mut data = if data.ty().location() == Some(Location::Calldata) {
             data.expr
@@ -306,7 +274,11 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    fn check_type_info_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
+    fn check_type_info_call(
+        &mut self,
+        span: Span,
+        operands: &[TypedOperand<'a>],
+    ) -> TypedOperand<'a> {
         let [operand] = operands else {
             return self.fatal_error(
                 code::TYPE_INFO_ARGUMENT_COUNT,
@@ -328,16 +300,51 @@ impl<'a> Checker<'_, 'a> {
                         operand.span(),
                     );
                 }
-                let info =
-                    Operand::zero_sized(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
+                let info = TypedOperand::zero_sized(
+                    span,
+                    self.declarations.types.intern(TyKind::TypeInfo(ty)),
+                );
                 self.after_type(&operand.expr, info)
             }
-            TyKind::Error => Operand::error(span),
+            TyKind::Error => TypedOperand::error(span),
             _ => self.fatal_error(
                 code::TYPE_INFO_ARGUMENT_TYPE,
                 operand.span(),
                 "`type` takes a contract, an integer type or an enum.",
             ),
         }
+    }
+
+    /// Checks one entry in the type list of `abi.decode`, and returns the type of that result.
+    fn check_decoded_type(&mut self, component: &Expr<'a>) -> Ty<'a> {
+        let declarations = self.declarations;
+        let TyKind::TypeOf(named) = *component.ty else {
+            if component.ty.is_error() {
+                return Ty::ERROR;
+            }
+            self.report.type_error(
+                code::DECODE_NOT_A_TYPE,
+                component.span,
+                "This is not a type.",
+            );
+            return Ty::UNIT;
+        };
+        let ty = if named == Ty::ADDRESS {
+            Ty::PAYABLE
+        } else {
+            declarations.place(named, Location::Memory)
+        };
+        if self.encoding_type(ty).is_none() {
+            let (code, message) = self
+                .next_abi_fault(ty)
+                .unwrap_or((code::NOT_DECODABLE, "This type cannot be decoded."));
+            self.report.type_error(code, component.span, message);
+        } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
+            self.report
+                .type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
+        } else {
+            self.next_check_type(component.span, ty);
+        }
+        ty
     }
 }

@@ -2,7 +2,7 @@
 
 use ferrosol_syntax::ast::{self, NodeId};
 
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Annotation, Callee, Declarations, ExprKind, Referent};
 use crate::names::Symbol;
 use crate::ty::Location;
@@ -49,7 +49,7 @@ fn takes_an_error(symbol: Symbol) -> bool {
         callable
             .parameters
             .iter()
-            .any(|&it| *it == TyKind::Magic(Magic::Error))
+            .any(|&parameter| *parameter == TyKind::Magic(Magic::Error))
     })
 }
 
@@ -93,8 +93,8 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn annotate_expr(
         &mut self,
         expr: &ast::Expr<'a>,
-        operand: &Operand<'a>,
-        usage: Usage<'_, 'a>,
+        operand: &TypedOperand<'a>,
+        usage: ExprUsage<'_, 'a>,
     ) {
         self.annotate(expr.id, |checker| Annotation {
             ty: Some(operand.ty()),
@@ -104,12 +104,12 @@ impl<'a> Checker<'_, 'a> {
             common_type: None,
             is_constant: operand.is_constant,
             is_assignable: is_lvalue_in_ast(expr, operand, usage),
-            is_assigned: matches!(usage, Usage::Write),
+            is_assigned: matches!(usage, ExprUsage::Write),
         });
     }
 
     /// Returns the declaration that an expression names, or the function behind its operator.
-    fn expr_referent(&self, expr: &ast::Expr<'a>, operand: &Operand<'a>) -> Option<Referent> {
+    fn expr_referent(&self, expr: &ast::Expr<'a>, operand: &TypedOperand<'a>) -> Option<Referent> {
         let declarations = self.declarations;
         match (expr.kind, operand.expr.kind) {
             (ast::ExprKind::Tuple(_), _) => None,
@@ -144,7 +144,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Returns all declarations of an overloaded identifier, and nothing for any other expression.
-    fn overloads_of(&self, expr: &ast::Expr<'a>, operand: &Operand<'a>) -> &'a [Referent] {
+    fn overloads_of(&self, expr: &ast::Expr<'a>, operand: &TypedOperand<'a>) -> &'a [Referent] {
         let ast::ExprKind::Ident(name) = expr.kind else {
             return &[];
         };
@@ -166,19 +166,19 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Returns the types of the arguments, if the expression is called.
-    fn argument_types(&self, usage: Usage<'_, 'a>) -> Option<&'a [Ty<'a>]> {
-        let Usage::Call(arguments, _) = usage else {
+    fn argument_types(&self, usage: ExprUsage<'_, 'a>) -> Option<&'a [Ty<'a>]> {
+        let ExprUsage::Call(arguments, _) = usage else {
             return None;
         };
-        let types = arguments.operands.get()?.iter().map(Operand::ty);
+        let types = arguments.operands.get()?.iter().map(TypedOperand::ty);
         Some(self.arena.alloc_slice_fill_iter(types))
     }
 }
 
 /// Returns `isLValue` of solc's AST, which differs in places from what may really be assigned.
-fn is_lvalue_in_ast(expr: &ast::Expr, operand: &Operand, usage: Usage) -> bool {
+fn is_lvalue_in_ast(expr: &ast::Expr, operand: &TypedOperand, usage: ExprUsage) -> bool {
     match expr.kind {
-        ast::ExprKind::Tuple(_) => matches!(usage, Usage::Write),
+        ast::ExprKind::Tuple(_) => matches!(usage, ExprUsage::Write),
         ast::ExprKind::CallOptions { .. } => false,
         // solc says this of any member of a struct, even of an attached function.
         ast::ExprKind::Member { .. } if let Some(object) = operand.target.receiver => {

@@ -1,8 +1,8 @@
 //! Matches the arguments of a call to the parameters of its callee, and converts them.
 
 use super::next::NextIn;
-use super::usage::{CallSite, LazyArguments, Operands};
-use super::{Checker, Operand, Usage};
+use super::usage::{CallInputs, CheckedArguments, LazyArguments};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Arguments, Builtin, Expr};
 use crate::names::Symbol;
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
@@ -21,7 +21,7 @@ pub(super) struct ArgumentCodes {
 
 impl ArgumentCodes {
     /// Returns the codes for a call of `callee` with `count` arguments.
-    fn for_call(callee: &Operand, kind: CallableKind, count: usize) -> Self {
+    fn for_call(callee: &TypedOperand, kind: CallableKind, count: usize) -> Self {
         let wrong_count = match kind {
             CallableKind::LowLevel(_) if count == 0 => code::LOW_LEVEL_CALL_WITHOUT_ARGUMENT,
             CallableKind::LowLevel(_) => code::LOW_LEVEL_CALL_ARGUMENT_COUNT,
@@ -50,7 +50,7 @@ impl<'a> Checker<'_, 'a> {
         syntax: &'a [ast::Expr<'a>],
         names: &'a [Ident<'a>],
         expected: Option<Ty<'a>>,
-    ) -> (Operand<'a>, Operands<'a>) {
+    ) -> (TypedOperand<'a>, CheckedArguments<'a>) {
         let is_require = matches!(callee.kind, ast::ExprKind::Ident("require"));
         let given = LazyArguments {
             syntax,
@@ -64,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
             self.call_site(&given, &[], &[]);
         }
         (
-            self.check_expr(callee, Usage::Call(&given, &[])),
+            self.check_expr(callee, ExprUsage::Call(&given, &[])),
             given.operands.into_inner().unwrap_or_default(),
         )
     }
@@ -75,42 +75,42 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         given: &'g LazyArguments<'a>,
         written: &'a [Ty<'a>],
-        candidates: &[Operand<'a>],
-    ) -> CallSite<'g, 'a> {
-        let empty = CallSite {
+        candidates: &[TypedOperand<'a>],
+    ) -> CallInputs<'g, 'a> {
+        let empty = CallInputs {
             operands: &[],
             names: given.names,
             expected: given.expected,
             written,
         };
         let operands = given.operands.get_or_init(|| {
-            let mut operands = Operands::new();
+            let mut operands = CheckedArguments::new();
             for (index, argument) in given.syntax.iter().enumerate() {
-                let site = CallSite {
+                let site = CallInputs {
                     operands: &operands,
                     ..empty
                 };
-                let mut wanted = candidates.iter().filter_map(|it| {
-                    self.next_expected_argument_type(it, site, given.syntax.len())
+                let mut wanted = candidates.iter().filter_map(|candidate| {
+                    self.next_expected_argument_type(candidate, site, given.syntax.len())
                 });
                 let usage = wanted
                     .next()
                     .filter(|&first| wanted.all(|other| other == first))
                     .flatten()
-                    .map_or(Usage::Read, Usage::Expect);
+                    .map_or(ExprUsage::Read, ExprUsage::Expect);
                 self.body.permitted_error_call =
                     (given.is_require && index == 1).then_some(argument.span);
                 operands.push(self.check_expr(argument, usage));
             }
             operands
         });
-        CallSite { operands, ..empty }
+        CallInputs { operands, ..empty }
     }
 
     /// The parameter of the argument that is written at `place`.
     pub(super) fn parameter_index(
         &self,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         callable: Callable<'a>,
         names: &[Ident],
         place: usize,
@@ -118,7 +118,7 @@ impl<'a> Checker<'_, 'a> {
         names.get(place).map_or(Some(place), |name| {
             self.parameter_names(callee, callable)
                 .iter()
-                .position(|&it| it == name.text)
+                .position(|&parameter| parameter == name.text)
         })
     }
 
@@ -141,7 +141,7 @@ impl<'a> Checker<'_, 'a> {
     /// The names of the parameters that a call gives arguments to.
     pub(super) fn parameter_names(
         &self,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         callable: Callable<'a>,
     ) -> Vec<&'a str> {
         let declarations = self.declarations;
@@ -175,14 +175,14 @@ impl<'a> Checker<'_, 'a> {
     /// Whether a call with these arguments could mean `candidate`.
     pub(super) fn accepts_arguments(
         &self,
-        candidate: &Operand<'a>,
-        site: CallSite<'_, 'a>,
+        candidate: &TypedOperand<'a>,
+        site: CallInputs<'_, 'a>,
     ) -> bool {
         let Some(callable) = self.next_signature_at(candidate, site) else {
             return false;
         };
         let parameters = callable.open_parameters();
-        let fits = |(place, operand): (usize, &Operand<'a>)| {
+        let fits = |(place, operand): (usize, &TypedOperand<'a>)| {
             self.parameter_index(candidate, callable, site.names, place)
                 .is_some_and(|index| {
                     self.declarations
@@ -197,7 +197,7 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         known: &[&str],
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         names: &[Ident],
     ) -> Option<Vec<u32>> {
         for (index, name) in names.iter().enumerate() {
@@ -234,9 +234,9 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn bind_arguments(
         &mut self,
         span: Span,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         callable: Callable<'a>,
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         names: &[Ident],
     ) -> Option<Arguments<'a>> {
         let codes = ArgumentCodes::for_call(callee, callable.kind, operands.len());
@@ -277,9 +277,9 @@ impl<'a> Checker<'_, 'a> {
     /// `order` has the parameter index of each named argument, and is empty for positional ones.
     fn convert_arguments(
         &mut self,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         callable: Callable<'a>,
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         order: &[u32],
         wrong_type: ErrorCode,
     ) -> &'a [Expr<'a>] {
@@ -297,7 +297,9 @@ impl<'a> Checker<'_, 'a> {
         let in_library = kind == CallableKind::Library;
 
         let receiver = match callee.target.receiver {
-            Some(expr) if callable.attached => Some(Operand::new(expr.span, expr.ty, expr.kind)),
+            Some(expr) if callable.attached => {
+                Some(TypedOperand::new(expr.span, expr.ty, expr.kind))
+            }
             _ => None,
         };
         let by_parameter = (0..operands.len()).map(|index| {
@@ -365,7 +367,7 @@ impl<'a> Checker<'_, 'a> {
             let usage = parameters
                 .get(index)
                 .copied()
-                .map_or(Usage::Read, Usage::Expect);
+                .map_or(ExprUsage::Read, ExprUsage::Expect);
             operands.push(self.check_expr(argument, usage));
         }
         if operands.len() != parameters.len() {

@@ -21,6 +21,7 @@ const MAX_CONSTANT_CHAIN: usize = 256;
 type AssemblyError = (ErrorCode, &'static str);
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks an `assembly` statement. Returns `None` if its Yul has an error.
     pub(super) fn check_assembly(
         &mut self,
         statement: &ast::Stmt<'a>,
@@ -28,24 +29,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<&'a Assembly<'a>> {
         let span = statement.span;
         self.uses.has_assembly = true;
-        let mut flagged = false;
-        for &flag in assembly.flags {
-            if flag != "memory-safe" {
-                self.report
-                    .warning(
-                        code::UNKNOWN_ASSEMBLY_FLAG,
-                        span,
-                        format!("There is no flag `{flag}`."),
-                    )
-                    .during(Phase::SyntaxCheck);
-            } else if std::mem::replace(&mut flagged, true) {
-                self.report.syntax_error(
-                    code::REPEATED_MEMORY_SAFE_FLAG,
-                    span,
-                    "`memory-safe` is given twice.",
-                );
-            }
-        }
+        let flagged = self.check_assembly_flags(span, assembly.flags);
         let commented = statement
             .doc
             .is_some_and(|doc| self.comment_marks_memory_safe(span, doc, flagged));
@@ -225,34 +209,32 @@ impl<'a> Checker<'_, 'a> {
         name: &OuterName,
     ) -> Result<(), AssemblyError> {
         let variables = &self.declarations.variables;
-        let next = |&id: &VariableId| match self.names.path(
-            self.declarations,
-            variables[id].scope,
-            &as_path(variables[id].syntax.value?)?,
-        )? {
-            Symbol::Variable(next) => Some(next),
-            _ => None,
+        let referenced = |&id: &VariableId| {
+            let path = as_path(variables[id].syntax.value?)?;
+            match self
+                .names
+                .path(self.declarations, variables[id].scope, &path)?
+            {
+                Symbol::Variable(other) => Some(other),
+                _ => None,
+            }
         };
-        let (links, root) = std::iter::successors(Some(id), next)
+        let chain = || std::iter::successors(Some(id), referenced);
+        let (links, mut root) = chain()
             .take(MAX_CONSTANT_CHAIN)
             .enumerate()
             .last()
             .unwrap_or((0, id));
-        // A qualified name can close a cycle, but assembly does not see the value behind it.
-        let is_qualified = |link: VariableId| {
-            variables[link]
-                .syntax
-                .value
-                .is_some_and(|value| matches!(value.kind, ast::ExprKind::Member { .. }))
-        };
-        let first_qualified = std::iter::successors(Some(id), next)
-            .take(links)
-            .find(|&link| is_qualified(link));
-        let root = if self.next_applies(NextIn::ThisFile) {
-            root
-        } else {
-            first_qualified.unwrap_or(root)
-        };
+
+        // solc follows a qualified name to find a cycle, but not to find the value.
+        if !self.next_applies(NextIn::ThisFile) {
+            let is_qualified = |&link: &VariableId| {
+                let value = variables[link].syntax.value;
+                value.is_some_and(|value| matches!(value.kind, ast::ExprKind::Member { .. }))
+            };
+            root = chain().take(links).find(is_qualified).unwrap_or(root);
+        }
+
         let ty = variables[id].ty;
         match variables[root].syntax.value {
             _ if links + 1 == MAX_CONSTANT_CHAIN => Err((
@@ -299,6 +281,29 @@ impl<'a> Checker<'_, 'a> {
             )),
         }
     }
+
+    /// Checks the flags of `assembly ("..")`, and returns whether `memory-safe` is among them.
+    fn check_assembly_flags(&mut self, span: Span, flags: &[&str]) -> bool {
+        let mut flagged = false;
+        for &flag in flags {
+            if flag != "memory-safe" {
+                self.report
+                    .warning(
+                        code::UNKNOWN_ASSEMBLY_FLAG,
+                        span,
+                        format!("There is no flag `{flag}`."),
+                    )
+                    .during(Phase::SyntaxCheck);
+            } else if std::mem::replace(&mut flagged, true) {
+                self.report.syntax_error(
+                    code::REPEATED_MEMORY_SAFE_FLAG,
+                    span,
+                    "`memory-safe` is given twice.",
+                );
+            }
+        }
+        flagged
+    }
 }
 
 fn is_plain_literal(value: &ast::Expr) -> bool {
@@ -322,6 +327,7 @@ fn as_path<'a>(expr: &ast::Expr<'a>) -> Option<Vec<ast::Ident<'a>>> {
     }
 }
 
+/// Lets the Yul analysis look up the Solidity names around the assembly statement at `span`.
 struct SolidityScope<'i, 'c, 'a> {
     checker: &'i mut Checker<'c, 'a>,
     span: Span,
@@ -372,7 +378,7 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
     fn resolve(&mut self, name: OuterName<'a>) -> Resolution {
         let checker = &mut *self.checker;
         let span = name.ident.span;
-        let early = |checker: &mut Checker, code, message: &str| {
+        let resolution_error = |checker: &mut Checker, code, message: &str| {
             checker
                 .report
                 .declaration_error(code, span, message)
@@ -381,7 +387,7 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
         };
         let checked = match checker.lookup(name.name)[..] {
             [] if name.name.ends_with("_slot") || name.name.ends_with("_offset") => {
-                return early(
+                return resolution_error(
                     checker,
                     code::ASSEMBLY_UNDERSCORE_SUFFIX,
                     "Write `.slot` or `.offset`, with a dot.",
@@ -389,14 +395,14 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
             }
             [] => return Resolution::Undeclared,
             [_, _, ..] => {
-                return early(
+                return resolution_error(
                     checker,
                     code::ASSEMBLY_OVERLOADED_NAME,
                     "This name is overloaded.",
                 );
             }
             [Symbol::Local(_)] if name.inside_function => {
-                return early(
+                return resolution_error(
                     checker,
                     code::ASSEMBLY_FUNCTION_CAPTURES_LOCAL,
                     "An assembly function cannot see Solidity's local variables.",
@@ -441,26 +447,23 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
             )),
             _ => return Resolution::Undeclared,
         };
-        if checker.options.annotate {
-            let referent = checker
-                .lookup(name.name)
-                .first()
-                .and_then(|&symbol| checker.referent(symbol));
-            checker
-                .notes
-                .assembly
-                .extend(referent.map(|referent| AssemblyReference {
-                    span,
-                    referent,
-                    suffix: name.suffix,
-                }));
+        if checker.options.annotate
+            && let Some(&symbol) = checker.lookup(name.name).first()
+            && let Some(referent) = checker.referent(symbol)
+        {
+            let suffix = name.suffix;
+            checker.notes.assembly.push(AssemblyReference {
+                span,
+                referent,
+                suffix,
+            });
         }
-        checked.map_or_else(
-            |(code, message)| {
+        match checked {
+            Ok(reference) => Resolution::Found(reference),
+            Err((code, message)) => {
                 checker.report.type_error(code, span, message);
                 Resolution::Reported
-            },
-            Resolution::Found,
-        )
+            }
+        }
     }
 }

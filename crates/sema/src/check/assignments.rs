@@ -1,7 +1,7 @@
 //! Assignments, and the lvalues that they write to.
 
-use super::operand::LvalueKind;
-use super::{Checker, Operand, Usage};
+use super::operand::WriteKind;
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{self, Builtin, Callee, Expr, ExprKind};
 use crate::ty::{Location, Ty, TyKind, operator_text};
 use ferrosol_source::{Phase, Span, code};
@@ -9,8 +9,8 @@ use ferrosol_syntax::ast::{self, BinaryOp};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks an expression that is written to, and explains why if it cannot be.
-    pub(super) fn check_lvalue(&mut self, expr: &'a ast::Expr<'a>) -> Operand<'a> {
-        let operand = self.check_expr(expr, Usage::Write);
+    pub(super) fn check_lvalue(&mut self, expr: &'a ast::Expr<'a>) -> TypedOperand<'a> {
+        let operand = self.check_expr(expr, ExprUsage::Write);
         if operand.is_assignable {
             self.next_note_write(&operand.expr);
             return operand;
@@ -44,7 +44,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks an lvalue that is not the whole target of an assignment, such as a tuple's component.
-    pub(super) fn check_direct_lvalue(&mut self, expr: &'a ast::Expr<'a>) -> Operand<'a> {
+    pub(super) fn check_direct_lvalue(&mut self, expr: &'a ast::Expr<'a>) -> TypedOperand<'a> {
         let place = self.check_lvalue(expr);
         self.next_forbid_subscript(expr.span, place)
     }
@@ -56,11 +56,11 @@ impl<'a> Checker<'_, 'a> {
         op: Option<BinaryOp>,
         target: &'a ast::Expr<'a>,
         value: &'a ast::Expr<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let place = self.check_lvalue(target);
-        if let LvalueKind::Subscript(&parts) = place.lvalue {
+        if let WriteKind::Subscript(&parts) = place.lvalue {
             return self.next_assign_subscript(span, parts, op, Some(value), false);
-        } else if !matches!(place.lvalue, LvalueKind::MaybePointer) {
+        } else if !matches!(place.lvalue, WriteKind::MaybePointer) {
             self.forbid_mapping_copy(&place.expr);
         }
         let ty = place.ty();
@@ -73,12 +73,12 @@ impl<'a> Checker<'_, 'a> {
                 "A tuple is assigned with a plain `=`.",
             );
         }
-        let Some(op) = op.filter(|_| !is_tuple) else {
+        let (Some(op), false) = (op, is_tuple) else {
             let value = self.check_as(value, ty);
             if is_tuple {
                 self.warn_about_overwrites(span, target, value);
             }
-            return Operand::new(
+            return TypedOperand::new(
                 span,
                 if is_tuple { Ty::UNIT } else { ty },
                 ExprKind::Assign { target, value },
@@ -101,9 +101,9 @@ impl<'a> Checker<'_, 'a> {
             );
             self.report
                 .type_error(code::COMPOUND_OPERATOR_MISMATCH, span, message);
-            return Operand::zero_sized(span, ty);
+            return TypedOperand::zero_sized(span, ty);
         }
-        Operand::new(
+        TypedOperand::new(
             span,
             ty,
             ExprKind::CompoundAssign {
@@ -130,8 +130,8 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
             ExprKind::Local(id)
-                if !self.function.is_some_and(|it| {
-                    is_external_parameter(&self.declarations.functions[it], id)
+                if !self.function.is_some_and(|function| {
+                    is_external_parameter(&self.declarations.functions[function], id)
                 }) => {}
             _ if self.declarations.contains_mapping(target.ty) => {
                 self.report.type_error(
@@ -145,33 +145,38 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Warns of a tuple assignment in which one write to storage can spoil another.
-    pub(super) fn warn_about_overwrites(
-        &mut self,
-        span: Span,
-        target: &Expr<'a>,
-        value: &Expr<'a>,
-    ) {
-        let leaves = leaves(target, value.ty);
-        let copies: Vec<_> = leaves
-            .iter()
-            .filter(|leaf| leaf.0.ty.is_storage_place())
-            .collect();
-        if copies.len() > 1 && copies.iter().any(|leaf| leaf.1.is_in_storage()) {
-            let message = "Storage is copied piece by piece here, so one copy may \
-                overwrite the source of another.";
+    fn warn_about_overwrites(&mut self, span: Span, target: &Expr<'a>, value: &Expr<'a>) {
+        let components = flatten_assignment(target, value.ty);
+        let copies = || {
+            components
+                .iter()
+                .filter(|component| component.target.ty.is_storage_place())
+        };
+        if copies().count() > 1 && copies().any(|copy| copy.source.is_in_storage()) {
+            let message = "Storage is copied piece by piece here, so one copy may overwrite \
+                           the source of another.";
             self.report
                 .warning(code::OVERLAPPING_STORAGE_COPIES, span, message)
                 .during(Phase::StaticAnalysis);
         }
+
         let is_stored_bytes =
             |object: &Expr| object.ty.is_byte_string() && object.ty.is_in_storage();
-        let pushes = |it: &Expr| matches!(it.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } if is_stored_bytes(&arguments.values[0]));
-        let indexes =
-            |it: &Expr| matches!(it.kind, ExprKind::Index { base, .. } if is_stored_bytes(base));
-        let pushed = leaves.iter().filter(|leaf| pushes(&leaf.0)).count();
-        if pushed > 0 && pushed + leaves.iter().filter(|leaf| indexes(&leaf.0)).count() > 1 {
-            let message = "Growing `bytes` in storage may move its content, and spoil \
-                the other places assigned here.";
+        let mut pushes = 0;
+        let mut indexings = 0;
+        for component in &components {
+            match component.target.kind {
+                ExprKind::Call {
+                    callee: Callee::Builtin(Builtin::Push),
+                    arguments,
+                } if is_stored_bytes(&arguments.values[0]) => pushes += 1,
+                ExprKind::Index { base, .. } if is_stored_bytes(base) => indexings += 1,
+                _ => {}
+            }
+        }
+        if pushes > 0 && pushes + indexings > 1 {
+            let message = "Growing `bytes` in storage may move its content, and spoil the \
+                           other places assigned here.";
             self.report
                 .warning(code::OVERLAPPING_BYTES_PUSHES, span, message)
                 .during(Phase::StaticAnalysis);
@@ -183,15 +188,25 @@ pub(super) fn is_external_parameter(function: &hir::Function, local: hir::LocalI
     function.visibility == ast::Visibility::External && local.index() < function.parameters.len()
 }
 
-/// The places of a tuple, however nested, each with the type of what is assigned to it.
-pub(super) fn leaves<'a>(target: &Expr<'a>, source: Ty<'a>) -> Vec<(Expr<'a>, Ty<'a>)> {
+/// One lvalue of a tuple assignment, with the type of the value that it receives.
+struct AssignedComponent<'a> {
+    target: Expr<'a>,
+    source: Ty<'a>,
+}
+
+/// Lists the components of a tuple assignment, however deeply the tuples are nested.
+fn flatten_assignment<'a>(target: &Expr<'a>, source: Ty<'a>) -> Vec<AssignedComponent<'a>> {
     let ExprKind::Tuple(targets) = target.kind else {
-        return vec![(*target, source)];
+        return vec![AssignedComponent {
+            target: *target,
+            source,
+        }];
     };
-    targets
-        .iter()
-        .zip(source.components())
-        .filter_map(|(target, source)| target.zip(source))
-        .flat_map(|(target, source)| leaves(target, source))
-        .collect()
+    let mut components = Vec::new();
+    for (target, source) in targets.iter().zip(source.components()) {
+        if let (Some(target), Some(source)) = (target, source) {
+            components.extend(flatten_assignment(target, source));
+        }
+    }
+    components
 }

@@ -3,7 +3,7 @@
 
 use super::operand::MemberCandidates;
 use super::operand::MemberForm;
-use super::{Checker, Operand};
+use super::{Checker, TypedOperand};
 use crate::hir::{Builtin, Expr, ExprKind, ExternalFunction, Property};
 use crate::names::Symbol;
 use crate::ty::{CallableKind, Location, Magic, Ty, TyKind};
@@ -13,11 +13,14 @@ use ferrosol_target::word::low_mask;
 use ferrosol_target::{Opcode, U256, keccak256};
 use smallvec::smallvec;
 
+/// A selector is a `bytes4`, so it lies in the top four bytes of its word.
+const SELECTOR_SHIFT: usize = 224;
+
 impl<'a> Checker<'_, 'a> {
     pub(super) fn array_members(
         &self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         name: &str,
     ) -> MemberCandidates<'a> {
         let ty = object.ty();
@@ -43,7 +46,11 @@ impl<'a> Checker<'_, 'a> {
             .element()
             .zip(ty.location())
             .map(|(element, location)| self.declarations.types.named_in(element, location));
-        match (name, element.filter(|_| !matches!(*ty, TyKind::String(_)))) {
+        // A string has no members of its own.
+        if let TyKind::String(_) = *ty {
+            return MemberCandidates::new();
+        }
+        match (name, element) {
             ("length", Some(_)) => {
                 smallvec![self.property(span, object, Property::Length, Ty::UINT256)]
             }
@@ -59,10 +66,10 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn address_member(
         &self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         payable: bool,
         name: &str,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<TypedOperand<'a>> {
         let low_level = |opcode, mutability| {
             let member = self.special_function(
                 span,
@@ -100,17 +107,18 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
+    /// Finds a member of a function, an event or an error, such as `.selector`.
     pub(super) fn function_member(
         &self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         name: &str,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<TypedOperand<'a>> {
         let declarations = self.declarations;
         let callable = object.ty().callable()?;
         let known =
             |ty, word| self.after_qualifier(&object.expr, self.word_operand(span, ty, word));
-        let selector = |selector: u32| known(Ty::BYTES4, U256::from(selector) << 224);
+        let selector = |selector: u32| known(Ty::BYTES4, U256::from(selector) << SELECTOR_SHIFT);
         let declared = || match (callable.kind, object.symbol) {
             (CallableKind::Declaration(id), _) | (_, Some(Symbol::Function(id))) => {
                 Some(&declarations.functions[id])
@@ -148,11 +156,11 @@ impl<'a> Checker<'_, 'a> {
                     first: self.alloc(object.expr),
                     value: self.alloc(value.expr),
                 };
-                Operand::new(span, Ty::BYTES4, kind)
+                TypedOperand::new(span, Ty::BYTES4, kind)
             }
             ("selector", CallableKind::Internal) => {
-                let inherited = declared().filter(|it| {
-                    self.scope.contract.is_some() && it.scope.contract != self.scope.contract
+                let inherited = declared().filter(|function| {
+                    self.scope.contract.is_some() && function.scope.contract != self.scope.contract
                 })?;
                 selector(inherited.external?.selector)
                     .constant_if(object.member != MemberForm::NotMember)
@@ -182,8 +190,8 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         magic: Magic,
         name: &str,
-    ) -> Option<Operand<'a>> {
-        let read = |opcode, ty| Operand::new(span, ty, ExprKind::Environment(opcode));
+    ) -> Option<TypedOperand<'a>> {
+        let read = |opcode, ty| TypedOperand::new(span, ty, ExprKind::Environment(opcode));
         let coder = |kind, parameters: &[Ty<'a>], returns: &[Ty<'a>]| {
             self.special_function(span, kind, parameters, returns, Mutability::Pure)
                 .constant_if(true)
@@ -215,8 +223,10 @@ impl<'a> Checker<'_, 'a> {
             (Magic::Message, "sender") => read(Opcode::Caller, Ty::ADDRESS),
             (Magic::Message, "value") => read(Opcode::CallValue, Ty::UINT256),
             (Magic::Message, "gas") => read(Opcode::Gas, Ty::UINT256),
-            (Magic::Message, "data") => Operand::new(span, Ty::BYTES_CALLDATA, ExprKind::Calldata),
-            (Magic::Message, "sig") => Operand::new(span, Ty::BYTES4, ExprKind::Selector),
+            (Magic::Message, "data") => {
+                TypedOperand::new(span, Ty::BYTES_CALLDATA, ExprKind::Calldata)
+            }
+            (Magic::Message, "sig") => TypedOperand::new(span, Ty::BYTES4, ExprKind::Selector),
             (Magic::Transaction, "origin") => read(Opcode::Origin, Ty::ADDRESS),
             (Magic::Abi, "encode") => encoder(Builtin::Encode, &[]),
             (Magic::Abi, "encodePacked") => encoder(Builtin::EncodePacked, &[]),
@@ -238,7 +248,7 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         ty: Ty<'a>,
         name: &str,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<TypedOperand<'a>> {
         let declarations = self.declarations;
         let operand = match (*ty, name) {
             (TyKind::Int { signed, bits }, "max") => {
@@ -262,22 +272,23 @@ impl<'a> Checker<'_, 'a> {
                     ty: declarations.types.intern(TyKind::StringLiteral(bytes)),
                     kind: ExprKind::Literal(bytes),
                 };
-                Operand::new(
+                TypedOperand::new(
                     span,
                     Ty::STRING_MEMORY,
                     ExprKind::Convert(self.alloc(literal)),
                 )
             }
             (TyKind::Contract(id), "creationCode") if declarations.is_deployable(id) => {
-                Operand::new(span, Ty::BYTES_MEMORY, ExprKind::CreationCode(id))
+                TypedOperand::new(span, Ty::BYTES_MEMORY, ExprKind::CreationCode(id))
             }
             (TyKind::Contract(id), "runtimeCode") if declarations.is_deployable(id) => {
-                Operand::new(span, Ty::BYTES_MEMORY, ExprKind::RuntimeCode(id))
+                TypedOperand::new(span, Ty::BYTES_MEMORY, ExprKind::RuntimeCode(id))
             }
             (TyKind::Contract(id), "interfaceId")
                 if !declarations.is_deployable(id)
                     && declarations.contracts[id].kind != ContractKind::Library =>
             {
+                // ERC-165: the XOR of the contract's own selectors, without the inherited ones.
                 let contract = &declarations.contracts[id];
                 let functions = contract
                     .functions
@@ -292,7 +303,8 @@ impl<'a> Checker<'_, 'a> {
                 self.word_operand(
                     span,
                     Ty::BYTES4,
-                    U256::from(own.fold(0, |all, function| all ^ function.selector)) << 224,
+                    U256::from(own.fold(0, |all, function| all ^ function.selector))
+                        << SELECTOR_SHIFT,
                 )
             }
             _ => return None,

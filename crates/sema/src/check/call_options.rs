@@ -1,7 +1,7 @@
 //! The options of a call, as in `f{value: v, gas: g}`.
 
 use super::operand::CallTarget;
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{CallOption, Expr, ExprKind, OptionKind};
 use crate::ty::Callable;
 use crate::ty::{CallableKind, Ty};
@@ -17,11 +17,11 @@ impl<'a> Checker<'_, 'a> {
         callee: &'a ast::Expr<'a>,
         values: &'a [ast::Expr<'a>],
         names: &'a [Ident<'a>],
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let usage = match usage {
-            Usage::Call(..) => usage,
-            _ => Usage::Read,
+            ExprUsage::Call(..) => usage,
+            _ => ExprUsage::Read,
         };
         let callee = self.check_expr(callee, usage);
         let Some(mut callable) = callee.ty().callable() else {
@@ -93,7 +93,7 @@ impl<'a> Checker<'_, 'a> {
             ty: self.declarations.types.callable(callable),
             kind: ExprKind::ZeroSized(self.alloc_slice(&parts)),
         };
-        Operand {
+        TypedOperand {
             expr,
             written: span,
             is_constant: false,

@@ -5,16 +5,17 @@ use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
 
-use super::operand::LvalueKind;
+use super::operand::WriteKind;
 use super::qualifiers::has_effects;
-use super::usage::CallSite;
-use super::{Checker, Operand};
+use super::usage::CallInputs;
+use super::{Checker, TypedOperand};
 use crate::hir::{Arguments, Builtin, Callee, ExprKind, StructId};
 use crate::hir::{ErrorId, FunctionId};
 use crate::names::Symbol;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks `callee(arguments)`. `expected` only guides the inference of type arguments.
     pub(super) fn check_call(
         &mut self,
         span: Span,
@@ -22,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
         arguments: &'a [ast::Expr<'a>],
         names: &'a [Ident<'a>],
         expected: Option<Ty<'a>>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let permitted_error_call = self.body.permitted_error_call;
         let (callee, operands) =
             self.check_callee_and_arguments(callee, arguments, names, expected);
@@ -37,7 +38,7 @@ impl<'a> Checker<'_, 'a> {
         self.apply_callee(
             span,
             callee,
-            CallSite {
+            CallInputs {
                 operands: &operands,
                 names,
                 expected,
@@ -50,18 +51,18 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn apply_callee(
         &mut self,
         span: Span,
-        callee: Operand<'a>,
-        site: CallSite<'_, 'a>,
-    ) -> Operand<'a> {
+        callee: TypedOperand<'a>,
+        site: CallInputs<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let Some(callee) = self.next_specialize(span, callee, site) else {
-            return Operand::error(span);
+            return TypedOperand::error(span);
         };
-        let CallSite {
+        let CallInputs {
             operands, names, ..
         } = site;
         let has_constant_arguments = operands.iter().all(|operand| operand.is_constant);
         if callee.ty().is_error() {
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
         if let TyKind::TypeOf(ty) = *callee.ty() {
             let value = match *ty {
@@ -99,9 +100,9 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         to: Ty<'a>,
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         names: &[Ident],
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let declarations = self.declarations;
         if let TyKind::Super(_) = *to {
             return self.fatal_error(
@@ -118,7 +119,7 @@ impl<'a> Checker<'_, 'a> {
             };
             self.report
                 .type_error(code, span, "A conversion takes one value, without a name.");
-            return Operand::zero_sized(span, to);
+            return TypedOperand::zero_sized(span, to);
         };
         let from = operand.ty();
         let location = match from.location() {
@@ -132,7 +133,7 @@ impl<'a> Checker<'_, 'a> {
         let to = declarations.types.with_location(to, location);
         if !declarations.converts_explicitly(from, to) {
             self.report_invalid_conversion(span, from, to);
-            return Operand::zero_sized(span, to);
+            return TypedOperand::zero_sized(span, to);
         }
         if from.is_reference() && matches!(*to, TyKind::FixedBytes(_)) {
             self.require_feature(
@@ -144,20 +145,20 @@ impl<'a> Checker<'_, 'a> {
         match *from {
             TyKind::TypeOf(named) if let TyKind::Contract(library) = *named => self.after_type(
                 &operand.expr,
-                Operand::new(span, to, ExprKind::Library(library)),
+                TypedOperand::new(span, to, ExprKind::Library(library)),
             ),
-            _ => Operand::new(span, to, self.convert(operand.expr, to).kind),
+            _ => TypedOperand::new(span, to, self.convert(operand.expr, to).kind),
         }
     }
 
     fn check_struct_constructor(
         &mut self,
         span: Span,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         id: StructId,
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         names: &'a [Ident<'a>],
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let types = &self.declarations.types;
         let ty = types.intern(TyKind::Struct(id, Location::Memory));
         if self.declarations.contains_mapping(ty) {
@@ -167,14 +168,14 @@ impl<'a> Checker<'_, 'a> {
                 "A struct with a mapping exists only in storage.",
             );
         }
-        let callee = Operand {
+        let callee = TypedOperand {
             symbol: Some(Symbol::Struct(id)),
             ..*callee
         };
         let arguments =
             self.bind_arguments(span, &callee, self.struct_constructor(id), operands, names);
-        arguments.map_or(Operand::zero_sized(span, ty), |arguments| {
-            Operand::new(span, ty, ExprKind::Struct(arguments))
+        arguments.map_or(TypedOperand::zero_sized(span, ty), |arguments| {
+            TypedOperand::new(span, ty, ExprKind::Struct(arguments))
         })
     }
 
@@ -182,17 +183,17 @@ impl<'a> Checker<'_, 'a> {
     fn check_function_call(
         &mut self,
         span: Span,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         callable: Callable<'a>,
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         names: &'a [Ident<'a>],
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         if callable.is_variadic() {
             return self.check_variadic_call(span, callable, operands, names);
         }
         let ty = self.result_type(callable);
         // A call with an error keeps its result type, so that the code around it is still checked.
-        let failed = Operand::zero_sized(span, ty);
+        let failed = TypedOperand::zero_sized(span, ty);
         if let CallableKind::Declaration(id) = callable.kind {
             self.report_uncallable_declaration(span, id);
             return failed;
@@ -218,12 +219,12 @@ impl<'a> Checker<'_, 'a> {
             callee: self.alloc(target),
             arguments,
         };
-        let mut call = Operand::new(span, ty, kind);
+        let mut call = TypedOperand::new(span, ty, kind);
         // `array.push()` returns a reference to the new element.
         if callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty() {
             call.is_assignable = true;
             if ty.is_in_code() {
-                call.lvalue = LvalueKind::MaybePointer;
+                call.lvalue = WriteKind::MaybePointer;
             }
         }
         call
@@ -247,14 +248,14 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Finds the target of a call, and adapts `arguments` to it. Returns `None` if the typed tree does
-    /// not represent this kind of callee by a call, or after an error.
+    /// Finds the target of a call, and adapts `arguments` to it. Returns `None` if the typed tree
+    /// does not represent this kind of callee by a call, or after an error.
     fn resolve_callee(
         &mut self,
         span: Span,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         kind: CallableKind,
-        operands: &[Operand<'a>],
+        operands: &[TypedOperand<'a>],
         arguments: &mut Arguments<'a>,
     ) -> Option<Callee<'a>> {
         let value = self.alloc(callee.expr);
@@ -333,17 +334,18 @@ impl<'a> Checker<'_, 'a> {
         Some(Callee::RequireWithError { condition, error })
     }
 
-    /// Builds the node for something that is written as a call but is not one, such as `new T[](n)`.
-    /// `placeholder` has the span and the type of the result, and is returned after an error.
+    /// Builds the node for something that is written as a call but is not one, such as `new
+    /// T[](n)`. `placeholder` has the span and the type of the result, and is returned after an
+    /// error.
     fn build_non_call(
         &mut self,
-        placeholder: Operand<'a>,
-        callee: &Operand<'a>,
+        placeholder: TypedOperand<'a>,
+        callee: &TypedOperand<'a>,
         kind: CallableKind,
         arguments: Arguments<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let span = placeholder.span();
-        let node = |kind| Operand::new(span, placeholder.ty(), kind);
+        let node = |kind| TypedOperand::new(span, placeholder.ty(), kind);
         match kind {
             CallableKind::NewArray => node(ExprKind::NewArray(&arguments.values[0])),
             CallableKind::Wrap | CallableKind::Unwrap => {
@@ -357,7 +359,7 @@ impl<'a> Checker<'_, 'a> {
                 self.after_qualifier(&callee.expr, value)
             }
             CallableKind::GasLeft => {
-                Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas))
+                TypedOperand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas))
             }
             CallableKind::Error(id) => {
                 if self.body.permitted_error_call != Some(span) {
@@ -383,7 +385,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The target of a call to a public or external function of a library.
-    fn library_callee(&mut self, span: Span, callee: &Operand<'a>) -> Callee<'a> {
+    fn library_callee(&mut self, span: Span, callee: &TypedOperand<'a>) -> Callee<'a> {
         let declarations = self.declarations;
         if let Some(Symbol::Function(function)) = callee.symbol {
             let declared = &declarations.functions[function];

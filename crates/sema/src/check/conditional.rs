@@ -2,7 +2,7 @@
 
 use super::next::NextIn;
 use super::operand::CallTarget;
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Expr, ExprKind};
 use crate::ty::{CallableKind, Magic, Ty, TyKind};
 use ferrosol_source::{Span, code};
@@ -14,57 +14,32 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         condition: &'a ast::Expr<'a>,
         arms: [&'a ast::Expr<'a>; 2],
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let declarations = self.declarations;
         let test = self.check_read(condition);
         let condition = self.coerce(&test, Ty::BOOL, code::NOT_IMPLICITLY_CONVERTIBLE);
         let arms = arms.map(|arm| self.check_expr(arm, usage.passed_on()));
-        let [first, second] = arms.map(|arm| self.type_as_arm(&arm));
-        let message = "This is not a value that can be chosen at run time.";
-        if first.is_none() {
-            self.report
-                .type_error(code::INVALID_TRUE_OPERAND, arms[0].span(), message);
-        }
-        if first.is_some() && second.is_none() {
-            self.report
-                .type_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
-        }
-        let ty = match (first, second) {
-            (Some(first), Some(second)) if first == second => first,
-            (Some(first), Some(second)) => {
-                declarations.common_type(first, second).unwrap_or_else(|| {
-                    let message = format!(
-                        "The two sides have no common type: `{}` and `{}`.",
-                        self.show(first),
-                        self.show(second)
-                    );
-                    self.report
-                        .type_error(code::CONDITIONAL_WITHOUT_COMMON_TYPE, span, message);
-                    first
-                })
-            }
-            (None, None) => {
-                return self.fatal_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
-            }
-            (Some(one), None) | (None, Some(one)) => one,
+        let Some(ty) = self.conditional_type(span, &arms) else {
+            return TypedOperand::error(span);
         };
-        if let Usage::Write = usage {
+        if let ExprUsage::Write = usage {
             self.report.type_error(
                 code::CONDITIONAL_ASSIGNED,
                 span,
                 "A conditional cannot be assigned. Use `if`.",
             );
         }
+
+        // As in solc, a literal first takes its own smallest type, and only then the common one.
         let [then, otherwise] = arms.map(|arm| {
-            self.alloc(self.convert(
-                self.convert(arm.expr, declarations.mobile_type(arm.ty()).unwrap_or(ty)),
-                ty,
-            ))
+            let own_type = declarations.mobile_type(arm.ty()).unwrap_or(ty);
+            let value = self.convert(arm.expr, own_type);
+            self.alloc(self.convert(value, ty))
         });
         let is_constant = test.is_constant && arms.iter().all(|arm| arm.is_constant);
         let condition = self.alloc(condition);
-        let result = Operand::new(
+        let result = TypedOperand::new(
             span,
             ty,
             ExprKind::Conditional {
@@ -94,7 +69,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => None,
         };
-        Operand {
+        TypedOperand {
             target: CallTarget {
                 receiver,
                 ..CallTarget::default()
@@ -105,7 +80,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The type that an operand has as one side of a conditional, if it can be one.
-    pub(super) fn type_as_arm(&self, arm: &Operand<'a>) -> Option<Ty<'a>> {
+    pub(super) fn type_as_arm(&self, arm: &TypedOperand<'a>) -> Option<Ty<'a>> {
         // Before 0.8.21 a conditional could also choose between two names of one thing that has no
         // value.
         let is_only_a_name = match *arm.ty() {
@@ -132,5 +107,41 @@ impl<'a> Checker<'_, 'a> {
             return Some(arm.ty());
         }
         self.declarations.mobile_type(arm.ty())
+    }
+
+    /// Returns the common type of the two arms, or `None` after a fatal error.
+    fn conditional_type(&mut self, span: Span, arms: &[TypedOperand<'a>; 2]) -> Option<Ty<'a>> {
+        let declarations = self.declarations;
+        let [first, second] = arms.map(|arm| self.type_as_arm(&arm));
+        let message = "This is not a value that can be chosen at run time.";
+        if first.is_none() {
+            self.report
+                .type_error(code::INVALID_TRUE_OPERAND, arms[0].span(), message);
+        }
+        if first.is_some() && second.is_none() {
+            self.report
+                .type_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
+        }
+        let ty = match (first, second) {
+            (Some(first), Some(second)) if first == second => first,
+            (Some(first), Some(second)) => {
+                declarations.common_type(first, second).unwrap_or_else(|| {
+                    let message = format!(
+                        "The two sides have no common type: `{}` and `{}`.",
+                        self.show(first),
+                        self.show(second)
+                    );
+                    self.report
+                        .type_error(code::CONDITIONAL_WITHOUT_COMMON_TYPE, span, message);
+                    first
+                })
+            }
+            (None, None) => {
+                self.fatal_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
+                return None;
+            }
+            (Some(one), None) | (None, Some(one)) => one,
+        };
+        Some(ty)
     }
 }

@@ -93,9 +93,9 @@ impl<'a> Checker<'_, 'a> {
                         code::BASE_SLOT_NOT_INTEGER,
                         "The base slot is not a whole number.",
                     ),
-                    Some(value) => match value.to_word().filter(|_| !value.is_negative()) {
-                        Some(slot) => return slot,
-                        None => (
+                    Some(value) => match value.to_word() {
+                        Some(slot) if !value.is_negative() => return slot,
+                        _ => (
                             code::BASE_SLOT_OUT_OF_RANGE,
                             "The base slot is outside the range of `uint256`.",
                         ),

@@ -4,7 +4,7 @@ use ferrosol_source::{ErrorCode, code};
 use ferrosol_target::U256;
 use smallvec::SmallVec;
 
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Expr, ExprKind};
 use crate::left_aligned;
 use crate::ty::{Ty, TyKind};
@@ -16,7 +16,7 @@ impl<'a> Checker<'_, 'a> {
         expr: &'a ferrosol_syntax::ast::Expr<'a>,
         to: Ty<'a>,
     ) -> &'a Expr<'a> {
-        let operand = self.check_expr(expr, Usage::Expect(to));
+        let operand = self.check_expr(expr, ExprUsage::Expect(to));
         let converted = self.coerce(&operand, to, code::NOT_IMPLICITLY_CONVERTIBLE);
         self.alloc(converted)
     }
@@ -24,7 +24,7 @@ impl<'a> Checker<'_, 'a> {
     /// Converts implicitly, or else reports `code`.
     pub(super) fn coerce(
         &mut self,
-        operand: &Operand<'a>,
+        operand: &TypedOperand<'a>,
         to: Ty<'a>,
         code: ErrorCode,
     ) -> Expr<'a> {
@@ -43,7 +43,7 @@ impl<'a> Checker<'_, 'a> {
         };
         let message = self.mismatch_message(operand.ty(), to);
         self.report.type_error(code, operand.span(), message);
-        Operand::error(operand.span()).expr
+        TypedOperand::error(operand.span()).expr
     }
 
     /// The fixed-point type of a literal that is not a whole number.

@@ -20,34 +20,40 @@ pub(super) fn check_definitions<'a>(context: Context<'_, 'a>, findings: &mut Fin
         work(&mut checker);
         findings.absorb((checker.report, checker.notes));
     };
-    for (id, it) in declarations.impls.iter_enumerated() {
-        check(it.scope, it.syntax.span, &|checker| {
+    for (id, declared) in declarations.impls.iter_enumerated() {
+        check(declared.scope, declared.syntax.span, &|checker| {
             checker.next_check_impl(id)
         });
     }
-    for it in declarations.value_types.iter() {
-        check(it.scope, it.syntax.span, &|checker| {
-            checker.next_check_type(it.syntax.underlying.span, it.underlying())
+    for declared in declarations.value_types.iter() {
+        check(declared.scope, declared.syntax.span, &|checker| {
+            checker.next_check_type(declared.syntax.underlying.span, declared.underlying())
         })
     }
-    for (id, it) in declarations
+    for (id, declared) in declarations
         .structs
         .declared
         .iter_enumerated()
-        .filter(|(_, it)| it.enumeration.is_none())
+        .filter(|(_, declared)| declared.enumeration.is_none())
     {
-        check(it.scope, it.syntax.span, &|checker| {
+        check(declared.scope, declared.syntax.span, &|checker| {
             checker.check_struct(id)
         });
     }
-    for (id, it) in declarations.enums.iter_enumerated() {
-        check(it.scope, it.syntax.span, &|checker| checker.check_enum(id));
+    for (id, declared) in declarations.enums.iter_enumerated() {
+        check(declared.scope, declared.syntax.span, &|checker| {
+            checker.check_enum(id)
+        });
     }
-    for (id, it) in declarations.events.iter_enumerated() {
-        check(it.scope, it.syntax.span, &|checker| checker.check_event(id));
+    for (id, declared) in declarations.events.iter_enumerated() {
+        check(declared.scope, declared.syntax.span, &|checker| {
+            checker.check_event(id)
+        });
     }
-    for (id, it) in declarations.errors.iter_enumerated() {
-        check(it.scope, it.syntax.span, &|checker| checker.check_error(id));
+    for (id, declared) in declarations.errors.iter_enumerated() {
+        check(declared.scope, declared.syntax.span, &|checker| {
+            checker.check_error(id)
+        });
     }
 }
 
@@ -98,15 +104,15 @@ impl<'a> Checker<'_, 'a> {
                 self.options.target.release,
                 &mut self.report,
             );
-            seen.insert(name.text, name.span).inspect(|&other| {
-                _ = report_clash(
+            if let Some(other) = seen.insert(name.text, name.span) {
+                report_clash(
                     code::ALREADY_DECLARED,
                     name.text,
                     name.span,
                     other,
                     &mut self.report,
-                )
-            });
+                );
+            }
         }
     }
 
@@ -123,7 +129,7 @@ impl<'a> Checker<'_, 'a> {
             .parameters
             .variables
             .iter()
-            .filter(|it| it.indexed)
+            .filter(|variable| variable.indexed)
             .count()
             > most
         {
@@ -138,7 +144,7 @@ impl<'a> Checker<'_, 'a> {
     fn check_error(&mut self, id: ErrorId) {
         let error = &self.declarations.errors[id];
         self.check_event_or_error_parameters(error.syntax.parameters.variables, error.parameters);
-        let fault = match (
+        let (code, message) = match (
             error.syntax.name.text,
             ExternalFunction::selector_of(error.signature),
         ) {
@@ -153,7 +159,7 @@ impl<'a> Checker<'_, 'a> {
             _ => return,
         };
         self.report
-            .syntax_error(fault.0, error.syntax.span, fault.1)
+            .syntax_error(code, error.syntax.span, message)
             .during(Phase::PostTypeCheck);
     }
 
@@ -173,13 +179,13 @@ impl<'a> Checker<'_, 'a> {
                     )
                     .fatal();
             }
-            if let Some(fault) = self.declarations.abi_fault(ty, false) {
+            if let Some(error) = self.declarations.abi_fault(ty, false) {
                 self.report.type_error(
-                    fault
+                    error
                         .code
                         .unwrap_or(code::EVENT_OR_ERROR_PARAMETER_WITHOUT_ABI_TYPE),
                     variable.span,
-                    fault.reason,
+                    error.reason,
                 );
             }
             if self.uses_coder_v1() && !ty.fits_coder_v1(false) {

@@ -4,34 +4,39 @@ use ferrosol_source::{Span, code, with_stack};
 use ferrosol_syntax::ast::{self, ContractKind, Mutability};
 use ferrosol_target::U256;
 
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
+use crate::hir::ContractId;
 use crate::hir::ExprKind;
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks an expression whose value is read, with no expected type.
-    pub(super) fn check_read(&mut self, expr: &'a ast::Expr<'a>) -> Operand<'a> {
-        self.check_expr(expr, Usage::Read)
+    pub(super) fn check_read(&mut self, expr: &'a ast::Expr<'a>) -> TypedOperand<'a> {
+        self.check_expr(expr, ExprUsage::Read)
     }
 
     /// Checks an expression for the given usage, and annotates it.
     pub(super) fn check_expr(
         &mut self,
         expr: &'a ast::Expr<'a>,
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let mut operand = with_stack(|| self.check_expr_kind(expr, usage));
         match usage {
-            Usage::Call(given, written) => _ = self.call_site(given, written, &[operand]),
+            ExprUsage::Call(given, written) => _ = self.call_site(given, written, &[operand]),
             _ if operand.generic.is_none() => {}
-            Usage::Qualify if matches!(*operand.ty(), TyKind::TypeOf(_)) => {}
+            ExprUsage::Qualify if matches!(*operand.ty(), TyKind::TypeOf(_)) => {}
             _ => operand = self.next_uncalled_generic(operand, usage.expected()),
         }
         self.annotate_expr(expr, &operand, usage);
         operand
     }
 
-    fn check_expr_kind(&mut self, expr: &'a ast::Expr<'a>, usage: Usage<'_, 'a>) -> Operand<'a> {
+    fn check_expr_kind(
+        &mut self,
+        expr: &'a ast::Expr<'a>,
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let span = expr.span;
         let types = &self.declarations.types;
         match expr.kind {
@@ -46,7 +51,7 @@ impl<'a> Checker<'_, 'a> {
                         "This is not valid UTF-8.",
                     );
                 }
-                Operand::new(
+                TypedOperand::new(
                     span,
                     types.intern(TyKind::StringLiteral(bytes)),
                     ExprKind::Literal(bytes),
@@ -59,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
                 self.type_operand(span, ty)
             }
             ast::ExprKind::Tuple([Some(inner)]) => match usage {
-                Usage::Write => Operand {
+                ExprUsage::Write => TypedOperand {
                     written: span,
                     is_assignable: true,
                     ..self.check_lvalue(inner)
@@ -76,7 +81,7 @@ impl<'a> Checker<'_, 'a> {
                             "This has no value to put in parentheses.",
                         );
                     }
-                    Operand {
+                    TypedOperand {
                         written: span,
                         ..operand
                     }
@@ -122,87 +127,81 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// An expression that names a type.
-    pub(super) fn type_operand(&self, span: Span, ty: Ty<'a>) -> Operand<'a> {
+    pub(super) fn type_operand(&self, span: Span, ty: Ty<'a>) -> TypedOperand<'a> {
         if ty.is_error() {
-            Operand::error(span)
+            TypedOperand::error(span)
         } else {
-            Operand::zero_sized(span, self.declarations.types.intern(TyKind::TypeOf(ty)))
+            TypedOperand::zero_sized(span, self.declarations.types.intern(TyKind::TypeOf(ty)))
                 .constant_if(true)
         }
     }
 
     /// Checks `new T`, which is a function that deploys a contract or allocates an array.
-    fn check_new(&mut self, span: Span, name: &'a ast::TypeName<'a>) -> Operand<'a> {
-        let declarations = self.declarations;
+    fn check_new(&mut self, span: Span, name: &'a ast::TypeName<'a>) -> TypedOperand<'a> {
         let ty = self.type_name(name);
         self.check_lengths(name);
-        let callable = match *ty {
-            TyKind::Error => return Operand::error(span),
-            TyKind::Contract(id) => {
-                let contract = &declarations.contracts[id];
-                if contract.kind == ContractKind::Interface {
-                    return self.fatal_error(
-                        code::NEW_INTERFACE,
-                        span,
-                        "An interface has no code to deploy.",
-                    );
-                } else if contract.syntax.is_abstract {
-                    self.report.type_error(
-                        code::NEW_ABSTRACT_CONTRACT,
-                        span,
-                        "An abstract contract cannot be deployed.",
-                    );
-                }
-                self.uses.contracts.push((id, span));
-                let mutability = contract.constructor.map_or(Mutability::NonPayable, |id| {
-                    declarations.functions[id].mutability
-                });
-                Callable::new(
-                    CallableKind::Creation(id),
-                    declarations.constructor_parameters(id),
-                    self.alloc_slice(&[ty]),
-                    mutability.max(Mutability::NonPayable),
-                )
-            }
-            _ if ty.element().is_some() => {
-                if declarations.contains_mapping(ty) {
-                    return self.fatal_error(
-                        code::NEW_ARRAY_WITH_MAPPING,
-                        name.span,
-                        "A type with a mapping can only be in storage.",
-                    );
-                } else if !ty.is_dynamically_sized() {
-                    self.report.type_error(
-                        code::NEW_FIXED_ARRAY,
-                        name.span,
-                        "The length goes in parentheses: `new T[](n)`.",
-                    );
-                }
-                let returns = self.alloc_slice(&[declarations.place(ty, Location::Memory)]);
-                self.next_check_type(name.span, returns[0]);
-                Callable::new(
-                    CallableKind::NewArray,
-                    self.alloc_slice(&[Ty::UINT256]),
-                    returns,
-                    Mutability::Pure,
-                )
-            }
-            _ if matches!(name.kind, ast::TypeNameKind::Named(_)) => {
-                return self.fatal_error(
-                    code::NEW_NON_CONTRACT,
-                    span,
-                    "`new` takes a contract or an array type.",
-                );
-            }
-            _ => {
-                return self.fatal_error(
-                    code::NEW_INVALID_TYPE,
-                    span,
-                    "`new` takes a contract or an array type.",
-                );
-            }
+        let code = match *ty {
+            TyKind::Error => return TypedOperand::error(span),
+            TyKind::Contract(id) => return self.check_new_contract(span, id, ty),
+            _ if ty.element().is_some() => return self.check_new_array(span, name.span, ty),
+            _ if matches!(name.kind, ast::TypeNameKind::Named(_)) => code::NEW_NON_CONTRACT,
+            _ => code::NEW_INVALID_TYPE,
         };
-        Operand::zero_sized(span, declarations.types.callable(callable))
-            .constant_if(callable.kind == CallableKind::NewArray)
+        self.fatal_error(code, span, "`new` takes a contract or an array type.")
+    }
+
+    fn check_new_contract(&mut self, span: Span, id: ContractId, ty: Ty<'a>) -> TypedOperand<'a> {
+        let declarations = self.declarations;
+        let contract = &declarations.contracts[id];
+        if contract.kind == ContractKind::Interface {
+            return self.fatal_error(
+                code::NEW_INTERFACE,
+                span,
+                "An interface has no code to deploy.",
+            );
+        } else if contract.syntax.is_abstract {
+            self.report.type_error(
+                code::NEW_ABSTRACT_CONTRACT,
+                span,
+                "An abstract contract cannot be deployed.",
+            );
+        }
+        self.uses.contracts.push((id, span));
+        let mutability = contract.constructor.map_or(Mutability::NonPayable, |id| {
+            declarations.functions[id].mutability
+        });
+        let callable = Callable::new(
+            CallableKind::Creation(id),
+            declarations.constructor_parameters(id),
+            self.alloc_slice(&[ty]),
+            mutability.max(Mutability::NonPayable),
+        );
+        TypedOperand::zero_sized(span, declarations.types.callable(callable))
+    }
+
+    fn check_new_array(&mut self, span: Span, type_span: Span, ty: Ty<'a>) -> TypedOperand<'a> {
+        let declarations = self.declarations;
+        if declarations.contains_mapping(ty) {
+            return self.fatal_error(
+                code::NEW_ARRAY_WITH_MAPPING,
+                type_span,
+                "A type with a mapping can only be in storage.",
+            );
+        } else if !ty.is_dynamically_sized() {
+            self.report.type_error(
+                code::NEW_FIXED_ARRAY,
+                type_span,
+                "The length goes in parentheses: `new T[](n)`.",
+            );
+        }
+        let returns = self.alloc_slice(&[declarations.place(ty, Location::Memory)]);
+        self.next_check_type(type_span, returns[0]);
+        let callable = Callable::new(
+            CallableKind::NewArray,
+            self.alloc_slice(&[Ty::UINT256]),
+            returns,
+            Mutability::Pure,
+        );
+        TypedOperand::zero_sized(span, declarations.types.callable(callable)).constant_if(true)
     }
 }

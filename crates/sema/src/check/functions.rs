@@ -23,7 +23,8 @@ impl<'a> Checker<'_, 'a> {
         self.check_function_syntax(function);
         self.check_function_specifiers(function);
 
-        // The parameters and then the results are the first locals. Modifier arguments can see them.
+        // The parameters and then the results are the first locals. Modifier arguments can see
+        // them.
         let variables = || {
             syntax
                 .parameters
@@ -84,7 +85,8 @@ impl<'a> Checker<'_, 'a> {
                 .is_some_and(|id| self.declarations.contracts[id].name == function.name);
         let in_interface = kind == Some(ContractKind::Interface);
         if named_as_contract {
-            let message = "A function cannot have its contract's name. For a constructor, write `constructor`.";
+            let message = "A function cannot have its contract's name. \
+                           For a constructor, write `constructor`.";
             self.report
                 .syntax_error(code::FUNCTION_NAMED_AS_CONTRACT, syntax.span, message);
         }
@@ -197,12 +199,12 @@ impl<'a> Checker<'_, 'a> {
         } else if function.visibility >= Visibility::Public && !(is_constructor && is_abstract) {
             if self.next_forbid_internal_location(variable) || function.is_generic() {
                 return;
-            } else if let Some(fault) = declarations.abi_fault(ty, in_library) {
+            } else if let Some(error) = declarations.abi_fault(ty, in_library) {
                 self.report
                     .type_error(
-                        fault.code.unwrap_or(code::PARAMETER_WITHOUT_ABI_TYPE),
+                        error.code.unwrap_or(code::PARAMETER_WITHOUT_ABI_TYPE),
                         variable.span,
-                        fault.reason,
+                        error.reason,
                     )
                     .fatal();
                 return;

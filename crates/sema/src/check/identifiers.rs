@@ -3,7 +3,7 @@
 use super::literals::is_literal_arithmetic;
 use super::next::NextIn;
 use super::operand::CallTarget;
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{ExprKind, FunctionRef, VariableKind};
 use crate::names::{Symbol, Symbols};
 use crate::suggestions::NameList;
@@ -29,7 +29,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn report_undeclared(&mut self, name: &str, span: Span) -> Operand<'a> {
+    pub(super) fn report_undeclared(&mut self, name: &str, span: Span) -> TypedOperand<'a> {
         let scope = self.name_scope();
         let message = format!("`{name}` is not declared, or not visible here.");
         let entry = self
@@ -37,28 +37,28 @@ impl<'a> Checker<'_, 'a> {
             .declaration_error(code::UNDECLARED, span, message)
             .during(Phase::ResolveNames);
         entry.suggest_later(name, NameList::InScope(scope), self.locals.names());
-        Operand::error(span)
+        TypedOperand::error(span)
     }
 
     pub(super) fn check_identifier(
         &mut self,
         span: Span,
         name: &'a str,
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let declarations = self.declarations;
         let symbols = self.lookup(name);
         let operand = match (&symbols[..], name, self.scope.contract) {
-            _ if self.next_forbid_capture(span, name) => return Operand::error(span),
+            _ if self.next_forbid_capture(span, name) => return TypedOperand::error(span),
             ([], "builtin", _) if self.next_applies(NextIn::ThisFile) => {
-                return Operand::zero_sized(
+                return TypedOperand::zero_sized(
                     span,
                     declarations.types.intern(TyKind::Magic(Magic::Builtins)),
                 );
             }
             ([], "this", Some(id)) => {
                 self.accesses.push((Mutability::View, span));
-                return Operand::new(
+                return TypedOperand::new(
                     span,
                     declarations.types.intern(TyKind::Contract(id)),
                     ExprKind::Environment(Opcode::Address),
@@ -70,39 +70,8 @@ impl<'a> Checker<'_, 'a> {
                     .constant_if(false);
             }
             ([], ..) => return self.report_undeclared(name, span),
-            (&[Symbol::Builtin(_)], "now" | "sha3" | "suicide" | "selfdestruct", _) => {
-                match name {
-                    "now" => {
-                        self.report.type_error(
-                            code::NOW_REMOVED,
-                            span,
-                            "`now` is gone. Use `block.timestamp`.",
-                        );
-                    }
-                    "sha3" => {
-                        self.report.type_error(
-                            code::SHA3_REMOVED,
-                            span,
-                            "`sha3` is gone. Use `keccak256`.",
-                        );
-                    }
-                    "suicide" => {
-                        self.report.type_error(
-                            code::SUICIDE_REMOVED,
-                            span,
-                            "`suicide` is gone. Use `selfdestruct`.",
-                        );
-                    }
-                    _ if self.release_at_least(18) => {
-                        _ = self.report.warning(
-                            code::SELFDESTRUCT_DEPRECATED,
-                            span,
-                            "`selfdestruct` is deprecated, and since Cancun rarely deletes \
-                            anything.",
-                        )
-                    }
-                    _ => {}
-                }
+            (&[Symbol::Builtin(_)], ..) => {
+                self.check_obsolete_builtin(span, name);
                 self.symbol_operand(span, symbols[0], true)
             }
             (&[symbol], ..) => self.symbol_operand(span, symbol, true),
@@ -144,12 +113,12 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         name: &str,
         symbols: &[Symbol<'a>],
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let mut candidates = self.distinct_overloads(symbols);
         let is_call = match usage {
             _ if candidates.len() == 1 => false,
-            Usage::Call(given, written) => {
+            ExprUsage::Call(given, written) => {
                 // The overloads guide the check of the arguments, unless those are checked already.
                 let mut callees = Vec::new();
                 if given.operands.get().is_none() {
@@ -168,7 +137,7 @@ impl<'a> Checker<'_, 'a> {
                     .iter()
                     .any(|argument| argument.ty().is_error())
                 {
-                    return Operand::error(span);
+                    return TypedOperand::error(span);
                 }
                 true
             }
@@ -207,11 +176,11 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         symbol: Symbol<'a>,
         is_bare: bool,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let declarations = self.declarations;
         let types = &self.declarations.types;
         let special = |kind, parameters, returns, mutability| {
-            Operand::zero_sized(
+            TypedOperand::zero_sized(
                 span,
                 types.callable(Callable::new(kind, parameters, returns, mutability)),
             )
@@ -219,23 +188,26 @@ impl<'a> Checker<'_, 'a> {
         let operand = match symbol {
             Symbol::Local(id) => {
                 let local = self.locals.all[id];
-                Operand {
+                TypedOperand {
                     is_assignable: !local.syntax.is_comptime,
-                    ..Operand::new(span, local.ty, ExprKind::Local(id))
+                    ..TypedOperand::new(span, local.ty, ExprKind::Local(id))
                 }
             }
             Symbol::Variable(id) => {
                 let is_constant = declarations.variables[id].kind == VariableKind::Constant;
-                Operand {
+                TypedOperand {
                     is_constant,
                     is_assignable: !is_constant,
-                    ..Operand::new(span, declarations.variables[id].ty, ExprKind::Variable(id))
+                    ..TypedOperand::new(span, declarations.variables[id].ty, ExprKind::Variable(id))
                 }
             }
             Symbol::Function(id) => {
                 let function = &declarations.functions[id];
                 if function.kind == FunctionKind::Modifier {
-                    Operand::zero_sized(span, types.intern(TyKind::Modifier(function.parameters)))
+                    TypedOperand::zero_sized(
+                        span,
+                        types.intern(TyKind::Modifier(function.parameters)),
+                    )
                 } else {
                     self.internal_function(
                         span,
@@ -264,12 +236,12 @@ impl<'a> Checker<'_, 'a> {
                 )
             }
             Symbol::Module(file, _) => {
-                Operand::zero_sized(span, types.intern(TyKind::Module(file))).constant_if(true)
+                TypedOperand::zero_sized(span, types.intern(TyKind::Module(file))).constant_if(true)
             }
             Symbol::Builtin(ty) => {
-                Operand::zero_sized(span, ty).constant_if(ty.callable().is_some())
+                TypedOperand::zero_sized(span, ty).constant_if(ty.callable().is_some())
             }
-            Symbol::Trait(id) => Operand {
+            Symbol::Trait(id) => TypedOperand {
                 generic: self.next_generic(declarations.traits[id].type_parameters),
                 ..self.type_operand(span, types.intern(TyKind::Trait(id)))
             },
@@ -278,13 +250,13 @@ impl<'a> Checker<'_, 'a> {
                     .definition()
                     .map(|definition| self.parameters_of(definition))
                     .filter(|all| !all.is_empty());
-                Operand {
+                TypedOperand {
                     generic: parameters.and_then(|all| self.next_generic(all)),
                     ..self.type_operand(span, self.declared_type(symbol).unwrap_or(Ty::ERROR))
                 }
             }
         };
-        Operand {
+        TypedOperand {
             symbol: Some(symbol),
             ..operand
         }
@@ -295,7 +267,7 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         named: FunctionRef,
         id: crate::hir::FunctionId,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let function = &self.declarations.functions[id];
         let mutability = function.mutability.min(Mutability::NonPayable);
         let ty = self.declarations.types.callable(Callable::new(
@@ -304,23 +276,24 @@ impl<'a> Checker<'_, 'a> {
             function.returns,
             mutability,
         ));
-        Operand {
+        TypedOperand {
             symbol: Some(Symbol::Function(id)),
             target: CallTarget {
                 function: Some(named),
                 ..CallTarget::default()
             },
-            generic: function
-                .is_generic()
-                .then(|| self.next_generic(function.type_parameters))
-                .flatten(),
-            ..Operand::new(span, ty, ExprKind::InternalFunction(named))
+            generic: if function.is_generic() {
+                self.next_generic(function.type_parameters)
+            } else {
+                None
+            },
+            ..TypedOperand::new(span, ty, ExprKind::InternalFunction(named))
         }
     }
 
     /// Records a use of a declaration, for the warnings and the whole-program checks that follow.
-    pub(super) fn record_use(&mut self, operand: &Operand<'a>, usage: Usage<'_, 'a>) {
-        let is_written = matches!(usage, Usage::Write);
+    pub(super) fn record_use(&mut self, operand: &TypedOperand<'a>, usage: ExprUsage<'_, 'a>) {
+        let is_written = matches!(usage, ExprUsage::Write);
         match operand.expr.kind {
             ExprKind::Local(id) => {
                 self.locals.is_used[id] = true;
@@ -330,14 +303,14 @@ impl<'a> Checker<'_, 'a> {
                 if !matches!(named, FunctionRef::Static(_)) {
                     self.uses.overridable.push((named, operand.span()));
                 }
-                if !matches!(usage, Usage::Call(..)) {
+                if !matches!(usage, ExprUsage::Call(..)) {
                     self.uses.pointers.push(named);
                 }
             }
             // An attached function that is not called counts as reached.
             _ if let Some(named) = operand.target.function
                 && operand.generic.is_none()
-                && !matches!(usage, Usage::Call(..)) =>
+                && !matches!(usage, ExprUsage::Call(..)) =>
             {
                 self.uses.pointers.push(named);
             }
@@ -350,6 +323,8 @@ impl<'a> Checker<'_, 'a> {
                     VariableKind::Immutable if is_written => {
                         self.check_immutable_assignment(operand.span())
                     }
+                    // As in solc, an immutable that is initialized by a literal may be read by
+                    // `pure` code.
                     VariableKind::Immutable if is_literal() => {}
                     _ => self.record_state_access(operand.span(), usage),
                 }
@@ -368,15 +343,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Records that the code reads or writes state, for the mutability check.
-    pub(super) fn record_state_access(&mut self, span: Span, usage: Usage) {
-        self.accesses.push((
-            if let Usage::Write = usage {
-                Mutability::NonPayable
-            } else {
-                Mutability::View
-            },
-            span,
-        ));
+    pub(super) fn record_state_access(&mut self, span: Span, usage: ExprUsage) {
+        let needed = match usage {
+            ExprUsage::Write => Mutability::NonPayable,
+            _ => Mutability::View,
+        };
+        self.accesses.push((needed, span));
     }
 
     pub(super) fn check_immutable_assignment(&mut self, span: Span) {
@@ -390,5 +362,26 @@ impl<'a> Checker<'_, 'a> {
                 .type_error(code::IMMUTABLE_ASSIGNED, span, message)
                 .during(Phase::Immutables);
         }
+    }
+
+    /// Reports a built-in that has been removed or deprecated.
+    fn check_obsolete_builtin(&mut self, span: Span, name: &str) {
+        let (code, message) = match name {
+            "now" => (code::NOW_REMOVED, "`now` is gone. Use `block.timestamp`."),
+            "sha3" => (code::SHA3_REMOVED, "`sha3` is gone. Use `keccak256`."),
+            "suicide" => (
+                code::SUICIDE_REMOVED,
+                "`suicide` is gone. Use `selfdestruct`.",
+            ),
+            "selfdestruct" if self.release_at_least(18) => {
+                let message =
+                    "`selfdestruct` is deprecated, and since Cancun rarely deletes anything.";
+                self.report
+                    .warning(code::SELFDESTRUCT_DEPRECATED, span, message);
+                return;
+            }
+            _ => return,
+        };
+        self.report.type_error(code, span, message);
     }
 }

@@ -5,18 +5,19 @@ use ferrosol_syntax::ast;
 use ferrosol_target::U256;
 
 use super::next::NextIn;
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::ExprKind;
 use crate::ty::{Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks `base[index]`, which is an element, a mapping value or an array type.
     pub(super) fn check_index(
         &mut self,
         span: Span,
         base: &'a ast::Expr<'a>,
         index: Option<&'a ast::Expr<'a>>,
-        usage: Usage,
-    ) -> Operand<'a> {
+        usage: ExprUsage,
+    ) -> TypedOperand<'a> {
         let base = self.check_read(base);
         let ty = base.ty();
         let (key, element, length) = match *ty {
@@ -35,7 +36,9 @@ impl<'a> Checker<'_, 'a> {
             TyKind::Mapping { key, value } => (key, value, None),
             TyKind::FixedBytes(size) => (Ty::UINT256, Ty::fixed_bytes(1), Some(U256::from(size))),
             TyKind::Error => (ty, ty, None),
-            _ if let Some(key) = index.filter(|_| self.next_applies(NextIn::HomeOf(ty))) => {
+            _ if let Some(key) = index
+                && self.next_applies(NextIn::HomeOf(ty)) =>
+            {
                 return self.next_subscript(span, base, key, usage);
             }
             _ => {
@@ -51,9 +54,9 @@ impl<'a> Checker<'_, 'a> {
                 self.report
                     .type_error(missing_index_code(ty), span, "The index is missing.");
             }
-            return Operand {
+            return TypedOperand {
                 is_assignable: true,
-                ..Operand::zero_sized(span, element)
+                ..TypedOperand::zero_sized(span, element)
             };
         };
         if let TyKind::String(_) = *ty {
@@ -63,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
                 "A string cannot be indexed. Convert it with `bytes(..)`.",
             );
         }
-        let operand = self.check_expr(index, Usage::Expect(key));
+        let operand = self.check_expr(index, ExprUsage::Expect(key));
         // A key of `bytes` or `string` is hashed where it lies.
         let mut index = self.coerce(&operand, key, code::NOT_IMPLICITLY_CONVERTIBLE);
         if key.unwrapped().is_byte_string() && !index.ty.is_error() {
@@ -103,7 +106,7 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         element: Ty<'a>,
         length: Option<&'a ast::Expr<'a>>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         match *element {
             TyKind::Contract(id) if self.declarations.names_library(id) => {
                 self.report
@@ -142,16 +145,17 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
+    /// Checks `base[start:end]`.
     pub(super) fn check_slice(
         &mut self,
         span: Span,
         base: &'a ast::Expr<'a>,
         bounds: [Option<&'a ast::Expr<'a>>; 2],
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let base = self.check_read(base);
         let [start, end] = bounds.map(|bound| bound.map(|bound| self.check_as(bound, Ty::UINT256)));
         let array = match *base.ty() {
-            TyKind::Error => return Operand::error(span),
+            TyKind::Error => return TypedOperand::error(span),
             TyKind::TypeOf(_) => {
                 self.report
                     .type_error(code::TYPE_SLICED, span, "A type cannot be sliced.");
@@ -187,7 +191,7 @@ impl<'a> Checker<'_, 'a> {
                 "An array whose elements vary in size cannot be sliced.",
             );
         }
-        Operand::new(
+        TypedOperand::new(
             span,
             self.declarations.types.intern(TyKind::Slice(array)),
             kind,

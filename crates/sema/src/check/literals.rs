@@ -1,6 +1,6 @@
 //! Number, address, tuple and array literals.
 
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::constant::looks_like_address;
 use crate::hir::ExprKind;
 use crate::ty::{Location, Ty, TyKind};
@@ -9,14 +9,16 @@ use ferrosol_syntax::ast::{self, Denomination};
 use ferrosol_target::{U256, keccak256};
 use smallvec::SmallVec;
 
+/// The number of hexadecimal digits in an address.
+const ADDRESS_DIGITS: usize = 40;
+
 impl<'a> Checker<'_, 'a> {
     /// Builds the operand for a number that is computed from literals.
-    pub(super) fn rational_operand(&self, span: Span, ty: Ty<'a>) -> Operand<'a> {
-        ty.rational()
-            .and_then(|value| value.to_word())
-            .map_or(Operand::zero_sized(span, ty).constant_if(true), |word| {
-                self.word_operand(span, ty, word)
-            })
+    pub(super) fn rational_operand(&self, span: Span, ty: Ty<'a>) -> TypedOperand<'a> {
+        ty.rational().and_then(|value| value.to_word()).map_or(
+            TypedOperand::zero_sized(span, ty).constant_if(true),
+            |word| self.word_operand(span, ty, word),
+        )
     }
 
     /// Checks a number literal, which may turn out to be an address.
@@ -25,33 +27,10 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         text: &str,
         unit: Option<Denomination>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let is_hex = text.starts_with("0x");
         if text.contains('_') {
-            let faults = [
-                (code::NUMBER_TRAILING_UNDERSCORE, text.ends_with('_')),
-                (code::NUMBER_DOUBLE_UNDERSCORE, text.contains("__")),
-                (code::NUMBER_UNDERSCORE_AFTER_POINT, text.contains("._")),
-                (code::NUMBER_UNDERSCORE_BEFORE_POINT, text.contains("_.")),
-            ];
-            let in_exponent = [
-                (
-                    code::NUMBER_UNDERSCORE_BEFORE_EXPONENT,
-                    !is_hex && text.contains("_e"),
-                ),
-                (
-                    code::NUMBER_UNDERSCORE_STARTS_EXPONENT,
-                    !is_hex && text.contains("e_"),
-                ),
-            ];
-            for (code, _) in faults
-                .into_iter()
-                .chain(in_exponent)
-                .filter(|fault| fault.1)
-            {
-                self.report
-                    .syntax_error(code, span, "An underscore goes between two digits.");
-            }
+            self.check_underscores(span, text, is_hex);
         }
         if looks_like_address(text, unit) {
             return self.check_address_literal(span, &text[2..].replace('_', ""));
@@ -83,9 +62,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks that an address has 40 digits in the letter case that its hash dictates (EIP-55).
-    pub(super) fn check_address_literal(&mut self, span: Span, digits: &str) -> Operand<'a> {
+    pub(super) fn check_address_literal(&mut self, span: Span, digits: &str) -> TypedOperand<'a> {
         let lower = digits.to_ascii_lowercase();
         let hash = keccak256(&lower);
+        // A letter is in upper case if the top bit of its nibble of the hash is set.
         let cased = |(index, digit): (usize, char)| {
             if hash[index / 2] << (4 * (index % 2)) >= 0x80 {
                 digit.to_ascii_uppercase()
@@ -94,8 +74,8 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         let checksummed: String = lower.chars().enumerate().map(cased).collect();
-        if digits.len() != 40 || digits != checksummed {
-            let advice = if digits.len() == 40 {
+        if digits.len() != ADDRESS_DIGITS || digits != checksummed {
+            let advice = if digits.len() == ADDRESS_DIGITS {
                 format!("Its checksummed form is 0x{checksummed}.")
             } else {
                 "An address has 40 digits.".to_owned()
@@ -120,13 +100,15 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         components: &'a [Option<&'a ast::Expr<'a>>],
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
-        let mut operands: SmallVec<[Option<Operand>; 4]> = SmallVec::new();
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
+        let mut operands: SmallVec<[Option<TypedOperand>; 4]> = SmallVec::new();
         let expected = usage.expected().map(Ty::components).unwrap_or_default();
         for (index, &component) in components.iter().enumerate() {
             operands.push(match (component, usage) {
-                (_, Usage::Write) => component.map(|component| self.check_direct_lvalue(component)),
+                (_, ExprUsage::Write) => {
+                    component.map(|component| self.check_direct_lvalue(component))
+                }
                 (Some(component), _) => Some(self.check_component(
                     component,
                     false,
@@ -143,18 +125,18 @@ impl<'a> Checker<'_, 'a> {
         }
         let types: SmallVec<[_; 4]> = operands
             .iter()
-            .map(|operand| operand.map(|it| it.ty()))
+            .map(|operand| operand.map(|operand| operand.ty()))
             .collect();
         let exprs: SmallVec<[_; 4]> = operands
             .iter()
-            .map(|operand| operand.map(|it| self.alloc(it.expr)))
+            .map(|operand| operand.map(|operand| self.alloc(operand.expr)))
             .collect();
-        let is_assignable = matches!(usage, Usage::Write);
-        Operand {
+        let is_assignable = matches!(usage, ExprUsage::Write);
+        TypedOperand {
             is_constant: !is_assignable
                 && operands.iter().flatten().all(|operand| operand.is_constant),
             is_assignable,
-            ..Operand::new(
+            ..TypedOperand::new(
                 span,
                 self.declarations.types.tuple(&types),
                 ExprKind::Tuple(self.alloc_slice(&exprs)),
@@ -168,8 +150,8 @@ impl<'a> Checker<'_, 'a> {
         expr: &'a ast::Expr<'a>,
         in_array: bool,
         expected: Option<Ty<'a>>,
-    ) -> Operand<'a> {
-        let operand = self.check_expr(expr, expected.map_or(Usage::Read, Usage::Expect));
+    ) -> TypedOperand<'a> {
+        let operand = self.check_expr(expr, expected.map_or(ExprUsage::Read, ExprUsage::Expect));
         if operand.ty() == Ty::UNIT && in_array {
             return self.fatal_error(
                 code::ARRAY_ELEMENT_WITHOUT_VALUE,
@@ -199,48 +181,33 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         elements: &'a [ast::Expr<'a>],
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let declarations = self.declarations;
-        if let Usage::Write = usage {
+        if let ExprUsage::Write = usage {
             return self.fatal_error(
                 code::ARRAY_LITERAL_ASSIGNED,
                 span,
                 "An array literal cannot be assigned. Use a tuple.",
             );
         }
-        let expected = usage.expected().and_then(|ty| {
-            if let TyKind::Array {
-                element, length, ..
-            } = *ty
-            {
-                Some((ty, element, length))
-            } else {
-                None
-            }
-        });
-        let operands: Vec<Operand> = elements
+        let expected_element = match usage.expected().map(|ty| *ty) {
+            Some(TyKind::Array { element, .. }) => Some(element),
+            _ => None,
+        };
+        let operands: Vec<TypedOperand> = elements
             .iter()
-            .map(|element| self.check_component(element, true, expected.map(|it| it.1)))
+            .map(|element| self.check_component(element, true, expected_element))
             .collect();
-        // On its way into code, a literal takes the type that it is to have there.
-        if let Some((ty, element, length)) = expected.filter(|it| it.0.is_in_code())
-            && length.is_none_or(|length| length == U256::from(operands.len()))
+        if let Some(expected) = usage.expected()
+            && let Some(array) = self.next_code_array_literal(span, &operands, expected)
         {
-            let element = declarations.types.with_location(element, Location::Memory);
-            let exprs: Vec<_> = operands
-                .iter()
-                .map(|operand| self.coerce(operand, element, code::NOT_IMPLICITLY_CONVERTIBLE))
-                .collect();
-            return Operand::new(
-                span,
-                declarations.types.with_location(ty, Location::Memory),
-                ExprKind::Array(self.alloc_slice(&exprs)),
-            );
+            return array;
         }
+
         if let Some(unfit) = operands
             .iter()
-            .find(|it| declarations.mobile_type(it.ty()).is_none())
+            .find(|operand| declarations.mobile_type(operand.ty()).is_none())
         {
             return self.fatal_error(
                 code::ARRAY_ELEMENT_WITHOUT_TYPE,
@@ -255,7 +222,7 @@ impl<'a> Checker<'_, 'a> {
             declarations.common_type(common?, next.ty())
         });
         let element = match common {
-            Some(ty) if ty.is_error() => return Operand::error(span),
+            Some(ty) if ty.is_error() => return TypedOperand::error(span),
             None => {
                 return self.fatal_error(
                     code::ARRAY_WITHOUT_COMMON_TYPE,
@@ -265,7 +232,7 @@ impl<'a> Checker<'_, 'a> {
                 );
             }
             Some(ty) if self.next_forbid_linear(span, ty, "be in an array") => {
-                return Operand::error(span);
+                return TypedOperand::error(span);
             }
             Some(ty) if !ty.is_nameable() => {
                 return self.fatal_error(
@@ -290,8 +257,32 @@ impl<'a> Checker<'_, 'a> {
         let ty = declarations
             .types
             .array(element, Some(U256::from(exprs.len())), Location::Memory);
-        Operand::new(span, ty, ExprKind::Array(self.alloc_slice(&exprs)))
-            .constant_if(operands.iter().all(|it| it.is_constant))
+        TypedOperand::new(span, ty, ExprKind::Array(self.alloc_slice(&exprs)))
+            .constant_if(operands.iter().all(|operand| operand.is_constant))
+    }
+
+    /// Reports each kind of misplaced `_` in a number. In a hexadecimal one, `e` is a digit.
+    fn check_underscores(&mut self, span: Span, text: &str, is_hex: bool) {
+        let misplacements = [
+            (code::NUMBER_TRAILING_UNDERSCORE, text.ends_with('_')),
+            (code::NUMBER_DOUBLE_UNDERSCORE, text.contains("__")),
+            (code::NUMBER_UNDERSCORE_AFTER_POINT, text.contains("._")),
+            (code::NUMBER_UNDERSCORE_BEFORE_POINT, text.contains("_.")),
+            (
+                code::NUMBER_UNDERSCORE_BEFORE_EXPONENT,
+                !is_hex && text.contains("_e"),
+            ),
+            (
+                code::NUMBER_UNDERSCORE_STARTS_EXPONENT,
+                !is_hex && text.contains("e_"),
+            ),
+        ];
+        for (code, is_present) in misplacements {
+            if is_present {
+                self.report
+                    .syntax_error(code, span, "An underscore goes between two digits.");
+            }
+        }
     }
 }
 

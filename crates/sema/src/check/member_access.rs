@@ -7,7 +7,7 @@ use ferrosol_target::{EvmVersion, Opcode};
 
 use super::next::NextIn;
 use super::operand::MemberForm;
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::ContractId;
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
@@ -23,29 +23,30 @@ fn is_member_of_this(expr: &ast::Expr) -> bool {
 }
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks `object.name`, and resolves overloads if it is called.
     pub(super) fn check_member_access(
         &mut self,
         span: Span,
         object: &'a ast::Expr<'a>,
         name: &'a str,
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let is_own_selector = name == "selector" && is_member_of_this(object);
         let earlier_accesses = self.accesses.len();
-        let object = self.check_expr(object, Usage::Qualify);
+        let object = self.check_expr(object, ExprUsage::Qualify);
         if object.ty().is_error() {
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
         let mut candidates = self.find_members(span, &object, name);
         let count = candidates.len();
-        if let (Usage::Call(given, written), 2..) = (usage, count) {
+        if let (ExprUsage::Call(given, written), 2..) = (usage, count) {
             let site = self.call_site(given, written, &candidates);
             if site
                 .operands
                 .iter()
                 .any(|argument| argument.ty().is_error())
             {
-                return Operand::error(span);
+                return TypedOperand::error(span);
             }
             candidates.retain(|candidate| {
                 candidate.ty().callable().is_none() || self.accepts_arguments(candidate, site)
@@ -79,7 +80,7 @@ impl<'a> Checker<'_, 'a> {
         } else {
             MemberForm::Member
         };
-        let member = Operand {
+        let member = TypedOperand {
             member: form,
             is_constant,
             ..member
@@ -87,14 +88,14 @@ impl<'a> Checker<'_, 'a> {
         let qualified = self.keep_qualifier_effects(&object, member);
         // A function behind a qualifier that runs is called through a pointer.
         let is_indirect = member.target.function.is_some() && qualified.target.function.is_none();
-        self.record_use(&member, if is_indirect { Usage::Read } else { usage });
+        self.record_use(&member, if is_indirect { ExprUsage::Read } else { usage });
         self.check_chosen_member(&object, &member, name, usage);
         qualified
     }
 
     /// Whether a member whose value is known may also be the value of a constant. solc has allowed
     /// more kinds of member over time, so the answer depends on the release.
-    fn keeps_constness(&self, object: &Operand<'a>, member: &Operand<'a>) -> bool {
+    fn keeps_constness(&self, object: &TypedOperand<'a>, member: &TypedOperand<'a>) -> bool {
         let first_release = match (*object.ty(), member.symbol) {
             (
                 TyKind::Function(FunctionType {
@@ -126,8 +127,8 @@ impl<'a> Checker<'_, 'a> {
     /// The feature that a member needs, if 0.8.0 lacks it.
     fn feature_of_member(
         &self,
-        object: &Operand<'a>,
-        member: &Operand<'a>,
+        object: &TypedOperand<'a>,
+        member: &TypedOperand<'a>,
         name: &str,
     ) -> Option<Feature> {
         let declarations = self.declarations;
@@ -157,7 +158,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Returns `member`, preceded by the side effects of an `object` that has no run-time value.
-    fn keep_qualifier_effects(&self, object: &Operand<'a>, member: Operand<'a>) -> Operand<'a> {
+    fn keep_qualifier_effects(
+        &self,
+        object: &TypedOperand<'a>,
+        member: TypedOperand<'a>,
+    ) -> TypedOperand<'a> {
         let needs_address = member
             .ty()
             .callable()
@@ -179,12 +184,12 @@ impl<'a> Checker<'_, 'a> {
     fn report_missing_member(
         &mut self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         name: &str,
         is_overloaded: bool,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let ty = object.ty();
-        let in_storage = Operand::zero_sized(
+        let in_storage = TypedOperand::zero_sized(
             span,
             self.declarations
                 .types
@@ -240,16 +245,16 @@ impl<'a> Checker<'_, 'a> {
             TyKind::Contract(id) => entry.suggest_later(name, NameList::Interface(id), []),
             _ => {}
         }
-        Operand::error(span)
+        TypedOperand::error(span)
     }
 
     /// Records what the chosen member reads, and reports if it is deprecated or unavailable.
     fn check_chosen_member(
         &mut self,
-        object: &Operand<'a>,
-        member: &Operand<'a>,
+        object: &TypedOperand<'a>,
+        member: &TypedOperand<'a>,
         name: &str,
-        usage: Usage,
+        usage: ExprUsage,
     ) {
         let declarations = self.declarations;
         let span = member.span();
@@ -378,8 +383,14 @@ impl<'a> Checker<'_, 'a> {
         );
     }
 
-    /// Reports a built-in method that is deprecated or removed, or that cannot take this element type.
-    fn check_builtin_method(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str) {
+    /// Reports a built-in method that is deprecated or removed, or that cannot take this element
+    /// type.
+    fn check_builtin_method(
+        &mut self,
+        object: &TypedOperand<'a>,
+        member: &TypedOperand<'a>,
+        name: &str,
+    ) {
         let declarations = self.declarations;
         let span = member.span();
         match member
@@ -413,7 +424,10 @@ impl<'a> Checker<'_, 'a> {
                 self.report.warning(
                     code::SEND_OR_TRANSFER_DEPRECATED,
                     span,
-                    format!("`{name}` is deprecated. Use `call{{value: ..}}(\"\")` and check its result."),
+                    format!(
+                        "`{name}` is deprecated. \
+                         Use `call{{value: ..}}(\"\")` and check its result."
+                    ),
                 );
             }
             Some((CallableKind::Builtin(Builtin::BlockHash), _))

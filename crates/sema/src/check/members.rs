@@ -4,11 +4,12 @@
 use ferrosol_source::Span;
 use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use ferrosol_target::U256;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::operand::MemberCandidates;
-use super::operand::{CallTarget, LvalueKind};
-use super::{Checker, Operand};
+use super::operand::{CallTarget, WriteKind};
+use super::{Checker, TypedOperand};
+use crate::hir::StructId;
 use crate::hir::{
     Builtin, ContractId, Expr, ExprKind, ExternalFunction, ExternalTarget, FunctionId, FunctionRef,
     Property,
@@ -17,132 +18,118 @@ use crate::names::Symbol;
 use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
-    /// All that `object.name` can mean. `span` is that of the whole access.
+    /// Returns everything that `object.name` can mean. `span` is that of the whole access.
     pub(super) fn find_members(
         &self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         name: &str,
     ) -> MemberCandidates<'a> {
-        let declarations = self.declarations;
-        let mut found = match *object.ty() {
-            TyKind::Contract(id) if !declarations.names_library(id) => {
-                self.external_functions(span, object, id, name)
-            }
+        let mut found = MemberCandidates::new();
+        match *object.ty() {
             TyKind::TypeOf(named) => {
-                let members = self.static_members(span, named, name).into_iter();
-                return members
-                    .map(|member| Operand {
-                        generic: object.generic.or(member.generic),
-                        ..member
-                    })
-                    .collect();
+                found = self.static_members(span, named, name);
+                for member in &mut found {
+                    member.generic = object.generic.or(member.generic);
+                }
             }
             TyKind::Magic(Magic::Builtins) => {
-                return self
-                    .names
-                    .builtins
-                    .get(name)
-                    .into_iter()
-                    .flatten()
-                    .map(|&symbol| self.symbol_operand(span, symbol, false))
-                    .collect();
+                for &symbol in self.names.builtins.get(name).into_iter().flatten() {
+                    found.push(self.symbol_operand(span, symbol, false));
+                }
             }
             TyKind::Module(file) => {
-                return self
-                    .names
-                    .files
-                    .get(file, name)
-                    .into_iter()
-                    .flatten()
-                    .map(|&symbol| {
-                        self.symbol_operand(span, symbol, false)
-                            .constant_if(object.is_constant)
-                    })
-                    .collect();
+                for &symbol in self.names.files.get(file, name).into_iter().flatten() {
+                    let member = self.symbol_operand(span, symbol, false);
+                    found.push(member.constant_if(object.is_constant));
+                }
             }
-            TyKind::Magic(magic) => {
-                return self
-                    .environment_member(span, magic, name)
-                    .into_iter()
-                    .collect();
+            TyKind::Magic(magic) => found.extend(self.environment_member(span, magic, name)),
+            TyKind::TypeInfo(ty) => found.extend(self.type_info_member(span, ty, name)),
+            // Only values can have attached functions.
+            _ => {
+                found = self.value_members(span, object, name);
+                self.add_attached(span, object, name, &mut found);
             }
-            TyKind::TypeInfo(ty) => {
-                return self.type_info_member(span, ty, name).into_iter().collect();
+        }
+        found
+    }
+
+    /// Finds the members that a value has by its own type, without those that `using` attaches.
+    fn value_members(
+        &self,
+        span: Span,
+        object: &TypedOperand<'a>,
+        name: &str,
+    ) -> MemberCandidates<'a> {
+        let member = match *object.ty() {
+            TyKind::Contract(id) if !self.declarations.names_library(id) => {
+                return self.external_functions(span, object, id, name);
             }
             TyKind::Bytes(_) | TyKind::String(_) | TyKind::Array { .. } => {
-                self.array_members(span, object, name)
+                return self.array_members(span, object, name);
             }
-            TyKind::Address { payable } => self
-                .address_member(span, object, payable, name)
-                .into_iter()
-                .collect(),
+            TyKind::Address { payable } => self.address_member(span, object, payable, name),
             TyKind::FixedBytes(_) if name == "length" => {
-                smallvec![self.property(span, object, Property::Length, Ty::UINT8)]
+                Some(self.property(span, object, Property::Length, Ty::UINT8))
             }
-            TyKind::Struct(id, _) => {
-                let declared = &declarations.structs[id];
-                let field = declared
-                    .syntax
-                    .fields
-                    .iter()
-                    .position(|field| field.name_text() == name)
-                    .map(|index| {
-                        self.part_operand(
-                            span,
-                            object,
-                            declarations.fields(id)[index],
-                            ExprKind::Field {
-                                object: self.alloc(object.expr),
-                                index: index as u32,
-                            },
-                        )
-                    });
-                field.into_iter().collect()
-            }
-            TyKind::Function(_) | TyKind::Special(_) => self
-                .function_member(span, object, name)
-                .into_iter()
-                .collect(),
-            _ => MemberCandidates::new(),
+            TyKind::Struct(id, _) => self.struct_field(span, object, id, name),
+            TyKind::Function(_) | TyKind::Special(_) => self.function_member(span, object, name),
+            _ => None,
         };
-        self.add_attached(span, object, name, &mut found);
-        found
+        member.into_iter().collect()
+    }
+
+    fn struct_field(
+        &self,
+        span: Span,
+        object: &TypedOperand<'a>,
+        id: StructId,
+        name: &str,
+    ) -> Option<TypedOperand<'a>> {
+        let fields = self.declarations.structs[id].syntax.fields;
+        let index = fields.iter().position(|field| field.name_text() == name)?;
+        let ty = self.declarations.fields(id)[index];
+        let kind = ExprKind::Field {
+            object: self.alloc(object.expr),
+            index: index as u32,
+        };
+        Some(self.part_operand(span, object, ty, kind))
     }
 
     /// Builds the operand for an element or a field of `container` that is declared as `ty`.
     pub(super) fn part_operand(
         &self,
         span: Span,
-        container: &Operand<'a>,
+        container: &TypedOperand<'a>,
         ty: Ty<'a>,
         kind: ExprKind<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let location = container.ty().location();
         let lvalue = match *ty {
-            TyKind::Pointer(_) | TyKind::Parameter(_) => LvalueKind::MaybePointer,
-            _ => LvalueKind::Plain,
+            TyKind::Pointer(_) | TyKind::Parameter(_) => WriteKind::MaybePointer,
+            _ => WriteKind::Plain,
         };
         let is_assignable =
             container.ty().is_error() || location.is_some() && !container.ty().is_read_only();
         let ty = location.map_or(ty, |location| {
             self.declarations.types.named_in(ty, location)
         });
-        Operand {
+        TypedOperand {
             is_assignable,
             lvalue,
-            ..Operand::new(span, ty, kind)
+            ..TypedOperand::new(span, ty, kind)
         }
     }
 
     pub(super) fn property(
         &self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         property: Property,
         ty: Ty<'a>,
-    ) -> Operand<'a> {
-        Operand::new(
+    ) -> TypedOperand<'a> {
+        TypedOperand::new(
             span,
             ty,
             ExprKind::Property {
@@ -160,24 +147,24 @@ impl<'a> Checker<'_, 'a> {
         parameters: &[Ty<'a>],
         returns: &[Ty<'a>],
         mutability: Mutability,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let callable = Callable::new(
             kind,
             self.alloc_slice(parameters),
             self.alloc_slice(returns),
             mutability,
         );
-        Operand::zero_sized(span, self.declarations.types.callable(callable))
+        TypedOperand::zero_sized(span, self.declarations.types.callable(callable))
     }
 
     /// Makes `object` the receiver of `member`. If `attached` is set, it is also the first
     /// argument.
     pub(super) fn bind_receiver(
         &self,
-        object: &Operand<'a>,
-        member: Operand<'a>,
+        object: &TypedOperand<'a>,
+        member: TypedOperand<'a>,
         attached: bool,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let receiver = self.alloc(object.expr);
         let ty = member.ty().callable().map_or(Ty::ERROR, |callable| {
             self.declarations.types.callable(Callable {
@@ -190,7 +177,7 @@ impl<'a> Checker<'_, 'a> {
             ty,
             kind: ExprKind::ZeroSized(std::slice::from_ref(receiver)),
         };
-        Operand {
+        TypedOperand {
             expr,
             target: CallTarget {
                 receiver: Some(receiver),
@@ -200,17 +187,18 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Adds the functions called `name` that `using` attaches and that accept `object`.
     fn add_attached(
         &self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         name: &str,
         found: &mut MemberCandidates<'a>,
     ) {
         let declarations = self.declarations;
         for attachment in self
             .attachments_for(object.ty())
-            .filter(|it| it.operator.is_none())
+            .filter(|attachment| attachment.operator.is_none())
         {
             let functions: &[FunctionId] = match &attachment.symbol {
                 Symbol::Contract(id) => declarations.contracts[*id]
@@ -254,7 +242,12 @@ impl<'a> Checker<'_, 'a> {
 
     /// `object.f` for a function that `using` attaches. Even where it is not called, it copies
     /// `object`.
-    fn attached_member(&self, span: Span, object: &Operand<'a>, id: FunctionId) -> Operand<'a> {
+    fn attached_member(
+        &self,
+        span: Span,
+        object: &TypedOperand<'a>,
+        id: FunctionId,
+    ) -> TypedOperand<'a> {
         let function = &self.declarations.functions[id];
         let mut member = self.bind_receiver(object, self.library_function(span, id), true);
         if !function.is_generic() {
@@ -267,6 +260,7 @@ impl<'a> Checker<'_, 'a> {
         member
     }
 
+    /// Returns the type to which the receiver of an attached function converts.
     fn attached_parameter(&self, id: FunctionId, first: Ty<'a>) -> Ty<'a> {
         if self.declarations.functions[id].visibility >= Visibility::Public {
             self.declarations.as_seen_outside(first)
@@ -283,16 +277,17 @@ impl<'a> Checker<'_, 'a> {
         returns: &'a [Ty<'a>],
         mutability: Mutability,
     ) -> Ty<'a> {
-        let moved = |types: &'a [Ty<'a>]| match types
-            .iter()
-            .any(|ty| ty.location() == Some(Location::Calldata))
-        {
-            true => &*self.arena.alloc_slice_fill_iter(
-                types
-                    .iter()
-                    .map(|&ty| self.declarations.as_seen_outside(ty)),
-            ),
-            false => types,
+        let moved = |types: &'a [Ty<'a>]| {
+            if !types
+                .iter()
+                .any(|ty| ty.location() == Some(Location::Calldata))
+            {
+                return types;
+            }
+            let seen = types
+                .iter()
+                .map(|&ty| self.declarations.as_seen_outside(ty));
+            &*self.arena.alloc_slice_fill_iter(seen)
         };
         self.declarations.types.callable(Callable::new(
             kind,
@@ -303,7 +298,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// A free function or one of a library. A public one runs in the library's own code.
-    fn library_function(&self, span: Span, id: FunctionId) -> Operand<'a> {
+    fn library_function(&self, span: Span, id: FunctionId) -> TypedOperand<'a> {
         let function = &self.declarations.functions[id];
         if function.visibility < Visibility::Public {
             return self.internal_function(span, FunctionRef::Static(id), id);
@@ -326,19 +321,19 @@ impl<'a> Checker<'_, 'a> {
                     selector: external.selector,
                 }
             }
-            // The function's own header is at fault, and has been reported.
+            // The function's own header is invalid, and has been reported.
             None => ExprKind::ZeroSized(&[]),
         };
-        Operand {
+        TypedOperand {
             symbol: Some(Symbol::Function(id)),
-            ..Operand::new(span, ty, kind)
+            ..TypedOperand::new(span, ty, kind)
         }
     }
 
     fn external_functions(
         &self,
         span: Span,
-        object: &Operand<'a>,
+        object: &TypedOperand<'a>,
         id: ContractId,
         name: &str,
     ) -> MemberCandidates<'a> {
@@ -361,9 +356,9 @@ impl<'a> Checker<'_, 'a> {
                 address: self.alloc(object.expr),
                 selector: function.selector,
             };
-            Operand {
+            TypedOperand {
                 symbol: Some(symbol),
-                ..Operand::new(span, ty, kind)
+                ..TypedOperand::new(span, ty, kind)
             }
         };
         offered.map(operand).collect()
@@ -439,32 +434,7 @@ impl<'a> Checker<'_, 'a> {
                 .and_then(|scope| scope.contract)
                 == Some(id)
         };
-        let member = |&symbol: &Symbol<'a>| match (symbol, declarations.visibility(symbol)) {
-            (_, Visibility::Private) => None,
-            _ if declarations.is_modifier(symbol) => None,
-            (Symbol::Function(id), _) if is_library => Some(self.library_function(span, id)),
-            (Symbol::Function(id), visibility) => {
-                let function = &declarations.functions[id];
-                let is_inherited = is_base && visibility != Visibility::External;
-                if is_inherited && function.syntax.body.is_some() {
-                    return Some(self.symbol_operand(span, symbol, false));
-                }
-                let ty = declarations.types.callable(Callable::new(
-                    CallableKind::Declaration(id),
-                    function.parameters,
-                    function.returns,
-                    function.mutability,
-                ));
-                (is_inherited || visibility >= Visibility::Public).then_some(Operand {
-                    symbol: Some(symbol),
-                    ..Operand::zero_sized(span, ty).constant_if(true)
-                })
-            }
-            (Symbol::Variable(_), _) => {
-                (is_base || is_library).then(|| self.symbol_operand(span, symbol, false))
-            }
-            _ => Some(self.symbol_operand(span, symbol, false).constant_if(false)),
-        };
+        let member = |&symbol: &Symbol<'a>| self.contract_member(span, symbol, is_library, is_base);
         self.names.contracts[id]
             .get(name)
             .into_iter()
@@ -509,5 +479,43 @@ impl<'a> Checker<'_, 'a> {
                 self.internal_function(span, FunctionRef::Super { function, from }, function)
             })
             .collect()
+    }
+
+    /// Returns `C.name` for a declaration of `C`, if it is visible. `C` may be a library, a base of
+    /// the current contract, or neither.
+    fn contract_member(
+        &self,
+        span: Span,
+        symbol: Symbol<'a>,
+        is_library: bool,
+        is_base: bool,
+    ) -> Option<TypedOperand<'a>> {
+        let declarations = self.declarations;
+        match (symbol, declarations.visibility(symbol)) {
+            (_, Visibility::Private) => None,
+            _ if declarations.is_modifier(symbol) => None,
+            (Symbol::Function(id), _) if is_library => Some(self.library_function(span, id)),
+            (Symbol::Function(id), visibility) => {
+                let function = &declarations.functions[id];
+                let is_inherited = is_base && visibility != Visibility::External;
+                if is_inherited && function.syntax.body.is_some() {
+                    return Some(self.symbol_operand(span, symbol, false));
+                }
+                let ty = declarations.types.callable(Callable::new(
+                    CallableKind::Declaration(id),
+                    function.parameters,
+                    function.returns,
+                    function.mutability,
+                ));
+                (is_inherited || visibility >= Visibility::Public).then_some(TypedOperand {
+                    symbol: Some(symbol),
+                    ..TypedOperand::zero_sized(span, ty).constant_if(true)
+                })
+            }
+            (Symbol::Variable(_), _) => {
+                (is_base || is_library).then(|| self.symbol_operand(span, symbol, false))
+            }
+            _ => Some(self.symbol_operand(span, symbol, false).constant_if(false)),
+        }
     }
 }

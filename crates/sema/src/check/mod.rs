@@ -7,7 +7,8 @@
 //! Each declaration gets its own [`Checker`], which only reads shared data, so all of them can run
 //! in parallel. Its methods are spread over this folder by language construct; start at `driver`,
 //! `functions`, `statements` and `expressions`. An expression is checked bottom-up into an
-//! [`Operand`], while a [`Usage`] tells it from above whether it is read, written or called.
+//! [`TypedOperand`], while a [`ExprUsage`] tells it from above whether it is read, written or
+//! called.
 //!
 //! ```text
 //! uint8 a;  uint256 b = a + 1;
@@ -63,9 +64,9 @@ use ferrosol_target::{Release, U256};
 pub(crate) use self::driver::check_all;
 use self::locals::Locals;
 use self::next::NextIn;
-use self::operand::Operand;
+use self::operand::TypedOperand;
 pub(crate) use self::type_names::Role;
-use self::usage::Usage;
+use self::usage::ExprUsage;
 use crate::hir::{Body, ContractId, Declarations, ExprKind, FunctionId, Notes, Scope, Uses};
 use crate::names::{Names, Siblings};
 use crate::report::Reporter;
@@ -192,8 +193,8 @@ impl<'c, 'a> Checker<'c, 'a> {
     }
 
     /// Builds a constant of type `ty` that fits one word.
-    fn word_operand(&self, span: Span, ty: Ty<'a>, word: U256) -> Operand<'a> {
-        Operand::new(span, ty, ExprKind::Word(self.alloc(word))).constant_if(true)
+    fn word_operand(&self, span: Span, ty: Ty<'a>, word: U256) -> TypedOperand<'a> {
+        TypedOperand::new(span, ty, ExprKind::Word(self.alloc(word))).constant_if(true)
     }
 
     fn show(&self, ty: Ty<'a>) -> String {
@@ -233,8 +234,8 @@ impl<'c, 'a> Checker<'c, 'a> {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         self.report.type_error(code, span, message).fatal();
-        Operand::error(span)
+        TypedOperand::error(span)
     }
 }

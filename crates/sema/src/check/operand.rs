@@ -8,7 +8,7 @@ use crate::ty::Ty;
 
 /// A checked expression, with the facts about it that the typed tree does not keep.
 #[derive(Clone, Copy)]
-pub(super) struct Operand<'a> {
+pub(super) struct TypedOperand<'a> {
     pub expr: Expr<'a>,
     /// Whether it may be the value of a constant.
     pub is_constant: bool,
@@ -20,7 +20,7 @@ pub(super) struct Operand<'a> {
     pub symbol: Option<Symbol<'a>>,
     pub member: MemberForm,
     pub target: CallTarget<'a>,
-    pub lvalue: LvalueKind<'a>,
+    pub lvalue: WriteKind<'a>,
     /// Its type parameters, if it is generic (`next` only).
     pub generic: Option<&'a GenericInfo<'a>>,
 }
@@ -47,19 +47,19 @@ pub(super) struct CallTarget<'a> {
 
 /// How a write to an operand is carried out. In classic Solidity it is always `Plain`.
 #[derive(Clone, Copy)]
-pub(super) enum LvalueKind<'a> {
+pub(super) enum WriteKind<'a> {
     Plain,
     /// An element or field that may be a pointer, which `delete` resets whatever its type.
     MaybePointer,
     /// A `c[k]` that is written by calling the function that is bound to `[]=`.
-    Subscript(&'a Subscript<'a>),
+    Subscript(&'a SubscriptParts<'a>),
 }
 
 /// The two operands of `container[key]`.
 #[derive(Clone, Copy)]
-pub(super) struct Subscript<'a> {
-    pub container: Operand<'a>,
-    pub key: Operand<'a>,
+pub(super) struct SubscriptParts<'a> {
+    pub container: TypedOperand<'a>,
+    pub key: TypedOperand<'a>,
 }
 
 /// What makes an operand generic.
@@ -70,10 +70,10 @@ pub(super) struct GenericInfo<'a> {
     pub arguments: Option<&'a [Ty<'a>]>,
 }
 
-impl<'a> Operand<'a> {
+impl<'a> TypedOperand<'a> {
     pub(super) fn new(span: Span, ty: Ty<'a>, kind: ExprKind<'a>) -> Self {
         let expr = Expr { span, ty, kind };
-        Operand {
+        TypedOperand {
             expr,
             is_constant: false,
             is_assignable: false,
@@ -82,21 +82,21 @@ impl<'a> Operand<'a> {
             symbol: None,
             target: CallTarget::default(),
             generic: None,
-            lvalue: LvalueKind::Plain,
+            lvalue: WriteKind::Plain,
         }
     }
 
     /// Something that has a type but no value at run time.
     pub(super) fn zero_sized(span: Span, ty: Ty<'a>) -> Self {
-        Operand::new(span, ty, ExprKind::ZeroSized(&[]))
+        TypedOperand::new(span, ty, ExprKind::ZeroSized(&[]))
     }
 
     /// Stands for an expression whose error has been reported. It is accepted everywhere.
     pub(super) fn error(span: Span) -> Self {
-        Operand {
+        TypedOperand {
             is_constant: true,
             is_assignable: true,
-            ..Operand::zero_sized(span, Ty::ERROR)
+            ..TypedOperand::zero_sized(span, Ty::ERROR)
         }
     }
 
@@ -105,7 +105,7 @@ impl<'a> Operand<'a> {
     }
 
     pub(super) fn constant_if(self, is_constant: bool) -> Self {
-        Operand {
+        TypedOperand {
             is_constant,
             ..self
         }
@@ -137,4 +137,4 @@ impl<'a> Operand<'a> {
 }
 
 /// The possible meanings of a member access. There are several only for an overloaded name.
-pub(super) type MemberCandidates<'a> = smallvec::SmallVec<[Operand<'a>; 1]>;
+pub(super) type MemberCandidates<'a> = smallvec::SmallVec<[TypedOperand<'a>; 1]>;

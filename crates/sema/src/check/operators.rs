@@ -4,8 +4,8 @@ use ferrosol_source::{ErrorCode, Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
-use super::operand::LvalueKind;
-use super::{Checker, Operand};
+use super::operand::WriteKind;
+use super::{Checker, TypedOperand};
 use crate::hir::{self, Annotation, Arguments, Callee, Expr, ExprKind, FunctionId, FunctionRef};
 use crate::ty::{CallKind, FunctionType, Ty, TyKind, is_comparison, is_shift, operator_text};
 
@@ -15,7 +15,7 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         op: UnaryOp,
         inner: &'a ast::Expr<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let (text, changes) = match op {
             UnaryOp::Neg => ("-", false),
             UnaryOp::Not => ("!", false),
@@ -29,7 +29,7 @@ impl<'a> Checker<'_, 'a> {
             _ if changes => self.check_lvalue(inner),
             _ => self.check_read(inner),
         };
-        if let LvalueKind::Subscript(&parts) = operand.lvalue {
+        if let WriteKind::Subscript(&parts) = operand.lvalue {
             let step = if text == "++" {
                 BinaryOp::Add
             } else {
@@ -37,8 +37,8 @@ impl<'a> Checker<'_, 'a> {
             };
             let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
             return self.next_assign_subscript(span, parts, Some(step), None, is_postfix);
-        } else if op == UnaryOp::Delete && matches!(operand.lvalue, LvalueKind::MaybePointer) {
-            return Operand::new(span, Ty::UNIT, ExprKind::Delete(self.alloc(operand.expr)));
+        } else if op == UnaryOp::Delete && matches!(operand.lvalue, WriteKind::MaybePointer) {
+            return TypedOperand::new(span, Ty::UNIT, ExprKind::Delete(self.alloc(operand.expr)));
         } else if let Some(function) = self.next_defined_operator(operand.ty(), text, 1) {
             return self.next_call_operator(span, function, &[operand]);
         }
@@ -62,7 +62,8 @@ impl<'a> Checker<'_, 'a> {
                 }
                 self.report
                     .type_error(code::UNARY_OPERATOR_MISMATCH, span, message.trim_end());
-                return Operand::zero_sized(span, operand.ty()).constant_if(operand.is_constant);
+                return TypedOperand::zero_sized(span, operand.ty())
+                    .constant_if(operand.is_constant);
             }
         };
         let target = self.alloc(operand.expr);
@@ -90,16 +91,16 @@ impl<'a> Checker<'_, 'a> {
             UnaryOp::PreDecrement => step(BinaryOp::Sub, false),
             UnaryOp::PostDecrement => step(BinaryOp::Sub, true),
         };
-        Operand::new(span, ty, kind).constant_if(operand.is_constant && !changes)
+        TypedOperand::new(span, ty, kind).constant_if(operand.is_constant && !changes)
     }
 
-    /// Calls the function that `using` binds to an operator of a user-defined value type.
+    ///  Calls the function that `using` binds to an operator of a user-defined value type.
     fn call_value_type_operator(
         &mut self,
         span: Span,
         id: FunctionId,
         operands: &[Expr<'a>],
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let function = &self.declarations.functions[id];
         self.uses.calls.push(FunctionRef::Static(id));
         self.accesses.push((function.mutability, span));
@@ -108,7 +109,7 @@ impl<'a> Checker<'_, 'a> {
             written_order: &[],
             has_receiver: false,
         };
-        Operand::new(
+        TypedOperand::new(
             span,
             self.declarations.types.results(function.returns),
             ExprKind::Call {
@@ -124,7 +125,7 @@ impl<'a> Checker<'_, 'a> {
         op: BinaryOp,
         left: &'a ast::Expr<'a>,
         divisor: &'a ast::Expr<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let span = whole.span;
         let left = self.check_read(left);
         let right = self.check_expr(
@@ -143,7 +144,7 @@ impl<'a> Checker<'_, 'a> {
             common_type: common_type(checker),
             ..Annotation::default()
         });
-        // Releases before 0.8.26 refuse a constant zero whatever is divided by it.
+        // Releases before 0.8.26 reject a constant zero whatever is divided by it.
         let is_checked = if self.release_at_least(26) {
             result.is_constant
         } else {
@@ -165,8 +166,8 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         op: BinaryOp,
-        [left, right]: [Operand<'a>; 2],
-    ) -> Operand<'a> {
+        [left, right]: [TypedOperand<'a>; 2],
+    ) -> TypedOperand<'a> {
         let text = operator_text(op);
         let is_constant = left.is_constant && right.is_constant;
         if let TyKind::Parameter(_) = *left.ty() {
@@ -199,7 +200,7 @@ impl<'a> Checker<'_, 'a> {
                 if left.ty().callable().is_none() {
                     self.warn_about_operation(span, op, left.ty(), right.ty());
                 }
-                return Operand::zero_sized(
+                return TypedOperand::zero_sized(
                     span,
                     if is_comparison(op) {
                         Ty::BOOL
@@ -227,7 +228,7 @@ impl<'a> Checker<'_, 'a> {
 
         let left = self.alloc(self.convert(left.expr, ty));
         let right = self.alloc(self.convert_right_operand(op, right.expr, ty));
-        Operand::new(
+        TypedOperand::new(
             span,
             if is_comparison(op) { Ty::BOOL } else { ty },
             ExprKind::Binary { op, left, right },

@@ -10,7 +10,7 @@
 //! [`ExprKind::Then`]. So these two kinds are all that can have any.
 
 use super::operand::MemberForm;
-use super::{Checker, Operand};
+use super::{Checker, TypedOperand};
 use crate::hir::{Expr, ExprKind, TemporaryId};
 
 /// Whether evaluating an expression that names a module, a type or a declaration can do anything.
@@ -23,12 +23,12 @@ pub(super) fn has_effects(qualifier: &Expr) -> bool {
 
 impl<'a> Checker<'_, 'a> {
     /// Allocates a temporary for a value like `like`, and returns it with an operand that reads it.
-    pub(super) fn temporary(&mut self, like: &Expr<'a>) -> (TemporaryId, Operand<'a>) {
+    pub(super) fn temporary(&mut self, like: &Expr<'a>) -> (TemporaryId, TypedOperand<'a>) {
         self.body.temporaries += 1;
         let id = TemporaryId::new(self.body.temporaries);
         (
             id,
-            Operand::new(like.span, like.ty, ExprKind::Temporary(id)),
+            TypedOperand::new(like.span, like.ty, ExprKind::Temporary(id)),
         )
     }
 
@@ -36,8 +36,8 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn after_qualifier(
         &self,
         qualifier: &Expr<'a>,
-        operand: Operand<'a>,
-    ) -> Operand<'a> {
+        operand: TypedOperand<'a>,
+    ) -> TypedOperand<'a> {
         if !has_effects(qualifier) || operand.ty().is_error() {
             return operand;
         }
@@ -47,20 +47,20 @@ impl<'a> Checker<'_, 'a> {
         };
         // The result names no function and no place any more, so a call of it goes through its
         // value.
-        Operand {
+        TypedOperand {
             symbol: operand.symbol,
             is_constant: operand.is_constant,
             member: match operand.member {
                 MemberForm::NotMember => MemberForm::NotMember,
                 MemberForm::Member | MemberForm::FunctionOfConstant => MemberForm::Member,
             },
-            ..Operand::new(operand.expr.span, operand.ty(), kind)
+            ..TypedOperand::new(operand.expr.span, operand.ty(), kind)
         }
     }
 
     /// Like [`Self::after_qualifier`], for a type expression that only solc's `viaIR` pipeline
     /// evaluates.
-    pub(super) fn after_type(&self, ty: &Expr<'a>, operand: Operand<'a>) -> Operand<'a> {
+    pub(super) fn after_type(&self, ty: &Expr<'a>, operand: TypedOperand<'a>) -> TypedOperand<'a> {
         if self.options.evaluates_types {
             self.after_qualifier(ty, operand)
         } else {

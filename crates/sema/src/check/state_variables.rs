@@ -1,7 +1,7 @@
 //! The rules for state variables and constants, and their initializers.
 
 use super::next::NextIn;
-use super::{Checker, Operand, Usage};
+use super::{Checker, ExprUsage, TypedOperand};
 use crate::getters::getter_signature;
 use crate::hir::{Expr, ExprKind, VariableId, VariableKind};
 use crate::ty::{CallKind, FunctionType, Location, TyKind};
@@ -28,13 +28,15 @@ impl<'a> Checker<'_, 'a> {
                 )
                 .during(Phase::PostTypeCheck);
         }
+
         let operand = variable
             .syntax
             .value
-            .map(|value| self.check_expr(value, Usage::Expect(ty)));
+            .map(|value| self.check_expr(value, ExprUsage::Expect(ty)));
+        // In `next`, the compiler evaluates a constant that calls a function or lies in code.
         let is_evaluated = variable.kind == VariableKind::Constant
             && self.next_applies(NextIn::ThisFile)
-            && operand.is_some_and(|it| !it.is_constant || ty.is_in_code());
+            && operand.is_some_and(|operand| !operand.is_constant || ty.is_in_code());
         let value = operand.map(|operand| {
             if declarations.contains_mapping(ty) {
                 self.report.type_error(
@@ -64,6 +66,88 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
+        self.check_constant_or_immutable(id, operand, is_evaluated);
+
+        if variable.visibility == Visibility::Public {
+            self.check_getter(id);
+        }
+        self.check_variable_type(variable.syntax, ty);
+        self.warn_if_huge(variable.syntax, ty);
+
+        let value = self.alloc(value?);
+        if variable.kind == VariableKind::Constant {
+            return Some(value);
+        }
+        self.uses.variables.push(id);
+        let target = self.alloc(Expr {
+            span,
+            ty,
+            kind: ExprKind::Variable(id),
+        });
+        self.next_note_write(target);
+        Some(self.alloc(Expr {
+            span,
+            ty,
+            kind: ExprKind::Assign { target, value },
+        }))
+    }
+
+    /// Checks that the getter of a public variable has something to return, and can encode it.
+    fn check_getter(&mut self, id: VariableId) {
+        let declarations = self.declarations;
+        let variable = &declarations.variables[id];
+        let ty = variable.ty;
+        let span = variable.syntax.span;
+        let (parameters, returns) = getter_signature(declarations, id);
+        if self.uses_coder_v1()
+            && !parameters
+                .iter()
+                .chain(returns)
+                .all(|ty| ty.fits_coder_v1(false))
+        {
+            self.report.type_error(
+                code::GETTER_NEEDS_CODER_V2,
+                span,
+                "The getter needs ABI coder v2.",
+            );
+        }
+        let is_recursive = ty
+            .innermost_struct()
+            .is_some_and(|id| declarations.is_recursive(id));
+        if returns.is_empty() && !is_recursive {
+            self.report.type_error(
+                code::GETTER_RETURNS_NOTHING,
+                span,
+                "The struct has only mappings and arrays, so its getter would \
+                        give nothing.",
+            );
+        } else if variable.getter.is_none() || returns.is_empty() {
+            let mut errors = returns
+                .iter()
+                .filter_map(|&ty| declarations.abi_fault(ty, false));
+            let (code, reason) = errors
+                .find_map(|error| Some((error.code?, error.reason)))
+                .unwrap_or((code::GETTER_WITHOUT_ABI_TYPE, "Its type has no encoding."));
+            self.report.type_error(
+                code,
+                span,
+                format!("This variable cannot be public. {reason}"),
+            );
+        }
+    }
+
+    /// Checks the value of a constant and the type of an immutable. `is_evaluated` says that the
+    /// compiler computes the `operand`, which then need not be a constant expression.
+    fn check_constant_or_immutable(
+        &mut self,
+        id: VariableId,
+        operand: Option<TypedOperand<'a>>,
+        is_evaluated: bool,
+    ) {
+        let declarations = self.declarations;
+        let variable = &declarations.variables[id];
+        let ty = variable.ty;
+        let span = variable.syntax.span;
         match (variable.kind, operand) {
             (VariableKind::Constant, None) => {
                 self.report.type_error(
@@ -74,7 +158,7 @@ impl<'a> Checker<'_, 'a> {
             }
             (
                 VariableKind::Constant,
-                Some(Operand {
+                Some(TypedOperand {
                     is_constant: false,
                     expr,
                     ..
@@ -110,61 +194,5 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
-        if variable.visibility == Visibility::Public {
-            let (parameters, returns) = getter_signature(declarations, id);
-            if self.uses_coder_v1()
-                && !parameters
-                    .iter()
-                    .chain(returns)
-                    .all(|ty| ty.fits_coder_v1(false))
-            {
-                self.report.type_error(
-                    code::GETTER_NEEDS_CODER_V2,
-                    span,
-                    "The getter needs ABI coder v2.",
-                );
-            }
-            let is_recursive = ty
-                .innermost_struct()
-                .is_some_and(|id| declarations.is_recursive(id));
-            if returns.is_empty() && !is_recursive {
-                self.report.type_error(
-                    code::GETTER_RETURNS_NOTHING,
-                    span,
-                    "The struct has only mappings and arrays, so its getter would \
-                        give nothing.",
-                );
-            } else if variable.getter.is_none() || returns.is_empty() {
-                let mut faults = returns
-                    .iter()
-                    .filter_map(|&ty| declarations.abi_fault(ty, false));
-                let (code, reason) = faults
-                    .find_map(|fault| Some((fault.code?, fault.reason)))
-                    .unwrap_or((code::GETTER_WITHOUT_ABI_TYPE, "Its type has no encoding."));
-                self.report.type_error(
-                    code,
-                    span,
-                    format!("This variable cannot be public. {reason}"),
-                );
-            }
-        }
-        self.check_variable_type(variable.syntax, ty);
-        self.warn_if_huge(variable.syntax, ty);
-        let value = self.alloc(value?);
-        if variable.kind == VariableKind::Constant {
-            return Some(value);
-        }
-        self.uses.variables.push(id);
-        let target = self.alloc(Expr {
-            span,
-            ty,
-            kind: ExprKind::Variable(id),
-        });
-        self.next_note_write(target);
-        Some(self.alloc(Expr {
-            span,
-            ty,
-            kind: ExprKind::Assign { target, value },
-        }))
     }
 }

@@ -4,8 +4,8 @@ use ferrosol_source::{Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use smallvec::SmallVec;
 
-use super::usage::CallSite;
-use super::{Checker, Role, Usage};
+use super::usage::CallInputs;
+use super::{Checker, ExprUsage, Role};
 use crate::hir::{Block, Builtin, Callee, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use crate::ty::{CallableKind, Ty, TyKind};
 
@@ -61,6 +61,7 @@ fn simple_counter(condition: Option<&Expr>, step: Option<&Expr>) -> Option<Local
 }
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks a block, in a new scope for the variables that it declares.
     pub(super) fn check_block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
         let outer = self.body.in_unchecked;
         if block.unchecked && outer {
@@ -273,7 +274,7 @@ impl<'a> Checker<'_, 'a> {
         } else {
             self.declarations.types.tuple(&types)
         };
-        let operand = value.map(|value| self.check_expr(value, Usage::Expect(target)));
+        let operand = value.map(|value| self.check_expr(value, ExprUsage::Expect(target)));
         // No variable of a statement is visible in the type of another.
         for (variable, &ty) in variables.iter().flatten().zip(types.iter().flatten()) {
             self.check_local(variable, ty);
@@ -325,7 +326,7 @@ impl<'a> Checker<'_, 'a> {
         };
         let operand = self.check_expr(
             value,
-            Usage::Expect(self.declarations.types.results(function.returns)),
+            ExprUsage::Expect(self.declarations.types.results(function.returns)),
         );
         // Returning a value counts as a use of the named results.
         let first = function.parameters.len();
@@ -409,8 +410,8 @@ impl<'a> Checker<'_, 'a> {
         }
 
         // An error in the call itself takes precedence over the wrong kind of callee.
-        let site = CallSite::positional(&operands);
-        let result = self.apply_callee(call.span, callee, CallSite { names, ..site });
+        let site = CallInputs::positional(&operands);
+        let result = self.apply_callee(call.span, callee, CallInputs { names, ..site });
         if !result.ty().is_error() {
             let (code, message) = if is_emit {
                 (code::EMIT_NOT_EVENT, "`emit` takes an event.")

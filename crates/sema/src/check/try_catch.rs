@@ -1,6 +1,6 @@
 //! The `try` statement and its clauses.
 
-use super::Operand;
+use super::TypedOperand;
 use super::{Checker, Role};
 use crate::hir::{Callee, ClauseKind, ExprKind, LocalId, StmtKind, TryClause};
 use crate::names::Siblings;
@@ -186,8 +186,9 @@ impl<'a> Checker<'_, 'a> {
         kind
     }
 
-    /// Returns whether the expression after `try` is an external call or a creation, or else reports it.
-    fn check_tried_call(&mut self, call: &ast::Expr<'a>, operand: &Operand<'a>) -> bool {
+    /// Returns whether the expression after `try` is an external call or a creation, or else
+    /// reports it.
+    fn check_tried_call(&mut self, call: &ast::Expr<'a>, operand: &TypedOperand<'a>) -> bool {
         let is_call = matches!(call.kind, ast::ExprKind::Call { .. });
         let is_external = is_call
             && matches!(

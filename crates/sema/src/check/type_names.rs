@@ -98,7 +98,7 @@ impl<'a> Checker<'_, 'a> {
         let is_own = |&symbol: &Symbol<'a>| {
             declarations
                 .scope_of(symbol)
-                .is_some_and(|it| it.contract == Some(id))
+                .is_some_and(|scope| scope.contract == Some(id))
         };
         is_later(declarations.contracts[id].syntax.span, path.span)
             && !self.names.contracts[id]
@@ -163,9 +163,13 @@ impl<'a> Checker<'_, 'a> {
         expr: &ast::Expr<'a>,
         phase: Phase,
     ) -> Option<Number<'a>> {
-        self.evaluate_with(expr, phase, &|_| Ok(None))
-            .map_err(|fault| _ = self.report.push(*fault))
-            .ok()?
+        match self.evaluate_with(expr, phase, &|_| Ok(None)) {
+            Ok(number) => number,
+            Err(error) => {
+                self.report.push(*error);
+                None
+            }
+        }
     }
 
     /// Evaluates a constant expression. `computed` supplies the constants whose values call
@@ -206,9 +210,12 @@ impl<'a> Checker<'_, 'a> {
         let number = match self.evaluate_with(length, TYPES_PHASE, &computed) {
             Ok(None) if is_missing.get() => return Some(PENDING_LENGTH),
             Ok(number) => number,
-            Err(fault) => {
-                self.report.push(*fault);
-                (!is_missing.get()).then_some(None)?
+            Err(error) => {
+                self.report.push(*error);
+                if is_missing.get() {
+                    return None;
+                }
+                None
             }
         };
         let (code, message) = match number.map(|number| number.value) {
@@ -245,7 +252,7 @@ impl<'a> Checker<'_, 'a> {
         Some(U256::ONE)
     }
 
-    /// Checks the types within the lengths in a type, which are evaluated without them.
+    /// Type-checks the array lengths within a type name. They were evaluated earlier, without that.
     pub(super) fn check_lengths(&mut self, name: &'a ast::TypeName<'a>) {
         match name.kind {
             TypeNameKind::Array { element, length } => {
@@ -273,9 +280,8 @@ impl<'a> Checker<'_, 'a> {
                 self.report_undeclared(name, expr.span);
             }
             ast::ExprKind::Binary { left, right, .. } => {
-                for it in [left, right] {
-                    self.report_unknown_names(it);
-                }
+                self.report_unknown_names(left);
+                self.report_unknown_names(right);
             }
             ast::ExprKind::Unary { operand: inner, .. }
             | ast::ExprKind::Member { object: inner, .. } => self.report_unknown_names(inner),
@@ -323,7 +329,7 @@ impl<'a> Checker<'_, 'a> {
             .parameters
             .variables
             .iter()
-            .filter(|it| it.name.is_some())
+            .filter(|variable| variable.name.is_some())
         {
             let message = "Parameter names in function types are deprecated.";
             self.report
@@ -337,7 +343,7 @@ impl<'a> Checker<'_, 'a> {
             .returns
             .variables
             .iter()
-            .filter(|it| it.name.is_some())
+            .filter(|variable| variable.name.is_some())
         {
             self.report.syntax_error(
                 code::NAMED_FUNCTION_TYPE_RESULT,

@@ -5,15 +5,15 @@ use std::cell::OnceCell;
 use ferrosol_syntax::ast::{self, Ident};
 use smallvec::SmallVec;
 
-use super::Operand;
+use super::TypedOperand;
 use crate::ty::Ty;
 
 /// The checked arguments of a call, in source order.
-pub(super) type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
+pub(super) type CheckedArguments<'a> = SmallVec<[TypedOperand<'a>; 4]>;
 
 /// What is done with an expression.
 #[derive(Clone, Copy)]
-pub(super) enum Usage<'u, 'a> {
+pub(super) enum ExprUsage<'u, 'a> {
     Read,
     /// It is the target of an assignment, `delete`, `++` or `--`.
     Write,
@@ -25,9 +25,9 @@ pub(super) enum Usage<'u, 'a> {
     Call(&'u LazyArguments<'a>, &'a [Ty<'a>]),
 }
 
-impl<'a> Usage<'_, 'a> {
+impl<'a> ExprUsage<'_, 'a> {
     pub(super) fn expected(self) -> Option<Ty<'a>> {
-        if let Usage::Expect(ty) = self {
+        if let ExprUsage::Expect(ty) = self {
             Some(ty)
         } else {
             None
@@ -35,8 +35,8 @@ impl<'a> Usage<'_, 'a> {
     }
 
     /// Returns the usage for a subexpression whose value becomes that of this one.
-    pub(super) fn passed_on(self) -> Usage<'a, 'a> {
-        self.expected().map_or(Usage::Read, Usage::Expect)
+    pub(super) fn passed_on(self) -> ExprUsage<'a, 'a> {
+        self.expected().map_or(ExprUsage::Read, ExprUsage::Expect)
     }
 }
 
@@ -48,24 +48,24 @@ pub(super) struct LazyArguments<'a> {
     pub expected: Option<Ty<'a>>,
     /// Whether the callee is written as `require`, whose second argument may be an error.
     pub is_require: bool,
-    pub operands: OnceCell<Operands<'a>>,
+    pub operands: OnceCell<CheckedArguments<'a>>,
 }
 
 /// A call as inference sees it.
 #[derive(Clone, Copy)]
-pub(super) struct CallSite<'s, 'a> {
+pub(super) struct CallInputs<'s, 'a> {
     /// Those that have been checked so far.
-    pub operands: &'s [Operand<'a>],
+    pub operands: &'s [TypedOperand<'a>],
     pub names: &'a [Ident<'a>],
     pub expected: Option<Ty<'a>>,
     /// The type arguments, if they are written.
     pub written: &'a [Ty<'a>],
 }
 
-impl<'s, 'a> CallSite<'s, 'a> {
+impl<'s, 'a> CallInputs<'s, 'a> {
     /// Describes a call with no argument names, no type arguments and no expected result.
-    pub(super) fn positional(operands: &'s [Operand<'a>]) -> Self {
-        CallSite {
+    pub(super) fn positional(operands: &'s [TypedOperand<'a>]) -> Self {
+        CallInputs {
             operands,
             names: &[],
             expected: None,

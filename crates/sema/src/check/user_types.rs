@@ -149,7 +149,7 @@ impl<'a> Checker<'_, 'a> {
         let arguments = self.next_type_arguments(written);
         let count = symbol
             .definition()
-            .map_or(0, |it| self.parameters_of(it).len());
+            .map_or(0, |definition| self.parameters_of(definition).len());
         match symbol.definition() {
             _ if arguments.is_empty() && (count == 0 || may_be_open) => open,
             Some(definition) if arguments.len() == count => self.type_with(definition, arguments),

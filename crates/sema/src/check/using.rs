@@ -9,42 +9,13 @@ use super::next::NextIn;
 use crate::hir::{FunctionId, Scope};
 use crate::names::{Attachment, Symbol};
 use crate::ty::{Location, Ty, TyKind};
+use ferrosol_source::Span;
 
 impl<'c, 'a> Checker<'c, 'a> {
     /// Resolves a directive. It runs before any function's type is known.
     // RENAME resolve_using_directive
     pub(crate) fn attachments(&mut self, directive: &'a ast::Using<'a>) -> Vec<Attachment<'a>> {
-        let in_file = self.scope.contract.is_none();
-        let is_list = matches!(directive.attached, Attached::Functions(_));
-        let in_interface = self
-            .scope
-            .contract
-            .is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
-        if in_file && directive.target.is_none() {
-            let message = "Outside a contract, name the type in place of `*`.";
-            self.report
-                .syntax_error(code::USING_WILDCARD_AT_FILE_LEVEL, directive.span, message);
-        }
-        if !in_file && is_list && directive.target.is_none() {
-            let message = "To attach single functions, name the type in place of `*`.";
-            self.report
-                .syntax_error(code::USING_LIST_WITH_WILDCARD, directive.span, message);
-        }
-        if directive.global && directive.target.is_none() {
-            let message = "`global` needs a type in place of `*`.";
-            self.report
-                .syntax_error(code::USING_GLOBAL_WITH_WILDCARD, directive.span, message);
-        }
-        if directive.global && !in_file {
-            let message = "`global` is for directives outside contracts.";
-            self.report
-                .syntax_error(code::USING_GLOBAL_IN_CONTRACT, directive.span, message);
-        }
-        if in_interface {
-            let message = "An interface has no code to attach functions in.";
-            self.report
-                .syntax_error(code::USING_IN_INTERFACE, directive.span, message);
-        }
+        self.check_using_syntax(directive);
 
         let named: Vec<_> = match &directive.attached {
             Attached::Library(path) => self
@@ -189,19 +160,21 @@ impl<'c, 'a> Checker<'c, 'a> {
             .home_of(ty)
             .into_iter()
             .flat_map(move |home| in_file(home.file))
-            .filter(|it| it.directive.global);
+            .filter(|attachment| attachment.directive.global);
         let unplaced = types.with_location(ty, Location::Storage { pointer: true });
-        let generic = self
-            .declarations
-            .definition(ty)
-            .filter(|it| !it.1.is_empty());
-        let open = generic
-            .map(|(definition, _)| self.type_with(definition, self.parameters_of(definition)));
+        // A directive for a generic type without arguments applies to all of its instances.
+        let open = match self.declarations.definition(ty) {
+            Some((definition, [_, ..])) => {
+                Some(self.type_with(definition, self.parameters_of(definition)))
+            }
+            _ => None,
+        };
         in_contract
             .chain(in_file(self.scope.file))
             .chain(global)
-            .filter(move |it| {
-                it.target
+            .filter(move |attachment| {
+                attachment
+                    .target
                     .is_none_or(|target| target == unplaced || Some(target) == open)
             })
     }
@@ -217,7 +190,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         if matches!(*ty, TyKind::UserValue(_)) && !self.next_applies(NextIn::HomeOf(ty)) {
             for attachment in self
                 .attachments_for(ty)
-                .filter(|it| it.operator == Some(operator))
+                .filter(|attachment| attachment.operator == Some(operator))
             {
                 if let Symbol::Function(id) = attachment.symbol
                     && self.declarations.functions[id].parameters.len() == arity
@@ -240,11 +213,14 @@ impl<'c, 'a> Checker<'c, 'a> {
             .map_or(&[][..], Vec::as_slice);
         let subject = self.report.subject;
         for group in all.chunk_by(|a, b| a.directive.span == b.directive.span) {
-            let (directive, Some(target)) = (group[0].directive, group[0].target) else {
+            let directive = group[0].directive;
+            let Some(target) = group[0].target else {
                 continue;
             };
             self.report.subject = directive.span;
-            directive.target.inspect(|name| self.check_lengths(name));
+            if let Some(name) = directive.target {
+                self.check_lengths(name);
+            }
             if directive.global && self.scope.contract.is_none() && !target.is_error() {
                 match self.declarations.home_of(target) {
                     Some(home) if home == self.scope => {}
@@ -329,6 +305,54 @@ impl<'c, 'a> Checker<'c, 'a> {
         if self.next_applies(NextIn::HomeOf(target)) {
             return self.next_check_operator_binding(attachment, id, operator, target);
         }
+        self.check_value_type_operator(span, id, operator, target);
+    }
+
+    /// Checks where `*` and `global` may stand.
+    fn check_using_syntax(&mut self, directive: &ast::Using<'a>) {
+        let in_file = self.scope.contract.is_none();
+        let is_list = matches!(directive.attached, Attached::Functions(_));
+        let in_interface = self
+            .scope
+            .contract
+            .is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
+        if in_file && directive.target.is_none() {
+            let message = "Outside a contract, name the type in place of `*`.";
+            self.report
+                .syntax_error(code::USING_WILDCARD_AT_FILE_LEVEL, directive.span, message);
+        }
+        if !in_file && is_list && directive.target.is_none() {
+            let message = "To attach single functions, name the type in place of `*`.";
+            self.report
+                .syntax_error(code::USING_LIST_WITH_WILDCARD, directive.span, message);
+        }
+        if directive.global && directive.target.is_none() {
+            let message = "`global` needs a type in place of `*`.";
+            self.report
+                .syntax_error(code::USING_GLOBAL_WITH_WILDCARD, directive.span, message);
+        }
+        if directive.global && !in_file {
+            let message = "`global` is for directives outside contracts.";
+            self.report
+                .syntax_error(code::USING_GLOBAL_IN_CONTRACT, directive.span, message);
+        }
+        if in_interface {
+            let message = "An interface has no code to attach functions in.";
+            self.report
+                .syntax_error(code::USING_IN_INTERFACE, directive.span, message);
+        }
+    }
+
+    /// Checks that a function has the signature which `operator` needs on the value type `target`.
+    fn check_value_type_operator(
+        &mut self,
+        span: Span,
+        id: FunctionId,
+        operator: &str,
+        target: Ty<'a>,
+    ) {
+        let function = &self.declarations.functions[id];
+        let first = function.parameters[0];
         if function.mutability != Mutability::Pure || function.scope.contract.is_some() {
             self.report.type_error(
                 code::OPERATOR_NOT_PURE_FREE_FUNCTION,

@@ -68,15 +68,15 @@ impl<'a> Checker<'_, 'a> {
                     self.check_variable_type(variable, ty);
                     if kind == CallKind::External
                         && !self.next_forbid_internal_location(variable)
-                        && let Some(fault) = self.declarations.abi_fault(ty, false)
+                        && let Some(error) = self.declarations.abi_fault(ty, false)
                     {
                         self.report
                             .type_error(
-                                fault
+                                error
                                     .code
                                     .unwrap_or(code::FUNCTION_TYPE_PARAMETER_WITHOUT_ABI_TYPE),
                                 variable.span,
-                                fault.reason,
+                                error.reason,
                             )
                             .fatal();
                     }
@@ -122,63 +122,7 @@ impl<'a> Checker<'_, 'a> {
     pub(crate) fn variable_type(&mut self, variable: &'a ast::Variable<'a>, role: Role) -> Ty<'a> {
         let ty = self.type_name(variable.ty);
         let span = variable.span;
-        let is_transient = variable.location == Some(DataLocation::Transient);
-        let fault = match (role, variable.mutability) {
-            (Role::FileLevel, VariableMutability::Constant) => None,
-            (Role::FileLevel, _) => Some((
-                code::FILE_VARIABLE_NOT_CONSTANT,
-                "A variable outside a contract must be `constant`.",
-            )),
-            (Role::State, VariableMutability::Mutable)
-                if is_transient && variable.value.is_some() =>
-            {
-                Some((
-                    code::TRANSIENT_INITIALIZER,
-                    "A transient variable starts each transaction at zero, so it \
-                        has no initial value.",
-                ))
-            }
-            (Role::State, VariableMutability::Mutable) => None,
-            (Role::State, _) => is_transient.then_some((
-                code::TRANSIENT_CONSTANT_OR_IMMUTABLE,
-                "A transient variable is neither constant nor immutable.",
-            )),
-            (_, VariableMutability::Constant) => Some((
-                code::MISPLACED_CONSTANT,
-                "Only state variables and those at file level can be `constant`.",
-            )),
-            (_, VariableMutability::Immutable) => Some((
-                code::MISPLACED_IMMUTABLE,
-                "Only a state variable can be `immutable`.",
-            )),
-            _ => None,
-        };
-        if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
-            self.report
-                .declaration_error(
-                    code::MISPLACED_IMMUTABLE,
-                    span,
-                    "Only a state variable can be `immutable`.",
-                )
-                .during(TYPES_PHASE);
-        }
-        if let Some((code, message)) = fault {
-            self.report
-                .declaration_error(code, span, message)
-                .during(TYPES_PHASE);
-        }
-        if role == Role::State
-            && is_transient
-            && !self.options.target.evm_version.has(Opcode::TLoad)
-        {
-            self.report
-                .declaration_error(
-                    code::TRANSIENT_NEEDS_CANCUN,
-                    span,
-                    "Transient storage needs `evmVersion` cancun or later.",
-                )
-                .during(TYPES_PHASE);
-        }
+        self.check_variable_mutability(variable, role);
         let location = self.data_location(variable, ty, role);
         let ty = match role {
             Role::Field if self.next_applies(NextIn::ThisFile) => self
@@ -222,6 +166,7 @@ impl<'a> Checker<'_, 'a> {
         role: Role,
     ) -> Location {
         let stored = Location::Storage { pointer: false };
+        // Every valid case returns. The others yield the list of locations that would be allowed.
         let needed = match (role, variable.location) {
             (Role::State, Some(DataLocation::Transient))
                 if ty.location().is_some() || matches!(*ty, TyKind::Data(_)) =>
@@ -277,13 +222,76 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => String::new(),
         };
-        let message = match needed.is_empty() {
-            true => "This variable takes no data location. Remove it.".to_owned(),
-            false => format!("Give this variable one of these data locations: {needed}."),
+        let message = if needed.is_empty() {
+            "This variable takes no data location. Remove it.".to_owned()
+        } else {
+            format!("Give this variable one of these data locations: {needed}.")
         };
         self.report
             .type_error(code::INVALID_DATA_LOCATION, variable.span, message)
             .during(TYPES_PHASE);
         Location::Memory
+    }
+
+    /// Checks where `constant`, `immutable` and `transient` may stand.
+    fn check_variable_mutability(&mut self, variable: &ast::Variable<'a>, role: Role) {
+        let span = variable.span;
+        let is_transient = variable.location == Some(DataLocation::Transient);
+        let error = match (role, variable.mutability) {
+            (Role::FileLevel, VariableMutability::Constant) => None,
+            (Role::FileLevel, _) => Some((
+                code::FILE_VARIABLE_NOT_CONSTANT,
+                "A variable outside a contract must be `constant`.",
+            )),
+            (Role::State, VariableMutability::Mutable)
+                if is_transient && variable.value.is_some() =>
+            {
+                Some((
+                    code::TRANSIENT_INITIALIZER,
+                    "A transient variable starts each transaction at zero, so it \
+                        has no initial value.",
+                ))
+            }
+            (Role::State, VariableMutability::Mutable) => None,
+            (Role::State, _) => is_transient.then_some((
+                code::TRANSIENT_CONSTANT_OR_IMMUTABLE,
+                "A transient variable is neither constant nor immutable.",
+            )),
+            (_, VariableMutability::Constant) => Some((
+                code::MISPLACED_CONSTANT,
+                "Only state variables and those at file level can be `constant`.",
+            )),
+            (_, VariableMutability::Immutable) => Some((
+                code::MISPLACED_IMMUTABLE,
+                "Only a state variable can be `immutable`.",
+            )),
+            _ => None,
+        };
+        if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
+            self.report
+                .declaration_error(
+                    code::MISPLACED_IMMUTABLE,
+                    span,
+                    "Only a state variable can be `immutable`.",
+                )
+                .during(TYPES_PHASE);
+        }
+        if let Some((code, message)) = error {
+            self.report
+                .declaration_error(code, span, message)
+                .during(TYPES_PHASE);
+        }
+        if role == Role::State
+            && is_transient
+            && !self.options.target.evm_version.has(Opcode::TLoad)
+        {
+            self.report
+                .declaration_error(
+                    code::TRANSIENT_NEEDS_CANCUN,
+                    span,
+                    "Transient storage needs `evmVersion` cancun or later.",
+                )
+                .during(TYPES_PHASE);
+        }
     }
 }

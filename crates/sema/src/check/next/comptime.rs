@@ -6,20 +6,21 @@ use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::U256;
 
 use crate::check::operand::GenericInfo;
-use crate::check::usage::CallSite;
-use crate::check::{Checker, Operand, Usage};
+use crate::check::usage::CallInputs;
+use crate::check::{Checker, ExprUsage, TypedOperand};
 use crate::hir::Arguments;
 use crate::hir::{Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, VariableKind};
 use crate::names::Symbol;
 use crate::ty::{Rational, Ty};
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks `comptime(e)`. A literal is already known, and keeps its literal type.
     pub(in crate::check) fn next_comptime(
         &mut self,
         span: Span,
         inner: &'a ast::Expr<'a>,
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let operand = self.check_expr(inner, usage.passed_on());
         let expr = if operand.ty().rational().is_some()
             || matches!(operand.expr.kind, ExprKind::Literal(_))
@@ -28,7 +29,7 @@ impl<'a> Checker<'_, 'a> {
         } else {
             self.next_evaluate_at_compile_time(operand.expr)
         };
-        Operand::new(span, expr.ty, expr.kind).constant_if(true)
+        TypedOperand::new(span, expr.ty, expr.kind).constant_if(true)
     }
 
     /// Asks for the value of an expression to be computed by the compiler.
@@ -67,7 +68,7 @@ impl<'a> Checker<'_, 'a> {
                 Callee::Pointer(function) => function
                     .ty
                     .callable()
-                    .is_some_and(|it| it.mutability == Mutability::Pure),
+                    .is_some_and(|callable| callable.mutability == Mutability::Pure),
                 Callee::External { .. }
                 | Callee::Library { .. }
                 | Callee::Create { .. }
@@ -104,12 +105,13 @@ impl<'a> Checker<'_, 'a> {
         );
     }
 
+    /// Checks a literal with a suffix, such as `19.99 usd`, which is a call at compile time.
     pub(in crate::check) fn next_suffixed_literal(
         &mut self,
         span: Span,
         literal: &'a ast::Expr<'a>,
         name: &'a ast::Expr<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let declarations = self.declarations;
         let is_overloaded =
             matches!(name.kind, ast::ExprKind::Ident(name) if self.lookup(name).len() > 1);
@@ -120,11 +122,13 @@ impl<'a> Checker<'_, 'a> {
                 name.span,
                 "A suffix cannot be overloaded. Rename the other functions.",
             );
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
-        let suffix = self.check_expr(name, Usage::Qualify);
+        let suffix = self.check_expr(name, ExprUsage::Qualify);
         let parameters = match suffix.symbol {
-            _ if suffix.ty().is_error() || value.ty().is_error() => return Operand::error(span),
+            _ if suffix.ty().is_error() || value.ty().is_error() => {
+                return TypedOperand::error(span);
+            }
             Some(Symbol::Function(id)) if declarations.functions[id].syntax.is_suffix => {
                 declarations.functions[id].parameters
             }
@@ -135,7 +139,7 @@ impl<'a> Checker<'_, 'a> {
                     "This is not a suffix. Declare a free function with `pure \
                     suffix`, or put an operator before the name.",
                 );
-                return Operand::error(span);
+                return TypedOperand::error(span);
             }
         };
         let parts = match (parameters, value.ty().rational()) {
@@ -154,7 +158,7 @@ impl<'a> Checker<'_, 'a> {
                 "This suffix takes a number, as its digits and the count of \
                     its decimals. Write a shorter one.",
             );
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
         if let Some((part, &to)) = parts
             .iter()
@@ -171,10 +175,10 @@ impl<'a> Checker<'_, 'a> {
                     self.show(part.ty())
                 ),
             );
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
-        let call = self.apply_callee(span, suffix, CallSite::positional(&parts));
-        Operand {
+        let call = self.apply_callee(span, suffix, CallInputs::positional(&parts));
+        TypedOperand {
             expr: self.next_evaluate_at_compile_time(call.expr),
             ..call.constant_if(true)
         }
@@ -186,7 +190,7 @@ impl<'a> Checker<'_, 'a> {
         let word = |exponent: u8| Rational::from_word(U256::from(exponent));
         let (mantissa, exponent) = (0..=u8::MAX)
             .map(|exponent| (number.scaled(exponent, types), exponent))
-            .find(|it| it.0.is_integer())?;
+            .find(|(definition, _)| definition.is_integer())?;
         Some([types.rational(mantissa), types.rational(word(exponent))])
     }
 

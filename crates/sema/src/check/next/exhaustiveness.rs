@@ -26,7 +26,7 @@ const MAX_STEPS: usize = 4_000_000;
 /// The patterns of one arm in reverse order, so that the first column is cheap to remove.
 type PatternRow<'a> = Vec<Pattern<'a>>;
 /// `None` if the budget has run out.
-type Search<T> = Option<Option<T>>;
+type WitnessSearch<T> = Option<Option<T>>;
 
 /// The patterns of the arms so far: a row for each arm and a column for each matched value.
 pub(super) struct PatternMatrix<'c, 'a> {
@@ -36,6 +36,7 @@ pub(super) struct PatternMatrix<'c, 'a> {
     steps: usize,
 }
 
+/// Returns the tag or the literal value that a pattern requires, or `None` for a wildcard.
 fn constructor(pattern: &Pattern) -> Option<U256> {
     match *pattern {
         Pattern::Word(&word) => Some(word),
@@ -53,18 +54,16 @@ fn specialize<'a>(
     arity: usize,
 ) -> Option<PatternRow<'a>> {
     let (first, rest) = row.split_last()?;
-    constructor(first)
-        .is_none_or(|own| Some(own) == wanted)
-        .then(|| match *first {
-            Pattern::Variant { fields, .. } => {
-                rest.iter().chain(fields.iter().rev()).copied().collect()
-            }
-            _ => rest
-                .iter()
-                .copied()
-                .chain(std::iter::repeat_n(Pattern::Any, arity))
-                .collect(),
-        })
+    if constructor(first).is_some_and(|own| Some(own) != wanted) {
+        return None;
+    }
+    let rest = rest.iter().copied();
+    Some(match *first {
+        Pattern::Variant { fields, .. } => rest.chain(fields.iter().rev().copied()).collect(),
+        _ => rest
+            .chain(std::iter::repeat_n(Pattern::Any, arity))
+            .collect(),
+    })
 }
 
 fn reversed<T: Copy>(items: &[T]) -> Vec<T> {
@@ -86,7 +85,7 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
     }
 
     /// Returns a value that `patterns` match and no row does, written as a pattern.
-    pub(super) fn find_witness(&mut self, patterns: &[Pattern<'a>]) -> Search<String> {
+    pub(super) fn find_witness(&mut self, patterns: &[Pattern<'a>]) -> WitnessSearch<String> {
         let found = self.search(&self.rows.clone(), &reversed(patterns), &self.types.clone())?;
         Some(found.map(|parts| {
             if let [only] = &parts[..] {
@@ -97,12 +96,14 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
         }))
     }
 
+    /// Finds a value that `wanted` matches and `rows` do not, as one pattern text per column. Like
+    /// the rows, `types` and the result are in reverse order.
     fn search(
         &mut self,
         rows: &[PatternRow<'a>],
         wanted: &PatternRow<'a>,
         types: &[Ty<'a>],
-    ) -> Search<Vec<String>> {
+    ) -> WitnessSearch<Vec<String>> {
         with_stack(|| self.search_column(rows, wanted, types))
     }
 
@@ -111,11 +112,12 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
         rows: &[PatternRow<'a>],
         wanted: &PatternRow<'a>,
         types: &[Ty<'a>],
-    ) -> Search<Vec<String>> {
+    ) -> WitnessSearch<Vec<String>> {
         self.steps += 1 + rows.len();
         if self.steps > MAX_STEPS {
             return None;
         }
+        // A row of wildcards matches everything, so nothing is left over.
         if rows
             .iter()
             .any(|row| row.iter().all(|pattern| constructor(pattern).is_none()))
@@ -125,23 +127,7 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
         let (Some(first), Some((&ty, rest))) = (wanted.last(), types.split_last()) else {
             return Some(Some(Vec::new()));
         };
-        let mut named: Vec<U256> = rows
-            .iter()
-            .filter_map(|row| constructor(row.last()?))
-            .collect();
-        named.sort_unstable();
-        named.dedup();
-        let unnamed = (0..=named.len())
-            .map(U256::from)
-            .find(|word| named.binary_search(word).is_err());
-        let candidates = match constructor(first) {
-            Some(own) => vec![Some(own)],
-            None if named.is_empty() => vec![None],
-            None if U256::from(named.len()) == self.constructor_count(ty) => {
-                named.into_iter().map(Some).collect()
-            }
-            None => vec![unnamed],
-        };
+        let candidates = self.constructors_to_try(rows, first, ty);
         for candidate in candidates {
             let fields = candidate.map_or(Vec::new(), |tag| {
                 reversed(&self.declarations.variant_fields(ty, tag.saturating_to()))
@@ -168,6 +154,32 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
             }
         }
         Some(None)
+    }
+
+    /// Chooses the constructors by which to split the first column, whose type is `ty`.
+    fn constructors_to_try(
+        &self,
+        rows: &[PatternRow<'a>],
+        first: &Pattern<'a>,
+        ty: Ty<'a>,
+    ) -> Vec<Option<U256>> {
+        let mut named: Vec<U256> = rows
+            .iter()
+            .filter_map(|row| constructor(row.last()?))
+            .collect();
+        named.sort_unstable();
+        named.dedup();
+        let unnamed = (0..=named.len())
+            .map(U256::from)
+            .find(|word| named.binary_search(word).is_err());
+        match constructor(first) {
+            Some(own) => vec![Some(own)],
+            None if named.is_empty() => vec![None],
+            None if U256::from(named.len()) == self.constructor_count(ty) => {
+                named.into_iter().map(Some).collect()
+            }
+            None => vec![unnamed],
+        }
     }
 
     /// The number of constructors, or zero if they cannot all be written.
@@ -204,4 +216,37 @@ fn list(parts: &[String]) -> String {
         "({})",
         parts.iter().rev().cloned().collect::<Vec<_>>().join(", ")
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn constructors(row: Option<PatternRow>) -> Option<Vec<Option<U256>>> {
+        Some(row?.iter().map(constructor).collect())
+    }
+
+    #[test]
+    fn a_wildcard_specializes_to_one_wildcard_per_field() {
+        let row = reversed(&[Pattern::Any, Pattern::Word(&U256::ONE)]);
+        assert_eq!(
+            constructors(specialize(&row, Some(U256::ZERO), 2)),
+            Some(vec![Some(U256::ONE), None, None])
+        );
+    }
+
+    #[test]
+    fn a_variant_specializes_only_for_its_own_tag() {
+        let fields = [Pattern::Word(&U256::ZERO), Pattern::Any];
+        let row = vec![Pattern::Variant {
+            tag: 1,
+            fields: &fields,
+        }];
+        assert_eq!(
+            constructors(specialize(&row, Some(U256::ONE), 2)),
+            Some(vec![None, Some(U256::ZERO)])
+        );
+        assert_eq!(constructors(specialize(&row, Some(U256::ZERO), 0)), None);
+        assert_eq!(constructors(specialize(&row, None, 0)), None);
+    }
 }

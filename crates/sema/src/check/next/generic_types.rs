@@ -32,7 +32,8 @@ impl<'a> Checker<'_, 'a> {
             .type_error(code::TYPE_ARGUMENT_COUNT, span, message);
     }
 
-    /// A pointer, until its container turns out to lie where it points.
+    /// Resolves a type with a location inside another type, such as the `S storage` of `S
+    /// storage[]`. It is a pointer, unless its container later turns out to have the same location.
     pub(in crate::check) fn next_located_type(
         &mut self,
         span: Span,
@@ -97,6 +98,7 @@ impl<'a> Checker<'_, 'a> {
         clause.iter().filter_map(resolve).collect()
     }
 
+    /// Finds the type parameter called `name` among those in scope.
     pub(in crate::check) fn next_type_parameter(&self, name: &str) -> Option<Symbol<'a>> {
         self.type_parameters.iter().find_map(|ty| match **ty {
             TyKind::Parameter(id)

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::NextIn;
 use crate::check::DEFAULT_LOCATION;
 use crate::check::TYPES_PHASE;
-use crate::check::operand::LvalueKind;
-use crate::check::{Checker, Operand};
+use crate::check::operand::WriteKind;
+use crate::check::{Checker, TypedOperand};
 use crate::hir::{
     Arguments, ContractId, EnumId, Expr, ExprKind, FunctionId, StructId, VariableKind,
 };
@@ -16,6 +16,7 @@ use crate::hir::{LocalId, VariableId};
 use crate::names::Symbol;
 use crate::ty::Has;
 use crate::ty::{Bindings, CallableKind, Location, Ty, TyKind, operator_text};
+use ferrosol_target::U256;
 
 /// The error for naming in assembly a value whose representation is not specified.
 const OPAQUE: (ErrorCode, &str) = (
@@ -100,7 +101,7 @@ impl<'a> Checker<'_, 'a> {
             )),
             TyKind::Wrapper { .. }
                 if !self
-                    .find_members(span, &Operand::zero_sized(span, ty.unwrapped()), name)
+                    .find_members(span, &TypedOperand::zero_sized(span, ty.unwrapped()), name)
                     .is_empty() =>
             {
                 Some((code::WRAPPER_NOT_UNWRAPPED, "; `unwrap` it first"))
@@ -130,15 +131,15 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_forbid_subscript(
         &mut self,
         span: Span,
-        place: Operand<'a>,
-    ) -> Operand<'a> {
-        if let LvalueKind::Subscript(_) = place.lvalue {
+        place: TypedOperand<'a>,
+    ) -> TypedOperand<'a> {
+        if let WriteKind::Subscript(_) = place.lvalue {
             self.report.type_error(
                 code::INDEX_OPERATOR_NOT_ASSIGNABLE,
                 span,
                 "`[]=` stands only for an assignment of its own. Write `c[k] = value;`.",
             );
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
         place
     }
@@ -148,7 +149,7 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         array: Ty<'a>,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<TypedOperand<'a>> {
         let TyKind::Wrapper { .. } = *array else {
             return None;
         };
@@ -165,7 +166,7 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         array: Ty<'a>,
         kind: ExprKind<'a>,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<TypedOperand<'a>> {
         Some(match array.location() {
             Some(Location::Calldata) => return None,
             Some(Location::Memory | Location::Storage { .. })
@@ -186,9 +187,9 @@ impl<'a> Checker<'_, 'a> {
                 )
             }
             _ if array.is_in_code() => {
-                Operand::new(span, self.declarations.types.as_pointer(array), kind)
+                TypedOperand::new(span, self.declarations.types.as_pointer(array), kind)
             }
-            _ => Operand::new(
+            _ => TypedOperand::new(
                 span,
                 self.declarations
                     .types
@@ -209,7 +210,10 @@ impl<'a> Checker<'_, 'a> {
             && !(ty.is_value_type()
                 && ty.callable().is_none()
                 && !self.declarations.is_linear(ty)
-                && self.parameter_list.iter().any(|it| it.id == variable.id))
+                && self
+                    .parameter_list
+                    .iter()
+                    .any(|parameter| parameter.id == variable.id))
         {
             self.report
                 .type_error(
@@ -276,8 +280,9 @@ impl<'a> Checker<'_, 'a> {
                 .zip(&self.declarations.fields(tuple)[1..])
             {
                 self.check_variable_type(field, ty);
-                _ = syntax.is_linear
-                    || self.next_forbid_linear(field.span, ty, "be in an enum that is not linear");
+                if !syntax.is_linear {
+                    self.next_forbid_linear(field.span, ty, "be in an enum that is not linear");
+                }
             }
             self.forbid_mapping_in_enum(
                 syntax.span,
@@ -293,7 +298,7 @@ impl<'a> Checker<'_, 'a> {
         op: BinaryOp,
         target: &'a Expr<'a>,
         value: &'a ast::Expr<'a>,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<TypedOperand<'a>> {
         let ty = target.ty;
         if matches!(*ty, TyKind::Parameter(_))
             || (self.next_applies(NextIn::ThisFile) || self.next_applies(NextIn::HomeOf(ty)))
@@ -310,7 +315,7 @@ impl<'a> Checker<'_, 'a> {
             );
             let new = self.apply_binary(span, op, [old, value]);
             let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
-            return Some(Operand::new(
+            return Some(TypedOperand::new(
                 span,
                 ty,
                 ExprKind::Update {
@@ -323,19 +328,21 @@ impl<'a> Checker<'_, 'a> {
         None
     }
 
+    /// Returns the reason why `ty` has no encoding, if that reason has a code of its own.
     pub(in crate::check) fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(ErrorCode, &'static str)> {
         self.declarations
             .abi_fault(ty, false)
-            .and_then(|fault| Some((fault.code?, fault.reason)))
+            .and_then(|error| Some((error.code?, error.reason)))
     }
 
+    /// Finds a variant of a data enum: a value if it has no fields, and otherwise its constructor.
     pub(in crate::check) fn next_variant(
         &self,
         span: Span,
         ty: Ty<'a>,
         tuple: StructId,
         name: &str,
-    ) -> Option<Operand<'a>> {
+    ) -> Option<TypedOperand<'a>> {
         let id = self.declarations.structs[tuple].enumeration?;
         let tag = self.declarations.enums[id]
             .syntax
@@ -343,7 +350,7 @@ impl<'a> Checker<'_, 'a> {
             .iter()
             .position(|variant| variant.name.text == name)?;
         let variant = match &self.declarations.variant_fields(ty, tag)[..] {
-            [] => Operand::new(
+            [] => TypedOperand::new(
                 span,
                 ty,
                 ExprKind::Variant {
@@ -359,7 +366,7 @@ impl<'a> Checker<'_, 'a> {
                 Mutability::Pure,
             ),
         };
-        Some(Operand {
+        Some(TypedOperand {
             symbol: Some(Symbol::Enum(id)),
             ..variant
         })
@@ -379,10 +386,9 @@ impl<'a> Checker<'_, 'a> {
             function.parameters[0],
             declarations.mobile_type(receiver).unwrap_or(receiver),
         );
-        function
-            .type_parameters
-            .first()
-            .inspect(|_| declarations.bind_within(function.parameters[0], receiver, &mut bindings));
+        if !function.type_parameters.is_empty() {
+            declarations.bind_within(function.parameters[0], receiver, &mut bindings);
+        }
         let arguments: SmallVec<[Ty; 4]> = bindings
             .found
             .iter()
@@ -485,5 +491,37 @@ impl<'a> Checker<'_, 'a> {
             .during(TYPES_PHASE)
             .fatal();
         Ty::ERROR
+    }
+
+    /// Builds an array literal that is on its way into `code`, where it takes the `expected` type.
+    pub(in crate::check) fn next_code_array_literal(
+        &mut self,
+        span: Span,
+        elements: &[TypedOperand<'a>],
+        expected: Ty<'a>,
+    ) -> Option<TypedOperand<'a>> {
+        let TyKind::Array {
+            element, length, ..
+        } = *expected
+        else {
+            return None;
+        };
+        if !expected.is_in_code()
+            || length.is_some_and(|length| length != U256::from(elements.len()))
+        {
+            return None;
+        }
+        let types = &self.declarations.types;
+        let element = types.with_location(element, Location::Memory);
+        let exprs: Vec<_> = elements
+            .iter()
+            .map(|operand| self.coerce(operand, element, code::NOT_IMPLICITLY_CONVERTIBLE))
+            .collect();
+        let ty = types.with_location(expected, Location::Memory);
+        Some(TypedOperand::new(
+            span,
+            ty,
+            ExprKind::Array(self.alloc_slice(&exprs)),
+        ))
     }
 }

@@ -23,12 +23,29 @@ use ferrosol_syntax::ast;
 
 use super::NextIn;
 use crate::check::operand::GenericInfo;
-use crate::check::usage::CallSite;
-use crate::check::{Checker, Operand, Usage};
+use crate::check::usage::CallInputs;
+use crate::check::{Checker, ExprUsage, TypedOperand};
 use crate::hir::ExprKind;
 use crate::ty::{Bindings, Callable, CallableKind, Has, Location, Ty, TyKind};
 
+/// A type from a generic signature, and the type that a call has in its place.
+#[derive(Clone, Copy)]
+struct TypeConstraint<'a> {
+    pattern: Ty<'a>,
+    actual: Ty<'a>,
+}
+
+impl TypeConstraint<'_> {
+    fn is_literal(&self) -> bool {
+        matches!(
+            *self.actual,
+            TyKind::Rational { .. } | TyKind::StringLiteral(_)
+        )
+    }
+}
+
 impl<'a> Checker<'_, 'a> {
+    /// Marks an operand as generic over `parameters`, with the arguments still unknown.
     pub(in crate::check) fn next_generic(
         &self,
         parameters: &'a [Ty<'a>],
@@ -39,16 +56,18 @@ impl<'a> Checker<'_, 'a> {
         }))
     }
 
-    /// If `callee` takes `count` arguments: the type of the next one, where that is known.
+    /// Returns the type that `callee` expects of the next unchecked argument. The outer `None`
+    /// means that it cannot take `count` such arguments, and the inner one that the type is not
+    /// known yet.
     pub(in crate::check) fn next_expected_argument_type(
         &self,
-        callee: &Operand<'a>,
-        site: CallSite<'_, 'a>,
+        callee: &TypedOperand<'a>,
+        site: CallInputs<'_, 'a>,
         count: usize,
     ) -> Option<Option<Ty<'a>>> {
         let callable = self
             .signature(callee, &[])
-            .filter(|it| it.open_parameters().len() == count)?;
+            .filter(|callable| callable.open_parameters().len() == count)?;
         let index = self.parameter_index(callee, callable, site.names, site.operands.len())?;
         let pattern = callable.open_parameters()[index];
         let Some(generic) = callee.generic else {
@@ -58,7 +77,7 @@ impl<'a> Checker<'_, 'a> {
             .infer(callee, generic, callable, site)
             .found
             .iter()
-            .map(|it| it.unwrap_or(Ty::ERROR))
+            .map(|found| found.unwrap_or(Ty::ERROR))
             .collect();
         let ty = self
             .declarations
@@ -68,7 +87,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their
     /// operand.
-    fn signature(&self, callee: &Operand<'a>, operands: &[Operand<'a>]) -> Option<Callable<'a>> {
+    fn signature(
+        &self,
+        callee: &TypedOperand<'a>,
+        operands: &[TypedOperand<'a>],
+    ) -> Option<Callable<'a>> {
         let types = &self.declarations.types;
         if let TyKind::TypeOf(ty) = *callee.ty()
             && let TyKind::Struct(id, _) = *ty
@@ -94,134 +117,155 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    /// Each type parameter takes the first type that is offered to it.
+    /// Infers the type arguments of a call, in the order that the module's documentation gives.
     fn infer(
         &self,
-        callee: &Operand<'a>,
+        callee: &TypedOperand<'a>,
         generic: &GenericInfo<'a>,
         callable: Callable<'a>,
-        site: CallSite<'_, 'a>,
+        site: CallInputs<'_, 'a>,
     ) -> Bindings<'a> {
         let declarations = self.declarations;
-        let types = &self.declarations.types;
+        let types = &declarations.types;
         let mut bindings = Bindings::new(generic.parameters);
         for (&parameter, &ty) in generic
             .parameters
             .iter()
             .zip(generic.arguments.unwrap_or(site.written))
         {
-            bindings.offer(
-                parameter,
-                if generic.arguments.is_some() {
-                    ty
-                } else {
-                    types.read_from(ty, Location::Memory)
-                },
-            );
+            let ty = match generic.arguments {
+                Some(_) => ty,
+                None => types.read_from(ty, Location::Memory),
+            };
+            bindings.offer(parameter, ty);
         }
-        let receiver = callee
-            .target
-            .receiver
-            .filter(|_| callable.attached)
-            .map(|receiver| (callable.parameters[0], receiver.ty));
-        let paired = |(place, operand): (usize, &Operand<'a>)| {
-            Some((
-                *callable
-                    .open_parameters()
-                    .get(self.parameter_index(callee, callable, site.names, place)?)?,
-                operand.ty(),
-            ))
-        };
-        let mut arguments: Vec<(Ty, Ty)> = receiver
-            .into_iter()
-            .chain(site.operands.iter().enumerate().filter_map(paired))
-            .collect();
-        let result = site.expected.map(|ty| {
-            (
-                types.results(callable.returns),
-                if ty.is_copied_into() {
-                    types.with_location(ty, Location::Memory)
-                } else {
-                    ty
-                },
-            )
+
+        let mut arguments = self.argument_constraints(callee, callable, site);
+        let result = site.expected.map(|expected| {
+            let pattern = types.results(callable.returns);
+            let actual = if expected.is_copied_into() {
+                types.with_location(expected, Location::Memory)
+            } else {
+                expected
+            };
+            TypeConstraint { pattern, actual }
         });
-        for &(pattern, ty) in arguments.iter() {
-            declarations.bind_within(pattern, ty, &mut bindings);
+
+        // Parameters within compound types come first, since no conversion can change them.
+        for argument in &arguments {
+            declarations.bind_within(argument.pattern, argument.actual, &mut bindings);
         }
-        // The components of a tuple are whole results, and so wait for their turn.
-        let results: Vec<(Ty, Ty)> = match result {
-            Some((pattern, ty)) if callable.returns.len() > 1 => declarations
-                .pair_parts(pattern, ty)
+        // The components of a tuple count as separate results, not as parts of a compound type.
+        let results: Vec<TypeConstraint> = match result {
+            Some(tuple) if callable.returns.len() > 1 => declarations
+                .pair_parts(tuple.pattern, tuple.actual)
                 .into_iter()
                 .flatten()
+                .map(|(pattern, actual)| TypeConstraint { pattern, actual })
                 .collect(),
             _ => result.into_iter().collect(),
         };
-        for &(pattern, ty) in results.iter() {
-            declarations.bind_within(pattern, ty, &mut bindings);
+        for result in &results {
+            declarations.bind_within(result.pattern, result.actual, &mut bindings);
         }
-        let is_literal = |ty: Ty| matches!(*ty, TyKind::Rational { .. } | TyKind::StringLiteral(_));
-        for &(pattern, ty) in arguments
-            .iter()
-            .chain(&results)
-            .filter(|pair| !is_literal(pair.1))
-        {
-            declarations
-                .mobile_type(ty)
-                .filter(|ty| ty.is_nameable())
-                .inspect(|&ty| bindings.offer(pattern, ty));
+
+        for constraint in arguments.iter().chain(&results) {
+            if !constraint.is_literal()
+                && let Some(ty) = declarations.mobile_type(constraint.actual)
+                && ty.is_nameable()
+            {
+                bindings.offer(constraint.pattern, ty);
+            }
         }
-        arguments.sort_by_key(|pair| !pair.1.rational().is_some_and(|value| value.is_negative()));
-        for (pattern, ty) in arguments.into_iter().filter(|pair| is_literal(pair.1)) {
-            bindings.offer(
-                pattern,
-                ty.rational()
-                    .map_or(Ty::STRING_MEMORY, |value| Ty::int(value.is_negative(), 256)),
-            );
+
+        // Negative literals go first, because a signed type also holds the others.
+        arguments.retain(TypeConstraint::is_literal);
+        arguments.sort_by_key(|literal| {
+            let value = literal.actual.rational();
+            !value.is_some_and(|value| value.is_negative())
+        });
+        for literal in arguments {
+            let ty = match literal.actual.rational() {
+                Some(value) => Ty::int(value.is_negative(), 256),
+                None => Ty::STRING_MEMORY,
+            };
+            bindings.offer(literal.pattern, ty);
         }
         bindings
+    }
+
+    /// Pairs the receiver and each argument that is checked so far with the type of its parameter.
+    fn argument_constraints(
+        &self,
+        callee: &TypedOperand<'a>,
+        callable: Callable<'a>,
+        site: CallInputs<'_, 'a>,
+    ) -> Vec<TypeConstraint<'a>> {
+        let mut constraints = Vec::new();
+        if callable.attached
+            && let Some(receiver) = callee.target.receiver
+        {
+            constraints.push(TypeConstraint {
+                pattern: callable.parameters[0],
+                actual: receiver.ty,
+            });
+        }
+        for (position, operand) in site.operands.iter().enumerate() {
+            if let Some(index) = self.parameter_index(callee, callable, site.names, position)
+                && let Some(&pattern) = callable.open_parameters().get(index)
+            {
+                let actual = operand.ty();
+                constraints.push(TypeConstraint { pattern, actual });
+            }
+        }
+        constraints
     }
 
     /// What `callee` takes and gives at this call, if its type arguments can be found and fit their
     /// bounds.
     pub(in crate::check) fn next_signature_at(
         &self,
-        callee: &Operand<'a>,
-        site: CallSite<'_, 'a>,
+        callee: &TypedOperand<'a>,
+        site: CallInputs<'_, 'a>,
     ) -> Option<Callable<'a>> {
         let callable = callee.ty().callable()?;
         let parameters = callee.generic.map_or(&[][..], |generic| generic.parameters);
-        (site.written.is_empty() || site.written.len() == parameters.len()).then_some(())?;
+        if !site.written.is_empty() && site.written.len() != parameters.len() {
+            return None;
+        }
         let Some(generic) = callee.generic else {
             return Some(callable);
         };
         let arguments = self.infer(callee, generic, callable, site).complete()?;
-        self.declarations
+        if self
+            .declarations
             .solver()
             .unmet(parameters, &arguments)
-            .is_none()
-            .then_some(())?;
+            .is_some()
+        {
+            return None;
+        }
         self.declarations
             .substitute(callee.ty(), parameters, &arguments)
             .callable()
     }
 
-    /// `callee` with the types that it has at this call. Gives `None` after an error.
+    /// `callee` with the types that it has at this call. Returns `None` after an error.
     pub(in crate::check) fn next_specialize(
         &mut self,
         span: Span,
-        callee: Operand<'a>,
-        site: CallSite<'_, 'a>,
-    ) -> Option<Operand<'a>> {
+        callee: TypedOperand<'a>,
+        site: CallInputs<'_, 'a>,
+    ) -> Option<TypedOperand<'a>> {
         let declarations = self.declarations;
         let types = &self.declarations.types;
         let is_struct = matches!(*callee.ty(), TyKind::TypeOf(_));
-        let Some(callable) = self
-            .next_applies(NextIn::AnyFile)
-            .then(|| self.signature(&callee, site.operands))
-            .flatten()
-        else {
+        let signature = if self.next_applies(NextIn::AnyFile) {
+            self.signature(&callee, site.operands)
+        } else {
+            None
+        };
+        let Some(callable) = signature else {
             return Some(if callee.generic.is_some() {
                 self.next_uncalled_generic(callee, None)
             } else {
@@ -242,7 +286,7 @@ impl<'a> Checker<'_, 'a> {
             ..callee.expr
         };
         let Some(generic) = callee.generic else {
-            return Some(Operand {
+            return Some(TypedOperand {
                 expr: with_type(pattern),
                 ..callee
             });
@@ -256,7 +300,7 @@ impl<'a> Checker<'_, 'a> {
             site.expected,
         )?;
         let expr = with_type(declarations.substitute(pattern, generic.parameters, arguments));
-        Some(Operand {
+        Some(TypedOperand {
             expr,
             generic: Some(self.alloc(GenericInfo {
                 arguments: Some(arguments),
@@ -279,22 +323,23 @@ impl<'a> Checker<'_, 'a> {
                     after the name, as in `name<uint256>`.",
                 self.show(bindings.parameters[index])
             );
-            expected.is_none_or(|ty| !ty.is_error()).then(|| {
+            if !expected.is_some_and(|ty| ty.is_error()) {
                 self.report
-                    .type_error(code::TYPE_ARGUMENT_NOT_INFERRED, span, message)
-            });
+                    .type_error(code::TYPE_ARGUMENT_NOT_INFERRED, span, message);
+            }
         }
         let arguments = self.alloc_slice(&bindings.complete()?);
         self.check_type_arguments(span, bindings.parameters, arguments)
             .then_some(arguments)
     }
 
-    /// Something generic that is neither called nor asked for a member.
+    /// Handles a generic name that is neither called nor asked for a member. Only a variant without
+    /// fields is valid there, and it takes its type arguments from `expected`.
     pub(in crate::check) fn next_uncalled_generic(
         &mut self,
-        operand: Operand<'a>,
+        operand: TypedOperand<'a>,
         expected: Option<Ty<'a>>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let span = operand.span();
         let parameters = operand
             .generic
@@ -302,12 +347,12 @@ impl<'a> Checker<'_, 'a> {
         match (operand.expr.kind, *operand.ty()) {
             (kind @ ExprKind::Variant { .. }, _) => {
                 let mut bindings = Bindings::new(parameters);
-                expected.inspect(|&ty| {
+                if let Some(ty) = expected {
                     self.declarations
-                        .bind_within(operand.ty(), ty, &mut bindings)
-                });
+                        .bind_within(operand.ty(), ty, &mut bindings);
+                }
                 if let Some(arguments) = self.type_arguments(span, bindings, expected) {
-                    return Operand::new(
+                    return TypedOperand::new(
                         span,
                         self.declarations
                             .substitute(operand.ty(), parameters, arguments),
@@ -325,34 +370,34 @@ impl<'a> Checker<'_, 'a> {
                 )
             }
         }
-        Operand::error(span)
+        TypedOperand::error(span)
     }
 
-    /// `name<..>`
+    /// Checks `name<..>` in an expression: a generic type or function with its type arguments.
     pub(in crate::check) fn next_instance_expr(
         &mut self,
         span: Span,
         name: &'a ast::Expr<'a>,
         written: &'a [ast::TypeName<'a>],
-        usage: Usage<'_, 'a>,
-    ) -> Operand<'a> {
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
         let written = self.next_type_arguments(written);
         let operand = self.check_expr(
             name,
-            if let Usage::Call(given, _) = usage {
-                Usage::Call(given, written)
+            if let ExprUsage::Call(given, _) = usage {
+                ExprUsage::Call(given, written)
             } else {
-                Usage::Qualify
+                ExprUsage::Qualify
             },
         );
         let parameters = operand
             .generic
             .map_or(&[][..], |generic| generic.parameters);
         if operand.ty().is_error() || written.iter().any(|ty| ty.is_error()) {
-            return Operand::error(span);
+            return TypedOperand::error(span);
         } else if parameters.len() != written.len() {
             self.next_report_type_argument_count(span, parameters.len());
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
         let declarations = self.declarations;
         let types = &self.declarations.types;
@@ -366,7 +411,7 @@ impl<'a> Checker<'_, 'a> {
                 ty
             };
             self.next_check_type(span, ty);
-            return Operand {
+            return TypedOperand {
                 symbol: operand.symbol,
                 ..self.type_operand(span, ty)
             };
@@ -380,7 +425,7 @@ impl<'a> Checker<'_, 'a> {
         for &ty in arguments.iter() {
             self.check_located_type(span, ty);
         }
-        Operand {
+        TypedOperand {
             generic: Some(self.alloc(GenericInfo {
                 parameters,
                 arguments: Some(arguments),

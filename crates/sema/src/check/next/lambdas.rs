@@ -4,15 +4,16 @@
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast;
 
-use crate::check::{CheckedCode, Checker, Operand};
+use crate::check::{CheckedCode, Checker, TypedOperand};
 use crate::hir::{ExprKind, FunctionRef};
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks a lambda with a checker of its own, and returns it as an internal function value.
     pub(in crate::check) fn next_lambda(
         &mut self,
         span: Span,
         syntax: &ast::Function<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let id = self.names.lambdas[&syntax.span];
         let mut checker = Checker::new(self.context, self.scope, self.report.subject);
         let visible = self
@@ -32,7 +33,7 @@ impl<'a> Checker<'_, 'a> {
             },
         ));
         self.absorb(checker);
-        Operand::new(
+        TypedOperand::new(
             span,
             self.internal_function(span, FunctionRef::Static(id), id)
                 .ty(),
@@ -40,7 +41,7 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    /// Gives whether `name` is a variable from around the lambda, which has then been reported.
+    /// Returns whether `name` is a variable from around the lambda, which has then been reported.
     pub(in crate::check) fn next_forbid_capture(&mut self, span: Span, name: &str) -> bool {
         let is_captured = self.outer_locals.contains(&name) && self.locals.get(name).is_none();
         if is_captured {

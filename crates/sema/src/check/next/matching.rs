@@ -10,6 +10,7 @@ use crate::hir::{Arm, Expr, ExprKind, Pattern, StmtKind};
 use crate::ty::{Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks a `match`. Exhaustiveness is checked only if all of its patterns are well typed.
     pub(in crate::check) fn next_match_statement(
         &mut self,
         span: Span,
@@ -91,6 +92,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Reports unreachable arms and unmatched values. Returns `None` if the search is too
+    /// expensive.
     fn check_exhaustiveness(
         &mut self,
         span: Span,
@@ -140,24 +143,18 @@ impl<'a> Checker<'_, 'a> {
                 ),
             );
         }
-        let all: Vec<_> = written
-            .iter()
-            .enumerate()
-            .map(|(index, it)| self.check_pattern(it, if fits { types[index] } else { Ty::ERROR }))
-            .collect();
-        Some(
-            self.alloc_slice(
-                &all.into_iter()
-                    .collect::<Option<Vec<_>>>()
-                    .filter(|_| fits)?,
-            ),
-        )
+        let mut patterns = Vec::with_capacity(written.len());
+        for (index, pattern) in written.iter().enumerate() {
+            let ty = if fits { types[index] } else { Ty::ERROR };
+            patterns.extend(self.check_pattern(pattern, ty));
+        }
+        (fits && patterns.len() == written.len()).then(|| self.alloc_slice(&patterns))
     }
 
     fn check_pattern(&mut self, pattern: &'a ast::Pattern<'a>, ty: Ty<'a>) -> Option<Pattern<'a>> {
         let declarations = self.declarations;
         self.annotate_type(pattern.id, ty);
-        let fault = match pattern.kind {
+        let message = match pattern.kind {
             PatternKind::Any => return Some(Pattern::Any),
             PatternKind::Name(variable) => {
                 self.annotate_type(variable.id, ty);
@@ -184,11 +181,15 @@ impl<'a> Checker<'_, 'a> {
                 let named = self
                     .resolve_path(enumeration)
                     .and_then(|symbol| symbol.definition());
-                match declarations.definition(ty).map(|it| it.0) {
+                match declarations
+                    .definition(ty)
+                    .map(|(definition, _)| definition)
+                {
                     Some(own @ crate::hir::Definition::Enum(id)) if named == Some(own) => {
                         let variants = declarations.enums[id].syntax.variants;
-                        if let Some(tag) =
-                            variants.iter().position(|it| it.name.text == variant.text)
+                        if let Some(tag) = variants
+                            .iter()
+                            .position(|candidate| candidate.name.text == variant.text)
                         {
                             self.check_field_order(variants[tag].fields, fields);
                             return self.check_variant_pattern(pattern.span, ty, tag, fields);
@@ -209,10 +210,10 @@ impl<'a> Checker<'_, 'a> {
         for variable in pattern.variables() {
             self.locals.activate(variable, Ty::ERROR);
         }
-        (!ty.is_error()).then(|| {
+        if !ty.is_error() {
             self.report
-                .type_error(code::PATTERN_MISMATCH, pattern.span, fault)
-        });
+                .type_error(code::PATTERN_MISMATCH, pattern.span, message);
+        }
         None
     }
 
@@ -234,22 +235,5 @@ impl<'a> Checker<'_, 'a> {
         } else {
             Pattern::Word(self.alloc(U256::from(tag)))
         })
-    }
-
-    pub(in crate::check) fn next_forbid_foreign_linear(&mut self, span: Span, ty: Ty<'a>) {
-        if self.declarations.is_linear(ty)
-            && self
-                .declarations
-                .home_of(ty)
-                .is_some_and(|home| home.file != self.scope.file)
-        {
-            let message = format!(
-                "Only the file that declares `{}` may make it or take it \
-                    apart. Call a function of that file.",
-                self.show(ty)
-            );
-            self.report
-                .type_error(code::LINEAR_OUTSIDE_ITS_FILE, span, message);
-        }
     }
 }

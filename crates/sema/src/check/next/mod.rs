@@ -8,10 +8,12 @@
 mod comptime;
 mod exhaustiveness;
 mod generic_types;
+mod headers;
 mod hooks;
 mod impls;
 mod inference;
 mod lambdas;
+mod linear;
 mod matching;
 mod operators;
 mod pattern_names;

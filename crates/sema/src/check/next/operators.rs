@@ -5,9 +5,9 @@ use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Mutability};
 
 use super::NextIn;
-use crate::check::operand::{LvalueKind, Subscript};
-use crate::check::usage::CallSite;
-use crate::check::{Checker, Operand, Usage};
+use crate::check::operand::{SubscriptParts, WriteKind};
+use crate::check::usage::CallInputs;
+use crate::check::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{
     self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, Provided,
 };
@@ -18,6 +18,7 @@ use crate::ty::{Ty, TyKind, is_comparison, operator_text};
 type HeldValue<'a> = (hir::TemporaryId, Expr<'a>);
 
 impl<'a> Checker<'_, 'a> {
+    /// Returns the function that is bound to an operator, if `ty` is declared in a `next` file.
     pub(in crate::check) fn next_defined_operator(
         &self,
         ty: Ty<'a>,
@@ -37,33 +38,37 @@ impl<'a> Checker<'_, 'a> {
         first: Ty<'a>,
         operator: &str,
         arity: usize,
-    ) -> Usage<'a, 'a> {
+    ) -> ExprUsage<'a, 'a> {
         let function = self
             .next_defined_operator(first, operator, arity)
             .map(|id| &self.declarations.functions[id]);
         function
-            .filter(|it| !it.is_generic())
-            .map_or(Usage::Read, |it| Usage::Expect(it.parameters[1]))
+            .filter(|function| !function.is_generic())
+            .map_or(ExprUsage::Read, |function| {
+                ExprUsage::Expect(function.parameters[1])
+            })
     }
 
+    /// Calls the function `id`, which is bound to an operator.
     pub(in crate::check) fn next_call_operator(
         &mut self,
         span: Span,
         id: FunctionId,
-        operands: &[Operand<'a>],
-    ) -> Operand<'a> {
+        operands: &[TypedOperand<'a>],
+    ) -> TypedOperand<'a> {
         let callee = self.internal_function(span, FunctionRef::Static(id), id);
-        self.apply_callee(span, callee, CallSite::positional(operands))
+        self.apply_callee(span, callee, CallInputs::positional(operands))
             .constant_if(false)
     }
 
-    /// `!=`, `>`, `<=` and `>=` are made of `==` and `<`.
+    /// Applies an operator to a value of a type parameter, whose bounds must provide it. `!=`, `>`,
+    /// `<=` and `>=` are derived from `==` and `<` by swapping the operands or negating the result.
     pub(in crate::check) fn next_trait_operator(
         &mut self,
         span: Span,
         op: BinaryOp,
-        [left, right]: [Operand<'a>; 2],
-    ) -> Operand<'a> {
+        [left, right]: [TypedOperand<'a>; 2],
+    ) -> TypedOperand<'a> {
         use BinaryOp::*;
         let ty = left.ty();
         let is_exchanged = matches!(op, Gt | Le);
@@ -92,7 +97,7 @@ impl<'a> Checker<'_, 'a> {
                     operator_text(op)
                 ),
             );
-            return Operand::error(span);
+            return TypedOperand::error(span);
         }
         let right = self.coerce(&right, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
         let mut held = Vec::new();
@@ -124,9 +129,9 @@ impl<'a> Checker<'_, 'a> {
     /// repeatedly.
     fn hold_in_temporary(
         &mut self,
-        operand: Operand<'a>,
+        operand: TypedOperand<'a>,
         held: &mut Vec<HeldValue<'a>>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         if matches!(operand.expr.kind, ExprKind::Word(_) | ExprKind::Literal(_)) {
             return operand;
         }
@@ -141,7 +146,7 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         held: Vec<HeldValue<'a>>,
         body: Expr<'a>,
-    ) -> Operand<'a> {
+    ) -> TypedOperand<'a> {
         let around = |body: Expr<'a>, (temporary, value)| Expr {
             kind: ExprKind::Let {
                 temporary,
@@ -151,7 +156,7 @@ impl<'a> Checker<'_, 'a> {
             ..body
         };
         let expr = held.into_iter().rfold(body, around);
-        Operand::new(span, expr.ty, expr.kind)
+        TypedOperand::new(span, expr.ty, expr.kind)
     }
 
     /// `c[k]` of a declared type. What is written to stays in its parts, for
@@ -159,11 +164,11 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_subscript(
         &mut self,
         span: Span,
-        container: Operand<'a>,
+        container: TypedOperand<'a>,
         key: &'a ast::Expr<'a>,
-        usage: Usage,
-    ) -> Operand<'a> {
-        let (operator, arity) = if let Usage::Write = usage {
+        usage: ExprUsage,
+    ) -> TypedOperand<'a> {
+        let (operator, arity) = if let ExprUsage::Write = usage {
             ("[]=", 3)
         } else {
             ("[]", 2)
@@ -176,11 +181,11 @@ impl<'a> Checker<'_, 'a> {
             self.subscript_function(span, container.ty(), operator, arity),
             usage,
         ) {
-            (None, _) => Operand::error(span),
-            (Some(_), Usage::Write) => Operand {
+            (None, _) => TypedOperand::error(span),
+            (Some(_), ExprUsage::Write) => TypedOperand {
                 is_assignable: true,
-                lvalue: LvalueKind::Subscript(self.alloc(Subscript { container, key })),
-                ..Operand::zero_sized(span, Ty::UNIT)
+                lvalue: WriteKind::Subscript(self.alloc(SubscriptParts { container, key })),
+                ..TypedOperand::zero_sized(span, Ty::UNIT)
             },
             (Some(id), _) => self.next_call_operator(span, id, &[container, key]),
         }
@@ -218,18 +223,18 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_assign_subscript(
         &mut self,
         span: Span,
-        subscript: Subscript<'a>,
+        subscript: SubscriptParts<'a>,
         op: Option<BinaryOp>,
         value: Option<&'a ast::Expr<'a>>,
         is_postfix: bool,
-    ) -> Operand<'a> {
-        let Subscript {
+    ) -> TypedOperand<'a> {
+        let SubscriptParts {
             mut container,
             mut key,
         } = subscript;
         let ty = container.ty();
         let Some(set) = self.next_defined_operator(ty, "[]=", 3) else {
-            return Operand::error(span);
+            return TypedOperand::error(span);
         };
         let mut held = Vec::new();
         if op.is_some() {
@@ -252,7 +257,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Some(op) => {
                 let Some(get) = self.subscript_function(span, ty, "[]", 2) else {
-                    return Operand::error(span);
+                    return TypedOperand::error(span);
                 };
                 let old = self.next_call_operator(span, get, &[container, key]);
                 let old = self.hold_in_temporary(old, &mut held);
@@ -293,7 +298,7 @@ impl<'a> Checker<'_, 'a> {
                 ),
             );
         }
-        let then = |result: Operand<'a>| Expr {
+        let then = |result: TypedOperand<'a>| Expr {
             span,
             ty: result.ty(),
             kind: ExprKind::Then {
@@ -304,8 +309,8 @@ impl<'a> Checker<'_, 'a> {
         self.bind_temporaries(span, held, result.map_or(call, then))
     }
 
-    fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> Usage<'a, 'a> {
-        Usage::Expect(self.next_substitute_receiver(
+    fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> ExprUsage<'a, 'a> {
+        ExprUsage::Expect(self.next_substitute_receiver(
             set,
             container,
             self.declarations.functions[set].parameters[2],
@@ -332,8 +337,12 @@ impl<'a> Checker<'_, 'a> {
         let arity = function.parameters.len();
         let first = function.parameters[0];
         let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
-        let is_own = declarations.definition(first).map(|it| it.0)
-            == declarations.definition(target).map(|it| it.0);
+        let is_own = declarations
+            .definition(first)
+            .map(|(definition, _)| definition)
+            == declarations
+                .definition(target)
+                .map(|(definition, _)| definition);
         if function.scope.contract.is_some() {
             let message =
                 "An operator is defined by a free function. Move this one to the top of the file.";

@@ -49,25 +49,6 @@ impl<'a> Checker<'_, 'a> {
         false
     }
 
-    /// Gives whether the type is linear, which has then been reported.
-    pub(in crate::check) fn next_forbid_linear(
-        &mut self,
-        span: Span,
-        ty: Ty<'a>,
-        role: &str,
-    ) -> bool {
-        let is_linear = self.next_applies(NextIn::AnyFile) && self.declarations.is_linear(ty);
-        if is_linear {
-            let message = format!(
-                "`{}` is linear, so it cannot {role}. Keep it in a local \
-                    variable, a parameter, a result or a `linear enum`.",
-                self.show(ty)
-            );
-            self.report.type_error(code::LINEAR_ESCAPES, span, message);
-        }
-        is_linear
-    }
-
     /// The rules for a written type, wherever it lies.
     pub(in crate::check) fn next_check_type(&mut self, span: Span, ty: Ty<'a>) {
         let declarations = self.declarations;
@@ -94,9 +75,11 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
             _ => {
-                _ = parts
-                    .iter()
-                    .any(|&part| self.next_forbid_linear(span, part, "be in an array or a mapping"))
+                for &part in &parts {
+                    if self.next_forbid_linear(span, part, "be in an array or a mapping") {
+                        break;
+                    }
+                }
             }
         }
         for part in parts {
@@ -160,12 +143,10 @@ impl<'a> Checker<'_, 'a> {
                 );
                 return;
             }
-            written.extend(
-                declarations
-                    .written_parts(part)
-                    .into_iter()
-                    .filter(|_| !matches!(*part, TyKind::Pointer(_))),
-            );
+            // What a pointer points to lies elsewhere.
+            if !matches!(*part, TyKind::Pointer(_)) {
+                written.extend(declarations.written_parts(part));
+            }
         }
         let (code, message) = match location {
             Location::Slice
@@ -200,6 +181,7 @@ impl<'a> Checker<'_, 'a> {
         self.report.type_error(code, span, message);
     }
 
+    /// Checks the pointers within the type of a storage variable.
     pub(in crate::check) fn next_check_stored_variable(&mut self, span: Span, ty: Ty<'a>) {
         self.next_check_placement(span, ty, Location::STORED);
         if self.next_applies(NextIn::AnyFile)
@@ -214,7 +196,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// For a parameter or a result that crosses the ABI. Gives whether it has been reported.
+    /// For a parameter or a result that crosses the ABI. Returns whether it has been reported.
     pub(in crate::check) fn next_forbid_internal_location(
         &mut self,
         variable: &ast::Variable<'a>,
@@ -238,7 +220,8 @@ impl<'a> Checker<'_, 'a> {
         true
     }
 
-    /// Notes what a write to `target` means for the stage at which the code may run.
+    /// Records a write to `code`, which only a constructor may do, or of a `code` pointer to
+    /// storage.
     pub(in crate::check) fn next_note_write(&mut self, target: &Expr<'a>) {
         let declarations = self.declarations;
         let container = match target.kind {
@@ -270,6 +253,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Records the first write of a `code` pointer to storage, which a constructor may not do.
     pub(in crate::check) fn next_note_stored(&mut self, span: Span, ty: Ty<'a>) {
         if ty.is_in_code() || self.declarations.has(ty).contains(Has::CODE_POINTER) {
             self.uses.stores_code_pointer.get_or_insert(span);
