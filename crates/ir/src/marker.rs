@@ -1,11 +1,13 @@
 //! What lowering tells the exposure analysis about inline assembly, and what the analysis answers.
 //!
-//! Markers do nothing at run time, and exist only between lowering and that analysis. All that lies between a
-//! [`Marker::Begin`] and its [`Marker::End`] was written in assembly. Every other access to memory is the compiler's
-//! own, and stays within its object as long as each reference leads to a whole object of its type.
+//! Markers do nothing at run time, and exist only between lowering and that analysis. All the code
+//! between a [`Marker::Begin`] and its [`Marker::End`] was written in assembly. Every other access
+//! to memory is the compiler's own, and stays within its object as long as each reference points to
+//! a whole object of its type.
 
 use crate::MemoryModel;
 
+/// A pseudo-operation for the exposure analysis. Each comment starts with its operands and result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Marker {
     /// `()`: an assembly block starts.
@@ -16,32 +18,18 @@ pub enum Marker {
     YulFunction,
     /// `(reference) -> address`: assembly names a variable that refers to memory.
     AddressOf(Shape),
-    /// `(address) -> reference`: assembly has assigned such a variable.
+    /// `(address) -> reference`: assembly has assigned to such a variable.
     ReferenceTo(Shape),
     /// `(reference, length)`: a dynamic array has just been made with this length.
     NewArray,
-    /// `(reference, length)`: one has just been made with this length or more.
+    /// `(reference, length)`: a dynamic array has just been made with at least this length.
     MinLength,
-    /// `()`: something that holds of every call which may come here.
+    /// `()`: something that holds of every call of the contract that may come here.
     Note(Notes),
 }
 
-bitflags::bitflags! {
-    /// What lowering wants to know of each entry point. The analysis only passes these up the call graph.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-    pub struct Notes: u8 {
-        /// Solidity code itself may depend on how memory is laid out. Either a function pointer may lead to a function
-        /// with references of other types, or a call's output area is read though the callee may not have filled it.
-        const SEES_LAYOUT = 1;
-        /// An assembly block uses memory, and is not marked `memory-safe`.
-        const UNMARKED = 1 << 1;
-        /// Assembly uses a constant address, and may reach the heap from there.
-        const FIXED_ADDRESS = 1 << 2;
-    }
-}
-
 impl Marker {
-    /// The numbers of operands and results.
+    /// The numbers of operands and of results.
     pub fn arity(self) -> (usize, usize) {
         match self {
             Marker::Begin | Marker::End | Marker::YulFunction | Marker::Note(_) => (0, 0),
@@ -51,10 +39,28 @@ impl Marker {
     }
 }
 
+bitflags::bitflags! {
+    /// What lowering wants to know about each entry point. The analysis only passes these flags up
+    /// the call graph.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Notes: u8 {
+        /// Solidity code itself may depend on how memory is laid out. Either a function pointer may
+        /// lead to a function with references of other types, or a call's output area is read
+        /// though the callee may not have filled it.
+        const SEES_LAYOUT = 1;
+        /// An assembly block uses memory, and is not marked `memory-safe`.
+        const UNMARKED = 1 << 1;
+        /// Assembly uses a constant address, and may reach the heap from there.
+        const FIXED_ADDRESS = 1 << 2;
+    }
+}
+
 /// The layout of an object in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
+    /// How its size is found.
     pub extent: Extent,
+    /// What its words may hold.
     pub content: Content,
 }
 
@@ -65,22 +71,24 @@ impl Shape {
     }
 }
 
+/// The size of an object in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     /// A length, and then that many bytes.
     Bytes,
     /// A length, and then that many words.
     Words,
-    /// At least this many words: a struct or a static array.
+    /// A struct or a static array of this many words. `u16::MAX` also stands for any greater size.
     Fixed(u16),
 }
 
-/// What an object holds after its length.
+/// What an object holds, apart from its length.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Content {
     /// Values for which any bits are valid.
     Plain,
-    /// Values, of which some leave bits of their word unused. Solidity code relies on those bits being clean.
+    /// Values, of which some leave bits of their word unused. Solidity code relies on those bits
+    /// being clean.
     Narrow,
     /// Words that may be addresses.
     References,
@@ -91,8 +99,10 @@ pub enum Content {
 pub struct Exposure {
     /// How a call of the contract that starts in this function must treat memory.
     pub model: MemoryModel,
-    /// Whether it is proved that assembly cannot tell where the heap starts. Exposed code can have this property too,
-    /// if it only reads what has been left past the free memory pointer.
+    /// Whether it is proved that assembly cannot tell where the heap starts. Exposed code has this
+    /// property too if it is exposed only because it reads unwritten bytes past the free memory
+    /// pointer.
     pub is_relocatable: bool,
+    /// The union of the notes in all those functions.
     pub notes: Notes,
 }

@@ -6,55 +6,72 @@ use ferrosol_target::{Effects, Opcode, Spaces, U256};
 
 use crate::{BlobId, FuncId, Marker, ObjectId, SymbolId};
 
-/// What an instruction does. Operands are in Yul's order: the first is on top of the stack.
+/// What an instruction does.
+///
+/// A comment that starts with `(a, b) -> r` gives the operands and the result. Operands are in
+/// Yul's order: the first is on top of the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    /// Never a jump or `POP`. One that halts is last in its block, before [`crate::Terminator::Unreachable`].
+    /// An opcode of the EVM, but never a jump or `POP`. One that halts is the last in its block,
+    /// whose terminator is [`Unreachable`](crate::Terminator::Unreachable).
     Evm(Opcode),
+    /// A call to another function of the IR, with any number of operands and results.
     Call(FuncId),
-    /// `(condition)`: fails unless the condition is zero. Checks thus leave blocks whole.
+    /// `(condition)`: reverts unless the condition is zero. A check is thus an instruction and not
+    /// a branch, and does not split its block.
     Guard(Failure),
-    /// `()`: always fails, and so halts.
+    /// `()`: always reverts, and so halts.
     Fail(Failure),
 
-    /// `(a, b) -> r` on clean values of the type; `Panic(0x11)` if the exact result does not fit.
+    /// `(a, b) -> r`: arithmetic on clean values of the type. Reverts with `Panic(0x11)` if the
+    /// exact result does not fit.
     Checked(Arithmetic, IntType),
     /// `(size) -> p`: the free memory pointer, which then grows by `size`. The memory is not
-    /// cleared, and the size is not checked: it is a multiple of 32, and below 2^128.
+    /// cleared. The size is not checked, and must be a multiple of 32 below 2^128.
     Alloc,
-    /// `() -> p`: [`Op::Alloc`] of so many words, which code reaches only by way of `p`. The object may or may not
-    /// take memory, so afterwards the bytes past the free memory pointer have any content.
+    /// `() -> p`: an allocation of so many words, which code reaches only through `p`. The
+    /// optimizer may split the object into values, so it may or may not take memory. Afterwards,
+    /// the bytes past the free memory pointer have unspecified contents.
     Object(u32),
-    /// `() -> p`: the free memory pointer, where the compiler's own code takes it to be above the
-    /// zero slot. Assembly may keep anything at its address, and reads it with `MLOAD`.
+    /// `() -> p`: the free memory pointer, at a point where the compiler's own code knows it to be
+    /// above the zero slot. Assembly may keep anything in that word, and so reads it with `MLOAD`.
     FreePointer,
-    /// `(p)`: all that has been allocated since the free memory pointer was `p` is dead. May set the pointer back,
-    /// or do nothing.
+    /// `(p)`: promises that everything allocated since the free memory pointer was `p` is dead. It
+    /// may set the pointer back to `p`, or do nothing.
     Reclaim,
-    /// `(value) -> value`, which is promised to be a clean value of the type.
+    /// `(value) -> value`: promises that the operand is a clean value of the type. The text form
+    /// calls it `within`.
     AssumeRange(IntType),
-    /// `(key, slot) -> keccak256(key . slot)`. Leaves scratch memory with any content.
+    /// `(key, slot) -> keccak256(key . slot)`. Leaves scratch memory with unspecified contents.
     MappingSlot,
-    /// `(slot) -> keccak256(slot)`. Leaves scratch memory with any content.
+    /// `(slot) -> keccak256(slot)`. Leaves scratch memory with unspecified contents.
     DataSlot,
 
-    /// The first address above the object's heap base and the back end's spill area, plus an offset.
+    /// `() -> p`: the first address above the object's heap base and the back end's spill area,
+    /// plus this offset.
     HeapStart(u32),
+    /// `() -> offset`: where embedded data starts in the code.
     DataOffset(Data),
+    /// `() -> size`: the length of embedded data in bytes.
     DataSize(Data),
+    /// `() -> value`: a placeholder in the code, which [`Op::SetImmutable`] fills at deployment.
     LoadImmutable(SymbolId),
-    /// `(code, value)`: patches every load of the immutable in the copy of an embedded object at `code`.
+    /// `(code, value)`: patches every load of the immutable in the copy of an embedded object at
+    /// the address `code`.
     SetImmutable(SymbolId),
-    /// The address of a library.
+    /// `() -> address`: the address of a library, which the linker fills in.
     LinkSymbol(SymbolId),
-    /// Does nothing, but leaves an instruction in its span, on which coverage tools anchor a statement. As the last
-    /// instruction before a branch of the same span, it makes that a [decision](crate::Function::ends_in_decision).
+    /// `()`: does nothing, but leaves an instruction with its span, on which coverage tools anchor
+    /// a statement. As the last instruction before a branch with the same span, it makes that
+    /// branch a [decision](crate::Function::ends_in_decision).
     Mark,
-    /// `(value) -> value`: a copy that a debugger shows as a local variable, until that is released.
+    /// `(value) -> value`: a copy that a debugger shows as a local variable, until the matching
+    /// [`Op::DebugEnd`]. The text form calls it `name`.
     DebugValue(LocalWord),
-    /// `(value)`: keeps a named value until here, and does nothing.
+    /// `(value)`: does nothing, but keeps a debug value alive until here. The text form calls it
+    /// `release`.
     DebugEnd(LocalWord),
-    /// Opaque bytecode.
+    /// Opaque bytecode, with any number of operands and results.
     Verbatim(BlobId),
     /// A note for the exposure analysis, which removes it.
     Marker(Marker),
@@ -62,44 +79,56 @@ pub enum Op {
 
 const _: () = assert!(size_of::<Op>() <= 12);
 
-/// One word of a local variable, which is known by where its declaration starts.
+/// One word of a local variable, identified by where the variable's declaration starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LocalWord {
+    /// The file of the declaration.
     pub file: FileId,
-    /// The offset in the file, and one more for a second word. No declaration is so short that another starts there.
+    /// The offset of the declaration in the file, plus 1 for the second word of a variable. This is
+    /// unique, because every declaration is longer than one byte.
     pub position: u32,
 }
 
-/// Bytes that follow an object's code.
+/// Bytes that are embedded after an object's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Data {
-    /// An embedded object, or the current one with all that it embeds.
+    /// An embedded object, or the current object together with all that it embeds.
     Object(ObjectId),
+    /// Plain bytes, such as a long string literal.
     Blob(BlobId),
 }
 
 /// A revert that needs no operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Failure {
-    /// With no data, where a check of the compiler's own fails.
+    /// Reverts with no data, where a check of the compiler's own fails.
     Empty,
-    /// With no data, where the source asks for that. A stack trace tells the two apart.
+    /// Reverts with no data, where the source asks for that. A stack trace tells this from `Empty`.
     Bare,
-    /// With `Panic(uint256)` of this code.
+    /// Reverts with `Panic(uint256)` and this code.
     Panic(u8),
-    /// With the return data of the last call.
+    /// Reverts with the return data of the last call.
     Bubble,
 }
 
 impl Failure {
+    /// The condition of an `assert` is false.
     pub const ASSERT: Failure = Failure::Panic(0x01);
+    /// The result of checked arithmetic does not fit its type.
     pub const OVERFLOW: Failure = Failure::Panic(0x11);
+    /// The divisor of a division or of a remainder is zero.
     pub const DIVISION_BY_ZERO: Failure = Failure::Panic(0x12);
+    /// A number that is converted to an enum names none of its members.
     pub const ENUM_RANGE: Failure = Failure::Panic(0x21);
+    /// The length of a byte array in storage contradicts its encoding.
     pub const STORAGE_ENCODING: Failure = Failure::Panic(0x22);
+    /// `pop` is called on an empty array.
     pub const EMPTY_POP: Failure = Failure::Panic(0x31);
+    /// An index lies past the end of an array.
     pub const OUT_OF_BOUNDS: Failure = Failure::Panic(0x32);
+    /// An allocation or an array would be too large.
     pub const TOO_LARGE: Failure = Failure::Panic(0x41);
+    /// An internal function pointer is called that was never assigned.
     pub const UNSET_FUNCTION: Failure = Failure::Panic(0x51);
 
     /// The selector of `Error(string)`.
@@ -108,15 +137,19 @@ impl Failure {
     pub const PANIC_SELECTOR: u32 = 0x4e48_7b71;
 }
 
+/// The operations that [`Op::Checked`] can perform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
+    /// `a + b`
     Add,
+    /// `a - b`
     Sub,
+    /// `a * b`
     Mul,
 }
 
 impl Arithmetic {
-    /// The opcode that gives the same result where it fits.
+    /// The opcode that gives the same result where there is no overflow.
     pub fn opcode(self) -> Opcode {
         match self {
             Arithmetic::Add => Opcode::Add,
@@ -126,59 +159,82 @@ impl Arithmetic {
     }
 }
 
+/// An integer type. A word is a *clean* value of it if the word's unused high bits are zeros, or
+/// copies of the sign bit for a signed type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct IntType {
+    /// Whether values are in two's complement.
     pub signed: bool,
+    /// The width, from 1 to 256.
     pub bits: u16,
 }
 
 impl IntType {
+    /// The type of which every word is a clean value.
     pub const UINT256: IntType = IntType {
         signed: false,
         bits: 256,
     };
 
+    /// The greatest value of the type.
     pub fn max(self) -> U256 {
         low_mask(usize::from(self.bits) - usize::from(self.signed))
     }
 
+    /// The least value of the type, as a word in two's complement.
     pub fn min(self) -> U256 {
         if self.signed { !self.max() } else { U256::ZERO }
     }
 
-    /// The result of [`Op::Checked`] on clean operands; `None` on overflow.
+    /// Whether a word is a value of the type, with no dirty bits.
+    pub(crate) fn is_clean(self, word: U256) -> bool {
+        word <= self.max() || (self.signed && word >= self.min())
+    }
+
+    /// The result of [`Op::Checked`] on clean operands, or `None` on overflow.
     pub fn checked(self, arithmetic: Arithmetic, a: U256, b: U256) -> Option<U256> {
-        if !self.signed {
-            let exact = match arithmetic {
-                Arithmetic::Add => a.checked_add(b),
-                Arithmetic::Sub => a.checked_sub(b),
-                Arithmetic::Mul => a.checked_mul(b),
-            };
-            return exact.filter(|&result| result <= self.max());
+        if self.signed {
+            self.checked_signed(arithmetic, a, b)
+        } else {
+            self.checked_unsigned(arithmetic, a, b)
         }
+    }
+
+    fn checked_unsigned(self, arithmetic: Arithmetic, a: U256, b: U256) -> Option<U256> {
+        let result = match arithmetic {
+            Arithmetic::Add => a.checked_add(b)?,
+            Arithmetic::Sub => a.checked_sub(b)?,
+            Arithmetic::Mul => a.checked_mul(b)?,
+        };
+        (result <= self.max()).then_some(result)
+    }
+
+    fn checked_signed(self, arithmetic: Arithmetic, a: U256, b: U256) -> Option<U256> {
         let result = word::eval(arithmetic.opcode(), &[a, b])?;
-        let wrapped = match arithmetic {
+        let has_wrapped = match arithmetic {
+            // Without wrapping, the result moves away from `a` in the direction that `b` says.
             Arithmetic::Add => word::signed_less(result, a) != word::is_negative(b),
             Arithmetic::Sub => word::signed_less(a, result) != word::is_negative(b),
             Arithmetic::Mul => {
-                let negative = word::is_negative(a) != word::is_negative(b);
-                word::magnitude(a).checked_mul(word::magnitude(b))?
-                    > low_mask(255) + U256::from(negative)
+                let is_negative = word::is_negative(a) != word::is_negative(b);
+                let max_magnitude = low_mask(255) + U256::from(is_negative);
+                word::magnitude(a).checked_mul(word::magnitude(b))? > max_magnitude
             }
         };
-        (!wrapped && word::sign_extend(self.bits.into(), result) == result).then_some(result)
+        let fits_type = word::sign_extend(self.bits.into(), result) == result;
+        (!has_wrapped && fits_type).then_some(result)
     }
 }
 
 impl Op {
-    /// The address of the free memory pointer.
+    /// The address of the free memory pointer. The two words below it are scratch space.
     pub const FREE_POINTER: u32 = 0x40;
-    /// The address of a word that is always zero, which stands for any empty array.
+    /// The address of a word that is always zero, and that stands for any empty array.
     pub const ZERO_SLOT: u32 = 0x60;
     /// Where Solidity's heap starts if nothing is spilled.
     pub const HEAP_BASE: u32 = 0x80;
 
-    /// The numbers of operands and results, where the operation alone fixes them.
+    /// The numbers of operands and of results, if the operation alone fixes them.
     pub fn arity(self) -> Option<(usize, usize)> {
         Some(match self {
             Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
@@ -198,7 +254,8 @@ impl Op {
         })
     }
 
-    /// The most that the operation can do. A summary of its callee says better for a call.
+    /// An upper bound on what the operation can do. For a call, the callee's summary is more
+    /// precise.
     #[inline]
     pub fn effects(self) -> Effects {
         match self {
@@ -227,6 +284,15 @@ impl Op {
         }
     }
 
+    /// The embedded object or blob whose offset or size the operation gives.
+    pub fn data(self) -> Option<Data> {
+        match self {
+            Op::DataOffset(data) | Op::DataSize(data) => Some(data),
+            _ => None,
+        }
+    }
+
+    /// Whether the operation always ends the call of the contract.
     pub fn halts(self) -> bool {
         match self {
             Op::Evm(opcode) => opcode.halts(),
@@ -235,7 +301,7 @@ impl Op {
         }
     }
 
-    /// Whether the operation must be expanded before the back end.
+    /// Whether the operation must be expanded or removed before the back end.
     pub fn is_semantic(self) -> bool {
         matches!(
             self,

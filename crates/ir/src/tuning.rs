@@ -36,9 +36,10 @@ pub mod cost {
     /// makes the weight of gas rise more slowly with `runs`.
     pub const RUNS_SATURATION: f32 = 4.0;
 
-    // How often code is assumed to run where there is no profile.
+    // How often code is assumed to run.
 
-    /// The number of iterations of a loop. A larger value spends more bytes on making loops cheap.
+    /// The number of iterations of a loop without a profile. A larger value spends more bytes on
+    /// making loops cheap.
     pub const LOOP_ITERATIONS: f32 = 8.0;
 
     /// The greatest number of times that a loop's header runs in one call of its function: that of
@@ -46,8 +47,12 @@ pub mod cost {
     pub const MAX_LOOP_FREQUENCY: f32 =
         LOOP_ITERATIONS * LOOP_ITERATIONS * LOOP_ITERATIONS * LOOP_ITERATIONS;
 
-    // Estimates of code size before the stack is laid out. Unless a comment says otherwise, a larger
-    // estimate makes the optimizer less willing to copy such code by inlining or unrolling.
+    /// What is added to the probability of each edge in a profile, since other calls may take an
+    /// edge that the profile never took. A larger value spends more bytes on such paths.
+    pub const MIN_EDGE_PROBABILITY: f32 = 0.002;
+
+    // Estimates of code size before the stack is laid out. Unless a comment says otherwise, a
+    // larger estimate makes the optimizer less willing to copy such code by inlining or unrolling.
 
     /// The bytes of a call: the pushes of the return label and of the callee's label, the jump, and
     /// the return label. A larger value inlines more.

@@ -1,16 +1,16 @@
 //! Escape analysis: where the addresses of newly allocated memory can flow.
 //!
 //! Needs code of the bounded memory model whose allocations are still [`Op::Alloc`] and
-//! [`Op::Object`]. There, an address that outlives an assembly block is a Solidity reference, and it
-//! moves only through values, loads, stores and copies. Assembly that makes a reference marks its
-//! function `leaks_memory`, and then everything escapes.
+//! [`Op::Object`]. There, an address that outlives an assembly block is a Solidity reference, and
+//! it moves only through values, loads, stores and copies. Assembly that makes a reference marks
+//! its function `leaks_memory`, and then everything escapes.
 //!
 //! # The algorithm
 //!
-//! The analysis runs on a region: a whole function, or one iteration of a loop. Memory is *fresh* if
-//! the region allocates it. This is a flow-insensitive and field-insensitive points-to analysis with
-//! subset constraints, in the style of Andersen's ("Program Analysis and Specialization for the C
-//! Programming Language", 1994), over very few abstract objects:
+//! The analysis runs on a region: a whole function, or one iteration of a loop. Memory is *fresh*
+//! if the region allocates it. This is a flow-insensitive and field-insensitive points-to analysis
+//! with subset constraints, in the style of Andersen's ("Program Analysis and Specialization for
+//! the C Programming Language", 1994), over very few abstract objects:
 //!
 //! - Each value gets the set of [`AddressSources`] that it may be an address from.
 //! - All fresh memory is one object, with one such set for its contents.

@@ -61,25 +61,12 @@ impl<'f> FoldedValues<'f> {
 
     /// The edge that a terminator takes, if that is known.
     fn taken_edge<'t>(&self, terminator: &'t Terminator) -> Option<&'t Edge> {
-        match terminator {
-            Terminator::Jump(edge) => Some(edge),
+        match *terminator {
+            Terminator::Jump(ref edge) => Some(edge),
             Terminator::Branch {
-                condition,
-                edges: [if_true, if_false],
-            } => Some(if self.get(*condition)?.is_zero() {
-                if_false
-            } else {
-                if_true
-            }),
-            Terminator::Switch {
-                value,
-                cases,
-                edges,
-            } => {
-                let word = self.get(*value)?;
-                let index = cases.iter().position(|&case| case == word);
-                Some(&edges[index.unwrap_or(cases.len())])
+                condition: value, ..
             }
+            | Terminator::Switch { value, .. } => terminator.edge_for(self.get(value)?),
             Terminator::Return(_) | Terminator::Unreachable => None,
         }
     }

@@ -7,7 +7,8 @@
 //!    starts.
 //! 2. **By area.** One lies in the 128 bytes below the heap, and the other lies in the heap or in
 //!    other bytes below it.
-//! 3. **By provenance.** One lies in an [`Op::Object`], and the other is seen to come from elsewhere.
+//! 3. **By provenance.** One lies in an [`Op::Object`], and the other is seen to come from
+//!    elsewhere.
 //!
 //! Only under [`MemoryModel::Bounded`] does an address have a provenance, because only there has
 //! every offset from a pointer been proved to stay within its allocation. Under the other models,
@@ -25,8 +26,8 @@
 //! e = add i, o       e      0        the heap      the object o
 //! ```
 //!
-//! So `p` and `q` are disjoint by offset, `0x20` and `e` by area, and `p` and `e` by provenance. But
-//! `o` and `e` may overlap, and so may `0x20` and `p`.
+//! So `p` and `q` are disjoint by offset, `0x20` and `e` by area, and `p` and `e` by provenance.
+//! But `o` and `e` may overlap, and so may `0x20` and `p`.
 //!
 //! An address that comes from the free memory pointer is in no object that exists. It may point to
 //! unallocated memory, though, which the next object takes over. So an allocation invalidates what

@@ -83,8 +83,8 @@ impl<'u> Updater<'u> {
         }
     }
 
-    /// Walks up from the start of a block to a definition, or to a join that needs a parameter. Such
-    /// a join is added to `incomplete`, because its edges do not pass an argument yet.
+    /// Walks up from the start of a block to a definition, or to a join that needs a parameter.
+    /// Such a join is added to `incomplete`, because its edges do not pass an argument yet.
     fn find_reaching_value(
         &mut self,
         function: &mut Function,

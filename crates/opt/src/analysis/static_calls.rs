@@ -27,7 +27,8 @@ pub(crate) fn is_write(op: Op) -> bool {
     )
 }
 
-/// Whether an operation may end a static call in a way that the caller can tell from a failed write.
+/// Whether an operation may end a static call in a way that the caller can tell from a failed
+/// write.
 pub(crate) fn may_end_visibly(op: Op, context: &Context) -> bool {
     let fails_only_without_data = match op {
         Op::Guard(failure) | Op::Fail(failure) => matches!(failure, Failure::Empty | Failure::Bare),
@@ -53,8 +54,8 @@ impl PriorWrites {
         let mut is_after_write = FixedBitSet::with_capacity(function.insts.len());
         let mut written_at_end: IndexVec<Block, bool> = index_vec![false; function.blocks.len()];
         for &block in &cfg.order {
-            // A path that arrives by a back edge has arrived by a forward edge before. So back edges
-            // add nothing, and one pass is enough.
+            // A path that arrives by a back edge has arrived by a forward edge before. So back
+            // edges add nothing, and one pass is enough.
             let mut forward_predecessors = cfg
                 .predecessors(block)
                 .iter()

@@ -1,7 +1,7 @@
 //! Counts and replaces the uses of values.
 //!
-//! The IR keeps no use lists, so it has no cheap "replace all uses with". A pass instead collects its
-//! replacements, and applies them all in one sweep.
+//! The IR keeps no use lists, so it has no cheap "replace all uses with". A pass instead collects
+//! its replacements, and applies them all in one sweep.
 
 use ferrosol_ir::{Function, Value};
 use oxc_index::{IndexVec, index_vec};

@@ -12,9 +12,9 @@
 //! - Any memory, if the call then ends within the block, and reads only bytes that were surely
 //!   written since.
 //!
-//! Each such access gives the same result wherever the compiler has put objects, and whatever it has
-//! left in unallocated memory. An access that is too long for the gas ends the call in any layout,
-//! so after an access its length is known to be at most [`MAX_SIZE`].
+//! Each such access gives the same result wherever the compiler has put objects, and whatever it
+//! has left in unallocated memory. An access that is too long for the gas ends the call in any
+//! layout, so after an access its length is known to be at most [`MAX_SIZE`].
 //!
 //! The base of the address selects the rule, and the prover checks the offsets. Here `data` is a
 //! `bytes memory` whose length is `n`:
@@ -134,7 +134,8 @@ impl AccessChecker<'_, '_> {
         Ok(())
     }
 
-    /// A lower bound on an address's offset from the free memory pointer at the start of this block.
+    /// A lower bound on an address's offset from the free memory pointer at the start of this
+    /// block.
     fn minimum_free_offset(&self, address: &SymbolicValue) -> ProofResult<LinearForm> {
         let free_base = self.state.free_base();
         match address {

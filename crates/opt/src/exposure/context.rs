@@ -76,8 +76,8 @@ fn split_and_inline(
     caller.blocks[exit].terminator = terminator;
 }
 
-/// Ends each block at a call that never returns. After `if (i >= n) fail();`, only the path on which
-/// `i < n` then goes on.
+/// Ends each block at a call that never returns. After `if (i >= n) fail();`, only the path on
+/// which `i < n` then goes on.
 fn truncate_after_no_return_calls(function: &mut Function, functions: &IndexVec<FuncId, Function>) {
     for block in function.blocks.indices() {
         if let Some((index, _)) = find_call(function, block, |id| !functions[id].can_return()) {

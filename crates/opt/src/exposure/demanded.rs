@@ -1,6 +1,7 @@
 //! Demanded bits: which bytes of a loaded word the rest of the function depends on.
 //!
-//! `byte(0, mload(p))` loads 32 bytes but uses one, so it is harmless if only that one is in bounds.
+//! `byte(0, mload(p))` loads 32 bytes but uses one, so it is harmless if only that one is in
+//! bounds.
 
 use ferrosol_ir::{Function, InstData, Op, Opcode, Value};
 

@@ -44,7 +44,8 @@ impl ArrayLengths {
         }
     }
 
-    /// Whether assembly names this reference as a dynamic array, so that its first word is a length.
+    /// Whether assembly names this reference as a dynamic array, so that its first word is a
+    /// length.
     pub(super) fn is_tracked(&self, reference: Value) -> bool {
         self.tracked.contains(&reference)
     }

@@ -17,7 +17,8 @@
 //! alike in any layout, and keeps the invariant. So no run can tell two layouts apart.
 //!
 //! Code that would be bounded, except that it reads unallocated memory that it has not written, is
-//! exposed but *relocatable*. It cannot tell where the heap starts, so spill slots may lie below it.
+//! exposed but *relocatable*. It cannot tell where the heap starts, so spill slots may lie below
+//! it.
 //!
 //! # The algorithm
 //!

@@ -53,7 +53,8 @@ pub(super) struct AssemblyState {
     /// The bytes of the free memory pointer and of the zero slot that may differ from what Solidity
     /// expects.
     clobbered: u128,
-    /// The bytes of those two words that surely hold part of a number, and so no part of an address.
+    /// The bytes of those two words that surely hold part of a number, and so no part of an
+    /// address.
     surely_overwritten: u128,
     /// Whether any address may have been written, so that the call must end before Solidity code
     /// runs again.
@@ -189,7 +190,8 @@ impl AssemblyState {
         self.return_data_size = None;
     }
 
-    /// Whether this state, at the end of an iteration, satisfies all that the loop's header assumes.
+    /// Whether this state, at the end of an iteration, satisfies all that the loop's header
+    /// assumes.
     pub(super) fn implies(&self, header: &AssemblyState) -> bool {
         self.free_pointer == header.free_pointer
             && self.must_halt == header.must_halt

@@ -81,7 +81,8 @@ impl SymbolicValue {
         })
     }
 
-    /// An address. Unlike a number, it cannot become opaque, so too large an offset fails the proof.
+    /// An address. Unlike a number, it cannot become opaque, so too large an offset fails the
+    /// proof.
     fn address(base: AddressBase, offset: LinearForm) -> ProofResult<Evaluated> {
         require(offset.is_within_limits())?;
         Ok(Some(SymbolicValue::Address(base, offset)))
@@ -121,7 +122,8 @@ pub(super) struct ValueTable<'f> {
     function: &'f Function,
     /// `None` for a constant or an opaque number.
     symbolic: IndexVec<Value, Evaluated>,
-    /// Each SSA value has the variable of its own index. Further variables are numbered after those.
+    /// Each SSA value has the variable of its own index. Further variables are numbered after
+    /// those.
     variable_count: u32,
     /// Holds the inequalities that are true at the current point of the walk.
     pub prover: InequalityProver,
@@ -247,7 +249,8 @@ impl<'f> ValueTable<'f> {
         Ok(())
     }
 
-    /// Records the upper bound that the operation alone gives to its result, such as 255 for `BYTE`.
+    /// Records the upper bound that the operation alone gives to its result, such as 255 for
+    /// `BYTE`.
     pub(super) fn bound_opaque_result(&mut self, inst: &InstData) {
         if inst.results.len() != 1 {
             return;

@@ -3,15 +3,16 @@
 //! Needs a function whose control-flow graph is simplified, and in which every call to a function
 //! that is not bounded by itself has been inlined.
 //!
-//! The walk is an abstract interpretation. It visits each block after the sources of all its forward
-//! edges, and joins what those edges carry. What a branch or a check proves holds in the blocks that
-//! it dominates, so the prover's assumptions are a stack that follows the dominator tree.
+//! The walk is an abstract interpretation. It visits each block after the sources of all its
+//! forward edges, and joins what those edges carry. What a branch or a check proves holds in the
+//! blocks that it dominates, so the prover's assumptions are a stack that follows the dominator
+//! tree.
 //!
 //! There is no iteration to a fixed point. At a loop's header, the walk assumes an invariant, and
 //! then checks it on each back edge:
 //!
-//! - An induction variable is its first value plus its step times `k`, where the variable `k` counts
-//!   the iterations so far. This is true by construction.
+//! - An induction variable is its first value plus its step times `k`, where the variable `k`
+//!   counts the iterations so far. This is true by construction.
 //! - Any other parameter that starts as a number is an opaque number. One that starts as an address
 //!   is unknown, and may not be used.
 //! - The words below the heap are in no worse a state than on entry to the loop.

@@ -1,7 +1,9 @@
-//! The lattice of what is known about a word: its unsigned range, its known bits and its signed width.
+//! The lattice of what is known about a word: its unsigned range, its known bits and its signed
+//! width.
 //!
-//! A lattice value never rests on a declared type, because assembly can put any word in any variable.
-//! It follows only from the operation that made the value, and from checks that have passed.
+//! A lattice value never rests on a declared type, because assembly can put any word in any
+//! variable. It follows only from the operation that made the value, and from checks that have
+//! passed.
 
 mod transfer;
 

@@ -1,7 +1,8 @@
 //! Checks the lattice, and checks its transfer functions against the opcodes.
 //!
-//! For the transfer functions, the lattice values of the operands are drawn at random. Z3 then tries
-//! all the words that they contain, except for products and quotients, where boundary words stand in.
+//! For the transfer functions, the lattice values of the operands are drawn at random. Z3 then
+//! tries all the words that they contain, except for products and quotients, where boundary words
+//! stand in.
 
 use fastrand::Rng;
 use ferrosol_ir::{Arithmetic, Op, Opcode};
