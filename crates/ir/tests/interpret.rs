@@ -29,7 +29,7 @@ fn ending(body: &str, argument: u64) -> Ending {
 }
 
 fn agree(before: &str, after: &str) -> bool {
-    compare(&module(before), &module(after), 100).is_ok_and(|binding| binding > 0)
+    compare(&module(before), &module(after), 100).is_ok_and(|compared| compared > 0)
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The text form: what it prints, what it refuses, and that any graph survives the round trip.
+//! The text form: what it prints, what it rejects, and that any graph survives the round trip.
 
 use expect_test::expect;
 use fastrand::Rng;

@@ -1,4 +1,4 @@
-//! Each rule of the verifier refuses code that breaks it.
+//! Each rule of the verifier rejects code that breaks it.
 
 use expect_test::expect;
 use ferrosol_ir::text::parse_module;

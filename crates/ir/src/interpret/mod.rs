@@ -1,41 +1,56 @@
-//! Gives any valid IR a meaning, so that a wrong pass shows as a different [`Outcome`].
+//! The reference interpreter. It gives any valid IR a meaning, so that a wrong pass shows as a
+//! different [`Outcome`]. It also evaluates expressions at compile time.
 //!
-//! The world is a mock: whatever the code cannot know (old storage, block values, the answers of
-//! other contracts, its own bytes) is drawn from a seed. Another contract may re-enter, so a call
-//! records the state that it could see and, unless it is static, replaces all of that state.
-//! Gas is not counted; budgets of steps and memory stand in for it. [`memory`] checks the promises about memory.
+//! The world is a mock. Whatever the code cannot know is drawn from a seed: old storage, the
+//! block's values, the answers of other contracts, and its own bytes. Another contract may
+//! re-enter, so a call records the state that the callee could see. Unless it is static, it then
+//! replaces all that state.
+//!
+//! Gas is not counted. Budgets of steps and of memory stand in for it.
 
 mod compare;
+mod frame;
+mod inputs;
 mod machine;
 mod memory;
-mod work;
+mod run;
+mod steps;
 mod world;
 
 use std::collections::BTreeMap;
 
-pub use compare::{Difference, Start, Trial, compare};
-pub use machine::{evaluate, run};
+pub use compare::{Difference, Trial, compare};
+pub use inputs::Start;
 pub use memory::Layout;
+pub use run::{evaluate, run};
 
 use crate::{Op, U256};
 
+/// Everything that determines a run, apart from the code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
-    /// For the parameters of the function that is run.
+    /// One word for each parameter of the function that is run.
     pub arguments: Vec<U256>,
+    /// The data of the call of the contract.
     pub calldata: Vec<u8>,
-    /// What memory starts with.
+    /// The initial contents of memory, from address 0.
     pub memory: Vec<u8>,
+    /// Where objects are placed.
     pub layout: Layout,
-    /// Whether the frame may not change the state. An attempt looks like a revert without data, as gas is not counted.
+    /// Whether the frame may not change the state. An attempt then looks like a revert without
+    /// data, since gas is not counted.
     pub is_static: bool,
+    /// Determines all the answers of the mock world.
     pub seed: u64,
 }
 
+/// The limits at which a run is cut off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
-    /// Instructions and terminators. In an evaluation, a slow instruction counts as several.
+    /// The number of instructions and terminators. In an evaluation at compile time, a slow
+    /// instruction counts as several.
     pub steps: u64,
+    /// The size of the heap, and separately the total size of all objects.
     pub memory_bytes: usize,
 }
 
@@ -48,97 +63,118 @@ impl Default for Budget {
     }
 }
 
-/// All that can be seen of a run from outside. One that fails leaves no state and no logs.
+/// All that can be observed of a run from outside. A run that fails leaves no state and no events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
+    /// How the run has ended, with its results or its data.
     pub ending: Ending,
+    /// The logs and the calls to other contracts, in order.
     pub events: Vec<Event>,
+    /// The writes to the state since the last call that could change it.
     pub changes: Changes,
-    /// Empty unless the function returns.
+    /// What is left in memory. It is empty unless the function returns.
     pub snapshot: Snapshot,
+    /// Whether the run has made an object at an address of its own.
     pub has_objects: bool,
+    /// Whether the run has read memory whose contents are unspecified.
     pub has_read_poison: bool,
 }
 
 /// The words of memory when a function returns. `None` stands for poison.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Snapshot {
-    /// The memory that the function was given, from the zero slot on, and the objects that can still be reached.
+    /// The memory that the function was given, from the zero slot on, and the objects that can
+    /// still be reached.
     pub reachable: Vec<Option<U256>>,
-    /// What it has allocated on the heap. Whether that can be reached is not known.
+    /// What the function has allocated on the heap. Whether that can still be reached is not known.
     pub allocated: Vec<Option<U256>>,
 }
 
 impl Snapshot {
-    /// Whether `found` has every word on which this snapshot and that of another layout agree.
-    fn admits(&self, other_layout: &Snapshot, found: &Snapshot) -> bool {
-        let is_open = |words: &[Option<U256>], others: &[Option<U256>], index: usize| {
-            words[index].is_none() || others.get(index) != Some(&words[index])
-        };
-        let keeps_reachable = (0..self.reachable.len()).all(|index| {
-            is_open(&self.reachable, &other_layout.reachable, index)
-                || found.reachable.get(index) == Some(&self.reachable[index])
-        });
-        // A pass may free what it has proved dead, and a caller's run shows whether it was.
-        let keeps_allocated = self.allocated.iter().zip(&found.allocated).enumerate().all(
-            |(index, (word, found))| {
-                is_open(&self.allocated, &other_layout.allocated, index)
-                    || found.is_none()
-                    || found == word
-            },
-        );
-        keeps_reachable && keeps_allocated
+    /// Whether `found` keeps every word that is specified. A word is specified if it is not
+    /// poisoned, and is the same in the snapshot of a run with another layout.
+    fn is_refined_by(&self, other_layout: &Snapshot, found: &Snapshot) -> bool {
+        for (index, word) in self.reachable.iter().enumerate() {
+            let is_specified = word.is_some() && other_layout.reachable.get(index) == Some(word);
+            if is_specified && found.reachable.get(index) != Some(word) {
+                return false;
+            }
+        }
+        for (index, (word, found_word)) in self.allocated.iter().zip(&found.allocated).enumerate() {
+            let is_specified = word.is_some() && other_layout.allocated.get(index) == Some(word);
+            // A pass may free what it has proved dead. The run of a caller shows whether it was.
+            if is_specified && found_word.is_some() && found_word != word {
+                return false;
+            }
+        }
+        true
     }
 }
 
+/// How a run ends.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// The function returned these values, of which there is at least one.
     Results(Vec<U256>),
-    /// By `RETURN`, or with no data by `STOP` or a return of nothing.
+    /// The call succeeded: by `RETURN` with this data, or without data by `STOP` or a return of
+    /// nothing.
     Success(Vec<u8>),
+    /// The call reverted with this data.
     Revert(Vec<u8>),
-    /// An exceptional halt.
+    /// The call ended in an exceptional halt.
     Invalid,
+    /// The contract destroyed itself, in favour of this account.
     SelfDestruct(U256),
+    /// The run used up its steps, or nested its calls too deeply.
     OutOfSteps,
+    /// The run touched more memory than its budget allows.
     OutOfMemory,
-    /// The run broke a promise of the IR, so any outcome is right.
+    /// Undefined behaviour: the run broke a promise of the IR, so any outcome is right.
     Undefined(&'static str),
     /// The run read scratch memory after the hash of a slot, which may leave anything there.
     Unspecified,
-    /// An evaluation came to an operation that needs a world.
+    /// An evaluation at compile time came to this operation, which needs a world.
+    // RENAME NeedsWorld
     Outside(Op),
 }
 
-/// How an evaluation has failed.
+/// How an evaluation at compile time has failed.
 #[derive(Clone, Debug)]
+// RENAME EvaluationFailure
 pub struct Halt {
+    /// What stopped it.
     pub ending: Ending,
-    /// The instruction that was running, and then the calls that led there.
+    /// The span of the instruction that was running, and then those of the calls that led there.
     pub stack: Vec<ferrosol_source::Span>,
 }
 
-/// A log, or an operation that leaves the frame.
+/// A log, or an operation that lets other code run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Event {
+    /// The operation that caused it.
     pub op: Op,
-    /// Without gas and memory addresses, which a compiler is free to change.
+    /// Its operands, without gas and addresses in memory, which a compiler is free to change.
     pub operands: Vec<U256>,
+    /// The bytes that it read from memory.
     pub data: Vec<u8>,
-    /// What other code could see of the state.
+    /// What other code could see of the state at that moment.
     pub changes: Changes,
 }
 
-/// The slots that hold something else than when other code last had the chance to write them.
+/// The slots whose values differ from when other code last had the chance to write them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+// RENAME StateChanges
 pub struct Changes {
+    /// The new value of each changed slot of storage.
     pub storage: BTreeMap<U256, U256>,
+    /// The new value of each changed slot of transient storage.
     pub transient: BTreeMap<U256, U256>,
 }
 
 impl Outcome {
-    /// Whether an optimized form of the code must give the same outcome.
+    /// Whether the run had defined behaviour and stayed within its budget. Only then must an
+    /// optimized form of the code give the same outcome.
+    // RENAME is_defined
     pub fn is_binding(&self) -> bool {
         !matches!(
             self.ending,
@@ -146,8 +182,8 @@ impl Outcome {
         )
     }
 
-    /// Whether two runs look alike from outside the frame, and give the same results.
-    fn acts_like(&self, other: &Outcome) -> bool {
+    /// Whether two runs give the same results, and look alike from outside the frame.
+    fn is_equivalent(&self, other: &Outcome) -> bool {
         self.ending == other.ending && self.events == other.events && self.changes == other.changes
     }
 }

@@ -1,4 +1,4 @@
-//! The mock world: state, and all that the code cannot know.
+//! The mock world: storage, other contracts, and all else that the code cannot know.
 
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, Hash};
@@ -7,33 +7,25 @@ use fastrand::Rng;
 use ferrosol_target::word::low_mask;
 use rustc_hash::FxBuildHasher;
 
+use super::inputs::interesting_word;
 use super::{Changes, Ending, Event, Outcome, Snapshot};
 use crate::{Op, Opcode, Spaces, U256};
 
-/// A word that is often small or at the edge of some type.
-pub(super) fn telling_word(rng: &mut Rng) -> U256 {
-    let any = U256::from_limbs(std::array::from_fn(|_| rng.u64(..)));
-    let near = U256::from(rng.u8(..3));
-    let width = 8 * [1, 2, 8, 16, 20, 32, rng.usize(1..=32)][rng.usize(..7)];
-    match rng.u8(..12) {
-        0..=2 => near,
-        3..=5 => U256::from(rng.u8(..12)),
-        6 => U256::from(32 * rng.u16(..10)),
-        7 => low_mask(width - rng.usize(..2))
-            .wrapping_add(U256::ONE)
-            .wrapping_sub(near),
-        8 => (!low_mask(width - 1)).wrapping_add(near),
-        9 => U256::MAX - near,
-        _ => any & low_mask(width),
-    }
+/// The size of the code of every account, as far as it can be copied.
+const CODE_SIZE: usize = 512;
+
+/// The account that a word names: its low 160 bits.
+pub(super) fn to_address(word: U256) -> U256 {
+    word & low_mask(160)
 }
 
+/// The state outside of the running frame. Every answer is a function of the seed and the question.
 pub(super) struct World {
     seed: u64,
-    /// The number of calls so far, each of which changes the block's values and other accounts.
+    /// The number of calls so far. Each may change the answers about other accounts and the block.
     calls: u32,
-    /// The number of those that could change storage.
-    rewrites: u32,
+    /// The number of those calls that could change storage.
+    mutating_calls: u32,
     changes: Changes,
     events: Vec<Event>,
 }
@@ -43,13 +35,13 @@ impl World {
         World {
             seed,
             calls: 0,
-            rewrites: 0,
+            mutating_calls: 0,
             changes: Changes::default(),
             events: Vec::new(),
         }
     }
 
-    /// Gives the same numbers whenever it is asked the same question.
+    /// A generator that gives the same numbers whenever it is asked the same question.
     fn oracle(&self, question: impl Hash) -> Rng {
         Rng::with_seed(FxBuildHasher.hash_one((self.seed, question)))
     }
@@ -57,14 +49,11 @@ impl World {
     /// The result of an operation that only asks about the frame, the block or an account.
     pub(super) fn query(&self, op: Op, operands: &[U256]) -> U256 {
         let changes_with_calls = op.effects().reads.intersects(Spaces::WORLD | Spaces::METER);
-        let mut rng = self.oracle((
-            op,
-            operands,
-            if changes_with_calls { self.calls } else { 0 },
-        ));
+        let epoch = if changes_with_calls { self.calls } else { 0 };
+        let mut rng = self.oracle((op, operands, epoch));
         match op {
             Op::Evm(Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase)
-            | Op::LinkSymbol(_) => telling_word(&mut rng) & low_mask(160),
+            | Op::LinkSymbol(_) => to_address(interesting_word(&mut rng)),
             Op::Evm(Opcode::CallValue) if rng.u8(..4) > 0 => U256::ZERO,
             // The code is at least as long as any piece of it.
             Op::Evm(Opcode::CodeSize) => U256::from(rng.u16(256..512)),
@@ -74,20 +63,21 @@ impl World {
             Op::Evm(
                 Opcode::BlockHash | Opcode::BlobHash | Opcode::ExtCodeHash | Opcode::PrevRandao,
             )
-            | Op::LoadImmutable(_) => telling_word(&mut rng),
-            _ => telling_word(&mut rng) & low_mask(64),
+            | Op::LoadImmutable(_) => interesting_word(&mut rng),
+            _ => interesting_word(&mut rng) & low_mask(64),
         }
     }
 
-    /// The code of another account, or else of this one.
+    /// The code of another account, or of this one for `None`.
     pub(super) fn code(&self, account: Option<U256>) -> Vec<u8> {
-        let mut code = vec![0; 512];
-        self.oracle(account.map(|account| (account, self.calls)))
-            .fill(&mut code);
+        let mut code = vec![0; CODE_SIZE];
+        let question = account.map(|account| (account, self.calls));
+        self.oracle(question).fill(&mut code);
         code
     }
 
-    fn slots(&mut self, space: Spaces) -> &mut BTreeMap<U256, U256> {
+    /// `space` is either storage or transient storage.
+    fn changed_slots(&mut self, space: Spaces) -> &mut BTreeMap<U256, U256> {
         if space == Spaces::STORAGE {
             &mut self.changes.storage
         } else {
@@ -95,27 +85,29 @@ impl World {
         }
     }
 
-    fn unchanged(&self, space: Spaces, slot: U256) -> U256 {
-        telling_word(&mut self.oracle((space, slot, self.rewrites)))
+    /// What a slot held when other code last had the chance to write it.
+    fn original_value(&self, space: Spaces, slot: U256) -> U256 {
+        interesting_word(&mut self.oracle((space, slot, self.mutating_calls)))
     }
 
     pub(super) fn load(&mut self, space: Spaces, slot: U256) -> U256 {
-        self.slots(space)
-            .get(&slot)
-            .copied()
-            .unwrap_or_else(|| self.unchanged(space, slot))
-    }
-
-    pub(super) fn store(&mut self, space: Spaces, slot: U256, word: U256) {
-        if word == self.unchanged(space, slot) {
-            self.slots(space).remove(&slot);
-        } else {
-            self.slots(space).insert(slot, word);
+        match self.changed_slots(space).get(&slot) {
+            Some(&word) => word,
+            None => self.original_value(space, slot),
         }
     }
 
-    /// Records what no other code reacts to.
-    pub(super) fn note(&mut self, op: Op, operands: &[U256], data: Vec<u8>) {
+    /// Writes a slot. Restoring its original value is no change, so such a store may be removed.
+    pub(super) fn store(&mut self, space: Spaces, slot: U256, word: U256) {
+        if word == self.original_value(space, slot) {
+            self.changed_slots(space).remove(&slot);
+        } else {
+            self.changed_slots(space).insert(slot, word);
+        }
+    }
+
+    /// Records an event that no other code reacts to, such as a log.
+    pub(super) fn record_event(&mut self, op: Op, operands: &[U256], data: Vec<u8>) {
         self.events.push(Event {
             op,
             operands: operands.to_vec(),
@@ -124,7 +116,7 @@ impl World {
         });
     }
 
-    /// Lets other code run, and gives the source of its answer.
+    /// Lets other code run, and returns a generator for its answer.
     pub(super) fn call(&mut self, op: Op, operands: &[U256], data: Vec<u8>) -> Rng {
         self.events.push(Event {
             op,
@@ -134,12 +126,13 @@ impl World {
         });
         self.calls += 1;
         if op != Op::Evm(Opcode::StaticCall) {
-            self.rewrites += 1;
+            self.mutating_calls += 1;
             self.changes = Changes::default();
         }
         self.oracle(self.calls)
     }
 
+    /// The outcome of the run, without what only memory knows.
     pub(super) fn finish(self, ending: Ending) -> Outcome {
         let keeps_effects = matches!(
             ending,

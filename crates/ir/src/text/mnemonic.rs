@@ -1,4 +1,6 @@
-//! The words for operations and attributes. What an operation carries follows a dot.
+//! The mnemonics of operations and attributes, in both directions.
+//!
+//! An operation's immediate operand follows a dot, as in `guard.panic11` or `object.2`.
 
 use std::fmt;
 
@@ -6,6 +8,16 @@ use crate::{
     Arithmetic, Attributes, Data, Failure, Inlining, IntType, LocalWord, MemoryModel, Op, Opcode,
 };
 
+/// The operations of the IR itself that have no immediate operand.
+const PLAIN_OPERATIONS: [Op; 6] = [
+    Op::Mark,
+    Op::Alloc,
+    Op::Reclaim,
+    Op::FreePointer,
+    Op::MappingSlot,
+    Op::DataSlot,
+];
+/// The operations that may follow `checked_`.
 const ARITHMETIC: [Arithmetic; 3] = [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul];
 
 impl fmt::Display for Op {
@@ -15,29 +27,19 @@ impl fmt::Display for Op {
             Op::Call(callee) => write!(f, "@{callee:?}"),
             Op::Guard(failure) => write!(f, "guard.{failure}"),
             Op::Fail(failure) => write!(f, "fail.{failure}"),
-            Op::Checked(arithmetic, IntType { signed, bits }) => {
-                write!(
-                    f,
-                    "checked_{}.{}{bits}",
-                    arithmetic.opcode().name(),
-                    if signed { 'i' } else { 'u' }
-                )
-            }
+            Op::Checked(arithmetic, ty) => write!(
+                f,
+                "checked_{}.{}",
+                arithmetic.opcode().name(),
+                type_name(ty)
+            ),
             Op::Mark => f.write_str("mark"),
-            Op::DebugValue(word) | Op::DebugEnd(word) => {
-                let name = if let Op::DebugValue(_) = self {
-                    "name"
-                } else {
-                    "release"
-                };
-                write!(f, "{name}.{}.{}", word.file.index(), word.position)
-            }
+            Op::DebugValue(word) => write!(f, "name.{}.{}", word.file.index(), word.position),
+            Op::DebugEnd(word) => write!(f, "release.{}.{}", word.file.index(), word.position),
             Op::Alloc => f.write_str("alloc"),
             Op::Reclaim => f.write_str("reclaim"),
             Op::Object(words) => write!(f, "object.{words}"),
-            Op::AssumeRange(IntType { signed, bits }) => {
-                write!(f, "within.{}{bits}", if signed { 'i' } else { 'u' })
-            }
+            Op::AssumeRange(ty) => write!(f, "within.{}", type_name(ty)),
             Op::FreePointer => f.write_str("free_pointer"),
             Op::MappingSlot => f.write_str("mapping_slot"),
             Op::DataSlot => f.write_str("data_slot"),
@@ -53,61 +55,59 @@ impl fmt::Display for Op {
     }
 }
 
-/// Any operation but a call or a marker.
+/// Parses the mnemonic of any operation other than a call or a marker.
 pub(super) fn parse_op(word: &str) -> Option<Op> {
-    let Some((name, detail)) = word.split_once('.') else {
-        let plain = || {
-            [
-                Op::Mark,
-                Op::Alloc,
-                Op::Reclaim,
-                Op::FreePointer,
-                Op::MappingSlot,
-                Op::DataSlot,
-            ]
+    let Some((name, immediate)) = word.split_once('.') else {
+        if let Some(opcode) = Opcode::from_name(word) {
+            return Some(Op::Evm(opcode));
+        }
+        return PLAIN_OPERATIONS
             .into_iter()
-            .find(|op| op.to_string() == word)
-        };
-        return Opcode::from_name(word).map(Op::Evm).or_else(plain);
+            .find(|op| op.to_string() == word);
     };
     Some(match name {
-        "guard" => Op::Guard(parse_failure(detail)?),
-        "fail" => Op::Fail(parse_failure(detail)?),
-        "object" => Op::Object(detail.parse().ok()?),
-        "within" => Op::AssumeRange(parse_type(detail)?),
-        "name" => Op::DebugValue(parse_local(detail)?),
-        "release" => Op::DebugEnd(parse_local(detail)?),
-        "heap_start" => Op::HeapStart(detail.parse().ok()?),
-        "data_offset" => Op::DataOffset(parse_data(detail)?),
-        "data_size" => Op::DataSize(parse_data(detail)?),
-        "load_immutable" => Op::LoadImmutable(parse_id(detail)?),
-        "set_immutable" => Op::SetImmutable(parse_id(detail)?),
-        "link_symbol" => Op::LinkSymbol(parse_id(detail)?),
-        "verbatim" => Op::Verbatim(parse_id(detail)?),
+        "guard" => Op::Guard(parse_failure(immediate)?),
+        "fail" => Op::Fail(parse_failure(immediate)?),
+        "object" => Op::Object(immediate.parse().ok()?),
+        "within" => Op::AssumeRange(parse_type(immediate)?),
+        "name" => Op::DebugValue(parse_local(immediate)?),
+        "release" => Op::DebugEnd(parse_local(immediate)?),
+        "heap_start" => Op::HeapStart(immediate.parse().ok()?),
+        "data_offset" => Op::DataOffset(parse_data(immediate)?),
+        "data_size" => Op::DataSize(parse_data(immediate)?),
+        "load_immutable" => Op::LoadImmutable(parse_id(immediate)?),
+        "set_immutable" => Op::SetImmutable(parse_id(immediate)?),
+        "link_symbol" => Op::LinkSymbol(parse_id(immediate)?),
+        "verbatim" => Op::Verbatim(parse_id(immediate)?),
         _ => {
             let name = name.strip_prefix("checked_")?;
             let arithmetic = ARITHMETIC
                 .into_iter()
                 .find(|arithmetic| arithmetic.opcode().name() == name)?;
-            Op::Checked(arithmetic, parse_type(detail)?)
+            Op::Checked(arithmetic, parse_type(immediate)?)
         }
     })
 }
 
+/// A type as `u8` or `i256`.
+fn type_name(ty: IntType) -> impl fmt::Display {
+    let sign = if ty.signed { 'i' } else { 'u' };
+    fmt::from_fn(move |f| write!(f, "{sign}{}", ty.bits))
+}
+
 fn parse_type(word: &str) -> Option<IntType> {
-    let bits = word
-        .strip_prefix(['i', 'u'])?
-        .parse()
-        .ok()
-        .filter(|bits| (1..=256).contains(bits))?;
+    let bits: u16 = word.strip_prefix(['i', 'u'])?.parse().ok()?;
+    if !(1..=256).contains(&bits) {
+        return None;
+    }
     Some(IntType {
         signed: word.starts_with('i'),
         bits,
     })
 }
 
-fn parse_local(detail: &str) -> Option<LocalWord> {
-    let (file, position) = detail.split_once('.')?;
+fn parse_local(immediate: &str) -> Option<LocalWord> {
+    let (file, position) = immediate.split_once('.')?;
     Some(LocalWord {
         file: parse_id(file)?,
         position: position.parse().ok()?,
@@ -156,39 +156,71 @@ pub(super) fn parse_data(word: &str) -> Option<Data> {
     }
 }
 
-/// The word for each attribute, with what it does to a function's attributes.
-type Attribute = (&'static str, fn(&mut Attributes));
+/// A word that may follow the signature of a function.
+struct AttributeKeyword {
+    name: &'static str,
+    /// Sets the attribute that the word stands for.
+    apply: fn(&mut Attributes),
+}
 
-pub(super) const ATTRIBUTES: &[Attribute] = &[
-    ("inline_always", |attributes| {
-        attributes.inlining = Inlining::Always
-    }),
-    ("inline_never", |attributes| {
-        attributes.inlining = Inlining::Never
-    }),
-    ("specialize_never", |attributes| {
-        attributes.never_specialize = true
-    }),
-    ("entry_point", |attributes| attributes.is_entry_point = true),
-    ("exposed_memory", |attributes| {
-        attributes.memory = MemoryModel::Exposed
-    }),
-    ("measured_memory", |attributes| {
-        attributes.memory = MemoryModel::Measured
-    }),
-    ("overwrites_frames", |attributes| {
-        attributes.overwrites_frames = true
-    }),
-    ("unsafe_memory", |attributes| {
-        attributes.unsafe_memory = true
-    }),
-    ("leaks_memory", |attributes| attributes.leaks_memory = true),
+/// All attributes, in the order in which they are printed.
+const ATTRIBUTE_KEYWORDS: &[AttributeKeyword] = &[
+    AttributeKeyword {
+        name: "inline_always",
+        apply: |attributes| attributes.inlining = Inlining::Always,
+    },
+    AttributeKeyword {
+        name: "inline_never",
+        apply: |attributes| attributes.inlining = Inlining::Never,
+    },
+    AttributeKeyword {
+        name: "specialize_never",
+        apply: |attributes| attributes.never_specialize = true,
+    },
+    AttributeKeyword {
+        name: "entry_point",
+        apply: |attributes| attributes.is_entry_point = true,
+    },
+    AttributeKeyword {
+        name: "exposed_memory",
+        apply: |attributes| attributes.memory = MemoryModel::Exposed,
+    },
+    AttributeKeyword {
+        name: "measured_memory",
+        apply: |attributes| attributes.memory = MemoryModel::Measured,
+    },
+    AttributeKeyword {
+        name: "overwrites_frames",
+        apply: |attributes| attributes.overwrites_frames = true,
+    },
+    AttributeKeyword {
+        name: "unsafe_memory",
+        apply: |attributes| attributes.unsafe_memory = true,
+    },
+    AttributeKeyword {
+        name: "leaks_memory",
+        apply: |attributes| attributes.leaks_memory = true,
+    },
 ];
 
+/// The function that sets the attribute with this name.
+pub(super) fn parse_attribute(word: &str) -> Option<fn(&mut Attributes)> {
+    let keyword = ATTRIBUTE_KEYWORDS
+        .iter()
+        .find(|keyword| keyword.name == word)?;
+    Some(keyword.apply)
+}
+
+/// The names of the attributes that are set. One is set if setting it again changes nothing.
 pub(super) fn attribute_words(attributes: Attributes) -> impl Iterator<Item = &'static str> {
-    ATTRIBUTES.iter().filter_map(move |&(word, set)| {
-        let mut with = attributes;
-        set(&mut with);
-        (with == attributes).then_some(word)
+    ATTRIBUTE_KEYWORDS.iter().filter_map(move |keyword| {
+        let mut changed = attributes;
+        (keyword.apply)(&mut changed);
+        (changed == attributes).then_some(keyword.name)
     })
+}
+
+/// Whether a character may be part of a name, a number or a mnemonic.
+pub(super) fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '.' | '$')
 }

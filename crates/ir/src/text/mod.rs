@@ -24,10 +24,11 @@
 //! The printer lists the reachable blocks in reverse postorder and numbers blocks and values as it
 //! meets them, so equal graphs give equal text. The parser takes any names. Spans are not printed.
 
+mod cursor;
 mod mnemonic;
 mod parse;
 mod print;
 
-pub use parse::{ParseError, parse_module, parse_program, parse_source};
-
+pub use cursor::ParseError;
+pub use parse::{parse_module, parse_program, parse_source};
 pub use print::{FunctionNames, Listing, print_function, print_module, print_program};

@@ -1,64 +1,34 @@
-//! Parses the text form, line by line. Names may be used before the line that defines them, so a
-//! function's labels and results are declared in one pass and its operands read in a second.
+//! Parses the text form, line by line.
+//!
+//! A name may be used before the line that defines it. So one pass over a function declares its
+//! labels and results, and a second pass reads its operands.
 
-use std::fmt;
+use ferrosol_source::FileId;
 
-use ferrosol_source::{FileId, Span};
-use rustc_hash::FxHashMap;
-
-use super::mnemonic::{ATTRIBUTES, parse_data, parse_op};
-use super::print::is_word_character;
+use super::cursor::{LineCursor, NameTable, Result, split_lines};
+use super::mnemonic::{parse_attribute, parse_data, parse_op};
 use crate::{
-    Block, Edge, FuncId, Function, Inst, Module, Object, Op, Origin, Program, Terminator, U256,
-    Value, Values,
+    Block, Edge, FuncId, Function, Inst, Module, Object, Op, Origin, Program, Terminator, Value,
+    Values,
 };
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ParseError {
-    /// Counted from 1.
-    pub line: usize,
-    pub span: Span,
-    pub message: String,
-}
-
-type Result<T> = std::result::Result<T, ParseError>;
-type Names<'a, Id> = FxHashMap<&'a str, Id>;
-
-/// The result is well formed as far as names go; [`crate::verify`] checks the rest.
+/// Parses the functions of a text. Every name is resolved; [`crate::verify()`] checks the rest.
 pub fn parse_module(text: &str) -> Result<Module> {
-    parse_program(text).map(|program| Module {
+    let program = parse_program(text)?;
+    Ok(Module {
         functions: program.functions,
     })
 }
 
+/// Parses functions together with objects, blobs and symbols. The code gets no spans.
 pub fn parse_program(text: &str) -> Result<Program> {
     parse_source(text, None)
 }
 
-/// With a file, all that is read has the span of its line.
+/// Parses a program. If the text has a file, all that is read gets the span of its line.
 pub fn parse_source(text: &str, file: Option<FileId>) -> Result<Program> {
-    let mut end = 0;
-    let lines = text.split_inclusive('\n').zip(1..).map(|(line, number)| {
-        end += line.len();
-        let rest = line.trim();
-        let start = end - line.trim_start().len();
-        Line {
-            rest,
-            number,
-            span: file.map_or(Span::NONE, |file| {
-                Span::new(file, start as u32, (start + rest.len()) as u32)
-            }),
-        }
-    });
-    let lines: Vec<Line> = lines.filter(|line| !line.is_over()).collect();
-    let mut functions = Names::default();
-    for mut line in lines.iter().copied() {
-        if line.eat_word("fn") && line.eat("@") {
-            let name = line.word()?;
-            let id = FuncId::new(functions.len());
-            line.define(&mut functions, name, id)?;
-        }
-    }
+    let lines = split_lines(text, file);
+    let functions = declare_functions(&lines)?;
 
     let mut program = Program::default();
     let mut rest = &lines[..];
@@ -66,32 +36,29 @@ pub fn parse_source(text: &str, file: Option<FileId>) -> Result<Program> {
         rest = after;
         match line.word()? {
             "fn" => {
-                let end = rest.iter().position(|line| line.rest.starts_with('}'));
-                let end = end.ok_or_else(|| line.error("the function has no closing `}`"))?;
-                program
-                    .functions
-                    .push(FunctionParser::parse(&mut line, &rest[..end], &functions)?);
+                let Some(end) = rest.iter().position(|line| line.rest.starts_with('}')) else {
+                    return Err(line.error("the function has no closing `}`"));
+                };
+                let function = FunctionParser::parse(&mut line, &rest[..end], &functions)?;
+                program.functions.push(function);
                 rest = &rest[end + 1..];
             }
             "object" => {
-                _ = program
-                    .objects
-                    .push(line.numbered(program.objects.len())?.object(&functions)?)
+                line.expect_index(program.objects.len())?;
+                program.objects.push(parse_object(&mut line, &functions)?);
             }
             "blob" => {
-                _ = program
-                    .blobs
-                    .push(line.numbered(program.blobs.len())?.bytes()?)
+                line.expect_index(program.blobs.len())?;
+                program.blobs.push(line.bytes()?);
             }
             "symbol" => {
-                _ = program
-                    .symbols
-                    .push(line.numbered(program.symbols.len())?.string()?)
+                line.expect_index(program.symbols.len())?;
+                program.symbols.push(line.string()?);
             }
             other => {
-                return Err(line.error(format!(
-                    "expected `fn`, `object`, `blob` or `symbol`, found `{other}`"
-                )));
+                let message =
+                    format!("expected `fn`, `object`, `blob` or `symbol`, found `{other}`");
+                return Err(line.error(message));
             }
         }
         line.finish()?;
@@ -99,210 +66,63 @@ pub fn parse_source(text: &str, file: Option<FileId>) -> Result<Program> {
     Ok(program)
 }
 
-/// What is left of a line. It never starts with white space.
-#[derive(Clone, Copy)]
-struct Line<'a> {
-    rest: &'a str,
-    number: usize,
-    span: Span,
+/// Numbers the functions in the order of their definitions.
+fn declare_functions<'a>(lines: &[LineCursor<'a>]) -> Result<NameTable<'a, FuncId>> {
+    let mut functions = NameTable::default();
+    for mut line in lines.iter().copied() {
+        if line.eat_word("fn") && line.eat("@") {
+            let name = line.word()?;
+            let id = FuncId::new(functions.len());
+            line.define(&mut functions, name, id)?;
+        }
+    }
+    Ok(functions)
 }
 
-impl<'a> Line<'a> {
-    fn error(&self, message: impl Into<String>) -> ParseError {
-        ParseError {
-            line: self.number,
-            span: self.span,
-            message: message.into(),
-        }
+/// Parses the rest of a line such as `object 0 "C" @init creation heap 128 object1`.
+fn parse_object(line: &mut LineCursor, functions: &NameTable<FuncId>) -> Result<Object> {
+    let name = line.string()?;
+    let entry = line.callee(functions)?;
+    let is_creation = line.eat_word("creation");
+    let mut heap_base = None;
+    if line.eat_word("heap") {
+        heap_base = Some(line.word_as("an address", |word| word.parse().ok())?);
     }
-
-    fn expected(&self, what: &str) -> ParseError {
-        self.error(format!("expected {what}, found `{}`", self.rest))
+    let mut pinned = Vec::new();
+    while !line.is_at_end() {
+        pinned.push(line.word_as("an object or a blob", parse_data)?);
     }
-
-    fn is_over(&self) -> bool {
-        self.rest.is_empty() || self.rest.starts_with(';')
-    }
-
-    fn finish(&self) -> Result<()> {
-        if self.is_over() {
-            Ok(())
-        } else {
-            Err(self.expected("the end of the line"))
-        }
-    }
-
-    fn eat(&mut self, symbol: &str) -> bool {
-        self.rest
-            .strip_prefix(symbol)
-            .map(|rest| self.rest = rest.trim_start())
-            .is_some()
-    }
-
-    fn expect(&mut self, symbol: &str) -> Result<()> {
-        if self.eat(symbol) {
-            Ok(())
-        } else {
-            Err(self.expected(&format!("`{symbol}`")))
-        }
-    }
-
-    fn peek_word(&self) -> &'a str {
-        &self.rest[..self
-            .rest
-            .find(|character| !is_word_character(character))
-            .unwrap_or(self.rest.len())]
-    }
-
-    fn eat_word(&mut self, word: &str) -> bool {
-        self.peek_word() == word && self.eat(word)
-    }
-
-    /// The next word, as `read` understands it.
-    fn word_as<T>(&mut self, what: &str, read: impl FnOnce(&'a str) -> Option<T>) -> Result<T> {
-        let word = self.peek_word();
-        let meaning = Some(word)
-            .filter(|word| !word.is_empty())
-            .and_then(read)
-            .ok_or_else(|| self.expected(what))?;
-        self.eat(word);
-        Ok(meaning)
-    }
-
-    fn word(&mut self) -> Result<&'a str> {
-        self.word_as("a name", Some)
-    }
-
-    fn constant(&mut self) -> Result<U256> {
-        let negative = self.eat("-");
-        let word: U256 = self.word_as("a number", |word| word.parse().ok())?;
-        Ok(if negative { word.wrapping_neg() } else { word })
-    }
-
-    fn bytes(&mut self) -> Result<Box<[u8]>> {
-        self.word_as("hexadecimal bytes", |word| const_hex::decode(word).ok())
-            .map(Vec::into_boxed_slice)
-    }
-
-    fn string(&mut self) -> Result<String> {
-        let quoted = self
-            .rest
-            .strip_prefix('"')
-            .and_then(|rest| rest.split_once('"'));
-        let read = quoted.and_then(|(escaped, rest)| Some((unescape(escaped)?, rest)));
-        let (string, rest) = read.ok_or_else(|| self.expected("a string"))?;
-        self.rest = rest.trim_start();
-        Ok(string)
-    }
-
-    fn numbered(&mut self, next: usize) -> Result<&mut Self> {
-        self.word_as(&format!("the number {next}"), |word| {
-            (word.parse() == Ok(next)).then_some(())
-        })?;
-        Ok(self)
-    }
-
-    fn callee(&mut self, functions: &Names<FuncId>) -> Result<FuncId> {
-        self.expect("@")?;
-        self.word_as("a function that is defined", |name| {
-            functions.get(name).copied()
-        })
-    }
-
-    fn object(&mut self, functions: &Names<FuncId>) -> Result<Object> {
-        let name = self.string()?;
-        let entry = self.callee(functions)?;
-        let is_creation = self.eat_word("creation");
-        let heap_base = self
-            .eat_word("heap")
-            .then(|| self.word_as("an address", |word| word.parse().ok()));
-        let mut object = Object {
-            name,
-            entry,
-            is_creation,
-            heap_base: heap_base.transpose()?,
-            pinned: Vec::new(),
-        };
-        while !self.is_over() {
-            object
-                .pinned
-                .push(self.word_as("an object or a blob", parse_data)?);
-        }
-        Ok(object)
-    }
-
-    /// Items with commas between them, up to a closing parenthesis or the end of the line.
-    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
-        let mut more = !self.is_over() && !self.rest.starts_with(')');
-        while more {
-            items.push(item(self)?);
-            more = self.eat(",");
-        }
-        Ok(items)
-    }
-
-    /// A list in parentheses, which may be left out if it is empty.
-    fn enclosed<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        if !self.eat("(") {
-            return Ok(Vec::new());
-        }
-        let items = self.list(item)?;
-        self.expect(")")?;
-        Ok(items)
-    }
-
-    /// Reads on if the line starts with `prefix` and then `symbol`.
-    fn prefixed<T>(
-        &mut self,
-        symbol: &str,
-        prefix: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Option<T> {
-        let mut ahead = *self;
-        let found = prefix(&mut ahead).ok().filter(|_| ahead.eat(symbol))?;
-        *self = ahead;
-        Some(found)
-    }
-
-    fn define<Id>(&self, names: &mut Names<'a, Id>, name: &'a str, id: Id) -> Result<()> {
-        names.insert(name, id).map_or(Ok(()), |_| {
-            Err(self.error(format!("`{name}` is defined twice")))
-        })
-    }
-}
-
-fn unescape(escaped: &str) -> Option<String> {
-    let mut pieces = escaped.split('%');
-    let mut bytes: Vec<u8> = pieces.next()?.into();
-    for piece in pieces {
-        let (digits, plain) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(plain.bytes());
-    }
-    String::from_utf8(bytes).ok()
+    Ok(Object {
+        name,
+        entry,
+        is_creation,
+        heap_base,
+        pinned,
+    })
 }
 
 /// What the operands on a line belong to.
-enum Owner {
+enum OperandOwner {
     Inst(Inst),
     Terminator(Block),
 }
 
+/// One function while it is parsed, with the names that it has defined.
 struct FunctionParser<'a> {
     function: Function,
-    values: Names<'a, Value>,
-    blocks: Names<'a, Block>,
+    values: NameTable<'a, Value>,
+    blocks: NameTable<'a, Block>,
 }
 
 impl<'a> FunctionParser<'a> {
     fn parse(
-        header: &mut Line<'a>,
-        body: &[Line<'a>],
-        functions: &Names<FuncId>,
+        header: &mut LineCursor<'a>,
+        body: &[LineCursor<'a>],
+        functions: &NameTable<FuncId>,
     ) -> Result<Function> {
         header.expect("@")?;
         let name = header.word()?;
-        let parameters = header.enclosed(Line::word)?;
+        let parameters = header.parenthesized_list(LineCursor::word)?;
         let result_count = if header.eat("->") {
             header.word_as("a count", |word| word.parse().ok())?
         } else {
@@ -311,47 +131,53 @@ impl<'a> FunctionParser<'a> {
         let function = Function::new(name, header.span, 0, result_count);
         let mut parser = FunctionParser {
             function,
-            values: Names::default(),
-            blocks: Names::default(),
+            values: NameTable::default(),
+            blocks: NameTable::default(),
         };
         parser.add_parameters(header, Block::ENTRY, &parameters)?;
         while !header.eat("{") {
-            let (_, set) = header.word_as("`{`", |word| {
-                ATTRIBUTES.iter().find(|attribute| attribute.0 == word)
-            })?;
-            set(&mut parser.function.attributes);
+            let set_attribute = header.word_as("`{`", parse_attribute)?;
+            set_attribute(&mut parser.function.attributes);
         }
 
         for (mut line, owner) in parser.declare(body, functions)? {
-            match owner {
-                Owner::Inst(inst) if matches!(parser.function.insts[inst].op, Op::Call(_)) => {
-                    parser.function.insts[inst].args =
-                        line.enclosed(|line| parser.operand(line))?.into();
-                }
-                Owner::Inst(inst) => {
-                    parser.function.insts[inst].args = parser.operands(&mut line)?
-                }
-                Owner::Terminator(block) => {
-                    parser.function.blocks[block].terminator = parser.terminator(&mut line)?
-                }
-            }
+            parser.parse_operands(&mut line, owner)?;
             line.finish()?;
         }
         Ok(parser.function)
     }
 
-    /// Makes the blocks and instructions, and gives the part of each line that is left to read.
+    /// The second pass over one line.
+    fn parse_operands(&mut self, line: &mut LineCursor, owner: OperandOwner) -> Result<()> {
+        match owner {
+            OperandOwner::Inst(inst) => {
+                let args = match self.function.insts[inst].op {
+                    Op::Call(_) => line.parenthesized_list(|line| self.operand(line))?.into(),
+                    _ => self.operands(line)?,
+                };
+                self.function.insts[inst].args = args;
+            }
+            OperandOwner::Terminator(block) => {
+                self.function.blocks[block].terminator = self.terminator(line)?
+            }
+        }
+        Ok(())
+    }
+
+    /// The first pass. It makes the blocks and instructions, and returns the part of each line that
+    /// is left to read.
     fn declare(
         &mut self,
-        body: &[Line<'a>],
-        functions: &Names<FuncId>,
-    ) -> Result<Vec<(Line<'a>, Owner)>> {
+        body: &[LineCursor<'a>],
+        functions: &NameTable<FuncId>,
+    ) -> Result<Vec<(LineCursor<'a>, OperandOwner)>> {
         let mut unread = Vec::new();
         let mut current = Some(Block::ENTRY);
         for mut line in body.iter().copied() {
-            if let Some((label, parameters)) =
-                line.prefixed(":", |line| Ok((line.word()?, line.enclosed(Line::word)?)))
-            {
+            if let Some((label, parameters)) = line.try_prefix(":", |line| {
+                Ok((line.word()?, line.parenthesized_list(LineCursor::word)?))
+            }) {
+                // A label on the first line names the entry block.
                 let block = if unread.is_empty() && self.blocks.is_empty() {
                     Block::ENTRY
                 } else {
@@ -373,39 +199,56 @@ impl<'a> FunctionParser<'a> {
                 line.peek_word(),
                 "jump" | "branch" | "switch" | "ret" | "unreachable"
             ) {
-                unread.push((line, Owner::Terminator(block)));
+                unread.push((line, OperandOwner::Terminator(block)));
                 current = None;
                 continue;
             }
-            let results = line
-                .prefixed("=", |line| line.list(Line::word))
-                .unwrap_or_default();
-            let op = match line.rest.starts_with('@') {
-                true => Op::Call(line.callee(functions)?),
-                false => line.word_as("an operation", parse_op)?,
-            };
-            let inst = self
-                .function
-                .add_inst(op, Values::new(), results.len(), origin);
+            let inst = self.declare_inst(&mut line, origin, functions)?;
             self.function.blocks[block].insts.push(inst);
-            for (name, value) in results
-                .into_iter()
-                .zip(self.function.insts[inst].results.iter())
-            {
-                line.define(&mut self.values, name, value)?;
-            }
-            unread.push((line, Owner::Inst(inst)));
+            unread.push((line, OperandOwner::Inst(inst)));
         }
         Ok(unread)
     }
 
-    fn add_parameters(&mut self, line: &Line<'a>, block: Block, names: &[&'a str]) -> Result<()> {
-        names.iter().try_for_each(|name| {
-            line.define(&mut self.values, name, self.function.add_parameter(block))
-        })
+    /// Reads the results and the operation of an instruction, and makes it without operands.
+    fn declare_inst(
+        &mut self,
+        line: &mut LineCursor<'a>,
+        origin: Origin,
+        functions: &NameTable<FuncId>,
+    ) -> Result<Inst> {
+        let names = line
+            .try_prefix("=", |line| line.list(LineCursor::word))
+            .unwrap_or_default();
+        let op = if line.rest.starts_with('@') {
+            Op::Call(line.callee(functions)?)
+        } else {
+            line.word_as("an operation", parse_op)?
+        };
+        let inst = self
+            .function
+            .add_inst(op, Values::new(), names.len(), origin);
+        let results = self.function.insts[inst].results;
+        for (name, result) in names.into_iter().zip(results.iter()) {
+            line.define(&mut self.values, name, result)?;
+        }
+        Ok(inst)
     }
 
-    fn operand(&mut self, line: &mut Line) -> Result<Value> {
+    fn add_parameters(
+        &mut self,
+        line: &LineCursor<'a>,
+        block: Block,
+        names: &[&'a str],
+    ) -> Result<()> {
+        for name in names {
+            let parameter = self.function.add_parameter(block);
+            line.define(&mut self.values, name, parameter)?;
+        }
+        Ok(())
+    }
+
+    fn operand(&mut self, line: &mut LineCursor) -> Result<Value> {
         if line
             .rest
             .starts_with(|first: char| first == '-' || first.is_ascii_digit())
@@ -417,23 +260,23 @@ impl<'a> FunctionParser<'a> {
         })
     }
 
-    fn operands(&mut self, line: &mut Line) -> Result<Values> {
+    fn operands(&mut self, line: &mut LineCursor) -> Result<Values> {
         line.list(|line| self.operand(line)).map(Values::from)
     }
 
-    /// An edge after `separator`.
-    fn edge(&mut self, line: &mut Line, separator: &str) -> Result<Edge> {
+    /// Reads `separator` and then an edge.
+    fn edge(&mut self, line: &mut LineCursor, separator: &str) -> Result<Edge> {
         line.expect(separator)?;
         let target = line.word_as("a block that is defined", |name| {
             self.blocks.get(name).copied()
         })?;
         Ok(Edge::new(
             target,
-            &line.enclosed(|line| self.operand(line))?,
+            &line.parenthesized_list(|line| self.operand(line))?,
         ))
     }
 
-    fn terminator(&mut self, line: &mut Line) -> Result<Terminator> {
+    fn terminator(&mut self, line: &mut LineCursor) -> Result<Terminator> {
         Ok(match line.word()? {
             "jump" => Terminator::Jump(self.edge(line, "")?),
             "branch" => {
@@ -447,6 +290,7 @@ impl<'a> FunctionParser<'a> {
                 let value = self.operand(line)?;
                 let mut cases = Vec::new();
                 let mut edges = Vec::new();
+                // The default is the only edge without a case, and comes last.
                 while edges.len() == cases.len() {
                     line.expect(",")?;
                     if !line.eat_word("default") {
@@ -465,11 +309,3 @@ impl<'a> FunctionParser<'a> {
         })
     }
 }
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: {}", self.line, self.message)
-    }
-}
-
-impl std::error::Error for ParseError {}

@@ -1,70 +1,69 @@
-//! Prints the IR. A use without a definition is shown, so that the verifier can quote broken code.
+//! Prints the IR. Invalid code is printed too, so that the verifier can quote it.
 
 use std::fmt::{self, Display};
 
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::mnemonic::attribute_words;
+use super::mnemonic::{attribute_words, is_word_character};
 use crate::{
     Block, Cfg, Edge, FuncId, Function, InstData, Module, Op, Origin, Program, Terminator, U256,
     Value,
 };
 
-/// Prints a function alone, with its callees by number.
+/// Prints a function alone. Its callees are shown by their ids.
 pub fn print_function(function: &Function) -> String {
     Listing::new(function, &FunctionNames::default())
         .function(&identifier(&function.name))
         .to_string()
 }
 
+/// Prints all the functions of a module, with the entry first.
 pub fn print_module(module: &Module) -> String {
     print_functions(&module.functions, &FunctionNames::new(&module.functions))
 }
 
+/// Prints a program's objects, blobs and symbols, and then its functions.
 pub fn print_program(program: &Program) -> String {
     let names = FunctionNames::new(&program.functions);
-    let objects = program.objects.iter_enumerated().map(|(id, object)| {
-        let mut line = format!(
+    let mut text = String::new();
+    for (id, object) in program.objects.iter_enumerated() {
+        text += &format!(
             "object {} {} @{}",
             id.index(),
             quoted(&object.name),
             names.get(object.entry)
         );
-        line.extend(object.is_creation.then_some(" creation"));
-        line.extend(object.heap_base.map(|base| format!(" heap {base}")));
-        line.extend(object.pinned.iter().map(|data| format!(" {data}")));
-        line + "\n"
-    });
-    let blobs = program
-        .blobs
-        .iter()
-        .enumerate()
-        .map(|(id, blob)| format!("blob {id} 0x{}\n", const_hex::encode(blob)));
-    let symbols = program
-        .symbols
-        .iter()
-        .enumerate()
-        .map(|(id, name)| format!("symbol {id} {}\n", quoted(name)));
-    objects.chain(blobs).chain(symbols).collect::<String>()
-        + "\n"
-        + &print_functions(&program.functions, &names)
+        if object.is_creation {
+            text += " creation";
+        }
+        if let Some(base) = object.heap_base {
+            text += &format!(" heap {base}");
+        }
+        for data in &object.pinned {
+            text += &format!(" {data}");
+        }
+        text += "\n";
+    }
+    for (index, blob) in program.blobs.iter().enumerate() {
+        text += &format!("blob {index} 0x{}\n", const_hex::encode(blob));
+    }
+    for (index, name) in program.symbols.iter().enumerate() {
+        text += &format!("symbol {index} {}\n", quoted(name));
+    }
+    text + "\n" + &print_functions(&program.functions, &names)
 }
 
 fn print_functions(functions: &IndexVec<FuncId, Function>, names: &FunctionNames) -> String {
-    let print = |(id, function)| {
-        Listing::new(function, names)
-            .function(&names.get(id))
-            .to_string()
-    };
-    functions
-        .iter_enumerated()
-        .map(print)
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut texts = Vec::with_capacity(functions.len());
+    for (id, function) in functions.iter_enumerated() {
+        let listing = Listing::new(function, names);
+        texts.push(listing.function(&names.get(id)).to_string());
+    }
+    texts.join("\n")
 }
 
-/// In quotes, with `%` and two hex digits for each byte that could confuse the parser.
+/// A string in quotes. Each byte that could confuse the parser becomes `%` and two hex digits.
 fn quoted(name: &str) -> String {
     let escape = |byte: u8| match byte {
         b' '..=b'~' if !b"\"%".contains(&byte) => char::from(byte).to_string(),
@@ -73,13 +72,10 @@ fn quoted(name: &str) -> String {
     format!("\"{}\"", name.bytes().map(escape).collect::<String>())
 }
 
-pub(super) fn is_word_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '_' | '.' | '$')
-}
-
+/// Makes one word of a function's name, by joining its valid parts with underscores.
 fn identifier(name: &str) -> String {
     let words: Vec<_> = name
-        .split(|c| !is_word_character(c))
+        .split(|character| !is_word_character(character))
         .filter(|word| !word.is_empty())
         .collect();
     if words.is_empty() {
@@ -89,11 +85,12 @@ fn identifier(name: &str) -> String {
     }
 }
 
-/// A distinct word for each function.
+/// A distinct identifier for each function. The default has none, and shows functions by their ids.
 #[derive(Default)]
 pub struct FunctionNames(IndexVec<FuncId, String>);
 
 impl FunctionNames {
+    /// Derives the identifiers from the functions' names. A repeated one gets a number as a suffix.
     pub fn new(functions: &IndexVec<FuncId, Function>) -> FunctionNames {
         let mut taken = FxHashSet::default();
         let mut repeats = FxHashMap::default();
@@ -110,6 +107,7 @@ impl FunctionNames {
         FunctionNames(functions.iter().map(unique).collect())
     }
 
+    /// The identifier of a function, or its id if it has none.
     pub fn get(&self, function: FuncId) -> String {
         self.0
             .get(function)
@@ -118,25 +116,27 @@ impl FunctionNames {
     }
 }
 
-/// One function with its blocks and values numbered in the order of printing.
+/// Prints the parts of one function, with its blocks and values numbered in the order of printing.
 pub struct Listing<'a> {
     function: &'a Function,
     callees: &'a FunctionNames,
+    /// The function's graph. Blocks are printed in its reverse postorder.
     pub cfg: Cfg,
+    /// Whether a block is shown by its id and not by its position.
     shows_ids: bool,
+    /// The number that is shown for each value that a reachable block defines.
     numbers: IndexVec<Value, Option<u32>>,
 }
 
 impl<'a> Listing<'a> {
+    /// A listing in which equal graphs give equal text, whatever their ids are.
     pub fn new(function: &'a Function, callees: &'a FunctionNames) -> Listing<'a> {
         let cfg = Cfg::new(function);
         let mut numbers = index_vec![None; function.values.len()];
-        let defined = cfg.order.iter().flat_map(|&block| {
-            let results = function
-                .block_insts(block)
-                .flat_map(|inst| inst.results.iter());
-            function.blocks[block].params.iter().copied().chain(results)
-        });
+        let defined = cfg
+            .order
+            .iter()
+            .flat_map(|&block| function.block_definitions(block));
         for (value, number) in defined.zip(0..) {
             numbers[value] = Some(number);
         }
@@ -149,7 +149,8 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// With the ids of blocks and values, which a pass keeps.
+    /// A listing that shows the ids of blocks and values. A pass keeps those, so its changes are
+    /// easy to see.
     pub fn with_ids(function: &'a Function, callees: &'a FunctionNames) -> Listing<'a> {
         let mut listing = Listing {
             shows_ids: true,
@@ -163,35 +164,36 @@ impl<'a> Listing<'a> {
 
     fn function(&self, name: &str) -> impl Display {
         fmt::from_fn(move |f| {
-            write!(
-                f,
-                "fn @{name}({})",
-                self.values(self.function.parameters().iter().copied())
-            )?;
+            let parameters = self.values(self.function.parameters().iter().copied());
+            write!(f, "fn @{name}({parameters})")?;
             if self.function.result_count > 0 {
                 write!(f, " -> {}", self.function.result_count)?;
             }
-            attribute_words(self.function.attributes).try_for_each(|word| write!(f, " {word}"))?;
+            for word in attribute_words(self.function.attributes) {
+                write!(f, " {word}")?;
+            }
             writeln!(f, " {{\n{}}}", self.body())
         })
     }
 
+    /// All reachable blocks, without the function's signature and braces.
     pub fn body(&self) -> impl Display {
         fmt::from_fn(move |f| {
-            self.cfg.order.iter().try_for_each(|&block| {
+            for &block in &self.cfg.order {
                 if block != Block::ENTRY {
-                    writeln!(
-                        f,
-                        "{}:",
-                        self.label(block, &self.function.blocks[block].params)
-                    )?;
+                    let label = self.label(block, &self.function.blocks[block].params);
+                    writeln!(f, "{label}:")?;
                 }
-                self.lines(block)
-                    .try_for_each(|(line, _)| writeln!(f, "  {line}"))
-            })
+                for (line, _) in self.lines(block) {
+                    writeln!(f, "  {line}")?;
+                }
+            }
+            Ok(())
         })
     }
 
+    /// The text and the origin of each line of a block, without its label. An `unreachable` after
+    /// an operation that halts is left out.
     pub fn lines(&self, block: Block) -> impl Iterator<Item = (String, Origin)> {
         let data = &self.function.blocks[block];
         let insts = || self.function.block_insts(block);
@@ -203,6 +205,7 @@ impl<'a> Listing<'a> {
             .chain(terminator)
     }
 
+    /// An instruction with its results, as in `v2 = add v0, 1`.
     pub fn inst(&self, inst: &InstData) -> impl Display {
         fmt::from_fn(move |f| {
             if !inst.results.is_empty() {
@@ -217,6 +220,7 @@ impl<'a> Listing<'a> {
         })
     }
 
+    /// A terminator with its edges, as in `branch v0, b1(v2), b2`.
     pub fn terminator(&self, terminator: &Terminator) -> String {
         let edge = |edge: &Edge| self.label(edge.target, &edge.args);
         match terminator {
@@ -253,6 +257,7 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// A block with its parameters or with the arguments of an edge, as in `b1(v2)`.
     pub fn label(&self, block: Block, values: &[Value]) -> String {
         let position = if self.shows_ids {
             block.index()
@@ -265,15 +270,18 @@ impl<'a> Listing<'a> {
         }
     }
 
+    /// A list of values with commas between them.
     pub fn values(&self, values: impl Iterator<Item = Value> + Clone) -> impl Display {
         fmt::from_fn(move |f| {
-            let separators = std::iter::once("").chain(std::iter::repeat(", "));
-            separators
-                .zip(values.clone())
-                .try_for_each(|(comma, value)| write!(f, "{comma}{}", self.value(value)))
+            for (index, value) in values.clone().enumerate() {
+                let separator = if index == 0 { "" } else { ", " };
+                write!(f, "{separator}{}", self.value(value))?;
+            }
+            Ok(())
         })
     }
 
+    /// The name of a value, or the number of a constant.
     pub fn value(&self, value: Value) -> impl Display {
         fmt::from_fn(move |f| match self.numbers.get(value) {
             Some(Some(position)) => write!(f, "v{position}"),
@@ -283,12 +291,16 @@ impl<'a> Listing<'a> {
     }
 }
 
-/// Small numbers are decimal, also those just below zero.
+/// A constant as it is printed: in decimal if its magnitude is small, and otherwise in hexadecimal.
 fn number(word: U256) -> impl Display {
-    const SMALL: u32 = 1000;
-    fmt::from_fn(move |f| match word {
-        _ if word <= SMALL => write!(f, "{word}"),
-        _ if word.wrapping_neg() <= SMALL => write!(f, "-{}", word.wrapping_neg()),
-        _ => write!(f, "{word:#x}"),
+    const MAX_DECIMAL: u32 = 1000;
+    fmt::from_fn(move |f| {
+        if word <= MAX_DECIMAL {
+            write!(f, "{word}")
+        } else if word.wrapping_neg() <= MAX_DECIMAL {
+            write!(f, "-{}", word.wrapping_neg())
+        } else {
+            write!(f, "{word:#x}")
+        }
     })
 }
