@@ -5,6 +5,7 @@
 
 use anyhow::{Result, ensure};
 use bumpalo_herd::Herd;
+use ferrosol_reference::diagnostic_identities;
 use ferrosol_source::{ErrorCode, FileId};
 use ferrosol_syntax::{Target, parse_yul};
 use ferrosol_target::{EvmVersion, Release};
@@ -97,29 +98,11 @@ fn diagnose(input: &str) -> Result<Vec<Value>> {
     if is_judged_by_solc(input)
         && let Some(reference) = compile_with_solc(&request)?
     {
-        let ours = identities(&output);
-        let theirs = identities(&reference);
+        let ours = diagnostic_identities(&output);
+        let theirs = diagnostic_identities(&reference);
         ensure!(ours == theirs, "we give {ours:?}, and solc {theirs:?}");
     }
     Ok(messages(&output).to_vec())
-}
-
-/// What tools rely on in each message, in sorted order.
-fn identities(output: &Value) -> Vec<String> {
-    let mut identities = Vec::new();
-    for message in messages(output) {
-        let place = &message["sourceLocation"];
-        identities.push(format!(
-            "{} {} in {} at {}..{}",
-            message["type"].as_str().unwrap(),
-            code_of(message),
-            place["file"].as_str().unwrap_or("no file"),
-            place["start"],
-            place["end"]
-        ));
-    }
-    identities.sort();
-    identities
 }
 
 fn code_of(message: &Value) -> &str {

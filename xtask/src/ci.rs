@@ -133,6 +133,7 @@ fn generated_programs() -> Lane {
 fn real_contracts() -> Lane {
     vec![
         task("check explorer single-files"),
+        task("diagnostics"),
         task("profiled"),
         task("wasm --tokens"),
         task("wasm --uups"),

@@ -7,6 +7,7 @@ mod cases;
 mod chart;
 mod checks;
 mod ci;
+mod diagnostics;
 mod fuzz;
 mod gas;
 mod line_coverage;
@@ -38,6 +39,8 @@ enum Task {
     Check(checks::Checks),
     /// Runs everything that must pass before a change lands
     Ci,
+    /// Compares diagnostics with solc's on mutated programs
+    Diagnostics(diagnostics::Diagnostics),
     /// Generates programs, and wants all builds of each to behave alike
     Fuzz(fuzz::Fuzz),
     /// Measures the gas of calls to real contracts, side by side with other compilers
@@ -62,6 +65,7 @@ fn main() -> anyhow::Result<()> {
         Task::Chart => chart::run(),
         Task::Check(checks) => checks.run(),
         Task::Ci => ci::run(),
+        Task::Diagnostics(diagnostics) => diagnostics.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Gas(gas) => gas.run(),
         Task::LineCoverage(coverage) => coverage.run(),

@@ -11,11 +11,11 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use ferrosol_reference::Solc;
+use ferrosol_reference::{Solc, diagnostic_identities};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::answers::{ensure_compiled, errors, members, messages};
+use crate::answers::{ensure_compiled, errors, members};
 use crate::workspace::{self, LATEST_RELEASE};
 use crate::{process, test_bed};
 
@@ -232,8 +232,8 @@ impl FaultInput<'_> {
         ensure_equal("errors", codes, &error_codes(&both.ferrosol))?;
         ensure_equal(
             "diagnostics",
-            &identities(&both.solc),
-            &identities(&both.ferrosol),
+            &diagnostic_identities(&both.solc),
+            &diagnostic_identities(&both.ferrosol),
         )
     }
 
@@ -326,15 +326,6 @@ fn error_codes(answer: &Value) -> Vec<&str> {
     let mut codes: Vec<&str> = codes.filter_map(Value::as_str).collect();
     codes.sort_unstable();
     codes
-}
-
-/// Everything about each diagnostic but its wording.
-fn identities(answer: &Value) -> Vec<String> {
-    let fields = ["severity", "type", "errorCode", "sourceLocation"];
-    let identity = |message: &Value| json!(fields.map(|field| &message[field])).to_string();
-    let mut identities: Vec<String> = messages(answer).map(identity).collect();
-    identities.sort();
-    identities
 }
 
 fn unlinked(answer: &Value) -> Vec<String> {
