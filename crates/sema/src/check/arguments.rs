@@ -139,11 +139,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The names of the parameters that a call gives arguments to.
-    pub(super) fn parameter_names(
-        &self,
-        callee: &TypedOperand<'a>,
-        callable: Callable<'a>,
-    ) -> Vec<&'a str> {
+    fn parameter_names(&self, callee: &TypedOperand<'a>, callable: Callable<'a>) -> Vec<&'a str> {
         let declarations = self.declarations;
         let variables = match (callee.symbol, callable.kind) {
             (_, CallableKind::Creation(id)) => declarations.contracts[id]
@@ -383,7 +379,7 @@ impl<'a> Checker<'_, 'a> {
 }
 
 /// Whether a value is a string or a string literal, valid or not.
-pub(super) fn is_text(ty: Ty) -> bool {
+fn is_text(ty: Ty) -> bool {
     match *ty {
         TyKind::Slice(whole) => is_text(whole),
         TyKind::String(_) | TyKind::StringLiteral(_) | TyKind::Error => true,

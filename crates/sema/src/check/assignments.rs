@@ -73,7 +73,8 @@ impl<'a> Checker<'_, 'a> {
                 "A tuple is assigned with a plain `=`.",
             );
         }
-        let (Some(op), false) = (op, is_tuple) else {
+        let compound = if is_tuple { None } else { op };
+        let Some(op) = compound else {
             let value = self.check_as(value, ty);
             if is_tuple {
                 self.warn_about_overwrites(span, target, value);
@@ -115,7 +116,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Rejects an assignment that would copy a mapping. Assigning to a local only moves a pointer.
-    pub(super) fn forbid_mapping_copy(&mut self, target: &Expr<'a>) {
+    fn forbid_mapping_copy(&mut self, target: &Expr<'a>) {
         match target.kind {
             ExprKind::Tuple([]) => {
                 self.report.type_error(
@@ -184,7 +185,7 @@ impl<'a> Checker<'_, 'a> {
     }
 }
 
-pub(super) fn is_external_parameter(function: &hir::Function, local: hir::LocalId) -> bool {
+fn is_external_parameter(function: &hir::Function, local: hir::LocalId) -> bool {
     function.visibility == ast::Visibility::External && local.index() < function.parameters.len()
 }
 

@@ -111,7 +111,7 @@ impl<'a> Checker<'_, 'a> {
                 "Nothing converts to `super`.",
             );
         }
-        let ([operand], []) = (operands, names) else {
+        if operands.len() != 1 || !names.is_empty() {
             let code = if operands.len() == 1 {
                 code::CONVERSION_WITH_NAMED_ARGUMENT
             } else {
@@ -120,7 +120,8 @@ impl<'a> Checker<'_, 'a> {
             self.report
                 .type_error(code, span, "A conversion takes one value, without a name.");
             return TypedOperand::zero_sized(span, to);
-        };
+        }
+        let operand = &operands[0];
         let from = operand.ty();
         let location = match from.location() {
             _ if !from.is_reference() => Location::Memory,

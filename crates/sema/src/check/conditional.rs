@@ -39,6 +39,7 @@ impl<'a> Checker<'_, 'a> {
         });
         let is_constant = test.is_constant && arms.iter().all(|arm| arm.is_constant);
         let condition = self.alloc(condition);
+
         let result = TypedOperand::new(
             span,
             ty,
@@ -80,7 +81,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The type that an operand has as one side of a conditional, if it can be one.
-    pub(super) fn type_as_arm(&self, arm: &TypedOperand<'a>) -> Option<Ty<'a>> {
+    fn type_as_arm(&self, arm: &TypedOperand<'a>) -> Option<Ty<'a>> {
         // Before 0.8.21 a conditional could also choose between two names of one thing that has no
         // value.
         let is_only_a_name = match *arm.ty() {

@@ -71,7 +71,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Evaluates the slot of `layout at`. Returns zero after an error.
-    pub(super) fn check_base_slot(&mut self, expr: &'a ast::Expr<'a>) -> U256 {
+    fn check_base_slot(&mut self, expr: &'a ast::Expr<'a>) -> U256 {
         let operand = self.check_read(expr);
         let phase = Phase::PostTypeContractLevel;
         let (code, message) = match *operand.ty() {

@@ -108,7 +108,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Chooses among the declarations of a name: by the arguments in a call, and otherwise the
     /// variable.
-    pub(super) fn resolve_overload(
+    fn resolve_overload(
         &mut self,
         span: Span,
         name: &str,
@@ -351,7 +351,7 @@ impl<'a> Checker<'_, 'a> {
         self.accesses.push((needed, span));
     }
 
-    pub(super) fn check_immutable_assignment(&mut self, span: Span) {
+    fn check_immutable_assignment(&mut self, span: Span) {
         if self
             .function
             .is_some_and(|id| self.declarations.functions[id].kind != FunctionKind::Constructor)

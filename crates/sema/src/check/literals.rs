@@ -62,7 +62,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks that an address has 40 digits in the letter case that its hash dictates (EIP-55).
-    pub(super) fn check_address_literal(&mut self, span: Span, digits: &str) -> TypedOperand<'a> {
+    fn check_address_literal(&mut self, span: Span, digits: &str) -> TypedOperand<'a> {
         let lower = digits.to_ascii_lowercase();
         let hash = keccak256(&lower);
         // A letter is in upper case if the top bit of its nibble of the hash is set.
@@ -145,7 +145,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks a component of a tuple, or an element of an array literal if `in_array` is set.
-    pub(super) fn check_component(
+    fn check_component(
         &mut self,
         expr: &'a ast::Expr<'a>,
         in_array: bool,

@@ -16,7 +16,7 @@ impl<'a> Checker<'_, 'a> {
         op: UnaryOp,
         inner: &'a ast::Expr<'a>,
     ) -> TypedOperand<'a> {
-        let (text, changes) = match op {
+        let (text, is_modifying) = match op {
             UnaryOp::Neg => ("-", false),
             UnaryOp::Not => ("!", false),
             UnaryOp::BitNot => ("~", false),
@@ -26,7 +26,7 @@ impl<'a> Checker<'_, 'a> {
         };
         let operand = match op {
             UnaryOp::Delete => self.check_direct_lvalue(inner),
-            _ if changes => self.check_lvalue(inner),
+            _ if is_modifying => self.check_lvalue(inner),
             _ => self.check_read(inner),
         };
         if let WriteKind::Subscript(&parts) = operand.lvalue {
@@ -53,7 +53,7 @@ impl<'a> Checker<'_, 'a> {
                     "`{text}` does not apply to `{}`. {advice}",
                     self.show(operand.ty())
                 );
-                if changes {
+                if is_modifying {
                     return self.fatal_error(
                         code::UNARY_OPERAND_NOT_ASSIGNABLE,
                         span,
@@ -66,32 +66,8 @@ impl<'a> Checker<'_, 'a> {
                     .constant_if(operand.is_constant);
             }
         };
-        let target = self.alloc(operand.expr);
-        let step = |op, postfix| ExprKind::Step {
-            op,
-            postfix,
-            target,
-        };
-        let kind = match op {
-            UnaryOp::Neg => ExprKind::Unary {
-                op: hir::UnaryOp::Neg,
-                operand: target,
-            },
-            UnaryOp::Not => ExprKind::Unary {
-                op: hir::UnaryOp::Not,
-                operand: target,
-            },
-            UnaryOp::BitNot => ExprKind::Unary {
-                op: hir::UnaryOp::BitNot,
-                operand: target,
-            },
-            UnaryOp::Delete => ExprKind::Delete(target),
-            UnaryOp::PreIncrement => step(BinaryOp::Add, false),
-            UnaryOp::PostIncrement => step(BinaryOp::Add, true),
-            UnaryOp::PreDecrement => step(BinaryOp::Sub, false),
-            UnaryOp::PostDecrement => step(BinaryOp::Sub, true),
-        };
-        TypedOperand::new(span, ty, kind).constant_if(operand.is_constant && !changes)
+        let kind = unary_node(op, self.alloc(operand.expr));
+        TypedOperand::new(span, ty, kind).constant_if(operand.is_constant && !is_modifying)
     }
 
     ///  Calls the function that `using` binds to an operator of a user-defined value type.
@@ -124,15 +100,15 @@ impl<'a> Checker<'_, 'a> {
         whole: &'a ast::Expr<'a>,
         op: BinaryOp,
         left: &'a ast::Expr<'a>,
-        divisor: &'a ast::Expr<'a>,
+        right_syntax: &'a ast::Expr<'a>,
     ) -> TypedOperand<'a> {
         let span = whole.span;
         let left = self.check_read(left);
         let right = self.check_expr(
-            divisor,
+            right_syntax,
             self.next_right_operand_usage(left.ty(), operator_text(op), 2),
         );
-        let result = self.apply_binary(span, op, [left, right]);
+        let result = self.apply_binary(span, op, left, right);
         let common_type = |checker: &Self| match result.expr.kind {
             ExprKind::Call { .. } => Some(left.ty()),
             _ => checker
@@ -156,7 +132,7 @@ impl<'a> Checker<'_, 'a> {
                 (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. })
             )
         {
-            self.forbid_zero_divisor(code::DIVISION_BY_ZERO, span, divisor);
+            self.forbid_zero_divisor(code::DIVISION_BY_ZERO, span, right_syntax);
         }
         result
     }
@@ -166,12 +142,13 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         op: BinaryOp,
-        [left, right]: [TypedOperand<'a>; 2],
+        left: TypedOperand<'a>,
+        right: TypedOperand<'a>,
     ) -> TypedOperand<'a> {
         let text = operator_text(op);
         let is_constant = left.is_constant && right.is_constant;
         if let TyKind::Parameter(_) = *left.ty() {
-            return self.next_trait_operator(span, op, [left, right]);
+            return self.next_trait_operator(span, op, left, right);
         } else if let Some(function) = self.next_defined_operator(left.ty(), text, 2) {
             return self.next_call_operator(span, function, &[left, right]);
         }
@@ -310,5 +287,25 @@ impl<'a> Checker<'_, 'a> {
                 ty
             },
         )
+    }
+}
+
+/// Builds the node for a built-in unary operator.
+fn unary_node<'a>(op: UnaryOp, operand: &'a Expr<'a>) -> ExprKind<'a> {
+    let pure = |op| ExprKind::Unary { op, operand };
+    let step = |op, postfix| ExprKind::Step {
+        op,
+        postfix,
+        target: operand,
+    };
+    match op {
+        UnaryOp::Neg => pure(hir::UnaryOp::Neg),
+        UnaryOp::Not => pure(hir::UnaryOp::Not),
+        UnaryOp::BitNot => pure(hir::UnaryOp::BitNot),
+        UnaryOp::Delete => ExprKind::Delete(operand),
+        UnaryOp::PreIncrement => step(BinaryOp::Add, false),
+        UnaryOp::PostIncrement => step(BinaryOp::Add, true),
+        UnaryOp::PreDecrement => step(BinaryOp::Sub, false),
+        UnaryOp::PostDecrement => step(BinaryOp::Sub, true),
     }
 }

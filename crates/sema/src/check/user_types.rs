@@ -37,7 +37,7 @@ impl<'a> Checker<'_, 'a> {
         self.absorb(checker);
     }
 
-    pub(super) fn underlying_type(&mut self, syntax: &'a ast::ValueType<'a>) -> Ty<'a> {
+    fn underlying_type(&mut self, syntax: &'a ast::ValueType<'a>) -> Ty<'a> {
         let ty = self.type_name(syntax.underlying);
         let is_elementary = matches!(syntax.underlying.kind, TypeNameKind::Elementary(_));
         if is_elementary && ty.location().is_none() {

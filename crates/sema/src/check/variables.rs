@@ -41,7 +41,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks the parameters of the function types within a type. External ones need ABI types.
-    pub(super) fn check_function_types_within(&mut self, name: &'a ast::TypeName<'a>, ty: Ty<'a>) {
+    fn check_function_types_within(&mut self, name: &'a ast::TypeName<'a>, ty: Ty<'a>) {
         match (name.kind, *ty) {
             (TypeNameKind::Array { element: name, .. }, TyKind::Array { element, .. }) => {
                 self.check_function_types_within(name, element)
@@ -159,7 +159,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Returns the data location of a variable, and reports if a required one is missing or wrong.
-    pub(super) fn data_location(
+    fn data_location(
         &mut self,
         variable: &'a ast::Variable<'a>,
         ty: Ty<'a>,

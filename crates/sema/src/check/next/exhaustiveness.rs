@@ -25,7 +25,7 @@ const MAX_STEPS: usize = 4_000_000;
 
 /// The patterns of one arm in reverse order, so that the first column is cheap to remove.
 type PatternRow<'a> = Vec<Pattern<'a>>;
-/// `None` if the budget has run out.
+/// The outer `None` means that the budget has run out, and the inner one that there is no witness.
 type WitnessSearch<T> = Option<Option<T>>;
 
 /// The patterns of the arms so far: a row for each arm and a column for each matched value.
@@ -211,6 +211,7 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
     }
 }
 
+/// Writes reversed `parts` as a parenthesized list in source order.
 fn list(parts: &[String]) -> String {
     format!(
         "({})",

@@ -313,7 +313,7 @@ impl<'a> Checker<'_, 'a> {
                 value,
                 self.next_right_operand_usage(ty, operator_text(op), 2),
             );
-            let new = self.apply_binary(span, op, [old, value]);
+            let new = self.apply_binary(span, op, old, value);
             let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
             return Some(TypedOperand::new(
                 span,

@@ -6,19 +6,20 @@ use crate::check::Checker;
 use crate::hir::{Function, Impl, ImplId, Trait};
 use crate::ty::{Bindings, Ty, TyKind};
 use crate::typing::Substitution;
+use ferrosol_source::Span;
 
 impl<'a> Checker<'_, 'a> {
     /// Checks an impl against its trait and against the impls before it.
     pub(in crate::check) fn next_check_impl(&mut self, id: ImplId) {
         let declarations = self.declarations;
         let implementation = &self.declarations.impls[id];
-        let Some(required) = implementation
-            .implemented
-            .map(|id| &declarations.traits[id])
-            .filter(|_| !implementation.target.is_error())
-        else {
+        let Some(trait_id) = implementation.implemented else {
             return;
         };
+        if implementation.target.is_error() {
+            return;
+        }
+        let required = &declarations.traits[trait_id];
         let span = implementation
             .syntax
             .implemented
@@ -43,6 +44,8 @@ impl<'a> Checker<'_, 'a> {
             implementation.target,
             "be a type argument",
         );
+
+        // Every type parameter must occur in the target, or no use could determine it.
         let mut bindings = Bindings::new(implementation.type_parameters);
         bindings.offer(implementation.target, implementation.target);
         declarations.bind_within(implementation.target, implementation.target, &mut bindings);
@@ -56,40 +59,8 @@ impl<'a> Checker<'_, 'a> {
                 ),
             );
         }
-        let home = match *implementation.target {
-            TyKind::Contract(id) => Some(declarations.contracts[id].file),
-            _ => declarations
-                .home_of(implementation.target)
-                .map(|scope| scope.file),
-        };
-        if required.scope.file != implementation.scope.file
-            && home != Some(implementation.scope.file)
-        {
-            self.report.type_error(
-                code::ORPHAN_IMPL,
-                span,
-                format!(
-                    "Move this impl to the file of `{name}` or to that of its \
-                        type, so that all code sees the same one."
-                ),
-            );
-        }
-        let mut earlier = required
-            .impls
-            .iter()
-            .take_while(|&&other| other != id)
-            .map(|&other| &declarations.impls[other]);
-        if let Some(other) =
-            earlier.find(|other| declarations.overlap(other.target, implementation.target))
-        {
-            let message = format!(
-                "Two impls of `{name}` fit some type. Remove one, or wrap its \
-                    type in one of your own."
-            );
-            self.report
-                .type_error(code::OVERLAPPING_IMPLS, span, message)
-                .note(other.syntax.target.span, "The other is here.");
-        }
+        self.check_coherence(id, required, span);
+
         if let Some((_, missing)) = declarations
             .solver()
             .unmet(required.type_parameters, &[implementation.target])
@@ -175,6 +146,47 @@ impl<'a> Checker<'_, 'a> {
                 }
                 Some(_) => {}
             }
+        }
+    }
+
+    /// Checks the orphan rule and that no earlier impl overlaps, so a type has one impl of a trait.
+    fn check_coherence(&mut self, id: ImplId, required: &Trait<'a>, span: Span) {
+        let declarations = self.declarations;
+        let implementation = &declarations.impls[id];
+        let name = required.syntax.name.text;
+        let home = match *implementation.target {
+            TyKind::Contract(id) => Some(declarations.contracts[id].file),
+            _ => declarations
+                .home_of(implementation.target)
+                .map(|scope| scope.file),
+        };
+        if required.scope.file != implementation.scope.file
+            && home != Some(implementation.scope.file)
+        {
+            self.report.type_error(
+                code::ORPHAN_IMPL,
+                span,
+                format!(
+                    "Move this impl to the file of `{name}` or to that of its \
+                        type, so that all code sees the same one."
+                ),
+            );
+        }
+        let mut earlier = required
+            .impls
+            .iter()
+            .take_while(|&&other| other != id)
+            .map(|&other| &declarations.impls[other]);
+        if let Some(other) =
+            earlier.find(|other| declarations.overlap(other.target, implementation.target))
+        {
+            let message = format!(
+                "Two impls of `{name}` fit some type. Remove one, or wrap its \
+                    type in one of your own."
+            );
+            self.report
+                .type_error(code::OVERLAPPING_IMPLS, span, message)
+                .note(other.syntax.target.span, "The other is here.");
         }
     }
 }

@@ -67,7 +67,8 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         op: BinaryOp,
-        [left, right]: [TypedOperand<'a>; 2],
+        left: TypedOperand<'a>,
+        right: TypedOperand<'a>,
     ) -> TypedOperand<'a> {
         use BinaryOp::*;
         let ty = left.ty();
@@ -247,6 +248,7 @@ impl<'a> Checker<'_, 'a> {
                 .types
                 .rational(crate::ty::Rational::from_word(ferrosol_target::U256::ONE)),
         );
+        // A compound assignment reads through `[]` first, and has a value. A plain one has none.
         let (new, result) = match op {
             None => {
                 let usage = self.stored_value(set, ty);
@@ -267,7 +269,7 @@ impl<'a> Checker<'_, 'a> {
                         self.next_right_operand_usage(old.ty(), operator_text(op), 2),
                     )
                 });
-                let new = self.apply_binary(span, op, [old, value]);
+                let new = self.apply_binary(span, op, old, value);
                 let new = self.hold_in_temporary(new, &mut held);
                 (new, Some(if is_postfix { old } else { new }))
             }
@@ -275,29 +277,7 @@ impl<'a> Checker<'_, 'a> {
         let call = self
             .next_call_operator(span, set, &[container, key, new])
             .expr;
-        if let ExprKind::Call {
-            arguments:
-                Arguments {
-                    values: [passed, ..],
-                    ..
-                },
-            ..
-        } = call.kind
-            && !ty
-                .location()
-                .zip(passed.ty.location())
-                .is_some_and(|(from, to)| to.of_parts().holds(from.of_parts()))
-        {
-            self.report.type_error(
-                code::INDEX_OPERATOR_WRITES_COPY,
-                span,
-                format!(
-                    "`[]=` takes `{}`, so it would write to a copy. Copy the value \
-                to a variable, change that, and assign it back.",
-                    self.show(passed.ty)
-                ),
-            );
-        }
+        self.forbid_write_to_copy(span, ty, &call);
         let then = |result: TypedOperand<'a>| Expr {
             span,
             ty: result.ty(),
@@ -392,6 +372,33 @@ impl<'a> Checker<'_, 'a> {
             let message = format!("`{operator}` is bound more than once for this type. Keep one.");
             self.report
                 .type_error(code::OPERATOR_BOUND_TWICE, span, message);
+        }
+    }
+
+    /// Rejects a `call` of `[]=` that would receive a copy of its container, whose type is `ty`.
+    fn forbid_write_to_copy(&mut self, span: Span, ty: Ty<'a>, call: &Expr<'a>) {
+        if let ExprKind::Call {
+            arguments:
+                Arguments {
+                    values: [passed, ..],
+                    ..
+                },
+            ..
+        } = call.kind
+            && !ty
+                .location()
+                .zip(passed.ty.location())
+                .is_some_and(|(from, to)| to.of_parts().holds(from.of_parts()))
+        {
+            self.report.type_error(
+                code::INDEX_OPERATOR_WRITES_COPY,
+                span,
+                format!(
+                    "`[]=` takes `{}`, so it would write to a copy. Copy the value \
+                to a variable, change that, and assign it back.",
+                    self.show(passed.ty)
+                ),
+            );
         }
     }
 }
