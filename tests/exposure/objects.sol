@@ -62,6 +62,12 @@ contract C {
     function at(uint[] memory all, uint i) internal pure returns (uint r) { assembly { r := mload(add(add(all, 32), mul(i, 32))) } }
     function fail() internal pure { assembly { revert(0, 0) } }
     function provedByCaller(uint[] memory a, uint[] memory b) external pure returns (uint r) {
+        uint n = a.length;
+        if (n != b.length) fail();
+        for (uint i; i < n; i++) r += at(b, i);
+    }
+    // A known gap: two loads of a length are equal only if assembly names that array.
+    function lengthLoadedTwice(uint[] memory a, uint[] memory b) external pure returns (uint r) {
         if (a.length != b.length) fail();
         for (uint i; i < a.length; i++) r += at(b, i);
     }
@@ -97,7 +103,8 @@ contract C {
 // sumByHalves: exposed, with the heap at 0x80
 // wrappingCheck: exposed, with the heap at 0x80
 // checkedCheck: bounded
-// provedByCaller: exposed, with the heap at 0x80
+// provedByCaller: bounded
+// lengthLoadedTwice: exposed, with the heap at 0x80
 // notProvedByCaller: exposed, with the heap at 0x80
 // shorten: bounded
 // lengthen: exposed, with the heap at 0x80
