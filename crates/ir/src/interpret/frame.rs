@@ -12,7 +12,7 @@ pub(super) type WordList = SmallVec<[U256; 4]>;
 /// The values of a running function, and how far it has come.
 ///
 /// The methods that define values take the number of objects that the run has made so far.
-pub(super) struct CallFrame<'f> {
+pub(super) struct InterpreterFrame<'f> {
     function: &'f Function,
     words: IndexVec<Value, U256>,
     /// For each value, how many objects had been made when it was defined.
@@ -22,13 +22,13 @@ pub(super) struct CallFrame<'f> {
     position: usize,
 }
 
-impl<'f> CallFrame<'f> {
+impl<'f> InterpreterFrame<'f> {
     pub(super) fn new(
         function: &'f Function,
         arguments: &[U256],
         object_count: usize,
-    ) -> CallFrame<'f> {
-        let mut frame = CallFrame {
+    ) -> InterpreterFrame<'f> {
+        let mut frame = InterpreterFrame {
             function,
             words: index_vec![U256::ZERO; function.values.len()],
             object_counts: index_vec![object_count; function.values.len()],

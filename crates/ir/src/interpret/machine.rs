@@ -4,7 +4,7 @@ use ferrosol_target::word::{self, keccak256, low_mask};
 use oxc_index::IndexVec;
 use smallvec::smallvec;
 
-use super::frame::{CallFrame, WordList};
+use super::frame::{InterpreterFrame, WordList};
 use super::inputs::interesting_word;
 use super::memory::MemoryState;
 use super::steps::extra_steps;
@@ -63,7 +63,7 @@ impl<'a> Interpreter<'a> {
     pub(super) fn run<'f>(
         &mut self,
         functions: &'f IndexVec<FuncId, Function>,
-        frames: &mut Vec<CallFrame<'f>>,
+        frames: &mut Vec<InterpreterFrame<'f>>,
     ) -> StepResult<WordList> {
         let mut steps = 0;
         while steps < self.budget.steps {
@@ -85,7 +85,7 @@ impl<'a> Interpreter<'a> {
     fn step_inst<'f>(
         &mut self,
         functions: &'f IndexVec<FuncId, Function>,
-        frames: &mut Vec<CallFrame<'f>>,
+        frames: &mut Vec<InterpreterFrame<'f>>,
         inst: &InstData,
         operands: &[U256],
     ) -> StepResult<()> {
@@ -94,9 +94,11 @@ impl<'a> Interpreter<'a> {
         let frame = &mut frames[depth - 1];
         match inst.op {
             Op::Call(_) if depth > MAX_FRAMES => return Err(Ending::OutOfSteps),
-            Op::Call(callee) => {
-                frames.push(CallFrame::new(&functions[callee], operands, object_count))
-            }
+            Op::Call(callee) => frames.push(InterpreterFrame::new(
+                &functions[callee],
+                operands,
+                object_count,
+            )),
             Op::Reclaim => {
                 self.memory
                     .reclaim(operands[0], frame.objects_before(inst.args[0]))?;
@@ -111,7 +113,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Gives the results if the terminator returns from the first frame.
-    fn step_terminator(&self, frames: &mut Vec<CallFrame>) -> StepResult<Option<WordList>> {
+    fn step_terminator(&self, frames: &mut Vec<InterpreterFrame>) -> StepResult<Option<WordList>> {
         let object_count = self.memory.object_count();
         let depth = frames.len();
         let frame = &mut frames[depth - 1];

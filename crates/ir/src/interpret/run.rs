@@ -2,7 +2,7 @@
 
 use oxc_index::IndexVec;
 
-use super::frame::CallFrame;
+use super::frame::InterpreterFrame;
 use super::machine::Interpreter;
 use super::{Budget, Ending, Halt, Input, Outcome, Snapshot};
 use crate::{FuncId, Function, Program};
@@ -15,7 +15,7 @@ pub fn run(
     budget: Budget,
 ) -> Outcome {
     let mut interpreter = Interpreter::new(input, budget, None);
-    let mut frames = vec![CallFrame::new(entry, &input.arguments, 0)];
+    let mut frames = vec![InterpreterFrame::new(entry, &input.arguments, 0)];
     let mut snapshot = Snapshot::default();
     let ending = match interpreter.run(functions, &mut frames) {
         Ok(mut results) => {
@@ -43,12 +43,16 @@ pub fn run(
 pub fn evaluate(program: &Program, entry: &Function, budget: Budget) -> Result<Vec<u8>, Halt> {
     let input = Input::default();
     let mut interpreter = Interpreter::new(&input, budget, Some(&program.blobs));
-    let mut frames = vec![CallFrame::new(entry, &[], 0)];
+    let mut frames = vec![InterpreterFrame::new(entry, &[], 0)];
     let ending = match interpreter.run(&program.functions, &mut frames) {
         Err(Ending::Success(data)) if frames.len() == 1 => return Ok(data),
         Err(ending) => ending,
         Ok(_) => Ending::Invalid,
     };
-    let stack = frames.iter().rev().map(CallFrame::current_span).collect();
+    let stack = frames
+        .iter()
+        .rev()
+        .map(InterpreterFrame::current_span)
+        .collect();
     Err(Halt { ending, stack })
 }

@@ -37,7 +37,7 @@ use super::demanded::demanded_bytes;
 use super::interval::Interval;
 use super::lengths::ArrayLengths;
 use super::linear::LinearForm;
-use super::proof::{MAX_SIZE, MemoryHazards, ProofResult, Unproved, require};
+use super::proof::{BoundsResult, MAX_SIZE, MemoryHazards, Unproved, require};
 use super::state::{AssemblyState, FREE_POINTER_WORD, SCRATCH, StoredNumber, ZERO_SLOT_WORD};
 use super::values::{AddressBase, SymbolicValue, ValueTable, WORD_SIZE};
 
@@ -56,7 +56,7 @@ pub(super) struct AccessChecker<'c, 'f> {
 
 impl AccessChecker<'_, '_> {
     /// Checks an instruction whose opcode reads or writes a range of memory.
-    pub(super) fn check_access(&mut self, opcode: Opcode, inst: &InstData) -> ProofResult {
+    pub(super) fn check_access(&mut self, opcode: Opcode, inst: &InstData) -> BoundsResult {
         if opcode == Opcode::MLoad
             && let Some(loaded) = self.load_known_word(inst.args[0])
         {
@@ -122,7 +122,7 @@ impl AccessChecker<'_, '_> {
     }
 
     /// An address may be stored only as the free memory pointer, which must not move down.
-    fn check_store_of_address(&mut self, destination: Value, stored: Value) -> ProofResult {
+    fn check_store_of_address(&mut self, destination: Value, stored: Value) -> BoundsResult {
         require(self.values.as_constant(destination) == Some(U256::from(Op::FREE_POINTER)))?;
         require(!self.state.must_halt)?;
 
@@ -136,7 +136,7 @@ impl AccessChecker<'_, '_> {
 
     /// A lower bound on an address's offset from the free memory pointer at the start of this
     /// block.
-    fn minimum_free_offset(&self, address: &SymbolicValue) -> ProofResult<LinearForm> {
+    fn minimum_free_offset(&self, address: &SymbolicValue) -> BoundsResult<LinearForm> {
         let free_base = self.state.free_base();
         match address {
             SymbolicValue::Address(base, offset) if *base == free_base => Ok(offset.clone()),
@@ -149,7 +149,7 @@ impl AccessChecker<'_, '_> {
 
     /// Remembers what an `MSTORE` has stored, if that may be the length of a new array or may
     /// restore borrowed bytes.
-    fn record_stored_number(&mut self, address: Value, value: Value) -> ProofResult {
+    fn record_stored_number(&mut self, address: Value, value: Value) -> BoundsResult {
         match self.values.get(address) {
             SymbolicValue::Address(AddressBase::FreePointer(_), offset) => {
                 let number = self.values.integer(value)?;
@@ -170,7 +170,12 @@ impl AccessChecker<'_, '_> {
     }
 
     /// Checks one of the ranges of memory that an instruction touches.
-    fn check_range(&mut self, opcode: Opcode, inst: &InstData, range: &MemoryRange) -> ProofResult {
+    fn check_range(
+        &mut self,
+        opcode: Opcode,
+        inst: &InstData,
+        range: &MemoryRange,
+    ) -> BoundsResult {
         let length = match range.length {
             Some(index) => self.values.integer(inst.args[index])?,
             None if opcode == Opcode::MStore8 => LinearForm::constant(1),
@@ -214,7 +219,7 @@ impl AccessChecker<'_, '_> {
     }
 
     /// The offset of an address that is proved to lie at or past this block's free memory pointer.
-    fn unallocated_offset(&self, address: Value) -> ProofResult<LinearForm> {
+    fn unallocated_offset(&self, address: Value) -> BoundsResult<LinearForm> {
         let SymbolicValue::Address(base, offset) = self.values.get(address) else {
             return Err(Unproved);
         };
@@ -236,7 +241,7 @@ impl AccessChecker<'_, '_> {
         }
     }
 
-    fn check_read(&mut self, start: Value, length: &LinearForm) -> ProofResult {
+    fn check_read(&mut self, start: Value, length: &LinearForm) -> BoundsResult {
         match self.values.get(start) {
             SymbolicValue::Number { .. } => {
                 let read = Interval::new(self.values.integer(start)?, length);
@@ -255,7 +260,7 @@ impl AccessChecker<'_, '_> {
     }
 
     /// Checks a write. A `must_write` surely writes the whole range; any other may write a part.
-    fn check_write(&mut self, start: Value, length: &LinearForm, must_write: bool) -> ProofResult {
+    fn check_write(&mut self, start: Value, length: &LinearForm, must_write: bool) -> BoundsResult {
         match self.values.get(start) {
             SymbolicValue::Number { .. } => {
                 let written = Interval::new(self.values.integer(start)?, length);
@@ -321,7 +326,7 @@ impl AccessChecker<'_, '_> {
         shape: Shape,
         touched: &Interval,
         minimum_offset: i128,
-    ) -> ProofResult {
+    ) -> BoundsResult {
         let length = if shape.is_dynamic() {
             // An empty array may be the zero slot.
             require(self.state.is_intact(ZERO_SLOT_WORD))?;
@@ -336,7 +341,11 @@ impl AccessChecker<'_, '_> {
     }
 
     /// Requires that what assembly has assigned to a reference is a whole object of its shape.
-    pub(super) fn check_assigned_reference(&mut self, address: Value, shape: Shape) -> ProofResult {
+    pub(super) fn check_assigned_reference(
+        &mut self,
+        address: Value,
+        shape: Shape,
+    ) -> BoundsResult {
         if shape.is_dynamic() && self.values.as_constant(address) == Some(U256::from(Op::ZERO_SLOT))
         {
             return Ok(());
@@ -358,7 +367,7 @@ impl AccessChecker<'_, '_> {
 
     /// Checks an object that the block has allocated by hand. It must lie in memory that the block
     /// has moved the free memory pointer past, and must not overlap another such object.
-    fn check_new_object(&mut self, offset: LinearForm, shape: Shape) -> ProofResult {
+    fn check_new_object(&mut self, offset: LinearForm, shape: Shape) -> BoundsResult {
         let length = if shape.is_dynamic() {
             let stored = self
                 .state
@@ -384,13 +393,13 @@ impl AccessChecker<'_, '_> {
         Ok(())
     }
 
-    fn require_at_most(&self, low: &LinearForm, high: &LinearForm) -> ProofResult {
+    fn require_at_most(&self, low: &LinearForm, high: &LinearForm) -> BoundsResult {
         require(self.values.prover.proves_at_most(low, high))
     }
 }
 
 /// The size of an object in bytes, without padding. `length` matters only for a dynamic array.
-fn object_size(extent: Extent, length: &LinearForm) -> ProofResult<LinearForm> {
+fn object_size(extent: Extent, length: &LinearForm) -> BoundsResult<LinearForm> {
     match extent {
         Extent::Bytes => Ok(length + WORD_SIZE),
         Extent::Words => {

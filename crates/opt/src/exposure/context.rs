@@ -4,7 +4,7 @@ use ferrosol_ir::tuning::analysis::MAX_INLINED_FOR_PROOF;
 use ferrosol_ir::{Block, FuncId, Function, Op, Terminator};
 use oxc_index::IndexVec;
 
-use super::proof::{ProofResult, require};
+use super::proof::{BoundsResult, require};
 use crate::analysis::Replacements;
 use crate::passes::copy::inline_call;
 use crate::passes::simplify_cfg::simplify_cfg;
@@ -15,7 +15,7 @@ pub(super) fn inline_callees(
     function: &Function,
     functions: &IndexVec<FuncId, Function>,
     needs_context: impl Fn(FuncId) -> bool,
-) -> ProofResult<Function> {
+) -> BoundsResult<Function> {
     let mut copy = function.clone();
     let mut replacements = Replacements::default();
 

@@ -11,7 +11,7 @@ use ferrosol_ir::{Function, Marker, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::linear::LinearForm;
-use super::proof::{MAX_SIZE, ProofResult, require};
+use super::proof::{BoundsResult, MAX_SIZE, require};
 use super::values::ValueTable;
 
 /// The capacities of the arrays of one function, each by the reference to it.
@@ -74,7 +74,7 @@ impl ArrayLengths {
         array: Value,
         length: &LinearForm,
         values: &mut ValueTable,
-    ) -> ProofResult {
+    ) -> BoundsResult {
         self.has_seen_store = true;
         let capacity = self.capacity(array, values);
         require(!self.assume_constant)?;

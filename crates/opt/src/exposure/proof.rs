@@ -9,10 +9,10 @@ pub(super) const MAX_SIZE: i128 = 1 << 44;
 pub(super) struct Unproved;
 
 /// The result of one step of a proof. The first failure ends the proof of the whole function.
-pub(super) type ProofResult<T = ()> = Result<T, Unproved>;
+pub(super) type BoundsResult<T = ()> = Result<T, Unproved>;
 
 /// Fails the proof unless a condition holds.
-pub(super) fn require(condition: bool) -> ProofResult {
+pub(super) fn require(condition: bool) -> BoundsResult {
     if condition { Ok(()) } else { Err(Unproved) }
 }
 

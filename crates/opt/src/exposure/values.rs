@@ -24,7 +24,7 @@ use ferrosol_ir::{Arithmetic, Function, Inst, InstData, IntType, Op, Opcode, Sha
 use oxc_index::{IndexVec, index_vec};
 
 use super::linear::{LinearForm, LinearVariable, MAX_MAGNITUDE, integer_to_word, word_to_integer};
-use super::proof::{ProofResult, Unproved, require};
+use super::proof::{BoundsResult, Unproved, require};
 use super::prover::InequalityProver;
 use crate::lattice::Fact;
 
@@ -83,7 +83,7 @@ impl SymbolicValue {
 
     /// An address. Unlike a number, it cannot become opaque, so too large an offset fails the
     /// proof.
-    fn address(base: AddressBase, offset: LinearForm) -> ProofResult<Evaluated> {
+    fn address(base: AddressBase, offset: LinearForm) -> BoundsResult<Evaluated> {
         require(offset.is_within_limits())?;
         Ok(Some(SymbolicValue::Address(base, offset)))
     }
@@ -93,7 +93,7 @@ impl SymbolicValue {
     }
 
     /// The result of `ADD`. At most one operand may be an address.
-    pub(super) fn plus(self, other: SymbolicValue) -> ProofResult<Evaluated> {
+    pub(super) fn plus(self, other: SymbolicValue) -> BoundsResult<Evaluated> {
         use SymbolicValue::{Address, Number};
         match (self, other) {
             (Number { form: a, .. }, Number { form: b, .. }) => Ok(Self::wrapping(&a + &b)),
@@ -104,7 +104,7 @@ impl SymbolicValue {
     }
 
     /// The result of `SUB`. The distance between two addresses with the same base is a number.
-    fn minus(self, other: SymbolicValue) -> ProofResult<Evaluated> {
+    fn minus(self, other: SymbolicValue) -> BoundsResult<Evaluated> {
         use SymbolicValue::{Address, Number};
         match (self, other) {
             (Number { form: a, .. }, Number { form: b, .. }) => Ok(Self::wrapping(&a - &b)),
@@ -175,7 +175,7 @@ impl<'f> ValueTable<'f> {
     }
 
     /// Fails if one of the values may be an address.
-    pub(super) fn require_numbers(&self, values: &[Value]) -> ProofResult {
+    pub(super) fn require_numbers(&self, values: &[Value]) -> BoundsResult {
         require(values.iter().all(|&value| self.is_number(value)))
     }
 
@@ -190,7 +190,7 @@ impl<'f> ValueTable<'f> {
 
     /// A form that equals a number as an integer. If the number's form may have wrapped, the number
     /// is treated as opaque. Fails if the value may be an address.
-    pub(super) fn integer(&self, value: Value) -> ProofResult<LinearForm> {
+    pub(super) fn integer(&self, value: Value) -> BoundsResult<LinearForm> {
         let SymbolicValue::Number { form, is_exact } = self.get(value) else {
             return Err(Unproved);
         };
@@ -202,7 +202,7 @@ impl<'f> ValueTable<'f> {
 
     /// Two integers that compare as `a` and `b` do. These must be two numbers, or two addresses
     /// with the same base that have not wrapped.
-    fn comparable_forms(&self, a: Value, b: Value) -> ProofResult<(LinearForm, LinearForm)> {
+    fn comparable_forms(&self, a: Value, b: Value) -> BoundsResult<(LinearForm, LinearForm)> {
         if let SymbolicValue::Address(base_a, offset_a) = self.get(a)
             && let SymbolicValue::Address(base_b, offset_b) = self.get(b)
         {
@@ -215,7 +215,7 @@ impl<'f> ValueTable<'f> {
     }
 
     /// Evaluates an instruction that is neither a marker nor an access to memory by assembly.
-    pub(super) fn evaluate(&mut self, inst: &InstData) -> ProofResult {
+    pub(super) fn evaluate(&mut self, inst: &InstData) -> BoundsResult {
         let result = match (inst.op, &inst.args[..]) {
             (Op::Evm(Opcode::Add), &[a, b]) => self.get(a).plus(self.get(b))?,
             (Op::Evm(Opcode::Sub), &[a, b]) => self.get(a).minus(self.get(b))?,
@@ -270,7 +270,7 @@ impl<'f> ValueTable<'f> {
         arithmetic: Arithmetic,
         a: Value,
         b: Value,
-    ) -> ProofResult<Evaluated> {
+    ) -> BoundsResult<Evaluated> {
         let a = self.integer(a)?;
         let b = self.integer(b)?;
         let form = match arithmetic {
@@ -287,7 +287,7 @@ impl<'f> ValueTable<'f> {
     }
 
     /// Follows `and(x, not(31))`, which rounds down to whole words. Any other `AND` is opaque.
-    fn evaluate_and(&mut self, a: Value, b: Value) -> ProofResult<Evaluated> {
+    fn evaluate_and(&mut self, a: Value, b: Value) -> BoundsResult<Evaluated> {
         let word_mask = !U256::from(WORD_SIZE - 1);
         let operand = match (self.as_constant(a), self.as_constant(b)) {
             (Some(mask), _) if mask == word_mask => b,

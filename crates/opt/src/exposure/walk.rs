@@ -38,7 +38,7 @@ use super::access::AccessChecker;
 use super::induction;
 use super::lengths::ArrayLengths;
 use super::linear::LinearForm;
-use super::proof::{MAX_SIZE, MemoryHazards, ProofResult, Unproved, require};
+use super::proof::{BoundsResult, MAX_SIZE, MemoryHazards, Unproved, require};
 use super::prover::ProverCheckpoint;
 use super::state::{AssemblyState, FREE_POINTER_WORD, ZERO_SLOT_WORD};
 use super::values::{AddressBase, Evaluated, SymbolicValue, ValueTable};
@@ -51,7 +51,7 @@ const MAX_ITERATIONS: i128 = 1 << 64;
 pub(super) fn prove_bounded(
     function: &Function,
     callees_store_lengths: bool,
-) -> ProofResult<MemoryHazards> {
+) -> BoundsResult<MemoryHazards> {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
 
@@ -149,7 +149,7 @@ impl<'f> BoundsWalk<'f> {
         }
     }
 
-    fn run(&mut self, dominators: &Dominators) -> ProofResult {
+    fn run(&mut self, dominators: &Dominators) -> BoundsResult {
         let mut scopes: Vec<DominatorScope> = Vec::new();
         for block in dominators.preorder(self.cfg) {
             while let Some(scope) = scopes.pop_if(|scope| !dominators.dominates(scope.block, block))
@@ -172,7 +172,7 @@ impl<'f> BoundsWalk<'f> {
         Ok(())
     }
 
-    fn enter_block(&mut self, block: Block, incoming: IncomingEdges) -> ProofResult {
+    fn enter_block(&mut self, block: Block, incoming: IncomingEdges) -> BoundsResult {
         self.state = incoming.state;
         match incoming.condition {
             Some(EdgeCondition::Branch { condition, is_true }) => {
@@ -195,7 +195,11 @@ impl<'f> BoundsWalk<'f> {
     }
 
     /// Generalizes the arguments and the state from the first iteration of a loop to any iteration.
-    fn assume_loop_invariant(&mut self, header: Block, arguments: &mut [Evaluated]) -> ProofResult {
+    fn assume_loop_invariant(
+        &mut self,
+        header: Block,
+        arguments: &mut [Evaluated],
+    ) -> BoundsResult {
         let iterations = self.values.new_variable(MAX_ITERATIONS);
         for (index, argument) in arguments.iter_mut().enumerate() {
             if let Some(initial) = argument.take() {
@@ -216,7 +220,7 @@ impl<'f> BoundsWalk<'f> {
         header: Block,
         index: usize,
         initial: SymbolicValue,
-    ) -> ProofResult<Evaluated> {
+    ) -> BoundsResult<Evaluated> {
         if let Some(step) = induction::find_step(self.function, self.cfg, header, index)
             && let Some(distance) = iterations.scaled(step.amount)
         {
@@ -234,7 +238,7 @@ impl<'f> BoundsWalk<'f> {
         })
     }
 
-    fn visit_inst(&mut self, id: Inst) -> ProofResult {
+    fn visit_inst(&mut self, id: Inst) -> BoundsResult {
         let inst = &self.function.insts[id];
         match inst.op {
             Op::Marker(marker) => self.visit_marker(marker, id)?,
@@ -258,7 +262,7 @@ impl<'f> BoundsWalk<'f> {
         Ok(())
     }
 
-    fn visit_assembly_inst(&mut self, inst: &InstData) -> ProofResult {
+    fn visit_assembly_inst(&mut self, inst: &InstData) -> BoundsResult {
         let mut checker = self.checker()?;
         match inst.op {
             Op::Evm(Opcode::ReturnDataSize) => {
@@ -279,7 +283,7 @@ impl<'f> BoundsWalk<'f> {
     }
 
     /// The checker for the current assembly block. Fails in Solidity code.
-    fn checker(&mut self) -> ProofResult<AccessChecker<'_, 'f>> {
+    fn checker(&mut self) -> BoundsResult<AccessChecker<'_, 'f>> {
         let state = self.state.as_mut().ok_or(Unproved)?;
         Ok(AccessChecker {
             function: self.function,
@@ -290,7 +294,7 @@ impl<'f> BoundsWalk<'f> {
         })
     }
 
-    fn visit_marker(&mut self, marker: Marker, id: Inst) -> ProofResult {
+    fn visit_marker(&mut self, marker: Marker, id: Inst) -> BoundsResult {
         let inst = &self.function.insts[id];
         match marker {
             Marker::Begin => self.state = Some(AssemblyState::new(id)),
@@ -324,7 +328,7 @@ impl<'f> BoundsWalk<'f> {
         Ok(())
     }
 
-    fn visit_terminator(&mut self, block: Block) -> ProofResult {
+    fn visit_terminator(&mut self, block: Block) -> BoundsResult {
         let terminator = &self.function.blocks[block].terminator;
         // An address escapes if it is returned, or if a branch depends on it.
         self.values.require_numbers(terminator.operands())?;
@@ -339,7 +343,7 @@ impl<'f> BoundsWalk<'f> {
     }
 
     /// Checks on a back edge what [`Self::assume_loop_invariant`] has assumed at its target.
-    fn check_loop_invariant(&self, edge: &Edge) -> ProofResult {
+    fn check_loop_invariant(&self, edge: &Edge) -> BoundsResult {
         let parameters = &self.function.blocks[edge.target].params;
         for (&parameter, &argument) in parameters.iter().zip(&edge.args) {
             if self.values.is_number(parameter) {
