@@ -1,9 +1,10 @@
 //! Takes a translation unit through LLVM's tools, to a module that the host accepts.
 
 use crate::image::{Image, with_arguments};
-use crate::module::{LlvmModule, TranslationUnit, translate};
+use crate::module::{LlvmModule, translate};
 use crate::pipeline::{Pipeline, Strategy};
 use crate::toolchain::{LlvmTool, Toolchain};
+use crate::unit::TranslationUnit;
 use crate::{Error, Host, costs, nitro};
 
 /// A finished module, with what is needed to estimate its costs.

@@ -16,25 +16,29 @@
 
 mod build;
 mod costs;
+mod debug_lines;
 mod function;
 mod hot;
 mod image;
 mod immutables;
 mod module;
 pub mod nitro;
-mod operations;
 mod pipeline;
 mod runtime;
-mod slots;
 mod toolchain;
+mod unit;
 
 pub use build::{BuiltModule, block_costs, build};
 use ferrosol_source::Span;
 pub use image::{Image, stylus_program, with_arguments};
 pub use immutables::{Immutables, store_immutables};
-pub use module::{TranslationUnit, llvm_text};
+pub use module::llvm_text;
 pub use pipeline::Pipeline;
 pub use toolchain::{LlvmTool, MIN_LLVM_VERSION, NoToolchain, Toolchain};
+pub use unit::TranslationUnit;
+
+/// The size of a word of the EVM.
+const WORD_BYTES: usize = 32;
 
 /// The environment that runs a module, and gives it storage, calls and the facts of the block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

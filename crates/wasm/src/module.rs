@@ -1,168 +1,86 @@
-//! One object as a module in LLVM's text form.
+//! Translates one object to a module of LLVM IR in text form.
+//!
+//! The text has the object's functions, then its data and constants, and then the runtime.
 
-use std::cell::RefCell;
 use std::fmt::Write;
 
-use ferrosol_ir::text::FunctionNames;
-use ferrosol_ir::{CallGraph, Data, FuncId, Function, Module, ObjectId, SymbolId, U256};
-use ferrosol_opt::Widths;
-use indexmap::{IndexMap, IndexSet};
+use ferrosol_ir::{CallGraph, FuncId, Module};
 use oxc_index::{IndexVec, index_vec};
 
-use crate::hot::{self, HotBlocks};
+use crate::debug_lines::{self, FunctionLines};
 use crate::image::FilledArea;
 use crate::immutables::CODE_DATA_OFFSET;
-use crate::pipeline::Strategy;
-use crate::runtime::Runtime;
-use crate::{Error, Host, Immutables, Pipeline, function};
+use crate::pipeline::{Pipeline, Strategy};
+use crate::unit::{ModuleContext, TranslationUnit};
+use crate::{Error, Host, WORD_BYTES, function};
 
-/// What the routines may take of the stack, and what a call takes beside its slots.
-const ROUTINE_STACK: usize = 4096;
-const FRAME_OVERHEAD: usize = 64;
-/// Ten times what an account holds. Factories that embed factories can double at each level.
+/// The bytes of the stack that are reserved for the runtime's routines.
+const ROUTINE_STACK_BYTES: usize = 4096;
+/// The bytes of the stack that a call takes beside its slots.
+const FRAME_OVERHEAD_BYTES: usize = 64;
+/// The linker demands that the size of the stack be a multiple of this.
+const STACK_ALIGNMENT: usize = 16;
+/// The limit on embedded data, which is ten times what an account holds. Factories that embed
+/// factories can double in size at each level.
 const MAX_EMBEDDED_BYTES: usize = 256 << 10;
 
-pub struct TranslationUnit<'u> {
-    /// At the word level, and without `set_immutable`.
-    pub module: &'u Module,
-    pub immutables: &'u Immutables,
-    pub id: ObjectId,
-    pub host: Host,
-    pub is_deployer: bool,
-    pub heap_base: u32,
-    /// The bytes of all that it embeds.
-    pub data: IndexMap<Data, &'u [u8]>,
-    /// The address of a library, or else its name.
-    pub library: &'u dyn Fn(SymbolId) -> Result<U256, String>,
-}
-
+/// A module of LLVM IR, with what the tools need to know to build it.
 pub(crate) struct LlvmModule {
     pub text: String,
     pub pipeline: Pipeline,
     pub host: Host,
+    /// The bytes of the stack, which starts at address zero.
     pub stack_size: usize,
     /// It follows the stack, and LLVM's own data follows it.
     pub filled_area: FilledArea,
     pub is_deployer: bool,
-    /// The blocks of all functions, in order. The line of each in the debug information is its index plus one.
+    /// The number of IR blocks in all functions.
     pub block_count: usize,
 }
 
-/// What the functions of a module share.
-pub(crate) struct Shared<'s> {
-    pub unit: &'s TranslationUnit<'s>,
-    pub strategy: Strategy,
-    pub runtime: Runtime,
-    pub graph: CallGraph,
-    pub hot: HotBlocks,
-    pub widths: IndexVec<FuncId, Widths>,
-    pub constants: RefCell<IndexSet<U256>>,
-    names: FunctionNames,
-}
-
-impl Shared<'_> {
-    pub(crate) fn name(&self, id: FuncId) -> String {
-        if id == Module::ENTRY {
-            "entry".to_owned()
-        } else {
-            format!("fn.{}", self.names.get(id))
-        }
-    }
-
-    /// Where data starts in what the module sees as its code, and its size. The module itself is all of that.
-    pub(crate) fn place_of(&self, data: Data) -> [usize; 2] {
-        let index = self
-            .unit
-            .data
-            .get_index_of(&data)
-            .unwrap_or(self.unit.data.len());
-        let before = self
-            .unit
-            .data
-            .values()
-            .take(index)
-            .map(|bytes| bytes.len())
-            .sum();
-        self.unit
-            .data
-            .get(&data)
-            .map_or([0, before], |bytes| [before, bytes.len()])
-    }
-}
-
-/// What a pipeline gives to LLVM.
+/// Returns the LLVM IR that a pipeline gives to LLVM's optimizer at its first try.
 pub fn llvm_text(unit: &TranslationUnit, pipeline: Pipeline) -> Result<String, Error> {
-    Ok(translate(unit, pipeline.strategy(), false)?.text)
+    let module = translate(unit, pipeline.strategy(), false)?;
+    Ok(module.text)
 }
 
-/// `has_lines` adds the debug information by which costs are traced back.
+/// Translates an object. `has_debug_lines` adds the information by which costs are traced back.
 pub(crate) fn translate(
     unit: &TranslationUnit,
     strategy: Strategy,
-    has_lines: bool,
+    has_debug_lines: bool,
 ) -> Result<LlvmModule, Error> {
+    let context = ModuleContext::new(unit, strategy);
     let functions = &unit.module.functions;
-    let graph = CallGraph::new(functions);
-    let hot = if strategy.pipeline == Pipeline::Speed {
-        hot::hot_blocks(functions, &graph)
-    } else {
-        hot::no_blocks(functions)
-    };
-    let shared = Shared {
-        unit,
-        strategy,
-        graph,
-        hot,
-        runtime: Runtime::new(unit.host),
-        widths: ferrosol_opt::widths(unit.module),
-        constants: RefCell::default(),
-        names: FunctionNames::new(functions),
-    };
-    let mut code = String::from("target triple = \"wasm32-unknown-unknown\"\n\n");
-    let mut frames = IndexVec::new();
+    let mut text = String::from("target triple = \"wasm32-unknown-unknown\"\n\n");
+
+    let mut frame_sizes = IndexVec::new();
     let mut block_count = 0;
     for (id, function) in functions.iter_enumerated() {
-        let (text, slots) = function::translate(&shared, id, has_lines.then_some(block_count + 1))?;
-        code += &text;
-        frames.push(32 * slots + FRAME_OVERHEAD);
+        let lines = has_debug_lines.then_some(FunctionLines::after(block_count));
+        let translated = function::translate(&context, id, lines)?;
+        text += &translated.text;
+        frame_sizes.push(WORD_BYTES * translated.stack_slots + FRAME_OVERHEAD_BYTES);
         block_count += function.blocks.len();
     }
-    let size: usize = unit.data.values().map(|bytes| bytes.len()).sum();
-    if size > MAX_EMBEDDED_BYTES {
-        return Err(Error::general(format!(
-            "The module embeds {size} bytes of data and of the contracts that it creates, and the limit is \
-             {MAX_EMBEDDED_BYTES}. Deploy those contracts separately."
-        )));
-    }
-    let mut data = String::with_capacity(3 * size);
-    for byte in unit.data.values().flat_map(|bytes| *bytes) {
-        write!(data, "\\{byte:02X}").expect("a string takes any text");
-    }
-    code += &format!(
-        "@data = internal constant [{size} x i8] c\"{data}\"\n@code = internal global ptr @data\n"
-    );
-    code += &format!(
-        "@code.size = internal global i32 {size}\n@is_deployer = internal constant i1 {}\n",
-        unit.is_deployer
-    );
-    for (index, word) in shared.constants.borrow().iter().enumerate() {
-        writeln!(
-            code,
-            "@word{index} = private unnamed_addr constant i256 u{word:#066x}, align 8"
-        )
-        .expect("a string takes any text");
-    }
-    let stack_size = (ROUTINE_STACK + stack_size(&shared.graph, &frames)).next_multiple_of(16);
+
+    let stack_size = stack_size(&context.call_graph, &frame_sizes);
     let filled_area = FilledArea {
         address: stack_size,
         immutable_count: unit.immutables.symbols.len(),
         has_code_data: unit.immutables.has_code_data(),
     };
-    code += &filled_area_constants(filled_area);
-    code += &format!("\n{}", shared.runtime.text);
-    code.extend(has_lines.then(|| debug_information(functions)));
+    write_embedded_data(&mut text, unit)?;
+    write_constant_pool(&mut text, &context);
+    write_filled_area(&mut text, filled_area);
+    text.push('\n');
+    text += &context.runtime.text;
+    if has_debug_lines {
+        text += &debug_lines::metadata(functions);
+    }
+
     Ok(LlvmModule {
-        text: code,
+        text,
         pipeline: strategy.pipeline,
         host: unit.host,
         stack_size,
@@ -172,56 +90,69 @@ pub(crate) fn translate(
     })
 }
 
-/// Tells the routines in `memory.ll` where to find what the constructor has written.
-fn filled_area_constants(area: FilledArea) -> String {
-    format!(
-        "@immutables = internal constant ptr inttoptr (i32 {} to ptr)
-@code_data = internal constant ptr inttoptr (i32 {} to ptr)
-@code_data.size = internal constant i32 {}
-@code_data.offset = internal constant i64 {CODE_DATA_OFFSET}
-",
-        area.address,
-        area.code_data_address(),
-        area.end() - area.code_data_address(),
-    )
+/// Defines the globals that the routines for `codecopy` and `codesize` read.
+fn write_embedded_data(text: &mut String, unit: &TranslationUnit) -> Result<(), Error> {
+    let size = unit.data_size();
+    if size > MAX_EMBEDDED_BYTES {
+        return Err(Error::general(format!(
+            "The module embeds {size} bytes of data and of the contracts that it creates, and the \
+             limit is {MAX_EMBEDDED_BYTES}. Deploy those contracts separately."
+        )));
+    }
+
+    _ = write!(text, "@data = internal constant [{size} x i8] c\"");
+    for byte in unit.data.values().copied().flatten() {
+        _ = write!(text, "\\{byte:02X}");
+    }
+    let is_deployer = unit.is_deployer;
+    _ = writeln!(
+        text,
+        "\"
+@code = internal global ptr @data
+@code.size = internal global i32 {size}
+@is_deployer = internal constant i1 {is_deployer}"
+    );
+    Ok(())
 }
 
-/// Of the deepest chain of calls. LLVM may merge frames by inlining, so each is taken to hold those of all its callees.
-/// A recursive function keeps its slots elsewhere, and takes none of the stack.
-fn stack_size(graph: &CallGraph, frames: &IndexVec<FuncId, usize>) -> usize {
-    let mut needed = index_vec![0; frames.len()];
+fn write_constant_pool(text: &mut String, context: &ModuleContext) {
+    for (index, word) in context.constants.borrow().iter().enumerate() {
+        _ = writeln!(
+            text,
+            "@word{index} = private unnamed_addr constant i256 u{word:#066x}, align 8"
+        );
+    }
+}
+
+/// Tells the routines in `memory.ll` where to find what the constructor has written.
+fn write_filled_area(text: &mut String, area: FilledArea) {
+    let immutables = area.address;
+    let code_data = area.code_data_address();
+    let code_data_size = area.code_data_capacity();
+    _ = writeln!(
+        text,
+        "@immutables = internal constant ptr inttoptr (i32 {immutables} to ptr)
+@code_data = internal constant ptr inttoptr (i32 {code_data} to ptr)
+@code_data.size = internal constant i32 {code_data_size}
+@code_data.offset = internal constant i64 {CODE_DATA_OFFSET}"
+    );
+}
+
+/// An upper bound on the bytes of the stack that a call of the module uses.
+///
+/// It is the need of the deepest chain of calls, plus one copy of every frame, because LLVM merges
+/// frames when it inlines. A recursive function keeps its slots elsewhere, so a cycle of calls
+/// counts only once.
+fn stack_size(graph: &CallGraph, frame_sizes: &IndexVec<FuncId, usize>) -> usize {
+    let mut deepest_chain = index_vec![0; frame_sizes.len()];
     for component in &graph.components {
         let callees = component.iter().flat_map(|&id| &graph.callees[id]);
-        let below = callees.map(|&callee| needed[callee]).max().unwrap_or(0);
+        let callee_need = callees.map(|&callee| deepest_chain[callee]).max();
         for &id in component {
-            needed[id] = below + frames[id];
+            deepest_chain[id] = callee_need.unwrap_or(0) + frame_sizes[id];
         }
     }
-    needed[Module::ENTRY] + frames.iter().sum::<usize>()
-}
-
-/// Node `2n + 10` is the location of line `n`, and the next node the function that starts there.
-fn debug_information(functions: &IndexVec<FuncId, Function>) -> String {
-    let mut text = String::from(
-        "!llvm.dbg.cu = !{!0}\n!llvm.module.flags = !{!2}\n\
-         !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: LineTablesOnly)\n\
-         !1 = !DIFile(filename: \"blocks\", directory: \"\")\n!2 = !{i32 2, !\"Debug Info Version\", i32 3}\n\
-         !3 = !DISubroutineType(types: !{})\n",
-    );
-    let mut first = 1;
-    for function in functions {
-        let scope = 2 * first + 11;
-        text += &format!(
-            "!{scope} = distinct !DISubprogram(name: \"f\", file: !1, line: {first}, scopeLine: {first}, type: !3, spFlags: DISPFlagDefinition, unit: !0)\n"
-        );
-        let lines = first..first + function.blocks.len();
-        text.extend(lines.map(|line| {
-            format!(
-                "!{} = !DILocation(line: {line}, scope: !{scope})\n",
-                2 * line + 10
-            )
-        }));
-        first += function.blocks.len();
-    }
-    text
+    let all_frames: usize = frame_sizes.iter().sum();
+    let size = ROUTINE_STACK_BYTES + deepest_chain[Module::ENTRY] + all_frames;
+    size.next_multiple_of(STACK_ALIGNMENT)
 }

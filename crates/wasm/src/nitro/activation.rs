@@ -1,334 +1,246 @@
-//! The checks that a module must pass when its program is activated, and the metering that it then gets.
+//! The checks that a module must pass when its program is activated, and the price of entering it.
 //!
-//! Nitro first adds instructions that charge for ink, stack and memory, and then applies its limits. So a function may
-//! be far below the limit of instructions as LLVM leaves it, and still be refused.
+//! Nitro first instruments a module, and then applies its limits. So a function may be far below
+//! the limit on instructions as LLVM leaves it, and still be rejected.
 
-use wasmparser::{
-    ExternalKind, FuncType, FuncValidator, FunctionBody, Operator, Parser, Payload, TypeRef,
-    ValidPayload, Validator, ValidatorResources, WasmFeatures, WasmModuleResources,
-};
+use wasmparser::{ExternalKind, Parser, Payload, TypeRef, ValidPayload, Validator, WasmFeatures};
 
-use super::prices;
+use super::metering::{self, FunctionSize, MeteredFunction};
+use super::{prices, unsupported};
 use crate::Error;
 
+/// The limit on the size of a module before it is compressed.
 pub const MAX_MODULE_BYTES: u64 = 128 << 10;
+/// The limit on memory, in pages of 64 KiB.
 pub const MAX_PAGES: u64 = 128;
-/// For the frames of all the functions that are running in one program.
+/// The limit on the frames of all the functions that are running in one program.
 pub const MAX_STACK_WORDS: u64 = 22_000;
+
+// The other limits on a module.
+const MAX_FUNCTIONS: u64 = 4096;
+const MAX_IMPORTS: u64 = 513;
+const MAX_EXPORTS: u64 = 1024;
+const MAX_GLOBALS: u64 = 32_768;
+const MAX_TABLE_ENTRIES: u64 = 4096;
+const MAX_SEGMENTS: u64 = 128;
+const MAX_ENTRY_GAS: u64 = 65_535;
+
+// The limits on one function.
+const MAX_LOCALS: u64 = 348;
+const MAX_INSTRUCTIONS: u64 = 65_536;
+const MAX_OPERANDS: u64 = 4096;
 
 /// The least gas for loading a program, and for starting one that is loaded.
 const MIN_LOAD_GAS: u64 = 8832;
 const MIN_START_GAS: u64 = 352;
 
-/// The instructions that Nitro adds at the start of a function, which include a last `return`.
-const PROLOGUE_INSTRUCTIONS: u64 = 17;
-/// The words that a frame takes beside its locals and operands.
-const FRAME_OVERHEAD_WORDS: u64 = 4;
+/// The instrumentation adds this many globals, and exports each of them.
+const METERING_GLOBALS: u64 = 4;
 
+/// What a program must import or export.
+const REQUIRED_NAMES: [&str; 3] = ["user_entrypoint", "memory", "pay_for_memory_grow"];
+
+/// What is known of a module once Nitro has accepted it.
+// RENAME ActivatedModule
 pub struct Activation {
-    /// What each call pays before the first instruction, if the node has not cached the program. Pages come on top.
+    /// What each call pays before the first instruction, if the node has not cached the program.
+    /// The price of its pages comes on top.
     pub entry_gas: u64,
-    /// Of the initial memory.
+    /// The pages that its memory starts with.
     pub pages: u64,
+    /// The functions that it defines, in order.
     pub functions: Vec<MeteredFunction>,
 }
 
-pub struct MeteredFunction {
-    /// What a call takes of [`MAX_STACK_WORDS`]. Nitro counts unreachable code a little differently.
-    pub frame_words: u64,
-    /// Each with the offset in the module of the instruction that it comes before, in order.
-    pub charges: Vec<(usize, Charge)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Charge {
-    /// The ink of the basic block that starts here.
-    Block(u64),
-    /// The ink for the bytes of a `memory.copy` or a `memory.fill`.
-    Bytes,
-    /// The gas for the pages of a `memory.grow`.
-    Pages,
-    /// A `return` gives its frame back.
-    Return,
-}
-
-impl Charge {
-    /// The instructions that Nitro adds for it.
-    fn instructions(self) -> u64 {
-        match self {
-            Charge::Block(_) => 12,
-            Charge::Bytes => 17,
-            Charge::Pages | Charge::Return => 4,
-        }
-    }
-}
-
-/// What the limits and the cost of entering depend on.
+/// What the limits and the price of entering depend on.
 #[derive(Default)]
-struct Counts {
+struct ModuleSize {
+    bytes: u64,
+    functions: u64,
     imports: u64,
     exports: u64,
     globals: u64,
     table_entries: u64,
     data_segments: u64,
     element_segments: u64,
+    /// The bytes of both kinds of segment.
     segment_bytes: u64,
-    /// The parameters and results of all functions.
-    signature_types: u64,
     pages: u64,
-    /// The most in one function.
-    locals: u64,
-    instructions: u64,
-    operands: u64,
+    /// The parameters and results of all functions together.
+    signature_types: u64,
+    max_locals: u64,
+    max_instructions: u64,
+    max_operands: u64,
 }
 
-/// Fails for a module that Nitro would not activate.
+/// Checks a module as Nitro does when it activates a program, and finds what running it costs.
 pub fn activate(module: &[u8]) -> Result<Activation, Error> {
-    let features =
-        WasmFeatures::MUTABLE_GLOBAL | WasmFeatures::SIGN_EXTENSION | WasmFeatures::BULK_MEMORY;
-    let mut validator = Validator::new_with_features(features | WasmFeatures::GC_TYPES);
-    let mut counts = Counts::default();
+    let features = WasmFeatures::MUTABLE_GLOBAL
+        | WasmFeatures::SIGN_EXTENSION
+        | WasmFeatures::BULK_MEMORY
+        | WasmFeatures::GC_TYPES;
+    let mut validator = Validator::new_with_features(features);
+    let mut size = ModuleSize {
+        bytes: module.len() as u64,
+        ..ModuleSize::default()
+    };
     let mut functions = Vec::new();
-    let mut missing = vec!["user_entrypoint", "memory", "pay_for_memory_grow"];
+    let mut missing_names = REQUIRED_NAMES.to_vec();
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
-        match validator.payload(&payload)? {
-            ValidPayload::Func(function, body) => {
-                functions.push(meter(
-                    function.into_validator(Default::default()),
-                    &body,
-                    &mut counts,
-                )?);
-            }
-            _ => count_section(payload, &mut counts, &mut missing)?,
+        if let ValidPayload::Func(function, body) = validator.payload(&payload)? {
+            let validator = function.into_validator(Default::default());
+            let (metered, function_size) = metering::meter(validator, &body)?;
+            functions.push(metered);
+            size.add_function(function_size);
+        } else {
+            size.add_section(payload, &mut missing_names)?;
         }
     }
-    if let Some(name) = missing.first() {
-        return Err(Error::general(format!(
-            "The module lacks `{name}`, which Stylus needs."
-        )));
-    }
 
-    let bytes = module.len() as u64;
-    let function_count = functions.len() as u64;
-    // The metering has four globals of its own.
-    let globals = counts.globals + 4;
-    let load_gas =
-        function_count * 8252 / 1000 + counts.signature_types * 1059 / 1000 + bytes * 1286 / 10_000;
-    let start_gas = function_count * 13_420 / 100_000
-        + counts.signature_types * 89 / 100_000
-        + bytes * 122 / 100_000
-        + globals * 1628 / 1000
-        + counts.segment_bytes * 75_244 / 100_000
-        + counts.pages * 5;
-    let limits = [
-        (bytes, MAX_MODULE_BYTES, "bytes"),
-        (function_count, 4096, "functions"),
-        (counts.pages, MAX_PAGES, "pages of memory"),
-        (counts.imports, 513, "imports"),
-        (counts.exports + 4, 1024, "exports"),
-        (globals, 32_768, "globals"),
-        (counts.table_entries, 4096, "entries in tables"),
-        (counts.data_segments, 128, "data segments"),
-        (counts.element_segments, 128, "element segments"),
-        (load_gas, 65_535, "gas of cost for loading its code"),
-        (start_gas, 65_535, "gas of cost for setting up its data"),
-    ];
-    let function_limits = [
-        (counts.locals, 348, "locals in one function"),
-        (
-            counts.instructions,
-            65_536,
-            "instructions in one function, with those that meter it",
-        ),
-        (counts.operands, 4096, "operands in one function"),
-    ];
-    check(&limits, "Move code to libraries or other contracts.")?;
-    check(
-        &function_limits,
-        "Split the longest function, and mark its parts `@custom:inline never`.",
-    )?;
+    if let Some(name) = missing_names.first() {
+        let message = format!("The module lacks `{name}`, which Stylus needs.");
+        return Err(Error::general(message));
+    }
+    size.check_limits()?;
     Ok(Activation {
-        entry_gas: MIN_LOAD_GAS + load_gas + MIN_START_GAS + start_gas,
-        pages: counts.pages,
+        entry_gas: MIN_LOAD_GAS + size.load_gas() + MIN_START_GAS + size.start_gas(),
+        pages: size.pages,
         functions,
     })
 }
 
-/// Each entry has a count, its limit, and what is counted.
-fn check(limits: &[(u64, u64, &str)], advice: &str) -> Result<(), Error> {
-    for (found, limit, what) in limits {
-        if found > limit {
-            return Err(Error::general(format!(
-                "The module has {found} {what}, and Stylus accepts {limit}. {advice}"
-            )));
-        }
+impl ModuleSize {
+    fn add_function(&mut self, function: FunctionSize) {
+        self.functions += 1;
+        self.signature_types += function.signature_types;
+        self.max_locals = self.max_locals.max(function.locals);
+        self.max_instructions = self.max_instructions.max(function.instructions);
+        self.max_operands = self.max_operands.max(function.operands);
     }
-    Ok(())
-}
 
-/// `missing` has the names that the module has yet to import or export.
-fn count_section(
-    payload: Payload,
-    counts: &mut Counts,
-    missing: &mut Vec<&str>,
-) -> Result<(), Error> {
-    match payload {
-        Payload::ImportSection(imports) => {
-            for import in imports {
-                let import = import?;
-                let is_hostio =
-                    import.module == "vm_hooks" && prices::hostio_ink(import.name).is_some();
-                if !is_hostio || !matches!(import.ty, TypeRef::Func(_)) {
-                    return Err(unsupported(&format!("the import `{}`", import.name)));
+    /// Measures a section, and removes the names that it imports or exports from `missing_names`.
+    fn add_section(
+        &mut self,
+        payload: Payload,
+        missing_names: &mut Vec<&str>,
+    ) -> Result<(), Error> {
+        match payload {
+            Payload::ImportSection(imports) => {
+                for import in imports {
+                    let import = import?;
+                    let is_host_function = import.module == "vm_hooks"
+                        && prices::hostio_ink(import.name).is_some()
+                        && matches!(import.ty, TypeRef::Func(_));
+                    if !is_host_function {
+                        return Err(unsupported(&format!("the import `{}`", import.name)));
+                    }
+                    missing_names.retain(|&name| name != import.name);
+                    self.imports += 1;
                 }
-                missing.retain(|&name| name != import.name);
-                counts.imports += 1;
             }
-        }
-        Payload::ExportSection(exports) => {
-            for export in exports {
-                let export = export?;
-                if let ("memory", ExternalKind::Memory) | ("user_entrypoint", ExternalKind::Func) =
-                    (export.name, export.kind)
-                {
-                    missing.retain(|&name| name != export.name);
+            Payload::ExportSection(exports) => {
+                for export in exports {
+                    let export = export?;
+                    let is_required = matches!(
+                        (export.name, export.kind),
+                        ("memory", ExternalKind::Memory) | ("user_entrypoint", ExternalKind::Func)
+                    );
+                    if is_required {
+                        missing_names.retain(|&name| name != export.name);
+                    }
+                    self.exports += 1;
                 }
-                counts.exports += 1;
             }
-        }
-        Payload::MemorySection(memories) => {
-            for memory in memories {
-                counts.pages = memory?.initial;
+            Payload::MemorySection(memories) => {
+                for memory in memories {
+                    self.pages = memory?.initial;
+                }
             }
-        }
-        Payload::TableSection(tables) => {
-            for table in tables {
-                counts.table_entries += table?.ty.initial;
+            Payload::TableSection(tables) => {
+                for table in tables {
+                    self.table_entries += table?.ty.initial;
+                }
             }
+            Payload::GlobalSection(globals) => self.globals = globals.count().into(),
+            Payload::DataSection(segments) => {
+                self.data_segments = segments.count().into();
+                self.segment_bytes += (segments.range().end - segments.original_position()) as u64;
+            }
+            Payload::ElementSection(segments) => {
+                self.element_segments = segments.count().into();
+                self.segment_bytes += (segments.range().end - segments.original_position()) as u64;
+            }
+            Payload::StartSection { .. } => return Err(unsupported("a start function")),
+            Payload::DataCountSection { .. } => return Err(unsupported("a data count section")),
+            _ => {}
         }
-        Payload::GlobalSection(globals) => counts.globals = globals.count().into(),
-        Payload::DataSection(segments) => {
-            counts.data_segments = segments.count().into();
-            counts.segment_bytes += (segments.range().end - segments.original_position()) as u64;
-        }
-        Payload::ElementSection(segments) => {
-            counts.element_segments = segments.count().into();
-            counts.segment_bytes += (segments.range().end - segments.original_position()) as u64;
-        }
-        Payload::StartSection { .. } => return Err(unsupported("a start function")),
-        Payload::DataCountSection { .. } => return Err(unsupported("a data count section")),
-        _ => {}
+        Ok(())
     }
-    Ok(())
-}
 
-fn meter(
-    mut validator: FuncValidator<ValidatorResources>,
-    body: &FunctionBody,
-    counts: &mut Counts,
-) -> Result<MeteredFunction, Error> {
-    let own = signature(validator.resources(), validator.index()).clone();
-    validator.read_locals(&mut body.get_binary_reader())?;
-    let locals = u64::from(validator.len_locals()) - own.params().len() as u64;
-
-    let mut charges: Vec<(usize, Charge)> = Vec::new();
-    let mut instructions = PROLOGUE_INSTRUCTIONS;
-    let mut operands = 0;
-    // The index in `charges` of the current block, unless the last instruction has ended it.
-    let mut block = None;
-    for item in body.get_operators_reader()?.into_iter_with_offsets() {
-        let (operator, offset) = item?;
-        let height = u64::from(validator.operand_stack_height());
-        validator.op(offset, &operator)?;
-
-        let name = name_of(&operator);
-        let count = match &operator {
-            Operator::BrTable { targets } => targets.len().into(),
-            Operator::CallIndirect { type_index, .. } => {
-                function_type(validator.resources(), *type_index)
-                    .params()
-                    .len() as u64
-            }
-            _ => 0,
-        };
-        let ink = prices::instruction_ink(name, count)
-            .ok_or_else(|| unsupported(&format!("`{name}`")))?;
-        let index = *block.get_or_insert(charges.len());
-        match charges.get_mut(index) {
-            Some((_, Charge::Block(total))) => *total += ink,
-            _ => {
-                charges.push((offset, Charge::Block(prices::BLOCK_INK + ink)));
-                operands = operands.max(height + 2);
-            }
-        }
-        if prices::ends_block(name) {
-            block = None;
-        }
-
-        // The added instructions need operands too, and a call's results count before its arguments are gone.
-        let (charge, added_operands) = match operator {
-            Operator::MemoryCopy { .. } | Operator::MemoryFill { .. } => (Some(Charge::Bytes), 3),
-            Operator::MemoryGrow { .. } => (Some(Charge::Pages), 0),
-            Operator::Return => (Some(Charge::Return), 0),
-            Operator::Call { function_index } => (
-                None,
-                signature(validator.resources(), function_index)
-                    .results()
-                    .len() as u64,
-            ),
-            _ => (None, 0),
-        };
-        charges.extend(charge.map(|charge| (offset, charge)));
-        operands = operands.max(height + added_operands);
-        instructions += 1;
+    /// Nitro's linear model of the work of loading a program. Each term is rounded down by itself.
+    fn load_gas(&self) -> u64 {
+        self.functions * 8252 / 1000
+            + self.signature_types * 1059 / 1000
+            + self.bytes * 1286 / 10_000
     }
-    instructions += charges
-        .iter()
-        .map(|(_, charge)| charge.instructions())
-        .sum::<u64>();
 
-    counts.signature_types += (own.params().len() + own.results().len()) as u64;
-    counts.locals = counts.locals.max(locals);
-    counts.instructions = counts.instructions.max(instructions);
-    counts.operands = counts.operands.max(operands);
-    Ok(MeteredFunction {
-        frame_words: locals + operands + FRAME_OVERHEAD_WORDS,
-        charges,
-    })
-}
-
-fn function_type(resources: &ValidatorResources, index: u32) -> &FuncType {
-    resources
-        .sub_type_at(index)
-        .expect("the index has been validated")
-        .unwrap_func()
-}
-
-fn signature(resources: &ValidatorResources, function: u32) -> &FuncType {
-    function_type(
-        resources,
-        resources
-            .type_index_of_function(function)
-            .expect("the index has been validated"),
-    )
-}
-
-fn unsupported(what: &str) -> Error {
-    Error::general(format!(
-        "The module has {what}, which Stylus does not support."
-    ))
-}
-
-/// In the form that [`prices`] takes.
-fn name_of(operator: &Operator) -> &'static str {
-    macro_rules! visitor_name {
-        ($(@$proposal:ident $variant:ident $({ $($field:ident: $ty:ty),* })? => $visit:ident ($($arity:tt)*))*) => {
-            match operator {
-                $(Operator::$variant { .. } => stringify!($visit),)*
-                _ => "an unknown instruction",
-            }
-        };
+    /// The same for starting a program that is loaded.
+    fn start_gas(&self) -> u64 {
+        self.functions * 13_420 / 100_000
+            + self.signature_types * 89 / 100_000
+            + self.bytes * 122 / 100_000
+            + (self.globals + METERING_GLOBALS) * 1628 / 1000
+            + self.segment_bytes * 75_244 / 100_000
+            + self.pages * 5
     }
-    wasmparser::for_each_operator!(visitor_name).trim_start_matches("visit_")
+
+    fn check_limits(&self) -> Result<(), Error> {
+        let check = |found, limit, what| {
+            check_limit(
+                found,
+                limit,
+                what,
+                "Move code to libraries or other contracts.",
+            )
+        };
+        check(self.bytes, MAX_MODULE_BYTES, "bytes")?;
+        check(self.functions, MAX_FUNCTIONS, "functions")?;
+        check(self.pages, MAX_PAGES, "pages of memory")?;
+        check(self.imports, MAX_IMPORTS, "imports")?;
+        check(self.exports + METERING_GLOBALS, MAX_EXPORTS, "exports")?;
+        check(self.globals + METERING_GLOBALS, MAX_GLOBALS, "globals")?;
+        check(self.table_entries, MAX_TABLE_ENTRIES, "entries in tables")?;
+        check(self.data_segments, MAX_SEGMENTS, "data segments")?;
+        check(self.element_segments, MAX_SEGMENTS, "element segments")?;
+        check(
+            self.load_gas(),
+            MAX_ENTRY_GAS,
+            "gas of cost for loading its code",
+        )?;
+        check(
+            self.start_gas(),
+            MAX_ENTRY_GAS,
+            "gas of cost for setting up its data",
+        )?;
+
+        let advice = "Split the longest function, and mark its parts `@custom:inline never`.";
+        let check = |found, limit, what| check_limit(found, limit, what, advice);
+        check(self.max_locals, MAX_LOCALS, "locals in one function")?;
+        check(
+            self.max_instructions,
+            MAX_INSTRUCTIONS,
+            "instructions in one function, with those that meter it",
+        )?;
+        check(self.max_operands, MAX_OPERANDS, "operands in one function")
+    }
+}
+
+fn check_limit(found: u64, limit: u64, what: &str, advice: &str) -> Result<(), Error> {
+    if found <= limit {
+        return Ok(());
+    }
+    Err(Error::general(format!(
+        "The module has {found} {what}, and Stylus accepts {limit}. {advice}"
+    )))
 }

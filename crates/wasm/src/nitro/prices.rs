@@ -1,20 +1,28 @@
-//! Nitro's prices. Work is counted in ink, a fraction of gas.
+//! Nitro's prices. Work is counted in ink, which is a small fraction of a gas.
+//!
+//! Instructions are named as in Wasm's text format, with `_` in place of `.`.
 
+/// The default exchange rate between ink and gas.
 pub const INK_PER_GAS: u64 = 10_000;
-/// For the check of the ink that starts each basic block.
+/// The price of the check that starts each basic block, and deducts the block's ink.
 pub const BLOCK_INK: u64 = 2450;
-/// For each byte of `memory.copy` and `memory.fill`.
+/// The price of each byte that `memory.copy` or `memory.fill` writes.
 pub const COPIED_BYTE_INK: u64 = 100;
-/// For entering the host, and for each pointer that it follows.
+/// The price of entering a function of the host, which Nitro calls a hostio.
 pub const HOSTIO_INK: u64 = 8400;
+/// The price of each pointer that a function of the host follows.
 const POINTER_INK: u64 = 5040;
-/// For a request that the host passes on to the EVM.
+/// The price of a request that the host passes on to the EVM.
 pub const REQUEST_INK: u64 = 59_673;
 
+/// The pages of memory that the linear part of the price leaves out.
 const FREE_PAGES: u64 = 2;
+/// The linear part of the price of each further page.
 const PAGE_GAS: u64 = 1000;
+/// What the exponential part of the price reaches at the limit of 128 pages.
+const MAX_EXPONENTIAL_GAS: f64 = 31_874_000.0;
 
-/// Whether Nitro starts a new basic block after an instruction. Its name is that of the text format, with `_` for `.`.
+/// Whether Nitro starts a new basic block after an instruction.
 pub fn ends_block(instruction: &str) -> bool {
     matches!(
         instruction,
@@ -31,14 +39,16 @@ pub fn ends_block(instruction: &str) -> bool {
     )
 }
 
-/// `None` for an instruction that no program can run. `count` is the number of labels of a `br_table` without its
-/// default, or of the parameters of a `call_indirect`.
+/// The price of an instruction, or `None` for one that no program can run.
+///
+/// `count` is the number of labels of a `br_table` without its default, or the number of parameters
+/// of a `call_indirect`. Other instructions ignore it.
 pub fn instruction_ink(instruction: &str, count: u64) -> Option<u64> {
     if let Some(operation) = instruction.strip_prefix("i32_") {
-        return Some(integer_ink(operation)?[0]);
+        return integer_ink(operation).map(|ink| ink.on_i32);
     }
     if let Some(operation) = instruction.strip_prefix("i64_") {
-        return Some(integer_ink(operation)?[1]);
+        return integer_ink(operation).map(|ink| ink.on_i64);
     }
     Some(match instruction {
         "nop" | "unreachable" | "return" | "block" | "loop" | "else" | "end" => 1,
@@ -59,29 +69,34 @@ pub fn instruction_ink(instruction: &str, count: u64) -> Option<u64> {
     })
 }
 
-/// On 32 and on 64 bits.
-fn integer_ink(operation: &str) -> Option<[u64; 2]> {
-    Some(
-        match operation.trim_end_matches("_s").trim_end_matches("_u") {
-            "const" => [1, 1],
-            "add" | "sub" | "and" | "or" | "xor" | "shl" | "shr" | "rotl" | "rotr" => [70, 100],
-            "wrap_i64" | "extend_i32" | "extend8" | "extend16" | "extend32" => [100, 100],
-            "mul" => [160, 160],
-            "eqz" | "eq" | "ne" | "lt" | "gt" | "le" | "ge" => [170, 225],
-            "clz" | "ctz" => [210, 210],
-            "load" | "load8" | "load16" | "load32" => [670, 680],
-            "store" | "store8" | "store16" | "store32" => [825, 950],
-            "div" | "rem" => [1120, 1270],
-            "popcnt" => [2650, 6000],
-            _ => return None,
-        },
-    )
+/// The prices of an operation on each type of integer.
+struct IntegerInk {
+    on_i32: u64,
+    on_i64: u64,
 }
 
-/// What a function of the host costs whatever its arguments are, and without the gas of the EVM's own operation.
+/// The signed and the unsigned form of an operation cost the same.
+fn integer_ink(operation: &str) -> Option<IntegerInk> {
+    let (on_i32, on_i64) = match operation.trim_end_matches("_s").trim_end_matches("_u") {
+        "const" => (1, 1),
+        "add" | "sub" | "and" | "or" | "xor" | "shl" | "shr" | "rotl" | "rotr" => (70, 100),
+        "wrap_i64" | "extend_i32" | "extend8" | "extend16" | "extend32" => (100, 100),
+        "mul" => (160, 160),
+        "eqz" | "eq" | "ne" | "lt" | "gt" | "le" | "ge" => (170, 225),
+        "clz" | "ctz" => (210, 210),
+        "load" | "load8" | "load16" | "load32" => (670, 680),
+        "store" | "store8" | "store16" | "store32" => (825, 950),
+        "div" | "rem" => (1120, 1270),
+        "popcnt" => (2650, 6000),
+        _ => return None,
+    };
+    Some(IntegerInk { on_i32, on_i64 })
+}
+
+/// The fixed price of a function of the host, without the gas of the EVM's own operation. Returns
 /// `None` if the host has no such function.
 pub fn hostio_ink(name: &str) -> Option<u64> {
-    let (pointers, work) = match name {
+    let (pointers, other_ink) = match name {
         "exit_early" | "pay_for_memory_grow" => return Some(0),
         "native_keccak256" => return Some(121_800),
         "read_args" | "write_result" | "return_data_size" | "evm_gas_left" | "evm_ink_left"
@@ -109,16 +124,17 @@ pub fn hostio_ink(name: &str) -> Option<u64> {
         "math_mul_mod" => (4, 24_100),
         _ => return None,
     };
-    Some(HOSTIO_INK + pointers * POINTER_INK + work)
+    Some(HOSTIO_INK + pointers * POINTER_INK + other_ink)
 }
 
 /// The gas for the pages of all the programs that are running in a transaction.
 pub fn memory_gas(pages: u64) -> u64 {
-    // An exponential term brings the price of all 128 pages to 32 million. Seven square roots give the 128th root, and
-    // round alike on every platform.
-    let growth = (0..7).fold(31_874_000_f64, |root, _| root.sqrt());
-    let ramp = (0..pages).map(|_| growth).product::<f64>() as u64;
-    PAGE_GAS * pages.saturating_sub(FREE_PAGES) + ramp.saturating_sub(1)
+    // Each page multiplies the exponential part by the 128th root of its maximum. Seven square
+    // roots give that root, and unlike a power they are rounded alike on every platform.
+    let growth_per_page = (0..7).fold(MAX_EXPONENTIAL_GAS, |root, _| root.sqrt());
+    let exponential = (0..pages).map(|_| growth_per_page).product::<f64>() as u64;
+    let linear = PAGE_GAS * pages.saturating_sub(FREE_PAGES);
+    linear + exponential.saturating_sub(1)
 }
 
 #[cfg(test)]
