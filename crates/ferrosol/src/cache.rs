@@ -40,7 +40,7 @@ use crate::services::{CacheKey, CacheStore};
 use crate::session::Session;
 
 /// The cache as one compilation sees it.
-pub(crate) struct Cache<'c, 'a> {
+pub(crate) struct BuildCache<'c, 'a> {
     store: &'c dyn CacheStore,
     /// Identifies the build of the compiler.
     compiler_id: u128,
@@ -77,7 +77,7 @@ struct CacheHit {
 #[derive(Default)]
 pub(crate) struct CacheHits(FxHashMap<ContractId, CacheHit>);
 
-impl<'c, 'a> Cache<'c, 'a> {
+impl<'c, 'a> BuildCache<'c, 'a> {
     /// Opens the cache for a compilation of `contracts`. Returns `None` if there is no store, or if
     /// the request needs more than an entry holds.
     pub(crate) fn open(
@@ -97,7 +97,7 @@ impl<'c, 'a> Cache<'c, 'a> {
         let (compiler_id, ()) = monitor.spread(|| rayon::join(open_store, hash_files));
 
         let files = interfaces.sources.iter_enumerated();
-        Some(Cache {
+        Some(BuildCache {
             store,
             compiler_id: compiler_id?,
             interfaces,

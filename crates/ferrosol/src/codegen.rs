@@ -54,7 +54,10 @@ pub(crate) fn compile(
     earlier: EarlierResults,
 ) -> Result<CompiledProgram, Diagnostic> {
     let settings = optimizer_settings(session);
-    session.options().progress.expect(program.objects.len());
+    session
+        .options()
+        .progress
+        .add_to_total(program.objects.len());
     if !settings.optimize || !program.functions.iter().any(has_verbatim) {
         return compile_once(session, program, settings, &earlier);
     }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 /// Supplies imported files, and sources that are given by URL.
 pub trait Loader: Sync {
-    /// The text of the source unit or URL `name`, or a sentence that says why there is none.
+    /// Returns the text of the source unit or URL `name`, or a sentence for the user that says why
+    /// there is none.
     fn load(&self, name: &str) -> Result<String, String>;
 }
 
-/// Supplies nothing: every source has to be in the input.
+/// A loader that has no files, so every source has to be in the input.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NoFiles;
 
@@ -18,7 +19,7 @@ impl Loader for NoFiles {
     }
 }
 
-/// Texts by source unit name.
+/// A map from source unit names to texts is a loader.
 impl Loader for BTreeMap<String, String> {
     fn load(&self, name: &str) -> Result<String, String> {
         self.get(name)

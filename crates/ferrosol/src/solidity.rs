@@ -16,7 +16,7 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 use crate::backend::EarlierResults;
-use crate::cache::{Cache, CacheHits};
+use crate::cache::{BuildCache, CacheHits};
 use crate::code_outputs::{self, CollectedOutputs};
 use crate::contracts::Contracts;
 use crate::input::{Artifact, RevertStrings, Selection};
@@ -90,7 +90,7 @@ impl<'a> ParsedSources<'_, 'a> {
 
         let options = ferrosol_sema::Options {
             target: session.target,
-            optimize: settings.optimizer.covers_assembly(),
+            optimize: settings.optimizer.runs_yul_optimizer(),
             evaluates_types: settings.via_ir(),
             annotate: session.selected_anywhere.contains(Artifact::Ast),
         };
@@ -202,7 +202,7 @@ fn compile_contracts(
         .collect();
     let needed = ferrosol_lower::with_embedded(interfaces.program, &selected);
 
-    let cache = Cache::open(interfaces, &needed);
+    let cache = BuildCache::open(interfaces, &needed);
     let hits = match &cache {
         Some(cache) => cache.look_up(&needed),
         None => CacheHits::default(),

@@ -1,17 +1,19 @@
-//! The standard library, which is Solidity source within the compiler.
+//! The standard library, which is Solidity source that is built into the compiler.
 
 macro_rules! modules {
-    ($($name:literal),*) => { [$((concat!("std.", $name), include_str!(concat!("../std/", $name, ".sol")))),*] };
+    ($($name:literal),*) => {
+        [$((concat!("std.", $name), include_str!(concat!("../std/", $name, ".sol")))),*]
+    };
 }
 
-/// The name and the text of each module.
+/// Each module of the standard library: the name that imports it, and its source text.
 pub const STANDARD_LIBRARY: [(&str, &str); 9] = modules![
     "array", "crypto", "decimal", "math", "ops", "option", "panic", "result", "vec"
 ];
 
+/// The source text of the module with a name such as `std.math`.
 pub(crate) fn module(name: &str) -> Option<&'static str> {
-    STANDARD_LIBRARY
-        .iter()
-        .find(|module| module.0 == name)
-        .map(|module| module.1)
+    let mut modules = STANDARD_LIBRARY.iter();
+    let (_, text) = modules.find(|&&(module, _)| module == name)?;
+    Some(text)
 }

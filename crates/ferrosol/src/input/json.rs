@@ -1,24 +1,23 @@
-//! Reads a request in the dialect of JSON that solc takes.
+//! Reads a request in the dialect of JSON that solc accepts.
 //!
-//! Beyond strict JSON, it may have a byte order mark, comments, raw tabs and line feeds in strings, and `null` in place
-//! of a section.
+//! Beyond strict JSON, a request may have a byte order mark, comments, raw tabs and line feeds in
+//! strings, and `null` in place of a section.
 
+use ferrosol_source::ErrorType;
 use serde::{Deserialize, Deserializer};
 
 use super::{Input, decode_text};
-use crate::{ErrorType, Message};
+use crate::message::Message;
 
 impl Input {
-    /// Reads a request in Standard JSON. The error is the one to answer it with.
+    /// Reads a request in Standard JSON. The error is the message to answer the request with.
     pub fn from_json(request: &[u8]) -> Result<Input, Box<Message>> {
         let invalid = |reason: &dyn std::error::Error| {
-            Box::new(Message::general(
-                ErrorType::Json,
-                format!("The request is not valid: {reason}."),
-            ))
+            let text = format!("The request is not valid: {reason}.");
+            Box::new(Message::general(ErrorType::Json, text))
         };
         let text = decode_text(request).map_err(|error| invalid(&error))?;
-        // Tools send megabytes of strict JSON, which is not worth a copy.
+        // Tools send megabytes of strict JSON, so the text is converted only if that fails.
         let input = match serde_json::from_str(&text) {
             Err(error) if error.is_syntax() => serde_json::from_str(&to_strict(&text)),
             strict => strict,
@@ -42,11 +41,9 @@ fn to_strict(text: &str) -> String {
                 return strict + rest;
             };
             // What follows keeps its line and column, for the parser's messages.
-            strict.extend(
-                rest[..length]
-                    .bytes()
-                    .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
-            );
+            for byte in rest[..length].bytes() {
+                strict.push(if byte == b'\n' { '\n' } else { ' ' });
+            }
             length
         } else {
             strict.push(first);
@@ -77,6 +74,7 @@ fn comment_length(text: &str) -> Option<usize> {
     }
 }
 
+/// Deserializes a section, and takes `null` for its default.
 pub(super) fn null_as_default<'de, D, T>(deserializer: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,

@@ -34,25 +34,30 @@ pub use text::{EncodingError, decode_source, decode_text};
     expecting = "an object with `language` and `sources`"
 )]
 pub struct Input {
+    /// The language of all sources.
     pub language: Language,
-    /// By source unit name.
+    /// The files to compile, by source unit name.
     pub sources: BTreeMap<String, Source>,
+    /// What code to generate, and which outputs to return.
     #[serde(default, deserialize_with = "json::null_as_default")]
     pub settings: Settings,
-    /// Answers for solc's SMT checker, which have no use here.
+    /// Answers for solc's SMT checker. They are accepted and ignored.
     pub auxiliary_input: Option<IgnoredAny>,
-    /// What Standard JSON has no key for.
+    /// How the compiler runs. Standard JSON has no key for this.
     #[serde(skip)]
     pub options: Options,
 }
 
+/// What the sources of a request are written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub enum Language {
+    /// Any number of files with contracts.
     #[default]
     Solidity,
+    /// One file with an object or a block, as in solc's strict assembly mode.
     Yul,
-    /// The text form of ferrosol's IR.
+    /// One file in the text form of ferrosol's IR.
     Ssa,
 }
 
@@ -76,7 +81,8 @@ impl TryFrom<String> for Language {
             "Yul" => Ok(Language::Yul),
             "SSA" => Ok(Language::Ssa),
             "SolidityAST" | "EVMAssembly" => Err(format!(
-                "ferrosol does not read solc's experimental `{name}` input; send Solidity or Yul source"
+                "ferrosol does not read solc's experimental `{name}` input; send Solidity or Yul \
+                 source"
             )),
             _ => Err(format!(
                 "unknown language `{name}`, expected `Solidity`, `Yul` or `SSA`"
@@ -93,10 +99,12 @@ impl TryFrom<String> for Language {
     expecting = "an object with `content` or `urls`"
 )]
 pub struct Source {
+    /// The text. If it is given, `urls` is ignored.
     pub content: Option<String>,
+    /// Names to pass to the loader. The first whose text can be used is taken.
     #[serde(deserialize_with = "json::null_as_default")]
     pub urls: Vec<String>,
-    /// The hash that the text must have, in hex. An empty one demands nothing.
+    /// The hash that the text must have, in hex. An empty string demands nothing.
     pub keccak256: Option<String>,
 }
 

@@ -7,24 +7,29 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ferrosol_target::Release;
 
+/// The choices that Standard JSON has no key for.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The solc release whose pragmas are accepted and whose default EVM version applies.
     pub release: Release,
-    /// The number of threads; by default one for each core.
+    /// The number of threads. By default there is one for each core.
     pub jobs: Option<NonZeroUsize>,
-    /// A folder that keeps the code of contracts from one build to the next.
+    /// A folder that keeps the code of contracts from one build to the next. It is used by
+    /// [`compile`](crate::compile), and only with the feature `native`.
     pub cache: Option<PathBuf>,
-    /// Checks the IR after every pass, and the stack code against the IR.
+    /// Whether to check the IR after every pass, and the stack code against the IR.
     pub verify: bool,
-    /// Fills [`Output::timings`](crate::Output::timings).
+    /// Whether to fill [`Output::timings`](crate::Output::timings).
     pub timings: bool,
-    /// Leaves working memory unfreed, which saves time in a process that is about to exit.
+    /// Whether to leave working memory unfreed, which saves time in a process that is about to
+    /// exit.
     pub leak_memory: bool,
-    /// For tests of spilling: how deep `DUP` and `SWAP` are taken to reach.
+    /// For tests of spilling: the greatest depth that `DUP` and `SWAP` may use.
     pub stack_reach: Option<u8>,
-    /// For tests of passes: on how many inputs the interpreter runs each function before and after each pass.
+    /// For differential tests of the passes: on how many inputs the interpreter runs each function
+    /// before and after each pass.
     pub trial_runs: u64,
+    /// The counters that the compiler advances. Keep a clone of this to watch them.
     pub progress: Arc<Progress>,
 }
 
@@ -45,7 +50,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Disposes of a large structure that is no longer needed.
+    /// Drops a large structure, or leaks it if [`Options::leak_memory`] is set.
     pub(crate) fn discard<T>(&self, value: T) {
         if self.leak_memory {
             std::mem::forget(value);
@@ -53,7 +58,8 @@ impl Options {
     }
 }
 
-/// Counts pieces of bytecode, for another thread to read while a compilation runs.
+/// Counts objects, which are the creation code and the runtime code of each contract. Another
+/// thread can read the counts while a compilation runs.
 #[derive(Debug, Default)]
 pub struct Progress {
     done: AtomicUsize,
@@ -61,16 +67,18 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// The number of objects that have been compiled so far.
     pub fn done(&self) -> usize {
         self.done.load(Ordering::Relaxed)
     }
 
-    /// Zero until the sources have been checked.
+    /// The number of objects to compile. It is zero until the sources have been checked and
+    /// lowered.
     pub fn total(&self) -> usize {
         self.total.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn expect(&self, count: usize) {
+    pub(crate) fn add_to_total(&self, count: usize) {
         self.total.fetch_add(count, Ordering::Relaxed);
     }
 

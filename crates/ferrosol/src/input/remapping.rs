@@ -1,15 +1,20 @@
-//! From the path in an import to a source unit name. Only text is compared: no file system is asked.
+//! Resolves the path in an import to a source unit name.
+//!
+//! As in solc, this works on text alone, and never looks at a file system.
 
 use std::fmt;
 
 use serde::Deserialize;
 
-/// `context:prefix=target`: in files whose names start with `context`, replaces `prefix` in imports.
+/// A rule that rewrites the paths in imports. It is written `context:prefix=target`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Remapping {
+    /// The rule applies in files whose names start with this. It may be empty.
     pub context: String,
+    /// The rule applies to paths that start with this.
     pub prefix: String,
+    /// What replaces the prefix.
     pub target: String,
 }
 
@@ -17,19 +22,18 @@ impl TryFrom<String> for Remapping {
     type Error = String;
 
     fn try_from(text: String) -> Result<Remapping, String> {
-        let parts = text
-            .split_once('=')
-            .map(|(left, target)| (left.split_once(':').unwrap_or(("", left)), target));
-        match parts {
-            Some(((context, prefix), target)) if !prefix.is_empty() => Ok(Remapping {
-                context: context.into(),
-                prefix: prefix.into(),
-                target: target.into(),
-            }),
-            _ => Err(format!(
-                "the remapping `{text}` is not of the form `[context:]prefix=target`"
-            )),
+        let invalid =
+            || format!("the remapping `{text}` is not of the form `[context:]prefix=target`");
+        let (pattern, target) = text.split_once('=').ok_or_else(invalid)?;
+        let (context, prefix) = pattern.split_once(':').unwrap_or(("", pattern));
+        if prefix.is_empty() {
+            return Err(invalid());
         }
+        Ok(Remapping {
+            context: context.into(),
+            prefix: prefix.into(),
+            target: target.into(),
+        })
     }
 }
 
@@ -39,10 +43,10 @@ impl fmt::Display for Remapping {
     }
 }
 
-/// The source unit that `importer` names with `path`. Of the remappings that match, the one with
-/// the longest context wins, then the one with the longest prefix, then the last.
+/// The source unit that the file `importer` names with `path`. Of the remappings that match, the
+/// one with the longest context wins, then the one with the longest prefix, and then the last.
 pub(crate) fn resolve_import(importer: &str, path: &str, remappings: &[Remapping]) -> String {
-    let mut name = absolute(importer, path);
+    let mut name = resolve_relative(importer, path);
     let matching = remappings
         .iter()
         .filter(|rule| name.starts_with(&rule.prefix) && importer.starts_with(&rule.context));
@@ -52,8 +56,9 @@ pub(crate) fn resolve_import(importer: &str, path: &str, remappings: &[Remapping
     name
 }
 
-/// Only a path that starts with `.` or `..` is relative, and only such a path is normalized.
-fn absolute(importer: &str, path: &str) -> String {
+/// Resolves a path against the importing file. Only a path that starts with `.` or `..` is
+/// relative, and only such a path is normalized.
+fn resolve_relative(importer: &str, path: &str) -> String {
     if !matches!(path.split('/').next(), Some("." | "..")) {
         return path.to_owned();
     }
@@ -73,15 +78,16 @@ fn absolute(importer: &str, path: &str) -> String {
     name
 }
 
+/// A name without its last segment. The parent of `/a` is `/`, and that of `/` or `a` is empty.
 fn parent(name: &str) -> &str {
-    match name
-        .rsplit_once('/')
-        .map(|(folder, _)| folder.trim_end_matches('/'))
-    {
-        Some("") if name != "/" => &name[..1],
-        Some(folder) => folder,
-        None => "",
+    let Some((folder, _)) = name.rsplit_once('/') else {
+        return "";
+    };
+    let folder = folder.trim_end_matches('/');
+    if folder.is_empty() && name != "/" {
+        return "/";
     }
+    folder
 }
 
 #[cfg(test)]

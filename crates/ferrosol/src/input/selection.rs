@@ -1,4 +1,4 @@
-//! The outputs that there are, and `settings.outputSelection`, which chooses among them.
+//! The list of all outputs, and `settings.outputSelection`, which chooses among them.
 
 use std::collections::BTreeMap;
 use std::ops::BitOr;
@@ -8,11 +8,15 @@ use serde::{Deserialize, Deserializer};
 /// One output of a contract or, for [`Artifact::Ast`], of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Artifact {
+    /// The functions, events and errors of the contract, in the ABI's JSON form.
     Abi,
+    /// The EVM instructions as text.
     Assembly,
+    /// The syntax tree of a file, with solc's annotations.
     Ast,
-    /// A part of `evm.bytecode`.
+    /// A part of `evm.bytecode`, the code that deploys the contract.
     Creation(CodePart),
+    /// The NatSpec documentation for developers.
     Devdoc,
     /// The sources of the whole compilation, in ethdebug's format.
     EthdebugCompilation,
@@ -22,42 +26,63 @@ pub enum Artifact {
     Explanation,
     /// [`Artifact::GasFormulas`] with the cost of each source line.
     GasByLine,
+    /// solc's form of gas estimates, which has only constants.
     GasEstimates,
-    /// A [`GasFormulas`](crate::GasFormulas).
+    /// The cost of each entry point, as a [`GasFormulas`](crate::GasFormulas).
     GasFormulas,
+    /// The code before optimization, printed as Yul.
     Ir,
+    /// solc's tree of the output `ir`. Selecting it is an error.
     IrAst,
+    /// The code after optimization, printed as Yul.
     IrOptimized,
+    /// solc's tree of the output `irOptimized`. Selecting it is an error.
     IrOptimizedAst,
+    /// The EVM instructions as JSON.
     LegacyAssembly,
     /// The runtime code of a Wasm target in LLVM's text form.
     Llvm,
+    /// The document that records how to compile the contract again. Its hash ends the runtime code.
     Metadata,
+    /// The selector of each external function, by its signature.
     MethodIdentifiers,
-    /// A part of `evm.deployedBytecode`.
+    /// A part of `evm.deployedBytecode`, the code that the contract's account holds.
     Runtime(CodePart),
     /// ferrosol's own IR after optimization.
     Ssa,
+    /// The slot, the offset and the type of each variable in storage.
     StorageLayout,
+    /// The same for the variables in transient storage.
     TransientStorageLayout,
+    /// The NatSpec documentation for users.
     Userdoc,
     /// The runtime module of a Wasm target, in hex.
     Wasm,
 }
 
+/// One of the outputs that describe a piece of bytecode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CodePart {
+    /// Debug information for each instruction, in ethdebug's format.
     Ethdebug,
+    /// The address and the stack effect of each internal function.
     FunctionDebugData,
+    /// solc's Yul sources for generated code. The list is always empty here.
     GeneratedSources,
+    /// The offsets at which each immutable is written. Only runtime code has this output.
     ImmutableReferences,
+    /// The offsets at which the address of each unlinked library belongs.
     LinkReferences,
+    /// The bytes in hex, with placeholders for unlinked libraries.
     Object,
+    /// The bytes, disassembled.
     Opcodes,
+    /// The source range of each instruction, in solc's compressed form.
     SourceMap,
 }
 
-/// Each output with its path in Standard JSON, in the order of output.
+/// Each output with its path in Standard JSON. The order is that in which outputs are written, and
+/// an output's index is its bit in a [`Selection`].
 const NAMES: [(Artifact, &str); 38] = [
     (Artifact::Abi, "abi"),
     (Artifact::Ast, "ast"),
@@ -142,14 +167,14 @@ const NAMES: [(Artifact, &str); 38] = [
 ];
 
 impl Artifact {
-    /// Its dotted path in Standard JSON; empty for the immutable references of creation code, which has none.
+    /// Its dotted path in Standard JSON. It is empty for the immutable references of creation code,
+    /// which are no output.
     pub fn name(self) -> &'static str {
-        NAMES
-            .iter()
-            .find(|entry| entry.0 == self)
-            .map_or("", |entry| entry.1)
+        let entry = NAMES.iter().find(|&&(artifact, _)| artifact == self);
+        entry.map_or("", |&(_, name)| name)
     }
 
+    /// Whether the contract has to be compiled for it, and not only checked.
     pub(crate) fn needs_code(self) -> bool {
         use Artifact::*;
         matches!(
@@ -168,7 +193,8 @@ impl Artifact {
         ) || self.is_yul()
     }
 
-    /// Whether it needs more of the compiler's work than the final bytes and their maps.
+    /// Whether it needs more than the final bytes and their maps, which are all that the cache
+    /// keeps.
     pub(crate) fn needs_intermediate_results(self) -> bool {
         matches!(
             self,
@@ -201,8 +227,8 @@ impl Artifact {
         )
     }
 
-    /// Whether ferrosol can give it.
-    pub(crate) fn is_built(self) -> bool {
+    /// Whether ferrosol has this output of solc's.
+    pub(crate) fn is_implemented(self) -> bool {
         !matches!(self, Artifact::IrAst | Artifact::IrOptimizedAst)
     }
 
@@ -211,7 +237,7 @@ impl Artifact {
         self.is_ethdebug() || matches!(self, Artifact::IrAst | Artifact::IrOptimizedAst)
     }
 
-    /// Whether `*` or the name of a group leaves it out.
+    /// Whether it is selected only by its full name, and not by `*` or by the name of a group.
     fn must_be_named(self) -> bool {
         self.is_ethdebug()
             || self.is_yul()
@@ -232,34 +258,37 @@ impl Artifact {
 pub struct Selection(u64);
 
 impl Selection {
-    /// What one entry of `outputSelection` stands for. As in solc, an unknown name selects nothing.
+    /// The outputs that one entry of `outputSelection` stands for: an output's path, a group such
+    /// as `evm.bytecode`, or `*`. As in solc, an unknown name selects nothing.
     pub fn named(pattern: &str) -> Selection {
-        Selection::of(|artifact, name| match name.strip_prefix(pattern) {
+        Selection::matching(|artifact, name| match name.strip_prefix(pattern) {
             Some("") => true,
             Some(rest) => rest.starts_with('.') && !artifact.must_be_named(),
             None => pattern == "*" && !artifact.must_be_named(),
         })
     }
 
-    fn of(includes: impl Fn(Artifact, &str) -> bool) -> Selection {
-        Selection(
-            NAMES
-                .iter()
-                .enumerate()
-                .map(|(bit, entry)| u64::from(includes(entry.0, entry.1)) << bit)
-                .sum(),
-        )
+    /// The outputs for which `includes` holds. It is given each output with its path.
+    fn matching(includes: impl Fn(Artifact, &str) -> bool) -> Selection {
+        let mut bits = 0;
+        for (bit, &(artifact, name)) in NAMES.iter().enumerate() {
+            if includes(artifact, name) {
+                bits |= 1 << bit;
+            }
+        }
+        Selection(bits)
     }
 
-    /// In the order of output.
+    /// The outputs in the order in which they are written.
     pub fn iter(self) -> impl Iterator<Item = Artifact> {
         NAMES
             .iter()
             .enumerate()
-            .filter(move |(bit, _)| self.0 >> bit & 1 == 1)
-            .map(|(_, entry)| entry.0)
+            .filter(move |(bit, _)| (self.0 >> bit) & 1 == 1)
+            .map(|(_, &(artifact, _))| artifact)
     }
 
+    /// Whether the output is in the set.
     pub fn contains(self, artifact: Artifact) -> bool {
         self.iter().any(|selected| selected == artifact)
     }
@@ -289,27 +318,27 @@ impl FromIterator<Artifact> for Selection {
     fn from_iter<I: IntoIterator<Item = Artifact>>(artifacts: I) -> Selection {
         artifacts
             .into_iter()
-            .map(|artifact| Selection::of(|other, _| other == artifact))
+            .map(|artifact| Selection::matching(|other, _| other == artifact))
             .collect()
     }
 }
 
 impl<'de> Deserialize<'de> for Selection {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Selection, D::Error> {
-        Ok(Vec::<String>::deserialize(deserializer)?
-            .iter()
-            .map(|pattern| Selection::named(pattern))
-            .collect())
+        let patterns = Vec::<String>::deserialize(deserializer)?;
+        let selections = patterns.iter().map(|pattern| Selection::named(pattern));
+        Ok(selections.collect())
     }
 }
 
-/// Selections by file and then by contract. `*` stands for any name, and the contract `""` for the file itself.
+/// The selected outputs, by file and then by contract. The name `*` stands for any file or
+/// contract, and the contract `""` for the file itself.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(transparent)]
 pub struct OutputSelection(pub BTreeMap<String, BTreeMap<String, Selection>>);
 
 impl OutputSelection {
-    /// The same outputs for every file and contract.
+    /// Selects the same outputs for every file and contract.
     pub fn everywhere(artifacts: impl IntoIterator<Item = Artifact>) -> OutputSelection {
         let selection: Selection = artifacts.into_iter().collect();
         let in_file = BTreeMap::from([("".to_owned(), selection), ("*".to_owned(), selection)]);
@@ -317,7 +346,7 @@ impl OutputSelection {
     }
 
     pub(crate) fn for_contract(&self, file: &str, contract: &str) -> Selection {
-        self.tables(file)
+        self.tables_for(file)
             .flat_map(|table| [table.get(contract), table.get("*")])
             .flatten()
             .copied()
@@ -325,17 +354,19 @@ impl OutputSelection {
     }
 
     pub(crate) fn has_ast(&self, file: &str) -> bool {
-        self.tables(file)
+        self.tables_for(file)
             .filter_map(|table| table.get(""))
             .any(|selection| selection.contains(Artifact::Ast))
     }
 
-    /// Whether the file is checked even if nothing imports it. A selection that names no file checks all.
+    /// Whether the file is checked even if nothing imports it. A selection that names no file
+    /// checks all of them.
     pub(crate) fn mentions(&self, file: &str) -> bool {
-        self.tables(file).any(|table| !table.is_empty()) || self.0.values().all(BTreeMap::is_empty)
+        self.tables_for(file).any(|table| !table.is_empty())
+            || self.0.values().all(BTreeMap::is_empty)
     }
 
-    /// What is selected for anything at all.
+    /// The outputs that are selected for at least one file or contract.
     pub(crate) fn anywhere(&self) -> Selection {
         self.0
             .values()
@@ -344,7 +375,8 @@ impl OutputSelection {
             .collect()
     }
 
-    fn tables(&self, file: &str) -> impl Iterator<Item = &BTreeMap<String, Selection>> {
+    /// The entries that apply to a file: its own, and that of `*`.
+    fn tables_for(&self, file: &str) -> impl Iterator<Item = &BTreeMap<String, Selection>> {
         [self.0.get(file), self.0.get("*")].into_iter().flatten()
     }
 }

@@ -1,4 +1,4 @@
-//! `settings` of Standard JSON.
+//! The section `settings` of Standard JSON.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,6 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use super::json::null_as_default;
 use super::{Optimizer, OutputSelection, Remapping};
 
+/// What code to generate, and which outputs to return. The fields are solc's unless they say
+/// otherwise.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(
     default,
@@ -20,29 +22,40 @@ use super::{Optimizer, OutputSelection, Remapping};
     expecting = "an object of settings"
 )]
 pub struct Settings {
+    /// Revert strings, and the comments in listings.
     #[serde(deserialize_with = "null_as_default")]
     pub debug: DebugSettings,
-    /// By default, that of [`Options::release`](super::Options::release).
-    #[serde(deserialize_with = "evm_version")]
+    /// The hard fork to generate code for. The default is that of
+    /// [`Options::release`](super::Options::release).
+    #[serde(deserialize_with = "deserialize_evm_version")]
     pub evm_version: Option<EvmVersion>,
+    /// Whether experimental outputs and EVM versions are allowed.
     pub experimental: bool,
-    /// Addresses by file and then by library.
+    /// The addresses of libraries to link, by file and then by library.
     pub libraries: BTreeMap<String, BTreeMap<String, Address>>,
-    /// ferrosol's own: the release of LLVM that a Wasm target must be built with, as its metadata records it.
+    /// The release of LLVM that a Wasm target must be built with, as its metadata records it. solc
+    /// has no such setting.
     pub llvm_version: Option<String>,
+    /// What the metadata holds, and how the code refers to it.
     #[serde(deserialize_with = "null_as_default")]
     pub metadata: MetadataSettings,
+    /// The settings of solc's SMT checker, which must leave it off.
     #[serde(deserialize_with = "null_as_default")]
     pub model_checker: ModelChecker,
+    /// Whether and for what the code is optimized.
     #[serde(deserialize_with = "null_as_default")]
     pub optimizer: Optimizer,
+    /// The outputs to return. It also decides which contracts get code.
     #[serde(deserialize_with = "null_as_default")]
     pub output_selection: OutputSelection,
+    /// The rules that rewrite the paths in imports.
     pub remappings: Vec<Remapping>,
+    /// Ends the compilation early, with ASTs as its only outputs.
     pub stop_after: Option<StopAfter>,
-    /// ferrosol's own.
+    /// What is to run the code. solc has no such setting.
     pub target: Machine,
-    /// Chooses the semantics of solc's IR pipeline over those of its legacy one.
+    /// Whether to follow the semantics of solc's IR pipeline, and not those of its legacy one. The
+    /// code generator is the same for both.
     #[serde(rename = "viaIR")]
     pub via_ir: Option<bool>,
     /// Implies `via_ir`, and changes nothing else.
@@ -50,6 +63,7 @@ pub struct Settings {
     pub via_ssa_cfg: bool,
 }
 
+/// The section `settings.debug`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(
     default,
@@ -58,31 +72,44 @@ pub struct Settings {
     expecting = "an object of debug settings"
 )]
 pub struct DebugSettings {
+    /// Which reverts carry a reason.
     pub revert_strings: RevertStrings,
-    /// What the comments in assembly text hold; by default, all there is.
+    /// What the comments in assembly text hold. By default they hold all there is.
     pub debug_info: Option<Vec<DebugInfo>>,
 }
 
+/// Which reverts carry a reason string.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum RevertStrings {
+    /// Those for which the source gives one.
     #[default]
     Default,
+    /// None: the reasons in the source are left out of the code.
     Strip,
+    /// Those of the source, and also those of checks that the compiler generates.
     Debug,
 }
 
+/// A kind of comment in listings. Only `Location` changes ferrosol's output, and the others are
+/// accepted as solc accepts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum DebugInfo {
+    /// The source range of the instructions that follow.
     Location,
+    /// The source text at that range. It needs `Location`.
     Snippet,
+    /// The AST id of a declaration.
     AstId,
+    /// Annotations in ethdebug's format.
     Ethdebug,
+    /// Every kind.
     #[serde(rename = "*", alias = "all")]
     All,
 }
 
+/// The section `settings.metadata`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(
     default,
@@ -91,10 +118,12 @@ pub enum DebugInfo {
     expecting = "an object of metadata settings"
 )]
 pub struct MetadataSettings {
+    /// Whether runtime code ends in a CBOR map with the compiler's version and the metadata's hash.
     #[serde(rename = "appendCBOR")]
     pub append_cbor: bool,
-    /// By default, IPFS.
+    /// The kind of hash in that map. The default is IPFS.
     pub bytecode_hash: Option<BytecodeHash>,
+    /// Whether the metadata holds the text of each source, in place of its URLs.
     pub use_literal_content: bool,
 }
 
@@ -112,29 +141,36 @@ impl Default for MetadataSettings {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(expecting = "an object of model checker settings")]
 pub struct ModelChecker {
+    /// The engine to run. Only `none` is accepted.
     pub engine: Option<String>,
-    /// Without an engine these have no effect in solc either.
+    /// The remaining keys. Without an engine, they have no effect in solc either.
     #[serde(flatten)]
     pub others: BTreeMap<String, IgnoredAny>,
 }
 
+/// The last step that a compilation runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum StopAfter {
+    /// The given files are parsed. Their imports are not read, and nothing is checked.
     Parsing,
 }
 
-/// What runs the code.
+/// The target: what runs the generated code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Machine {
+    /// The Ethereum Virtual Machine.
     #[default]
     Evm,
+    /// Wasm with the Ethereum Environment Interface.
     Ewasm,
+    /// Wasm on an Arbitrum chain.
     Stylus,
 }
 
 impl Machine {
+    /// The Wasm host, or `None` for the EVM.
     pub(crate) fn host(self) -> Option<Host> {
         match self {
             Machine::Evm => None,
@@ -144,6 +180,7 @@ impl Machine {
     }
 }
 
+/// The address of an account. In JSON it is `0x` and 40 hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Address(pub [u8; 20]);
@@ -158,12 +195,12 @@ impl TryFrom<String> for Address {
     type Error = String;
 
     fn try_from(text: String) -> Result<Address, String> {
-        let bytes = const_hex::decode_to_array(&text)
-            .ok()
-            .filter(|_| text.starts_with("0x"));
-        bytes
-            .map(Address)
-            .ok_or_else(|| format!("the library address `{text}` is not `0x` and 40 hex digits"))
+        match const_hex::decode_to_array(&text) {
+            Ok(bytes) if text.starts_with("0x") => Ok(Address(bytes)),
+            _ => Err(format!(
+                "the library address `{text}` is not `0x` and 40 hex digits"
+            )),
+        }
     }
 }
 
@@ -173,10 +210,13 @@ impl fmt::Display for Address {
     }
 }
 
-fn evm_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<EvmVersion>, D::Error> {
-    Settings::evm_version_named(&String::deserialize(deserializer)?)
-        .map(Some)
-        .map_err(D::Error::custom)
+fn deserialize_evm_version<'de, D>(deserializer: D) -> Result<Option<EvmVersion>, D::Error>
+where
+    D: Deserializer<'de>,
+{
+    let name = String::deserialize(deserializer)?;
+    let version = Settings::evm_version_named(&name).map_err(D::Error::custom)?;
+    Ok(Some(version))
 }
 
 impl DebugSettings {
@@ -188,43 +228,43 @@ impl DebugSettings {
 }
 
 impl Settings {
-    /// Reads a value of `evmVersion`; the error lists the choices.
+    /// Reads a value of `evmVersion`. The error lists the valid names.
     pub fn evm_version_named(name: &str) -> Result<EvmVersion, String> {
         EvmVersion::from_name(name).ok_or_else(|| {
-            format!(
-                "unknown EVM version `{name}`, expected one of {}",
-                EvmVersion::NAMES.map(|entry| entry.1).join(", ")
-            )
+            let known = EvmVersion::NAMES.map(|(_, name)| name).join(", ");
+            format!("unknown EVM version `{name}`, expected one of {known}")
         })
     }
 
+    /// The EVM version to compile for: the one that is set, or else the default of `release`.
     pub fn evm_version(&self, release: Release) -> EvmVersion {
         self.evm_version.unwrap_or(release.default_evm_version())
     }
 
+    /// Whether the semantics of solc's IR pipeline apply, by either of the settings that choose
+    /// them.
     pub fn via_ir(&self) -> bool {
         self.via_ir.unwrap_or(self.via_ssa_cfg)
     }
 
-    /// Addresses by `file:Name`, or by the name alone where the file is empty.
+    /// The address of each library by `file:Name`, or by its name alone where the file is empty.
     pub fn library_addresses(&self) -> BTreeMap<String, Address> {
-        let in_file = |(file, libraries): (&String, &BTreeMap<String, Address>)| {
-            let qualified = |name: &String| {
-                if file.is_empty() {
+        let mut addresses = BTreeMap::new();
+        for (file, libraries) in &self.libraries {
+            for (name, &address) in libraries {
+                let qualified = if file.is_empty() {
                     name.clone()
                 } else {
                     format!("{file}:{name}")
-                }
-            };
-            libraries
-                .iter()
-                .map(|(name, &address)| (qualified(name), address))
-                .collect::<Vec<_>>()
-        };
-        self.libraries.iter().flat_map(in_file).collect()
+                };
+                addresses.insert(qualified, address);
+            }
+        }
+        addresses
     }
 
-    /// Of the library `file:Name`. A name without a file matches only a Yul `linkersymbol` that has none.
+    /// The address of the library `file:Name`. An address that is listed without a file matches
+    /// only a Yul `linkersymbol` that has none.
     pub(crate) fn library_address(&self, qualified: &str) -> Option<Address> {
         let (file, name) = qualified.rsplit_once(':').unwrap_or(("", qualified));
         self.libraries.get(file)?.get(name).copied()

@@ -1,102 +1,98 @@
-//! The line of source that is shown under a message.
+//! The line of source that is shown under a message, with the span underlined.
 
 use std::fmt;
 
 use ferrosol_source::{SourceFile, Span};
 
-use super::{Paint, Style};
+use super::style::{Style, TextRole};
 
-/// The most characters shown on either side of the marked text, and of the marked text itself.
-const MAX_CONTEXT: usize = 100;
+/// The most characters that are shown of the marked text, and on either side of it.
+const MAX_SHOWN_CHARS: usize = 100;
 
+/// The first line of a span, cut into three parts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Excerpt {
-    /// Counted from one, as is `column`.
-    pub(super) line: usize,
-    pub(super) column: usize,
+    /// The line and the column of the span's start, both counted from one.
+    pub line: usize,
+    pub column: usize,
     before: String,
     marked: String,
     after: String,
-    /// Whether the marked text goes on in the next line.
-    continues: bool,
+    /// Whether the span goes on in the next line.
+    is_multiline: bool,
 }
 
 impl Excerpt {
     pub(super) fn new(file: &SourceFile<'_>, span: Span) -> Excerpt {
+        let start = file.text.floor_char_boundary(span.start as usize);
+        let (before, rest) = file.text.split_at(start);
+        let length = rest.floor_char_boundary(span.end.saturating_sub(span.start) as usize);
+        let (marked, after) = rest.split_at(length);
+
+        let is_multiline = marked.contains('\n');
+        let after = if is_multiline { "" } else { after };
+        let reversed_before = up_to_line_break(before.chars().rev());
         let position = file.position(span.start);
-        let (before, rest) = file
-            .text
-            .split_at(file.text.floor_char_boundary(span.start as usize));
-        let (marked, after) =
-            rest.split_at(rest.floor_char_boundary(span.end.saturating_sub(span.start) as usize));
-        let continues = marked.contains('\n');
         Excerpt {
             line: position.line + 1,
             column: position.column + 1,
-            before: up_to_line_break(before.chars().rev())
-                .chars()
-                .rev()
-                .collect(),
+            before: reversed_before.chars().rev().collect(),
             marked: up_to_line_break(marked.chars()),
-            after: if continues {
-                String::new()
-            } else {
-                up_to_line_break(after.chars())
-            },
-            continues,
+            after: up_to_line_break(after.chars()),
+            is_multiline,
         }
     }
 
-    /// The blank margin that is as wide as the line number.
+    /// As many spaces as the line number has digits.
     pub(super) fn margin(&self) -> String {
         " ".repeat(self.line.ilog10() as usize + 1)
     }
 
+    /// Writes three lines: an empty one, the source, and the underline.
     pub(super) fn write(
         &self,
-        f: &mut fmt::Formatter<'_>,
+        f: &mut fmt::Formatter,
         style: Style,
-        mark: Paint,
+        role: TextRole,
     ) -> fmt::Result {
-        let frame = |label: &dyn fmt::Display| style.paint(Paint::Frame, &format!("{label} |"));
-        let blank = frame(&self.margin());
-        let indent: String = self
-            .before
-            .chars()
-            .map(|c| if c == '\t' { c } else { ' ' })
-            .collect();
-        let underline = match self.continues {
-            true => "^ (from here, over several lines)".to_owned(),
-            false => "^".repeat(self.marked.chars().count().max(1)),
+        let blank_gutter = style.paint(TextRole::Gutter, &format!("{} |", self.margin()));
+        let numbered_gutter = style.paint(TextRole::Gutter, &format!("{} |", self.line));
+        let marked = style.paint(role, &self.marked);
+
+        // Tabs are kept, so that the underline is aligned whatever their width is.
+        let blank_out = |character| if character == '\t' { '\t' } else { ' ' };
+        let indent: String = self.before.chars().map(blank_out).collect();
+        let underline = if self.is_multiline {
+            "^ (from here, over several lines)".to_owned()
+        } else {
+            "^".repeat(self.marked.chars().count().max(1))
         };
-        writeln!(f, "{blank}")?;
+
+        writeln!(f, "{blank_gutter}")?;
+        writeln!(f, "{numbered_gutter} {}{marked}{}", self.before, self.after)?;
         writeln!(
             f,
-            "{} {}{}{}",
-            frame(&self.line),
-            self.before,
-            style.paint(mark, &self.marked),
-            self.after
-        )?;
-        writeln!(f, "{blank} {indent}{}", style.paint(mark, &underline))
+            "{blank_gutter} {indent}{}",
+            style.paint(role, &underline)
+        )
     }
 }
 
+/// Takes the characters before the first line break, and shortens them if they are too many.
 /// Control characters are replaced, so that a source file cannot drive the terminal.
 fn up_to_line_break(characters: impl Iterator<Item = char>) -> String {
-    let visible = |c: char| {
-        if c.is_control() && c != '\t' {
-            char::REPLACEMENT_CHARACTER
-        } else {
-            c
+    let mut text = String::new();
+    let line = characters.take_while(|character| !matches!(character, '\n' | '\r'));
+    for (index, character) in line.enumerate() {
+        if index == MAX_SHOWN_CHARS {
+            text.push_str(" ... ");
+            break;
         }
-    };
-    let mut line = characters
-        .take_while(|c| !matches!(c, '\n' | '\r'))
-        .map(visible);
-    let mut text: String = line.by_ref().take(MAX_CONTEXT).collect();
-    if line.next().is_some() {
-        text.push_str(" ... ");
+        if character.is_control() && character != '\t' {
+            text.push(char::REPLACEMENT_CHARACTER);
+        } else {
+            text.push(character);
+        }
     }
     text
 }

@@ -1,116 +1,103 @@
-//! Diagnostics as the user gets them: with file names and excerpts, in JSON and as text.
+//! Diagnostics as the user gets them: with file names and excerpts, as JSON and as text.
 
 mod excerpt;
+mod style;
 
 use std::fmt;
 
-use excerpt::Excerpt;
 use ferrosol_ir::InternalError;
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Severity, Sources, Span, code};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-/// The most errors, and the most warnings, that one compilation reports.
-const MAX_PER_SEVERITY: usize = 256;
+use self::excerpt::Excerpt;
+pub use self::style::Style;
+use self::style::TextRole;
+
+/// The most errors that one compilation reports.
+const MAX_ERRORS: usize = 256;
+/// The same for warnings. As in solc, the notice that more were left out is the 256th.
+const MAX_WARNINGS: usize = 255;
 
 /// An error or a warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
+    /// solc's category for it, which also decides its severity.
     pub kind: ErrorType,
-    /// solc's code for the same fault.
+    /// The number that solc gives to the same problem, if it has one.
     pub code: Option<u16>,
+    /// What is wrong, without the location.
     pub text: String,
+    /// The source text that it is about. A message about the settings has none.
     pub location: Option<Location>,
-    /// Other places that explain it.
+    /// Other places that help to explain it.
     pub notes: Vec<Note>,
 }
 
+/// A range of a source file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Location {
+    /// The name of the source unit.
     pub file: String,
-    /// A byte offset, as is `end`. Both are -1 where a message is about the file as a whole.
+    /// The offset of the first byte, or -1 if the message is about the file as a whole.
     pub start: i64,
+    /// The offset after the last byte, or -1 with `start`.
     pub end: i64,
     #[serde(skip)]
     excerpt: Option<Excerpt>,
 }
 
+/// A remark that belongs to a [`Message`], such as where a name was declared before.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Note {
+    /// The source text that the remark is about, if there is any.
     #[serde(flatten)]
     pub location: Option<Location>,
+    /// The remark itself.
     #[serde(rename = "message")]
     pub text: String,
 }
 
-/// How a message is written as text. The default gives `formattedMessage`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Style {
-    /// Uses ANSI colours.
-    pub color: bool,
-    pub error_codes: bool,
-    /// Starts with `Error` in place of the error's type, as solc's command line does.
-    pub by_severity: bool,
-}
-
-/// The roles of coloured text, as ANSI colour numbers.
-#[derive(Clone, Copy)]
-enum Paint {
-    Error = 31,
-    Warning = 33,
-    Frame = 34,
-    Note = 36,
-}
-
-impl Style {
-    fn paint(self, paint: Paint, text: &str) -> String {
-        if self.color {
-            format!("\x1b[1;{}m{text}\x1b[0m", paint as u8)
-        } else {
-            text.to_owned()
-        }
-    }
-}
-
 impl Location {
+    /// Returns `None` for a span that lies in no file.
     fn new(sources: &Sources<'_>, span: Span) -> Option<Location> {
         let source = sources.get(span.file)?;
         let file = source.name.to_owned();
-        Some(match span.start as usize > source.text.len() {
-            true => Location {
+        let is_whole_file = span.start as usize > source.text.len();
+        if is_whole_file {
+            return Some(Location {
                 file,
                 start: -1,
                 end: -1,
                 excerpt: None,
-            },
-            false => Location {
-                file,
-                start: span.start.into(),
-                end: span.end.into(),
-                excerpt: Some(Excerpt::new(source, span)),
-            },
+            });
+        }
+        Some(Location {
+            file,
+            start: span.start.into(),
+            end: span.end.into(),
+            excerpt: Some(Excerpt::new(source, span)),
         })
     }
 
-    fn write(&self, f: &mut fmt::Formatter<'_>, style: Style, mark: Paint) -> fmt::Result {
-        let arrow = style.paint(Paint::Frame, "-->");
+    fn write(&self, f: &mut fmt::Formatter<'_>, style: Style, role: TextRole) -> fmt::Result {
+        let arrow = style.paint(TextRole::Gutter, "-->");
+        let file = &self.file;
         let Some(excerpt) = &self.excerpt else {
-            return writeln!(f, "{arrow} {}", self.file);
+            return writeln!(f, "{arrow} {file}");
         };
+        let margin = excerpt.margin();
         writeln!(
             f,
-            "{}{arrow} {}:{}:{}:",
-            excerpt.margin(),
-            self.file,
-            excerpt.line,
-            excerpt.column
+            "{margin}{arrow} {file}:{}:{}:",
+            excerpt.line, excerpt.column
         )?;
-        excerpt.write(f, style, mark)
+        excerpt.write(f, style, role)
     }
 }
 
 impl Message {
-    /// A message about no place in the sources.
+    /// A message that is about no place in the sources.
     pub fn general(kind: ErrorType, text: impl Into<String>) -> Message {
         Message {
             kind,
@@ -121,116 +108,125 @@ impl Message {
         }
     }
 
-    pub(crate) fn internal(error: &InternalError) -> Message {
-        Message::general(
-            ErrorType::Internal,
-            format!("{error}. This is a fault of the compiler; please report it."),
-        )
-    }
-
-    /// Places each diagnostic in its file, and leaves out those past the limit for their severity.
-    pub(crate) fn from_diagnostics(
-        sources: &Sources<'_>,
-        diagnostics: Vec<Diagnostic>,
-    ) -> Vec<Message> {
-        let mut errors = 0;
-        let mut warnings = 0;
-        let limited = diagnostics.into_iter().filter_map(|diagnostic| {
-            // As in solc, the notice about warnings is itself one of them.
-            let (count, limit, code, noun) = match diagnostic.is_error() {
-                true => (
-                    &mut errors,
-                    MAX_PER_SEVERITY,
-                    code::TOO_MANY_ERRORS,
-                    "errors",
-                ),
-                false => (
-                    &mut warnings,
-                    MAX_PER_SEVERITY - 1,
-                    code::TOO_MANY_WARNINGS,
-                    "warnings",
-                ),
-            };
-            *count += 1;
-            if *count <= limit {
-                return Some(Message::placed(sources, diagnostic));
-            }
-            (*count == limit + 1).then(|| {
-                let text =
-                    format!("Only the first {limit} {noun} are shown. Fix them to see the rest.");
-                Message {
-                    code: Some(code.number()),
-                    ..Message::general(ErrorType::Warning, text)
-                }
-            })
-        });
-        limited.collect()
-    }
-
-    fn placed(sources: &Sources<'_>, diagnostic: Diagnostic) -> Message {
-        let Diagnostic {
-            kind,
-            code,
-            message,
-            span,
-            notes,
-            ..
-        } = diagnostic;
-        let notes = notes.into_iter().map(|note| Note {
-            location: Location::new(sources, note.span),
-            text: note.message,
-        });
-        Message {
-            kind,
-            code: code.map(ErrorCode::number),
-            text: message,
-            location: Location::new(sources, span),
-            notes: notes.collect(),
-        }
-    }
-
+    /// Whether it makes the compilation fail.
     pub fn is_error(&self) -> bool {
         self.kind.severity() == Severity::Error
     }
 
-    /// The message with its excerpts, in solc's layout.
+    /// The message as text with its excerpts, in solc's layout.
     pub fn display(&self, style: Style) -> impl fmt::Display {
-        fmt::from_fn(move |f| {
-            let mark = if self.is_error() {
-                Paint::Error
+        fmt::from_fn(move |f| self.write(f, style))
+    }
+
+    /// The report of a panic in the compiler.
+    pub(crate) fn internal(error: &InternalError) -> Message {
+        let text = format!("{error}. This is a fault of the compiler; please report it.");
+        Message::general(ErrorType::Internal, text)
+    }
+
+    /// Locates each diagnostic in its file. Those past the limit for their severity are replaced by
+    /// one notice.
+    pub(crate) fn from_diagnostics(
+        sources: &Sources<'_>,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Vec<Message> {
+        let mut errors = MessageQuota::new(MAX_ERRORS, code::TOO_MANY_ERRORS, "errors");
+        let mut warnings = MessageQuota::new(MAX_WARNINGS, code::TOO_MANY_WARNINGS, "warnings");
+        let mut messages = Vec::new();
+        for diagnostic in diagnostics {
+            let quota = if diagnostic.is_error() {
+                &mut errors
             } else {
-                Paint::Warning
+                &mut warnings
             };
-            let title = if style.by_severity && self.is_error() {
-                "Error"
-            } else {
-                self.kind.name()
-            };
-            let code = self
-                .code
-                .filter(|_| style.error_codes)
-                .map(|code| format!(" ({code})"))
-                .unwrap_or_default();
-            writeln!(
-                f,
-                "{} {}",
-                style.paint(mark, &format!("{title}{code}:")),
-                self.text
-            )?;
-            self.location
-                .iter()
-                .try_for_each(|location| location.write(f, style, mark))?;
-            for note in &self.notes {
-                writeln!(f, "{} {}", style.paint(Paint::Note, "Note:"), note.text)?;
-                note.location
-                    .iter()
-                    .try_for_each(|location| location.write(f, style, Paint::Note))?;
+            if quota.seen < quota.limit {
+                messages.push(Message::from_diagnostic(sources, diagnostic));
+            } else if quota.seen == quota.limit {
+                messages.push(quota.notice());
             }
-            writeln!(f)
-        })
+            quota.seen += 1;
+        }
+        messages
+    }
+
+    fn from_diagnostic(sources: &Sources<'_>, diagnostic: Diagnostic) -> Message {
+        let notes = diagnostic.notes.into_iter().map(|note| Note {
+            location: Location::new(sources, note.span),
+            text: note.message,
+        });
+        Message {
+            kind: diagnostic.kind,
+            code: diagnostic.code.map(ErrorCode::number),
+            text: diagnostic.message,
+            location: Location::new(sources, diagnostic.span),
+            notes: notes.collect(),
+        }
+    }
+
+    fn write(&self, f: &mut fmt::Formatter<'_>, style: Style) -> fmt::Result {
+        let role = if self.is_error() {
+            TextRole::Error
+        } else {
+            TextRole::Warning
+        };
+        writeln!(f, "{} {}", style.paint(role, &self.title(style)), self.text)?;
+        if let Some(location) = &self.location {
+            location.write(f, style, role)?;
+        }
+        for note in &self.notes {
+            writeln!(f, "{} {}", style.paint(TextRole::Note, "Note:"), note.text)?;
+            if let Some(location) = &note.location {
+                location.write(f, style, TextRole::Note)?;
+            }
+        }
+        writeln!(f)
+    }
+
+    /// What comes before the text, such as `TypeError (9574):`.
+    fn title(&self, style: Style) -> String {
+        let name = if style.by_severity && self.is_error() {
+            "Error"
+        } else {
+            self.kind.name()
+        };
+        match self.code {
+            Some(code) if style.error_codes => format!("{name} ({code}):"),
+            _ => format!("{name}:"),
+        }
     }
 }
 
+/// Counts the diagnostics of one severity against their limit.
+struct MessageQuota {
+    seen: usize,
+    limit: usize,
+    /// The code of the notice that the limit has been passed.
+    notice_code: ErrorCode,
+    /// What the notice calls the diagnostics.
+    plural: &'static str,
+}
+
+impl MessageQuota {
+    fn new(limit: usize, notice_code: ErrorCode, plural: &'static str) -> MessageQuota {
+        MessageQuota {
+            seen: 0,
+            limit,
+            notice_code,
+            plural,
+        }
+    }
+
+    fn notice(&self) -> Message {
+        let MessageQuota { limit, plural, .. } = self;
+        let text = format!("Only the first {limit} {plural} are shown. Fix them to see the rest.");
+        Message {
+            code: Some(self.notice_code.number()),
+            ..Message::general(ErrorType::Warning, text)
+        }
+    }
+}
+
+/// Writes an entry of `errors` in Standard JSON, with its keys in alphabetical order as in solc.
 impl Serialize for Message {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
