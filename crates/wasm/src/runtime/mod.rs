@@ -118,7 +118,8 @@ fn expand_line(text: &mut String, line: &str, import_module: &str) {
         let name = name.trim_start_matches("eei.");
         _ = writeln!(
             text,
-            r#"declare {declaration} "wasm-import-module"="{import_module}" "wasm-import-name"="{name}""#
+            "declare {declaration} \"wasm-import-module\"=\"{import_module}\" \
+             \"wasm-import-name\"=\"{name}\""
         );
     } else if line.starts_with("define void @run()") {
         // Ewasm calls the export `main`, but LLVM would wrap a function that has that name.
