@@ -104,9 +104,10 @@ fn a_wasm_module_without_a_toolchain_is_an_error() {
 }
 
 #[test]
-fn unoptimized_llvm_text_needs_neither_a_toolchain_nor_the_evm_assembler() {
+fn llvm_text_needs_neither_a_toolchain_nor_the_evm_assembler() {
     let mut input = request(Machine::Stylus, &[Artifact::Llvm]);
     input.options.timings = true;
+    input.settings.optimizer.enabled = true;
     let output = compile_without_services(&input);
     let text = output.contracts["C.sol"]["C"].text(Artifact::Llvm).unwrap();
     assert!(text.starts_with("target triple = \"wasm32-unknown-unknown\""));

@@ -32,7 +32,7 @@ use ferrosol_opt::Settings;
 
 use super::assemble;
 use crate::backend::PreparedProgram;
-use crate::input::{Artifact, Machine};
+use crate::input::Artifact;
 
 /// Code of more than this many times the size limit is not meant for a chain, as with test
 /// contracts, or could not be made to fit. No time is spent on improving it.
@@ -53,7 +53,7 @@ const PROFILE_SEARCH_STEPS: usize = 7;
 /// One compilation of an object.
 pub(super) struct Attempt {
     pub assembly: Assembly,
-    /// The optimized IR. It is empty unless an output or another back end needs it.
+    /// The optimized IR. It is empty unless an output prints it.
     pub module: Module,
     pub settings: Settings,
 }
@@ -158,8 +158,7 @@ impl ObjectCompiler<'_> {
 
         // The assembler consumes the IR, and a copy is too expensive to make for nothing.
         let is_needed_later = session.selected_anywhere.contains(Artifact::Ssa)
-            || session.selected_anywhere.contains(Artifact::IrOptimized)
-            || session.settings().target != Machine::Evm;
+            || session.selected_anywhere.contains(Artifact::IrOptimized);
         let kept_module = if is_needed_later {
             module.clone()
         } else {

@@ -6,17 +6,16 @@ use ferrosol_evm::{Assembly, Bytecode};
 use ferrosol_ir::ObjectId;
 use oxc_index::IndexVec;
 
-use super::assemble;
 use crate::backend::CodeContext;
 
 /// The instructions and the final bytes of each object.
+#[derive(Default)]
 pub(crate) struct EvmCode {
     objects: IndexVec<ObjectId, EvmObject>,
 }
 
-#[derive(Default)]
 struct EvmObject {
-    assembly: OnceLock<Assembly>,
+    assembly: Assembly,
     bytecode: OnceLock<Bytecode>,
 }
 
@@ -24,19 +23,11 @@ impl EvmCode {
     /// Takes the instructions of all objects, in the order of their ids.
     pub(super) fn assembled(assemblies: Vec<Assembly>) -> EvmCode {
         let objects = assemblies.into_iter().map(|assembly| EvmObject {
-            assembly: assembly.into(),
+            assembly,
             bytecode: OnceLock::new(),
         });
         EvmCode {
             objects: objects.collect(),
-        }
-    }
-
-    /// Assembles an object only if its code is asked for. The caller must keep the optimized IR,
-    /// and must know that the assembler accepts it.
-    pub(crate) fn on_demand(object_count: usize) -> EvmCode {
-        EvmCode {
-            objects: (0..object_count).map(|_| EvmObject::default()).collect(),
         }
     }
 
@@ -45,19 +36,8 @@ impl EvmCode {
         self.objects[id].bytecode = bytecode.into();
     }
 
-    pub(super) fn assembly(&self, context: CodeContext, id: ObjectId) -> &Assembly {
-        self.objects[id].assembly.get_or_init(|| {
-            let object = &context.optimized[id];
-            let module = object.module.clone();
-            assemble(
-                context.session,
-                context.program,
-                id,
-                module,
-                &object.settings,
-            )
-            .expect("the object is within the limits of the EVM")
-        })
+    pub(super) fn assembly(&self, id: ObjectId) -> &Assembly {
+        &self.objects[id].assembly
     }
 
     /// The final bytes of an object, with the address of each library that the settings give.
@@ -68,7 +48,7 @@ impl EvmCode {
 
     fn link(&self, context: CodeContext, id: ObjectId) -> Bytecode {
         let program = context.program;
-        let assembly = self.assembly(context, id);
+        let assembly = self.assembly(id);
         let trailer = context.describer.trailer(id);
         let embedded = |inner| self.bytecode(context, inner);
         // The embedded objects are linked first, so that their time is not counted twice.

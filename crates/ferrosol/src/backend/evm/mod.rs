@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use self::link::{EvmCode, link_libraries};
 pub(super) use self::outputs::artifact;
-pub(super) use self::schedule::MAX_OBJECT_BYTES;
+pub(super) use self::schedule::{MAX_OBJECT_BYTES, too_large_error};
 use super::{
     Backend, BackendJob, CodeContext, CodeObjects, GasModel, OptimizedObject, OptimizedObjects,
 };

@@ -50,7 +50,7 @@ fn listing(
     let debug_settings = &context.session.settings().debug;
     let listing = Listing {
         program: context.program,
-        assembly: &|id| evm_code.assembly(context, id),
+        assembly: &|id| evm_code.assembly(id),
         trailer: &|id| context.describer.trailer(id),
         sources: context.describer.sources(),
         numbering: context.describer.numbering(),

@@ -184,7 +184,8 @@ fn apply_profiles(job: &BackendJob, attempts: &mut Attempts) {
     }
 }
 
-fn too_large_error(program: &Program, id: ObjectId) -> Diagnostic {
+/// The error for an object that is past [`MAX_OBJECT_BYTES`].
+pub(crate) fn too_large_error(program: &Program, id: ObjectId) -> Diagnostic {
     let message = format!(
         "This code, with all that it embeds, is past the limit of {} MiB. Both the constructor \
          and the functions of a contract hold a copy of each contract that they create. Deploy \

@@ -43,16 +43,15 @@ impl<'b> ContractBuilder<'b> {
 
         // On Stylus it is the EVM's creation code, with the program in place of the runtime code.
         let program = self.embeddable_image(self.runtime)?;
-        let embedded = |inner| {
+        let optimize = self.context.optimized[id].settings.optimize;
+        let assembly = self.assemble_for_evm(self.module_with_code_data(id)?, id, optimize)?;
+        let bytecode = self.link(&assembly, |inner| {
             if inner == self.runtime {
-                &program
+                Ok(program.clone())
             } else {
                 self.evm_bytecode(inner)
             }
-        };
-        let optimize = self.context.optimized[id].settings.optimize;
-        let assembly = self.assemble_for_evm(self.module_with_code_data(id)?, id, optimize)?;
-        let bytecode = assembly.link(embedded, &self.context.program.blobs, &[]);
+        })?;
         Ok(self.link_all_libraries(bytecode)?.bytes)
     }
 
@@ -100,9 +99,39 @@ impl<'b> ContractBuilder<'b> {
         Ok(bytecode)
     }
 
-    /// The code that an object has when the target is the EVM.
-    pub(super) fn evm_bytecode(&self, id: ObjectId) -> &'b Bytecode {
-        self.backend.evm_code.bytecode(self.context, id)
+    /// The code of another contract that a Stylus program or its constructor holds.
+    fn evm_bytecode(&self, id: ObjectId) -> Result<Bytecode, Error> {
+        match &self.backend.evm_code {
+            Some(code) => Ok(code.bytecode(self.context, id).clone()),
+            None => Err(Error {
+                span: Span::NONE,
+                message: "This constructor holds the code of another contract, and never \
+                          deploys its own."
+                    .to_owned(),
+            }),
+        }
+    }
+
+    /// Links EVM code, with the bytes that `content` gives for each object that it embeds.
+    pub(super) fn link(
+        &self,
+        assembly: &Assembly,
+        content: impl Fn(ObjectId) -> Result<Bytecode, Error>,
+    ) -> Result<Bytecode, Error> {
+        let mut embedded = IndexMap::new();
+        for inner in assembly.embedded_objects() {
+            embedded.insert(inner, content(inner)?);
+        }
+        Ok(assembly.link(|inner| &embedded[&inner], &self.context.program.blobs, &[]))
+    }
+
+    /// The bytes that a module holds for an object that it embeds.
+    pub(super) fn embedded_code(&self, id: ObjectId) -> Result<Bytecode, Error> {
+        match self.backend.host {
+            Host::Ewasm => self.embeddable_image(id),
+            // A new Stylus program cannot be called until it is activated, but EVM code can.
+            Host::Stylus => self.link_all_libraries(self.evm_bytecode(id)?),
+        }
     }
 
     /// Assembles a changed copy of an object's IR. The result has no source map that a tool reads,
@@ -152,6 +181,15 @@ impl<'b> ContractBuilder<'b> {
             contents.insert(data, self.content_of(data, embedded_modules)?);
         }
 
+        let embedded_bytes: usize = contents.values().map(|content| content.bytes.len()).sum();
+        if embedded_bytes > evm::MAX_OBJECT_BYTES {
+            let error = evm::too_large_error(self.context.program, id);
+            return Err(Error {
+                span: error.span,
+                message: error.message,
+            });
+        }
+
         let mut module = self.module_with_code_data(id)?;
         let references = contents
             .values()
@@ -179,15 +217,12 @@ impl<'b> ContractBuilder<'b> {
 
     /// The bytes that a module holds for a blob or an object that it embeds.
     fn content_of(&self, data: Data, embedded_modules: EmbeddedModules) -> Result<Bytecode, Error> {
-        let inner = match data {
-            Data::Blob(id) => return Ok(Bytecode::opaque(self.context.program.blobs[id].to_vec())),
-            Data::Object(inner) => inner,
-        };
-        match self.backend.host {
-            Host::Ewasm if embedded_modules == EmbeddedModules::Omitted => Ok(Bytecode::default()),
-            Host::Ewasm => self.embeddable_image(inner),
-            // A new Stylus program cannot be called until it is activated, but EVM code can.
-            Host::Stylus => self.link_all_libraries(self.evm_bytecode(inner).clone()),
+        match data {
+            Data::Blob(id) => Ok(Bytecode::opaque(self.context.program.blobs[id].to_vec())),
+            Data::Object(_) if embedded_modules == EmbeddedModules::Omitted => {
+                Ok(Bytecode::default())
+            }
+            Data::Object(id) => self.embedded_code(id),
         }
     }
 

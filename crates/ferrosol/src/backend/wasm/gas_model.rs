@@ -33,8 +33,7 @@ pub(super) fn build(builder: &ContractBuilder) -> Result<GasModel<'static>, Erro
     let mut module = builder.context.optimized[builder.runtime].module.clone();
     mark_blocks(&mut module);
     let assembly = builder.assemble_for_evm(module, builder.runtime, false)?;
-    let embedded = |inner| builder.evm_bytecode(inner);
-    let stand_in = assembly.link(embedded, &builder.context.program.blobs, &[]);
+    let stand_in = builder.link(&assembly, |inner| builder.embedded_code(inner))?;
 
     let (unit, per_word) = match builder.backend.host {
         Host::Ewasm => (Unit::Instructions, EWASM_INSTRUCTIONS_PER_WORD),

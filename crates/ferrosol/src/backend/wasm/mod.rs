@@ -2,16 +2,14 @@
 //!
 //! On Ewasm every object is a module. On Stylus only the deployed code is.
 //!
-//! This back end depends on the EVM's in three places:
+//! A module is made from the IR alone. The EVM's code generator runs only for what is EVM code:
 //!
-//! - `builder`: on Stylus, a constructor and the contracts that a program creates are EVM code.
-//! - `gas_model`: the gas analysis reads only EVM code, so cost estimates need a stand-in.
-//! - `evm_feedback`: an object gets the IR that it would get on the EVM, and the optimizer's
-//!   settings for that depend on the EVM code.
+//! - On Stylus, a constructor and the contracts that a program creates are EVM code.
+//! - The gas analysis reads only EVM code, so `gas_model` makes a stand-in for cost estimates.
 
 mod builder;
-mod evm_feedback;
 mod gas_model;
+mod optimize;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,7 +21,7 @@ use ferrosol_wasm::{BuiltModule, Error, Host};
 use oxc_index::IndexVec;
 
 use self::builder::ContractBuilder;
-use super::evm::{self, EvmCode};
+use super::evm::{self, EvmBackend, EvmCode};
 use super::{Backend, BackendJob, CodeContext, CodeObjects, GasModel, OptimizedObjects};
 use crate::input::{Artifact, CodePart};
 
@@ -31,8 +29,8 @@ use crate::input::{Artifact, CodePart};
 pub(crate) struct WasmBackend {
     host: Host,
     objects: IndexVec<ObjectId, WasmObject>,
-    /// For the objects that have to be EVM code.
-    evm_code: EvmCode,
+    /// The code of the contracts that a Stylus program creates. It is `None` if there are none.
+    evm_code: Option<EvmCode>,
 }
 
 #[derive(Default)]
@@ -67,10 +65,24 @@ impl WasmBackend {
 
 impl Backend for WasmBackend {
     fn compile(job: &BackendJob) -> Result<(Self, OptimizedObjects), Diagnostic> {
-        let target = job.prepared.session.settings().target;
-        let (evm_code, optimized) = evm_feedback::optimize_objects(job)?;
+        let session = job.prepared.session;
+        let host = session.settings().target.host();
+        let host = host.expect("the target is a Wasm host");
+        let optimized = optimize::optimize_objects(job);
+
+        let mut evm_code = None;
+        if host == Host::Stylus
+            && optimize::embeds_other_contracts(job.prepared.program, &optimized)
+        {
+            let (evm_backend, _) = EvmBackend::compile(job)?;
+            evm_code = Some(evm_backend.code);
+        } else {
+            for _ in &optimized {
+                session.options().progress.advance();
+            }
+        }
         let backend = WasmBackend {
-            host: target.host().expect("the target is a Wasm host"),
+            host,
             objects: optimized.iter().map(|_| WasmObject::default()).collect(),
             evm_code,
         };
@@ -86,7 +98,12 @@ impl Backend for WasmBackend {
         match self.builder(context, objects) {
             Some(builder) => describe(&builder, artifact).map_err(to_diagnostic),
             // A contract without code has the same empty outputs on every target.
-            None => Ok(evm::artifact(&self.evm_code, context, objects, artifact)),
+            None => Ok(evm::artifact(
+                &EvmCode::default(),
+                context,
+                objects,
+                artifact,
+            )),
         }
     }
 
