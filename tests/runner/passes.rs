@@ -4,7 +4,7 @@
 use anyhow::{Result, anyhow, ensure};
 use ferrosol_ir::interpret::compare;
 use ferrosol_ir::text::{parse_module, print_module};
-use ferrosol_opt::{PassSelection, Settings, optimize_module, pass_names};
+use ferrosol_opt::{OptimizerSettings, PassSelection, optimize_module, pass_names};
 
 use crate::data_file::DataFile;
 
@@ -18,11 +18,11 @@ pub(crate) fn run(file: &DataFile) -> Result<String> {
         let is_known = pass_names().any(|known| known == *name);
         ensure!(is_known, "there is no pass `{name}`");
     }
-    let settings = Settings {
+    let settings = OptimizerSettings {
         passes: PassSelection::only(&names),
         verify: true,
         runs: file.runs()?,
-        ..Settings::default()
+        ..OptimizerSettings::default()
     };
 
     let before = parse_module(&file.input).map_err(|error| anyhow!("{error}"))?;

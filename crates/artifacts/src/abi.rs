@@ -69,8 +69,8 @@ fn parameters<'a>(
     let parameter = |(&name, &ty): (&&'a str, &Ty<'a>)| {
         let mut spelled = declarations.abi_name(ty, in_library);
         let mut components = None;
-        let innermost = declarations.types.bare(ty).innermost_element();
-        if let TyKind::Struct(id, _) | TyKind::Data(id) = *innermost {
+        let innermost = declarations.types.erase_wrappers(ty).innermost_element();
+        if let TyKind::Struct(id, _) | TyKind::DataEnum(id) = *innermost {
             let declared = &declarations.structs[id];
             spelled.replace_range(
                 ..declarations.abi_name(innermost, in_library).len(),
@@ -112,7 +112,7 @@ pub(crate) fn emitted_events(program: &Program, id: ContractId) -> Vec<EventId> 
     if program.declarations.release < Release(20) {
         return Vec::new();
     }
-    program.reach[id].events.iter().copied().collect()
+    program.reachable[id].events.iter().copied().collect()
 }
 
 pub fn abi(program: &Program, id: ContractId) -> Json {
@@ -189,10 +189,10 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
         let variables = event.syntax.parameters.variables;
         let mut inputs = parameters(declarations, &names(variables), event.parameters, false);
         for (input, variable) in inputs.iter_mut().zip(variables) {
-            input.indexed = Some(variable.indexed);
+            input.indexed = Some(variable.is_indexed);
         }
         entries.push(Entry {
-            anonymous: Some(event.syntax.anonymous),
+            anonymous: Some(event.syntax.is_anonymous),
             inputs: Some(inputs),
             name: Some(event.syntax.name.text),
             r#type: "event",

@@ -52,7 +52,7 @@ fn tags_of<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Tags<
         parameter_names(declarations, ExternalTarget::Function(base))[0]
             == parameter_names(declarations, target)[0]
     };
-    let base = match doc.and_then(|doc| declarations.documented_by.get(&doc.span)) {
+    let base = match doc.and_then(|doc| declarations.inheritdoc_bases.get(&doc.span)) {
         Some(&named) => {
             bases.find(|&base| declarations.functions[base].scope.contract == Some(named))
         }

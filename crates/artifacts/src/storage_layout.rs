@@ -85,7 +85,7 @@ impl<'a> Layout<'_, 'a> {
         let mut entry = match *ty.unwrapped() {
             TyKind::Struct(id, _) => json!({ "encoding": "inplace", "members": members(id) }),
             // The fields of different variants overlap.
-            TyKind::Data(id) => {
+            TyKind::DataEnum(id) => {
                 let all: Vec<Value> = declarations
                     .variants(id)
                     .enumerate()

@@ -316,7 +316,7 @@ fn add_callees(drafts: &mut IndexVec<FunctionId, Draft>) {
             .iter()
             .map(|call| Node::new(call.callee.index()))
     };
-    let callers_first = Cfg::from_edges(drafts.len(), callees).order;
+    let callers_first = Cfg::from_edges(drafts.len(), callees).reverse_postorder;
     for caller in callers_first
         .into_iter()
         .rev()
@@ -349,7 +349,7 @@ impl Draft {
         } = self;
         let cfg = make_reducible(&mut nodes);
         let mut pending: Vec<Node> = cfg
-            .order
+            .reverse_postorder
             .iter()
             .copied()
             .filter(|&node| nodes[node].targets.contains(&Target::Return))
@@ -384,7 +384,7 @@ fn make_reducible(nodes: &mut IndexVec<Node, NodeData>) -> Cfg {
         });
         let dominators = Dominators::new(&cfg);
         let mut is_reducible = true;
-        for &from in &cfg.order {
+        for &from in &cfg.reverse_postorder {
             for target in &mut nodes[from].targets {
                 if as_node(target)
                     .is_some_and(|to| cfg.is_back_edge(from, to) && !dominators.dominates(to, from))

@@ -170,7 +170,7 @@ impl<'a> Walk<'a> {
             BTreeMap::from([(function.cfg.position(header.unwrap_or(Node::ENTRY)), paths)]);
         let mut round = Round::default();
         while let Some((position, paths)) = pending.pop_first() {
-            let node = function.cfg.order[position];
+            let node = function.cfg.reverse_postorder[position];
             self.loops_left = if function.nodes[node].may_return {
                 loops_left
             } else {

@@ -18,11 +18,11 @@ pub struct Bytecode {
     /// The length of the object's own instructions, which the data follows.
     pub code_size: usize,
     /// Where the 20 bytes of each library address go, in embedded objects too, in order of offset.
-    pub link_references: Vec<Reference>,
+    pub link_references: Vec<SymbolReference>,
     /// Where the 32 bytes of each immutable go in the object's own code, in order of offset.
-    pub immutable_references: Vec<Reference>,
+    pub immutable_references: Vec<SymbolReference>,
     /// One entry for each of the object's own instructions.
-    pub source_map: Vec<MapEntry>,
+    pub source_map: Vec<SourceMapEntry>,
     /// The functions that still have an address of their own.
     pub functions: Vec<FunctionEntry>,
     /// The addresses in memory that hold spilled values.
@@ -41,8 +41,7 @@ pub struct Bytecode {
 
 /// A place in the bytes that is filled in later, with a library's address or an immutable's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-// RENAME SymbolReference
-pub struct Reference {
+pub struct SymbolReference {
     /// The library or the immutable.
     pub symbol: SymbolId,
     /// The offset of the first byte to fill, which follows the opcode of the push.
@@ -51,12 +50,11 @@ pub struct Reference {
 
 /// Where one instruction comes from in the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-// RENAME SourceMapEntry
-pub struct MapEntry {
+pub struct SourceMapEntry {
     /// The source text, or [`Span::NONE`] for code that stands for none.
     pub span: Span,
     /// Whether the instruction is an internal call or a return.
-    pub jump: Jump,
+    pub jump: JumpKind,
     /// How many modifiers the code is nested in, as solc's source maps count them.
     pub modifier_depth: u16,
     /// The number of the innermost of [`Bytecode::inlined_calls`], or zero if there is none.
@@ -81,8 +79,7 @@ pub struct InlinedCall {
 
 /// How an instruction changes the stack of internal calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-// RENAME JumpKind
-pub enum Jump {
+pub enum JumpKind {
     /// It does not. Source maps write this as `-`.
     Regular,
     /// It is a call. Source maps write this as `i`.
@@ -127,44 +124,44 @@ pub(crate) struct VariableMarker {
     pub event: VariableEvent,
 }
 
-impl MapEntry {
+impl SourceMapEntry {
     /// The entry of code that stands for no source text.
-    pub const NONE: MapEntry = MapEntry {
+    pub const NONE: SourceMapEntry = SourceMapEntry {
         span: Span::NONE,
-        jump: Jump::Regular,
+        jump: JumpKind::Regular,
         modifier_depth: 0,
         site: 0,
         is_probe: false,
     };
 
-    pub(crate) fn at(span: Span) -> MapEntry {
-        MapEntry {
+    pub(crate) fn at(span: Span) -> SourceMapEntry {
+        SourceMapEntry {
             span,
-            ..MapEntry::NONE
+            ..SourceMapEntry::NONE
         }
     }
 
     /// An entry with an empty span. It names the line of a function, but tools do not take it for
     /// the function's declaration.
-    pub(crate) fn at_start_of(span: Span) -> MapEntry {
-        MapEntry::at(Span {
+    pub(crate) fn at_start_of(span: Span) -> SourceMapEntry {
+        SourceMapEntry::at(Span {
             end: span.start,
             ..span
         })
     }
 
-    pub(crate) fn with_jump(self, jump: Jump) -> MapEntry {
-        MapEntry { jump, ..self }
+    pub(crate) fn with_jump(self, jump: JumpKind) -> SourceMapEntry {
+        SourceMapEntry { jump, ..self }
     }
 
     /// What is true of one instruction that stands for both entries.
-    pub(crate) fn merge(self, other: MapEntry) -> MapEntry {
+    pub(crate) fn merge(self, other: SourceMapEntry) -> SourceMapEntry {
         if self == other {
             self
         } else if self.span == other.span {
-            MapEntry::at(self.span).with_jump(self.jump)
+            SourceMapEntry::at(self.span).with_jump(self.jump)
         } else {
-            MapEntry::NONE.with_jump(self.jump)
+            SourceMapEntry::NONE.with_jump(self.jump)
         }
     }
 }
@@ -198,7 +195,7 @@ impl Bytecode {
     }
 
     /// The inlined calls that contain an instruction, from the innermost.
-    pub fn inlined_calls(&self, entry: &MapEntry) -> impl Iterator<Item = &InlinedCall> {
+    pub fn inlined_calls(&self, entry: &SourceMapEntry) -> impl Iterator<Item = &InlinedCall> {
         let look_up = |site: u32| self.inlined_calls.get((site as usize).checked_sub(1)?);
         std::iter::successors(look_up(entry.site), move |call| look_up(call.outer))
     }

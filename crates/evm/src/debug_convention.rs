@@ -9,14 +9,14 @@ use ferrosol_ir::{Block, FuncId, Function, Module, Op, Values};
 use oxc_index::IndexVec;
 
 use crate::Options;
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 
 /// Moves the further words of wide parameters beneath all others, in every function and call.
 pub(crate) fn reorder_wide_parameters(module: &mut Module) {
     let masks: IndexVec<FuncId, u64> = module
         .functions
         .iter()
-        .map(|function| function.attributes.later_words)
+        .map(|function| function.attributes.continuation_words)
         .collect();
     for (function, &mask) in module.functions.iter_mut().zip(&masks) {
         move_to_front(&mut function.blocks[Block::ENTRY].params, mask);
@@ -52,18 +52,18 @@ pub(crate) fn takes_address_first(function: &Function, options: &Options) -> boo
 }
 
 /// The origin of a function's `JUMPDEST`.
-pub(crate) fn entry_origin(function: &Function, options: &Options) -> MapEntry {
+pub(crate) fn entry_origin(function: &Function, options: &Options) -> SourceMapEntry {
     let parameter_count = function.parameters().len();
     let has_arguments_on_top =
         parameter_count == 0 || !function.can_return() || takes_address_first(function, options);
     // The bits for the results follow those for the parameters.
-    let later_words = function.attributes.later_words;
+    let later_words = function.attributes.continuation_words;
     let has_wide_results = later_words.unbounded_shr(parameter_count as u32) != 0;
 
     if !options.optimize && has_arguments_on_top && !has_wide_results {
-        MapEntry::at(function.span)
+        SourceMapEntry::at(function.span)
     } else {
-        MapEntry::at_start_of(function.span)
+        SourceMapEntry::at_start_of(function.span)
     }
 }
 

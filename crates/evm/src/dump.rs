@@ -10,13 +10,12 @@ pub struct LayoutDump {
     /// The IR as it was scheduled, after the back end's own changes to it.
     pub module: Module,
     /// The choices for each function of `module`.
-    pub layouts: IndexVec<FuncId, Layout>,
+    pub layouts: IndexVec<FuncId, StackLayout>,
 }
 
 /// Where the values of one function are kept.
 #[derive(Clone, Debug)]
-// RENAME StackLayout
-pub struct Layout {
+pub struct StackLayout {
     /// The stack at the start of each block, with the top last. `None` is a dead word.
     pub stacks: IndexVec<Block, Vec<Option<Value>>>,
     /// The values that are live into each block, whether on the stack or in memory.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Options;
 use crate::asm::{Exit, Instr, Label, StackCode};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 
 /// `revert(0, 0)`.
 const REVERT_WITHOUT_DATA: &[Instr] = &[Instr::Push(0), Instr::Push(0), Instr::Op(Opcode::Revert)];
@@ -53,7 +53,7 @@ impl FailureBlocks {
         &mut self,
         code: &mut StackCode,
         failure: Failure,
-        origin: MapEntry,
+        origin: SourceMapEntry,
         options: &Options,
     ) -> Label {
         if failure == Failure::Bare && options.is_traced {
@@ -62,12 +62,12 @@ impl FailureBlocks {
         if let Some(&label) = self.shared.get(&failure) {
             return label;
         }
-        let label = self.create(code, failure, MapEntry::NONE);
+        let label = self.create(code, failure, SourceMapEntry::NONE);
         self.shared.insert(failure, label);
         label
     }
 
-    fn create(&mut self, code: &mut StackCode, failure: Failure, origin: MapEntry) -> Label {
+    fn create(&mut self, code: &mut StackCode, failure: Failure, origin: SourceMapEntry) -> Label {
         let label = match failure {
             Failure::Empty | Failure::Bare => {
                 code.new_cold_block(REVERT_WITHOUT_DATA, Exit::None, origin)
@@ -75,7 +75,7 @@ impl FailureBlocks {
             Failure::Bubble => code.new_cold_block(REVERT_WITH_RETURN_DATA, Exit::None, origin),
             Failure::Panic(panic_code) => {
                 let tail = *self.panic_tail.get_or_insert_with(|| {
-                    code.new_cold_block(REVERT_WITH_PANIC, Exit::None, MapEntry::NONE)
+                    code.new_cold_block(REVERT_WITH_PANIC, Exit::None, SourceMapEntry::NONE)
                 });
                 code.new_cold_block(&[Instr::Push(panic_code.into())], Exit::Goto(tail), origin)
             }

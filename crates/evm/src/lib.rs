@@ -39,11 +39,13 @@ use ferrosol_source::Span;
 use oxc_index::IndexVec;
 
 use crate::asm::{MAX_SHORT_ADDRESS, SIMPLE_INSTRUCTION_GAS};
-pub use crate::bytecode::{Bytecode, FunctionEntry, InlinedCall, Jump, MapEntry, Reference};
-pub use crate::dump::{Layout, LayoutDump};
+pub use crate::bytecode::{
+    Bytecode, FunctionEntry, InlinedCall, JumpKind, SourceMapEntry, SymbolReference,
+};
+pub use crate::dump::{LayoutDump, StackLayout};
 use crate::frames::SpillFrames;
-pub use crate::link::{Assembly, Line};
-pub use crate::locals::{Place, VariableLocations};
+pub use crate::link::{AssemblyLine, ObjectAssembly};
+pub use crate::locals::{VariableLocation, VariableLocations};
 use crate::stack::schedule_module;
 
 /// The bytes of each data section and `verbatim` block of a program.
@@ -66,8 +68,7 @@ pub struct Options {
     /// Whether to check the stack code against the IR, and panic where they differ.
     pub verify: bool,
     /// Whether to keep [`ObjectAssembly::layout_dump`].
-    // RENAME dumps_layouts
-    pub explains: bool,
+    pub dumps_layouts: bool,
     /// Whether all addresses are assumed to fit two bytes, as a jump table needs.
     has_short_addresses: bool,
 }
@@ -85,7 +86,7 @@ impl Options {
             cost,
             stack_reach: *Options::STACK_REACH.end(),
             verify: false,
-            explains: false,
+            dumps_layouts: false,
             has_short_addresses: true,
         }
     }
@@ -133,7 +134,7 @@ pub fn assemble(
     object: &Object,
     options: &Options,
     monitor: &Monitor,
-) -> Result<Assembly, Error> {
+) -> Result<ObjectAssembly, Error> {
     let mut options = options.adjusted_for(&module);
     let graph = CallGraph::new(&module.functions);
     if !options.optimize {
@@ -182,10 +183,10 @@ pub fn assemble(
     let mut code = scheduled.code;
     Ok(monitor.run("assemble", &object.name, || {
         let layouts = std::mem::take(&mut code.layouts);
-        let mut assembly = Assembly::new(code.flatten(&order), id, object, &module, &options);
+        let mut assembly = ObjectAssembly::new(code.flatten(&order), id, object, &module, &options);
         assembly.is_shifted = is_shifted;
-        if options.explains {
-            assembly.workings = Some(LayoutDump { module, layouts });
+        if options.dumps_layouts {
+            assembly.layout_dump = Some(LayoutDump { module, layouts });
         }
         assembly
     }))

@@ -10,15 +10,14 @@
 use std::collections::BTreeMap;
 
 use ferrosol_ir::{LocalWord, Opcode, U256};
-use ferrosol_target::stack::{self, Step};
+use ferrosol_target::stack::{self, StepOutcome};
 use ferrosol_target::{Instruction, instructions};
 
-use crate::bytecode::{Bytecode, Jump, VariableEvent};
+use crate::bytecode::{Bytecode, JumpKind, VariableEvent};
 
 /// Where one word of a variable is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME VariableLocation
-pub enum Place {
+pub enum VariableLocation {
     /// On the stack at this depth. The top has depth zero.
     Stack(usize),
     /// In the spill slot at this address.
@@ -26,7 +25,7 @@ pub enum Place {
 }
 
 /// The words of the variables that can be found at one point, in order of declaration.
-pub type VariableLocations = Vec<(LocalWord, Place)>;
+pub type VariableLocations = Vec<(LocalWord, VariableLocation)>;
 
 /// What is known about one word of the stack.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -65,8 +64,7 @@ impl ControlFlow {
 
 impl Bytecode {
     /// For each instruction, where the variables are after it has run.
-    // RENAME variable_locations
-    pub fn locals(&self) -> Vec<VariableLocations> {
+    pub fn variable_locations(&self) -> Vec<VariableLocations> {
         let mut locations = vec![VariableLocations::new(); self.source_map.len()];
         if self.variable_markers.is_empty() {
             return locations;
@@ -125,20 +123,31 @@ impl Bytecode {
             .map(|marker| marker.event)
     }
 
-    fn step(&self, instruction: Instruction, jump: Jump, state: &mut FrameState) -> ControlFlow {
+    fn step(
+        &self,
+        instruction: Instruction,
+        jump: JumpKind,
+        state: &mut FrameState,
+    ) -> ControlFlow {
         state.ensure_height(instruction.inputs());
         let (opcode, operands) = match stack::step(&mut state.stack, instruction, TrackedWord::of) {
-            Step::Done => return ControlFlow::NEXT,
-            Step::Invalid => return ControlFlow::HALT,
-            Step::Operation(opcode, operands) => (opcode, operands),
+            StepOutcome::Done => return ControlFlow::NEXT,
+            StepOutcome::Invalid => return ControlFlow::HALT,
+            StepOutcome::Operation(opcode, operands) => (opcode, operands),
         };
         let address = operands.first().and_then(|word| word.constant);
 
         match (opcode, address) {
-            (Opcode::Jump, _) if jump == Jump::In => return self.step_over_call(address, state),
+            (Opcode::Jump, _) if jump == JumpKind::In => {
+                return self.step_over_call(address, state);
+            }
             (Opcode::Jump | Opcode::JumpI, _) => {
                 return ControlFlow {
-                    jump_target: if jump == Jump::Regular { address } else { None },
+                    jump_target: if jump == JumpKind::Regular {
+                        address
+                    } else {
+                        None
+                    },
                     falls_through: opcode == Opcode::JumpI,
                 };
             }
@@ -253,11 +262,11 @@ impl FrameState {
         let mut locations = BTreeMap::new();
         for (depth, word) in self.stack.iter().rev().enumerate() {
             if let Some(variable) = word.variable {
-                locations.insert(variable, Place::Stack(depth));
+                locations.insert(variable, VariableLocation::Stack(depth));
             }
         }
         for (&address, &variable) in &self.spilled {
-            locations.insert(variable, Place::Memory(address));
+            locations.insert(variable, VariableLocation::Memory(address));
         }
         locations.into_iter().collect()
     }

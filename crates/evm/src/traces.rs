@@ -255,7 +255,7 @@ fn common_dominator_outside_loops(function: &Function, blocks: &[Block]) -> Bloc
     let mut common = blocks[0];
     for &block in blocks {
         while !dominators.dominates(common, block) || loops.depth(common) > 0 {
-            common = dominators.parent(common);
+            common = dominators.immediate_dominator(common);
         }
     }
     common

@@ -64,7 +64,7 @@ pub(crate) fn find_deferred(
         deferred: FixedBitSet::with_capacity(function.values.len() + 1),
     };
     // Going backwards, all uses of a value are seen before its definition.
-    for &block in cfg.order.iter().rev() {
+    for &block in cfg.reverse_postorder.iter().rev() {
         builder.visit_terminator(block);
         builder.visit_insts(block);
     }

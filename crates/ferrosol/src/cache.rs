@@ -22,7 +22,7 @@
 //! ```
 
 use ferrosol_ir::{ObjectId, SymbolId};
-use ferrosol_lower::{Lowered, Symbol};
+use ferrosol_lower::{LateBoundSymbol, Lowered};
 use ferrosol_sema::hir::{ContractId, Declarations, VariableKind};
 use ferrosol_source::{FileId, Span};
 use indexmap::IndexSet;
@@ -47,7 +47,7 @@ pub(crate) struct BuildCache<'c, 'a> {
     interfaces: &'c Interfaces<'c, 'a>,
     files_by_name: FxHashMap<&'a str, FileId>,
     /// Every symbol that code could refer to, by the span of its declaration.
-    symbols_by_span: FxHashMap<Span, Symbol>,
+    symbols_by_span: FxHashMap<Span, LateBoundSymbol>,
 }
 
 /// The stored form of a contract. Its ids of files and symbols are indices into its own tables.
@@ -69,7 +69,7 @@ struct ContractCode {
 /// A contract that was found. Its files have the ids of this compilation, but its symbols get
 /// theirs only after lowering, so until then they are indices into `symbols`.
 struct CacheHit {
-    symbols: Vec<Symbol>,
+    symbols: Vec<LateBoundSymbol>,
     code: ContractCode,
 }
 
@@ -94,7 +94,7 @@ impl<'c, 'a> BuildCache<'c, 'a> {
         let monitor = &session.monitor;
         let open_store = || monitor.run("cache", "the folder", || store.open());
         let hash_files = || interfaces.hash_files(contracts);
-        let (compiler_id, ()) = monitor.spread(|| rayon::join(open_store, hash_files));
+        let (compiler_id, ()) = monitor.run_parallel(|| rayon::join(open_store, hash_files));
 
         let files = interfaces.sources.iter_enumerated();
         Some(BuildCache {
@@ -116,7 +116,7 @@ impl<'c, 'a> BuildCache<'c, 'a> {
             Some((id, hit))
         };
         let hits = contracts.par_iter().with_max_len(1).filter_map(look_up);
-        CacheHits(monitor.spread(|| hits.collect()))
+        CacheHits(monitor.run_parallel(|| hits.collect()))
     }
 
     /// Writes an entry for each contract that was not found.
@@ -132,7 +132,7 @@ impl<'c, 'a> BuildCache<'c, 'a> {
                 self.store.write(self.key(id), self.encode(code, contracts));
             });
         };
-        monitor.spread(|| misses.par_iter().with_max_len(1).for_each(save));
+        monitor.run_parallel(|| misses.par_iter().with_max_len(1).for_each(save));
         if !misses.is_empty() {
             monitor.run("cache", "the folder", || self.store.trim());
         }
@@ -224,7 +224,7 @@ impl CacheHits {
         for (contract, CacheHit { symbols, code }) in self.0 {
             let symbol_ids: IndexVec<SymbolId, SymbolId> = symbols
                 .into_iter()
-                .map(|symbol| lowered.symbol(symbol, declarations))
+                .map(|symbol| lowered.intern_symbol(symbol, declarations))
                 .collect();
             let ids = lowered.contracts[&contract];
             for (id, mut object) in [(ids.creation, code.creation), (ids.runtime, code.runtime)] {
@@ -244,29 +244,29 @@ fn can_use_cache(session: &Session) -> bool {
         && !selected.any(Artifact::needs_intermediate_results)
 }
 
-fn symbols_by_span(declarations: &Declarations) -> FxHashMap<Span, Symbol> {
+fn symbols_by_span(declarations: &Declarations) -> FxHashMap<Span, LateBoundSymbol> {
     let mut symbols = FxHashMap::default();
     let mut add = |symbol| symbols.insert(declaration_span(symbol, declarations), symbol);
     for (id, variable) in declarations.variables.iter_enumerated() {
         if matches!(variable.kind, VariableKind::Immutable | VariableKind::Code) {
-            add(Symbol::Immutable(id));
-            add(Symbol::Length(id));
+            add(LateBoundSymbol::Immutable(id));
+            add(LateBoundSymbol::Length(id));
         }
     }
     for id in declarations.contracts.indices() {
-        add(Symbol::Library(id));
+        add(LateBoundSymbol::Library(id));
     }
-    add(Symbol::DeployAddress);
+    add(LateBoundSymbol::DeployAddress);
     symbols
 }
 
 /// The span that identifies a symbol across builds. The length of a `code` variable takes the span
 /// of the variable's type, to differ from the variable itself.
-fn declaration_span(symbol: Symbol, declarations: &Declarations) -> Span {
+fn declaration_span(symbol: LateBoundSymbol, declarations: &Declarations) -> Span {
     match symbol {
-        Symbol::Immutable(id) => declarations.variables[id].syntax.span,
-        Symbol::Length(id) => declarations.variables[id].syntax.ty.span,
-        Symbol::Library(id) => declarations.contracts[id].syntax.span,
-        Symbol::DeployAddress => Span::NONE,
+        LateBoundSymbol::Immutable(id) => declarations.variables[id].syntax.span,
+        LateBoundSymbol::Length(id) => declarations.variables[id].syntax.ty.span,
+        LateBoundSymbol::Library(id) => declarations.contracts[id].syntax.span,
+        LateBoundSymbol::DeployAddress => Span::NONE,
     }
 }

@@ -1,7 +1,7 @@
 //! Takes a lowered program, from any language, through the optimizer and the target's back end.
 
 use ferrosol_ir::{Function, Module, ObjectId, Op, Program};
-use ferrosol_opt::{PassSelection, Settings};
+use ferrosol_opt::{OptimizerSettings, PassSelection};
 use ferrosol_source::Diagnostic;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
@@ -22,7 +22,7 @@ pub(crate) struct CompiledProgram {
     pub optimized: OptimizedObjects,
     pub backend: Box<dyn Backend>,
     /// The optimizer's settings, before the back end has changed them for any object.
-    pub settings: Settings,
+    pub settings: OptimizerSettings,
     /// Warnings of the functions that are not inlined although their tags ask for it.
     pub warnings: Vec<Diagnostic>,
     /// The program before any pass. It is kept only for the output `explanation`.
@@ -65,15 +65,15 @@ pub(crate) fn compile(
     // `verbatim` may use any memory, so the code around it may have nowhere to spill. The optimizer
     // keeps more values alive than the source does, and that must not be why a program is rejected.
     // So the program is compiled with less and less optimization, until it is accepted.
-    let low_stack_pressure = Settings {
-        spares_stack: true,
+    let low_stack_pressure = OptimizerSettings {
+        conserves_stack: true,
         ..settings.clone()
     };
-    let without_passes = Settings {
+    let without_passes = OptimizerSettings {
         passes: PassSelection::only(&[] as &[&str]),
         ..settings.clone()
     };
-    let unoptimized = Settings {
+    let unoptimized = OptimizerSettings {
         optimize: false,
         ..settings.clone()
     };
@@ -85,16 +85,16 @@ pub(crate) fn compile(
     compile_once(session, program, unoptimized, &earlier)
 }
 
-fn optimizer_settings(session: &Session) -> Settings {
+fn optimizer_settings(session: &Session) -> OptimizerSettings {
     let optimizer = &session.settings().optimizer;
-    Settings {
+    OptimizerSettings {
         optimize: optimizer.is_on(),
         runs: optimizer.runs,
         evm_version: session.target.evm_version,
         verify: session.options().verify,
-        trial_runs: session.options().trial_runs,
+        differential_runs: session.options().trial_runs,
         passes: PassSelection::without(&optimizer.skipped_passes()),
-        ..Settings::default()
+        ..OptimizerSettings::default()
     }
 }
 
@@ -106,7 +106,7 @@ fn has_verbatim(function: &Function) -> bool {
 fn compile_once(
     session: &Session,
     mut program: Program,
-    settings: Settings,
+    settings: OptimizerSettings,
     earlier: &EarlierResults,
 ) -> Result<CompiledProgram, Diagnostic> {
     let warnings = ferrosol_opt::check_forced_inlining(&program, &settings)?;
@@ -158,9 +158,9 @@ fn run_backend<B: Backend + 'static>(
 fn unoptimized_modules(
     session: &Session,
     mut program: Program,
-    settings: &Settings,
+    settings: &OptimizerSettings,
 ) -> IndexVec<ObjectId, Module> {
-    let settings = Settings {
+    let settings = OptimizerSettings {
         optimize: false,
         ..settings.clone()
     };
@@ -173,5 +173,5 @@ fn unoptimized_modules(
     let modules = (0..program.objects.len())
         .into_par_iter()
         .map(|index| prepared.optimize(ObjectId::new(index), &settings));
-    IndexVec::from_vec(session.monitor.spread(|| modules.collect()))
+    IndexVec::from_vec(session.monitor.run_parallel(|| modules.collect()))
 }

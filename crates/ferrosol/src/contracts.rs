@@ -6,7 +6,7 @@ use ferrosol_artifacts::storage_layout::storage_layout;
 use ferrosol_artifacts::{Json, Numbering, abi, ethdebug, json, natspec};
 use ferrosol_cost::GasFormulas;
 use ferrosol_ir::{ObjectId, SymbolId};
-use ferrosol_lower::{ContractObjects, Symbol};
+use ferrosol_lower::{ContractObjects, LateBoundSymbol};
 use ferrosol_sema::hir::{ContractId, Declarations, VariableKind};
 use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
@@ -31,7 +31,7 @@ pub(crate) struct Contracts<'c, 'a> {
     /// The contract that each piece of runtime code belongs to.
     runtime_owners: FxHashMap<ObjectId, ContractId>,
     /// What each symbol of the program stands for.
-    symbols: IndexVec<SymbolId, Symbol>,
+    symbols: IndexVec<SymbolId, LateBoundSymbol>,
     /// The AST id of each function, by its span.
     function_ids: OnceLock<FxHashMap<Span, u64>>,
     debug_symbols: OnceLock<ethdebug::Symbols<'c, 'a>>,
@@ -42,7 +42,7 @@ impl<'c, 'a> Contracts<'c, 'a> {
         interfaces: &'c Interfaces<'c, 'a>,
         compiled: &'c CompiledProgram,
         objects: FxHashMap<ContractId, ContractObjects>,
-        symbols: IndexVec<SymbolId, Symbol>,
+        symbols: IndexVec<SymbolId, LateBoundSymbol>,
     ) -> Self {
         let runtime_owners = objects
             .iter()
@@ -86,7 +86,7 @@ impl<'c, 'a> Contracts<'c, 'a> {
         backend.to_cached(self.context(), object)
     }
 
-    pub(crate) fn symbol(&self, id: SymbolId) -> Symbol {
+    pub(crate) fn symbol(&self, id: SymbolId) -> LateBoundSymbol {
         self.symbols[id]
     }
 
@@ -175,7 +175,8 @@ impl Describer for Contracts<'_, '_> {
 
     /// As in solc, the key of a variable is its AST id.
     fn immutable_key(&self, symbol: SymbolId) -> String {
-        let (Symbol::Immutable(id) | Symbol::Length(id)) = self.symbols[symbol] else {
+        let (LateBoundSymbol::Immutable(id) | LateBoundSymbol::Length(id)) = self.symbols[symbol]
+        else {
             return self.compiled.program.symbols[symbol].clone();
         };
         let syntax = self.declarations().variables[id].syntax;
@@ -193,7 +194,9 @@ impl Describer for Contracts<'_, '_> {
 
     fn is_code_offset(&self, symbol: SymbolId) -> bool {
         match self.symbols[symbol] {
-            Symbol::Immutable(id) => self.declarations().variables[id].kind == VariableKind::Code,
+            LateBoundSymbol::Immutable(id) => {
+                self.declarations().variables[id].kind == VariableKind::Code
+            }
             _ => false,
         }
     }

@@ -167,7 +167,7 @@ impl ImportSearch<'_, '_> {
             })
         };
         let unparsed = (self.files.trees.len()..sources.len()).into_par_iter();
-        let level: Vec<_> = monitor.spread(|| unparsed.map(FileId::new).map(parse).collect());
+        let level: Vec<_> = monitor.run_parallel(|| unparsed.map(FileId::new).map(parse).collect());
 
         for parsed in level {
             let file = self.files.trees.push(parsed.tree);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrosol_ir::{Counts, U256};
+use ferrosol_ir::{ProfileCounts, U256};
 use ferrosol_sema::hir::ContractId;
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 use ferrosol_target::keccak256;
@@ -16,7 +16,7 @@ use crate::interfaces::Interfaces;
 pub(crate) fn counts(
     interfaces: &Interfaces,
     id: ContractId,
-) -> Result<Option<Arc<Counts>>, Diagnostic> {
+) -> Result<Option<Arc<ProfileCounts>>, Diagnostic> {
     let declarations = &interfaces.program.declarations;
     let contract = &declarations.contracts[id];
     let Some(profiles) = &interfaces.session.settings().optimizer.profile else {
@@ -26,7 +26,7 @@ pub(crate) fn counts(
         return Ok(None);
     };
 
-    let mut counts = Counts::default();
+    let mut counts = ProfileCounts::default();
     for file in interfaces.reached_files(vec![contract.file]) {
         let source = &interfaces.sources[file];
         let hash = const_hex::encode_prefixed(keccak256(source.text));

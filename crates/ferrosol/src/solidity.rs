@@ -81,7 +81,7 @@ impl<'a> ParsedSources<'_, 'a> {
 
         let mut units = IndexVec::with_capacity(sources.len());
         for (file, imports) in imports.into_iter_enumerated() {
-            units.push(ferrosol_sema::Source {
+            units.push(ferrosol_sema::ParsedSource {
                 name: sources[file].name,
                 syntax: self.trees[file],
                 imports,
@@ -91,7 +91,7 @@ impl<'a> ParsedSources<'_, 'a> {
         let options = ferrosol_sema::Options {
             target: session.target,
             optimize: settings.optimizer.runs_yul_optimizer(),
-            evaluates_types: settings.via_ir(),
+            evaluates_type_expressions: settings.via_ir(),
             annotate: session.selected_anywhere.contains(Artifact::Ast),
         };
         let monitor = &session.monitor;
@@ -156,7 +156,7 @@ impl<'a> ParsedSources<'_, 'a> {
             .map(FileId::new)
             .filter(|&file| self.is_listed(file))
             .map(describe);
-        self.session.monitor.spread(|| outputs.collect())
+        self.session.monitor.run_parallel(|| outputs.collect())
     }
 
     /// Hardhat aborts on a source that it did not send. So a module of the standard library is
@@ -200,7 +200,7 @@ fn compile_contracts(
         .indices()
         .filter(|&id| declarations.is_deployable(id) && selection_of(interfaces, id).needs_code())
         .collect();
-    let needed = ferrosol_lower::with_embedded(interfaces.program, &selected);
+    let needed = ferrosol_lower::with_embedded_contracts(interfaces.program, &selected);
 
     let cache = BuildCache::open(interfaces, &needed);
     let hits = match &cache {
@@ -268,7 +268,8 @@ fn lower(
     // Only optimized code gains from a proof that inline assembly keeps to its own memory.
     let find_exposure = |functions: &mut _| ferrosol_opt::find_exposure(functions, monitor);
     let is_optimized = session.settings().optimizer.is_on();
-    let memory_analysis = is_optimized.then_some(&find_exposure as ferrosol_lower::Analysis);
+    let memory_analysis =
+        is_optimized.then_some(&find_exposure as ferrosol_lower::ExposureAnalyzer);
     ferrosol_lower::lower_contracts(
         interfaces.program,
         contracts,
@@ -301,7 +302,10 @@ fn describe_contracts(interfaces: &Interfaces, contracts: &Contracts) -> Vec<Col
         .with_max_len(1)
         .map(ContractId::new)
         .map(|id| contracts.describe(id, selection_of(interfaces, id)));
-    interfaces.session.monitor.spread(|| described.collect())
+    interfaces
+        .session
+        .monitor
+        .run_parallel(|| described.collect())
 }
 
 /// Warns of the contracts whose `pragma abicoder v1` has no effect.

@@ -19,8 +19,8 @@ pub(crate) fn read(
             return None;
         }
     };
-    program.spread_memory_models();
-    program.keep_to_written_reclaims();
+    program.propagate_memory_models();
+    program.disable_inferred_reclaims();
 
     let root = ObjectId::new(0);
     let mut embedded = program.embedded(root).into_iter();

@@ -29,7 +29,9 @@ pub(crate) fn read<'a>(
     diagnostics.extend(analysis_diagnostics);
     let object = object?;
 
-    let lowered = monitor.run("lower", file.name, || ferrosol_lower::lower_object(&object));
+    let lowered = monitor.run("lower", file.name, || {
+        ferrosol_lower::lower_yul_object(&object)
+    });
     Some(ObjectFile {
         program: lowered.program,
         root: lowered.root,

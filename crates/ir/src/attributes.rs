@@ -23,8 +23,7 @@ pub struct Attributes {
     pub leaks_memory: bool,
     /// For debuggers, one bit for each word of the parameters and then of the results. It is set if
     /// the word continues the variable of the word before, as the length of a slice does.
-    // RENAME continuation_words
-    pub later_words: u64,
+    pub continuation_words: u64,
 }
 
 impl Attributes {

@@ -168,8 +168,7 @@ impl Builder {
     }
 
     /// Whether there is no current block, so that emitted code is dropped.
-    // RENAME is_unreachable
-    pub fn is_dead(&self) -> bool {
+    pub fn is_unreachable(&self) -> bool {
         self.current.is_none()
     }
 
@@ -325,8 +324,7 @@ impl Builder {
     }
 
     /// Emits an operation with two operands and no result: a store, `RETURN` or `REVERT`.
-    // RENAME binary_effect
-    pub fn effect2(&mut self, op: impl Into<Op>, a: impl Operand, b: impl Operand) {
+    pub fn binary_effect(&mut self, op: impl Into<Op>, a: impl Operand, b: impl Operand) {
         let args = [self.value(a), self.value(b)];
         self.effect(op, &args);
     }
@@ -381,20 +379,19 @@ impl Builder {
 impl Builder {
     /// Makes a block without parameters, to be entered later.
     pub fn new_block(&mut self) -> Block {
-        self.new_block_with(0)
+        self.new_block_with_parameters(0)
     }
 
     /// Makes a block to which each jump passes `parameter_count` values. [`Builder::enter`] returns
     /// the parameters that receive them.
-    // RENAME new_block_with_parameters
-    pub fn new_block_with(&mut self, parameter_count: usize) -> Block {
+    pub fn new_block_with_parameters(&mut self, parameter_count: usize) -> Block {
         self.inputs.push(BlockInputs::default());
         self.function.add_block(parameter_count)
     }
 
     /// Continues in `block`, and returns its parameters. The previous block must have ended.
     pub fn enter(&mut self, block: Block) -> Values {
-        debug_assert!(self.is_dead(), "the block before has no terminator");
+        debug_assert!(self.is_unreachable(), "the block before has no terminator");
         let inputs = &self.inputs[block];
         if inputs.edges.is_empty() {
             self.current = None;

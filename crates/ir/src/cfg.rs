@@ -13,8 +13,7 @@ const UNREACHED: u32 = u32::MAX;
 /// The shape of a function's control flow. It is out of date once an edge changes.
 pub struct Cfg {
     /// The reachable blocks in reverse postorder. A branch's first target comes before its second.
-    // RENAME reverse_postorder
-    pub order: Vec<Block>,
+    pub reverse_postorder: Vec<Block>,
     /// Each block's index in that order.
     positions: IndexVec<Block, u32>,
     /// The predecessors of all blocks, in one array.
@@ -77,7 +76,7 @@ impl Cfg {
             }
         }
         Cfg {
-            order,
+            reverse_postorder: order,
             positions,
             predecessors,
             predecessor_starts,

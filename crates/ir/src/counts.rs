@@ -6,8 +6,7 @@ use rustc_hash::FxHashMap;
 
 /// How often the parts of one object ran in a profile.
 #[derive(Debug, Default)]
-// RENAME ProfileCounts
-pub struct Counts {
+pub struct ProfileCounts {
     /// How often each piece of source text ran, summed over all its callers.
     pub spans: FxHashMap<Span, f32>,
     /// How often each selector was called. Every selector of the contract has an entry.

@@ -40,7 +40,7 @@ impl Dominators {
     /// The tree of the reachable blocks.
     pub fn new(cfg: &Cfg) -> Dominators {
         let mut parents = index_vec![Block::ENTRY; cfg.block_count()];
-        for &block in &cfg.order[1..] {
+        for &block in &cfg.reverse_postorder[1..] {
             let ancestor = cfg
                 .forward_predecessors(block)
                 .reduce(|a, b| common_ancestor(cfg, &parents, a, b));
@@ -51,16 +51,15 @@ impl Dominators {
     }
 
     /// A block's parent in the tree. The entry is its own.
-    // RENAME immediate_dominator
-    pub fn parent(&self, block: Block) -> Block {
+    pub fn immediate_dominator(&self, block: Block) -> Block {
         self.parents[block]
     }
 
     /// The reachable blocks in a preorder of the tree, with siblings in reverse postorder. Each
     /// block comes after the sources of all its forward edges.
     pub fn preorder(&self, cfg: &Cfg) -> Vec<Block> {
-        let mut preorder = vec![Block::ENTRY; cfg.order.len()];
-        for &block in &cfg.order {
+        let mut preorder = vec![Block::ENTRY; cfg.reverse_postorder.len()];
+        for &block in &cfg.reverse_postorder {
             preorder[self.subtrees[block].start as usize] = block;
         }
         preorder
@@ -99,14 +98,14 @@ fn common_ancestor(
 
 fn number_subtrees(cfg: &Cfg, parents: &IndexVec<Block, Block>) -> IndexVec<Block, PreorderRange> {
     let mut sizes = index_vec![1; parents.len()];
-    for &block in cfg.order[1..].iter().rev() {
+    for &block in cfg.reverse_postorder[1..].iter().rev() {
         sizes[parents[block]] += sizes[block];
     }
 
     // Until all its children have their ranges, a range's end is its next free number.
     let mut subtrees = index_vec![PreorderRange::default(); parents.len()];
     subtrees[Block::ENTRY].end = 1;
-    for &block in &cfg.order[1..] {
+    for &block in &cfg.reverse_postorder[1..] {
         let parent_range = &mut subtrees[parents[block]];
         let start = parent_range.end;
         parent_range.end += sizes[block];
@@ -133,7 +132,7 @@ mod tests {
         let blocks = [0, 1, 2, 3, 4].map(Block::new);
         assert_eq!(dominators.preorder(&cfg), blocks);
         assert_eq!(
-            blocks.map(|block| dominators.parent(block).index()),
+            blocks.map(|block| dominators.immediate_dominator(block).index()),
             [0, 0, 1, 1, 1]
         );
         assert_eq!(

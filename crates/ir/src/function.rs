@@ -13,7 +13,7 @@ use oxc_index::IndexVec;
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::{Attributes, Block, Counts, FuncId, Inst, MemoryModel, Op, Site, Value};
+use crate::{Attributes, Block, FuncId, Inst, MemoryModel, Op, ProfileCounts, Site, Value};
 
 /// A short list of values, such as the operands of an instruction.
 pub type Values = SmallVec<[Value; 4]>;
@@ -32,7 +32,7 @@ pub struct Function {
     /// How often the function is expected to run in one call of the contract.
     pub frequency: f32,
     /// The profile of the object that the function is being compiled for, if there is one.
-    pub counts: Option<Arc<Counts>>,
+    pub counts: Option<Arc<ProfileCounts>>,
     /// The entry comes first. Its parameters are the function's, and no edge leads to it.
     pub blocks: IndexVec<Block, BlockData>,
     /// Every instruction that has been made, including those that no block lists any more.

@@ -37,7 +37,7 @@ pub use attributes::{Attributes, Inlining, MemoryModel};
 pub use builder::{Builder, Operand, Variable};
 pub use call_graph::CallGraph;
 pub use cfg::Cfg;
-pub use counts::Counts;
+pub use counts::ProfileCounts;
 pub use dominators::Dominators;
 pub use ferrosol_source::{InternalError, Monitor};
 pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};

@@ -45,14 +45,14 @@ pub fn live_in_up_to(
     is_rematerializable: impl Fn(Value) -> bool,
 ) -> LiveIn {
     let mut live: LiveIn = index_vec![SmallVec::new(); function.blocks.len()];
-    if cfg.order.len() == 1 {
+    if cfg.reverse_postorder.len() == 1 {
         return live;
     }
 
     // In reverse postorder, each definition comes before its uses.
     let mut defining_block = index_vec![Block::ENTRY; function.values.len() + 1];
     let mut uses: Vec<(Value, Block)> = Vec::new();
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         for value in function.block_definitions(block) {
             defining_block[value] = block;
         }

@@ -27,13 +27,13 @@ impl Loops {
             depths: index_vec![0; cfg.block_count()],
         };
         let mut worklist = Vec::new();
-        for &block in cfg.order.iter().rev() {
+        for &block in cfg.reverse_postorder.iter().rev() {
             if cfg.is_loop_header(block) {
                 loops.find_body(cfg, block, &mut worklist);
             }
         }
         // A header comes before its body, and an outer header before an inner one.
-        for &block in &cfg.order {
+        for &block in &cfg.reverse_postorder {
             let Some(header) = loops.innermost[block] else {
                 continue;
             };
@@ -50,7 +50,7 @@ impl Loops {
         let predecessors = cfg.predecessors(header).iter();
         worklist.extend(predecessors.filter(|&&source| cfg.is_back_edge(source, header)));
         while let Some(block) = worklist.pop() {
-            match self.around(block).last() {
+            match self.enclosing(block).last() {
                 None => {
                     self.innermost[block] = Some(header);
                     worklist.extend(cfg.predecessors(block));
@@ -66,14 +66,13 @@ impl Loops {
 
     /// The headers of the loops that contain a block, from the innermost. A header is in its own
     /// loop.
-    // RENAME enclosing
-    pub fn around(&self, block: Block) -> impl Iterator<Item = Block> {
+    pub fn enclosing(&self, block: Block) -> impl Iterator<Item = Block> {
         std::iter::successors(self.innermost[block], |&header| self.parents[header])
     }
 
     /// Whether a block lies in the loop of a header, or in a loop within that.
     pub fn contains(&self, header: Block, block: Block) -> bool {
-        self.around(block).any(|enclosing| enclosing == header)
+        self.enclosing(block).any(|enclosing| enclosing == header)
     }
 
     /// The number of loops that contain a block.
@@ -97,7 +96,7 @@ mod tests {
         let blocks = [0, 1, 2, 3, 4, 5].map(Block::new);
         assert_eq!(blocks.map(|block| loops.depth(block)), [0, 1, 2, 2, 1, 0]);
         assert_eq!(
-            loops.around(blocks[3]).collect::<Vec<_>>(),
+            loops.enclosing(blocks[3]).collect::<Vec<_>>(),
             [blocks[2], blocks[1]]
         );
         assert!(loops.contains(blocks[1], blocks[4]) && !loops.contains(blocks[2], blocks[4]));

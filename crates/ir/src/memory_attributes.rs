@@ -4,8 +4,7 @@ use crate::{CallGraph, Function, MemoryModel, Op, Opcode, Program};
 
 impl Program {
     /// Gives all the functions of each object a memory model that allows for what any of them does.
-    // RENAME propagate_memory_models
-    pub fn spread_memory_models(&mut self) {
+    pub fn propagate_memory_models(&mut self) {
         let graph = CallGraph::new(&self.functions);
         for object in &self.objects {
             let reached = graph.reachable_from([object.entry]);
@@ -25,8 +24,7 @@ impl Program {
     ///
     /// Afterwards the optimizer adds no [`Op::Reclaim`]. Those that the author wrote stay, except
     /// in a function that can call one with the attribute `leaks_memory`.
-    // RENAME disable_inferred_reclaims
-    pub fn keep_to_written_reclaims(&mut self) {
+    pub fn disable_inferred_reclaims(&mut self) {
         let graph = CallGraph::new(&self.functions);
         // Callees come first, so the attribute propagates all the way up.
         for component in &graph.components {

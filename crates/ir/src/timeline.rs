@@ -81,14 +81,14 @@ impl Timeline {
     /// The timeline of the reachable blocks of a finished function, in reverse postorder.
     pub fn of(cfg: &Cfg) -> Timeline {
         let mut timeline = Timeline::new();
-        for &block in &cfg.order[1..] {
+        for &block in &cfg.reverse_postorder[1..] {
             timeline.enter(
                 block,
                 cfg.forward_predecessors(block),
                 cfg.is_loop_header(block),
             );
         }
-        for &block in &cfg.order {
+        for &block in &cfg.reverse_postorder {
             if let Some(latch) = cfg.last_latch(block) {
                 timeline.end_loop(block, latch);
             }
@@ -245,8 +245,8 @@ mod tests {
         let mut edges: IndexVec<Block, Vec<Block>> = (0..count).map(forward).collect();
         let acyclic = Cfg::from_edges(count, |block| edges[block].iter().copied());
         let dominators = Dominators::new(&acyclic);
-        for &block in &acyclic.order[1..] {
-            let header = acyclic.order[rng.usize(1..=acyclic.position(block))];
+        for &block in &acyclic.reverse_postorder[1..] {
+            let header = acyclic.reverse_postorder[rng.usize(1..=acyclic.position(block))];
             if dominators.dominates(header, block) {
                 edges[block].push(header);
             }
@@ -274,14 +274,14 @@ mod tests {
             let mut rng = Rng::with_seed(seed);
             let cfg = random_graph(&mut rng);
             let timeline = Timeline::of(&cfg);
-            let mut assigning = cfg.order.clone();
+            let mut assigning = cfg.reverse_postorder.clone();
             assigning.retain(|&block| block == Block::ENTRY || rng.u8(..8) == 0);
             let times: Vec<Time> = assigning
                 .iter()
                 .map(|&block| timeline.time(block))
                 .collect();
 
-            for &block in &cfg.order {
+            for &block in &cfg.reverse_postorder {
                 let Some(dominator) = timeline.dominator_with_same_value(block, &times) else {
                     continue;
                 };

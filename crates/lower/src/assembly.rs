@@ -17,7 +17,7 @@ use ferrosol_sema::hir::{LocalId, VariableKind};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use indexmap::IndexMap;
 
-use crate::Symbol;
+use crate::LateBoundSymbol;
 use crate::body::Lowerer;
 use crate::emitter::Emitter;
 use crate::routines::{Coder, refers_to_memory};
@@ -234,7 +234,7 @@ impl<'a> YulHost<'a> for InlineHost<'_, 'a> {
                 None => emitter.value(0),
             },
             SolidityRef::Library(id) => emitter.op(
-                Op::LinkSymbol(lowerer.shared.registry.symbol(Symbol::Library(id))),
+                Op::LinkSymbol(lowerer.shared.registry.symbol(LateBoundSymbol::Library(id))),
                 &[],
             ),
             SolidityRef::Variable(id, _)

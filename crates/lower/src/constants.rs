@@ -45,7 +45,7 @@ impl ConstantSummary {
     fn add_expression(&mut self, expr: &Expr) {
         self.size = self.size.saturating_add(1);
         self.uses_memory |= !expr.ty.is_value_type();
-        with_stack(|| expr.each_operand(&mut |operand| self.add_expression(operand)));
+        with_stack(|| expr.for_each_operand(&mut |operand| self.add_expression(operand)));
     }
 }
 
@@ -66,7 +66,7 @@ impl Constants {
         }
         let variables = &shared.program.declarations.variables;
         let uses = &shared.program.initializer_uses[id];
-        let value = shared.program.definition(id);
+        let value = shared.program.constant_value(id);
         let names_code =
             !uses.calls.is_empty() || !uses.pointers.is_empty() || !uses.contracts.is_empty();
         let is_closed = !names_code && !uses.calls_pointer && !variables[id].ty.is_in_code();
@@ -97,7 +97,7 @@ impl Constants {
 
         // Only a value of one word can replace a use.
         let is_one_word =
-            value.ty.is_value_type() && shared.program.declarations.width(value.ty) == 1;
+            value.ty.is_value_type() && shared.program.declarations.stack_width(value.ty) == 1;
         if summary.is_large() && summary.is_closed && is_one_word {
             summary.checked = fold(shared, value, &large_operands, true);
             summary.unchecked = summary

@@ -41,7 +41,7 @@ pub(crate) fn lower_unit(
                 coder,
             } => {
                 let lowerer = lowerer.with_checks(is_checked).using_coder(coder);
-                code.without_marks(|| lowerer.lower_expr(shared.program.definition(id)))
+                code.without_marks(|| lowerer.lower_expr(shared.program.constant_value(id)))
             }
             LoweringUnit::Entry => {
                 match context.stage {
@@ -62,7 +62,7 @@ fn unit_header<'a, 'n>(
 ) -> FunctionHeader<'n> {
     let declarations = &program.declarations;
     let words =
-        |types: &[Ty<'a>]| -> usize { types.iter().map(|&ty| declarations.width(ty)).sum() };
+        |types: &[Ty<'a>]| -> usize { types.iter().map(|&ty| declarations.stack_width(ty)).sum() };
     let header = |span, parameter_count, result_count| FunctionHeader {
         name,
         span,
@@ -104,7 +104,7 @@ fn unit_header<'a, 'n>(
         LoweringUnit::Constant { id, .. } => header(
             declarations.variables[id].syntax.span,
             0,
-            declarations.width(program.definition(id).ty),
+            declarations.stack_width(program.constant_value(id).ty),
         ),
     }
 }

@@ -9,7 +9,7 @@ use ferrosol_sema::hir::{BaseCall, Body, ContractId, Expr, VariableId, VariableK
 use ferrosol_syntax::ast::{ContractKind, Mutability};
 use rustc_hash::FxHashMap;
 
-use crate::Symbol;
+use crate::LateBoundSymbol;
 use crate::body::{BodyFrame, Lowerer};
 use crate::routines::Lvalue;
 
@@ -208,25 +208,25 @@ impl<'a> Lowerer<'_, 'a> {
         let mut size = self.op(Op::DataSize(runtime), &[]);
         self.codecopy(start, self.op(Op::DataOffset(runtime), &[]), size);
 
-        let patch = |symbol: Symbol, value: Value| {
+        let patch = |symbol: LateBoundSymbol, value: Value| {
             let symbol = self.shared.registry.symbol(symbol);
             self.effect(Op::SetImmutable(symbol), &[start, value]);
         };
         for id in self.slots_of_kind(VariableKind::Immutable) {
             patch(
-                Symbol::Immutable(id),
+                LateBoundSymbol::Immutable(id),
                 self.load(&self.variable(id), self.coder)[0],
             );
         }
         if let Some(address) = own_address {
-            patch(Symbol::DeployAddress, address);
+            patch(LateBoundSymbol::DeployAddress, address);
         }
         for id in self.slots_of_kind(VariableKind::Code) {
             let lvalue = self.code_variable_in_memory(id);
             let value = self.load(&lvalue, self.coder);
             let written = self.write_code_data(lvalue.ty, &value, self.add(start, size));
-            patch(Symbol::Immutable(id), size);
-            patch(Symbol::Length(id), written.length);
+            patch(LateBoundSymbol::Immutable(id), size);
+            patch(LateBoundSymbol::Length(id), written.length);
             size = self.sub(written.end, start);
         }
         self.evm_return(start, size);

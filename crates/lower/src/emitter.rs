@@ -279,7 +279,7 @@ impl Emitter {
     ) -> Values {
         let first = self.new_block();
         let second = self.new_block();
-        let after = self.builder().new_block_with(count);
+        let after = self.builder().new_block_with_parameters(count);
         self.builder().branch(condition, first, second);
         self.builder().enter(first);
         let values = then();

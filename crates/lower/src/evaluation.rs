@@ -1,7 +1,7 @@
 //! Compile-time evaluation: an expression is lowered as it would be for a chain, and then run by
 //! the IR interpreter.
 
-use ferrosol_ir::interpret::{self, Budget, Ending, Halt};
+use ferrosol_ir::interpret::{self, Budget, Ending, EvaluationFailure};
 use ferrosol_ir::{Failure, Monitor, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{Declarations, ExternalFunction, Program};
 use ferrosol_sema::ty::Ty;
@@ -98,7 +98,11 @@ fn return_result<'a>(code: TypedEmitter<'_, 'a>, ty: Ty<'a>, value: &[Value]) {
 }
 
 /// Builds the diagnostic for an evaluation that has stopped without a result.
-fn explain_halt(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnostic> {
+fn explain_halt(
+    halt: EvaluationFailure,
+    span: Span,
+    declarations: &Declarations,
+) -> Box<Diagnostic> {
     let error = |code, message: &str| {
         Diagnostic::new(Phase::Mutability, ErrorType::Type, code, span, message)
     };
@@ -125,13 +129,13 @@ fn explain_halt(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diag
             );
             error(code::EVALUATION_LIMIT, &message)
         }
-        Ending::Outside(op) if belongs_to_external_call(op) => error(
+        Ending::NeedsWorld(op) if belongs_to_external_call(op) => error(
             code::EVALUATION_CALLS_CONTRACT,
             "The compiler calls no contract, not even a precompiled one. Compute this at run \
              time, perhaps into an `immutable`.",
         ),
-        Ending::Outside(_) => error(
-            code::EVALUATION_READS_ENVIRONMENT,
+        Ending::NeedsWorld(_) => error(
+            code::EVALUATION_INPUT_UNKNOWN,
             "Computing this reads the call or the chain. Pass what it needs as an argument.",
         ),
         _ => error(
@@ -153,7 +157,7 @@ fn explain_halt(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diag
         } else {
             "That is called from here."
         };
-        diagnostic = diagnostic.note(frame, note);
+        diagnostic = diagnostic.with_note(frame, note);
     }
     Box::new(diagnostic)
 }

@@ -200,7 +200,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             coder: Coder::of_file(self.shared, file),
             positions,
             constructor_slots,
-            pointers: program.reach[contract].pointers.clone(),
+            pointers: program.reachable[contract].pointers.clone(),
             instances: FxHashMap::default(),
             large_constants: FxHashMap::default(),
         }

@@ -61,9 +61,9 @@ use crate::context::LoweringUnit;
 pub use crate::evaluation::evaluate;
 use crate::instances::Planner;
 pub use crate::options::{Options, RevertStrings, Semantics};
-pub use crate::placement::Analysis;
+pub use crate::placement::ExposureAnalyzer;
 use crate::registry::Registry;
-pub use crate::yul_object::{LoweredYul, lower_object};
+pub use crate::yul_object::{LoweredYul, lower_yul_object};
 
 /// The IR of a set of contracts.
 pub struct Lowered {
@@ -72,13 +72,16 @@ pub struct Lowered {
     /// The selected contracts, and those whose code they embed.
     pub contracts: FxHashMap<ContractId, ContractObjects>,
     /// What each of `program.symbols` stands for. The name of a library's symbol is `file:Name`.
-    pub symbols: IndexVec<SymbolId, Symbol>,
+    pub symbols: IndexVec<SymbolId, LateBoundSymbol>,
 }
 
 impl Lowered {
     /// Returns the id of a symbol, and adds the symbol if the code does not use it.
-    // RENAME intern_symbol
-    pub fn symbol(&mut self, symbol: Symbol, declarations: &hir::Declarations) -> SymbolId {
+    pub fn intern_symbol(
+        &mut self,
+        symbol: LateBoundSymbol,
+        declarations: &hir::Declarations,
+    ) -> SymbolId {
         if let Some(id) = self.symbols.position(|&known| known == symbol) {
             return id;
         }
@@ -98,8 +101,7 @@ pub struct ContractObjects {
 
 /// A word of the code that is filled in after compilation, by the constructor or by the linker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-// RENAME LateBoundSymbol
-pub enum Symbol {
+pub enum LateBoundSymbol {
     /// The value of an immutable, or the offset at which the data of a `code` variable starts.
     Immutable(VariableId),
     /// The length of a `code` variable.
@@ -110,13 +112,13 @@ pub enum Symbol {
     Library(ContractId),
 }
 
-impl Symbol {
+impl LateBoundSymbol {
     fn name(self, declarations: &hir::Declarations) -> String {
         match self {
-            Symbol::Immutable(id) => declarations.variables[id].name.to_owned(),
-            Symbol::Length(id) => format!("{}.length", declarations.variables[id].name),
-            Symbol::DeployAddress => "library_deploy_address".to_owned(),
-            Symbol::Library(id) => declarations.qualified_name(id),
+            LateBoundSymbol::Immutable(id) => declarations.variables[id].name.to_owned(),
+            LateBoundSymbol::Length(id) => format!("{}.length", declarations.variables[id].name),
+            LateBoundSymbol::DeployAddress => "library_deploy_address".to_owned(),
+            LateBoundSymbol::Library(id) => declarations.qualified_name(id),
         }
     }
 }
@@ -134,7 +136,7 @@ impl SharedLowering<'_, '_> {
     fn lower_planned(&self, planner: &mut Planner, monitor: &Monitor) {
         let jobs = planner.take_jobs();
         let contexts = &planner.contexts;
-        monitor.spread(|| {
+        monitor.run_parallel(|| {
             jobs.par_iter().for_each(|job| {
                 let context = &contexts[job.context];
                 let name = job.unit.name(&self.program.declarations, context.contract);
@@ -147,12 +149,14 @@ impl SharedLowering<'_, '_> {
 }
 
 /// Returns the given contracts, followed by all those whose code they embed, directly or not.
-// RENAME with_embedded_contracts
-pub fn with_embedded(program: &hir::Program<'_>, selected: &[ContractId]) -> Vec<ContractId> {
+pub fn with_embedded_contracts(
+    program: &hir::Program<'_>,
+    selected: &[ContractId],
+) -> Vec<ContractId> {
     let mut order: indexmap::IndexSet<ContractId> = selected.iter().copied().collect();
     let mut next = 0;
     while let Some(&id) = order.get_index(next) {
-        order.extend(program.reach[id].contracts.keys());
+        order.extend(program.reachable[id].contracts.keys());
         next += 1;
     }
     order.into_iter().collect()
@@ -167,7 +171,7 @@ pub fn lower_contracts(
     order: &[ContractId],
     has_code: impl Fn(ContractId) -> bool,
     options: Options,
-    analysis: Option<Analysis>,
+    analysis: Option<ExposureAnalyzer>,
     monitor: &Monitor,
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let contracts = number_objects(order);
@@ -194,7 +198,7 @@ pub fn lower_contracts(
                         let entry_points = LoweringUnit::entry_points(program, id, stage);
                         placement::assume_exposed(
                             &shared,
-                            &program.reach[id].functions,
+                            &program.reachable[id].functions,
                             entry_points,
                         )
                     });
@@ -270,7 +274,7 @@ fn lower_exposed_again(
     planner: &mut Planner,
     objects: &mut IndexVec<ObjectId, ir::Object>,
     planned: &[(ObjectId, ContractId)],
-    analysis: Analysis,
+    analysis: ExposureAnalyzer,
     monitor: &Monitor,
 ) -> Vec<usize> {
     let exposures = shared.registry.with_functions(analysis);

@@ -34,8 +34,8 @@ use crate::context::{ContractContext, ExposedEntryPoints, LoweringUnit};
 
 /// The exposure analysis. It receives all functions with their markers, removes the markers, and
 /// returns its result for each function.
-// RENAME ExposureAnalyzer
-pub type Analysis<'f> = &'f dyn Fn(&mut IndexVec<FuncId, Function>) -> IndexVec<FuncId, Exposure>;
+pub type ExposureAnalyzer<'f> =
+    &'f dyn Fn(&mut IndexVec<FuncId, Function>) -> IndexVec<FuncId, Exposure>;
 
 /// Decides without an analysis: all `entry_points` are exposed if any of `functions` may depend on
 /// the layout of memory.

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::Symbol;
+use crate::LateBoundSymbol;
 use crate::routines::{MemoryMode, Routine};
 
 /// The program under construction, behind one lock.
@@ -26,7 +26,7 @@ struct Tables<'a> {
     functions: IndexVec<FuncId, Option<Function>>,
     routines: FxHashMap<MemoryMode, FxHashMap<Routine<'a>, FuncId>>,
     blobs: IndexSet<&'a [u8]>,
-    symbols: IndexSet<Symbol>,
+    symbols: IndexSet<LateBoundSymbol>,
     errors: Vec<Diagnostic>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Registry<'a> {
         BlobId::new(self.tables().blobs.insert_full(bytes).0)
     }
 
-    pub(crate) fn symbol(&self, symbol: Symbol) -> SymbolId {
+    pub(crate) fn symbol(&self, symbol: LateBoundSymbol) -> SymbolId {
         SymbolId::new(self.tables().symbols.insert_full(symbol).0)
     }
 
@@ -109,7 +109,7 @@ impl<'a> Registry<'a> {
         self,
         objects: IndexVec<ObjectId, ir::Object>,
         declarations: &Declarations,
-    ) -> Result<(ir::Program, IndexVec<SymbolId, Symbol>), Vec<Diagnostic>> {
+    ) -> Result<(ir::Program, IndexVec<SymbolId, LateBoundSymbol>), Vec<Diagnostic>> {
         let Tables {
             functions,
             blobs,

@@ -36,8 +36,7 @@ pub struct LoweredYul {
 }
 
 /// Lowers a checked Yul object.
-// RENAME lower_yul_object
-pub fn lower_object(object: &Object) -> LoweredYul {
+pub fn lower_yul_object(object: &Object) -> LoweredYul {
     let mut lowerer = ObjectLowerer::default();
     let root = lowerer.add_object(object, 0);
     let ObjectLowerer {
@@ -58,7 +57,7 @@ pub fn lower_object(object: &Object) -> LoweredYul {
     for function in &mut program.functions {
         function.attributes.memory = ir::MemoryModel::Exposed;
     }
-    program.spread_memory_models();
+    program.propagate_memory_models();
 
     let deployed = children[&root].iter().find_map(|&child| match child {
         Data::Object(id) => Some(id),

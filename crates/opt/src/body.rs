@@ -8,35 +8,34 @@ use fixedbitset::FixedBitSet;
 use oxc_index::IndexVec;
 
 use crate::journal::Decision;
-use crate::lattice::Fact;
-use crate::settings::Settings;
-use crate::summary::Summary;
+use crate::lattice::LatticeValue;
+use crate::settings::OptimizerSettings;
+use crate::summary::FunctionSummary;
 
 /// A value is small if it has at most this many bits.
 pub(crate) const SMALL_VALUE_BITS: usize = 128;
 
 /// The functions of one object.
-pub(crate) type Bodies = IndexVec<FuncId, Body>;
+pub(crate) type Bodies = IndexVec<FuncId, AnalyzedBody>;
 
 /// What a call to each function can do.
-pub(crate) type FunctionSummaries = IndexVec<FuncId, Summary>;
+pub(crate) type FunctionSummaries = IndexVec<FuncId, FunctionSummary>;
 
 /// What holds of the arguments of one call.
 #[derive(Clone)]
 pub(crate) struct CallFacts {
     pub callee: FuncId,
-    pub arguments: Vec<Fact>,
+    pub arguments: Vec<LatticeValue>,
 }
 
 /// A function under optimization, with the facts that passes have learned about it.
 #[derive(Clone)]
-// RENAME AnalyzedBody
-pub(crate) struct Body {
+pub(crate) struct AnalyzedBody {
     pub function: Function,
     /// What holds of each parameter at every call. Empty if nothing is known.
-    pub parameters: Vec<Fact>,
+    pub parameters: Vec<LatticeValue>,
     /// What holds of each result. Empty if nothing is known.
-    pub results: Vec<Fact>,
+    pub results: Vec<LatticeValue>,
     /// The facts about each call from the last run of `simplify`, if there has been one.
     pub calls: Option<Vec<CallFacts>>,
     /// The values known to point into the heap.
@@ -51,10 +50,10 @@ pub(crate) struct Body {
     pub starts_object: bool,
 }
 
-impl Body {
+impl AnalyzedBody {
     /// Wraps a function about which nothing is known yet.
-    pub(crate) fn new(function: Function) -> Body {
-        Body {
+    pub(crate) fn new(function: Function) -> AnalyzedBody {
+        AnalyzedBody {
             function,
             parameters: Vec::new(),
             results: Vec::new(),
@@ -68,10 +67,10 @@ impl Body {
     }
 
     /// An empty body that takes the place of a function which is being worked on or has no callers.
-    pub(crate) fn placeholder() -> Body {
+    pub(crate) fn placeholder() -> AnalyzedBody {
         let mut function = Function::new("", Span::NONE, 0, 0);
         function.attributes.inlining = ferrosol_ir::Inlining::Never;
-        Body::new(function)
+        AnalyzedBody::new(function)
     }
 
     /// Whether a value is known to have at most [`SMALL_VALUE_BITS`] bits.
@@ -102,9 +101,8 @@ pub(crate) fn call_graph(bodies: &Bodies) -> CallGraph {
 
 /// What a pass may consult besides its own function.
 #[derive(Clone, Copy)]
-// RENAME PassContext
-pub(crate) struct Context<'a> {
-    pub settings: &'a Settings,
+pub(crate) struct PassContext<'a> {
+    pub settings: &'a OptimizerSettings,
     /// Indexed like the callees of the function under optimization.
     pub summaries: &'a FunctionSummaries,
     /// The functions of the whole program, as far as they have been prepared.
@@ -114,10 +112,10 @@ pub(crate) struct Context<'a> {
     pub reaches_recursion: bool,
 }
 
-impl<'a> Context<'a> {
+impl<'a> PassContext<'a> {
     /// The same context with other summaries.
-    pub(crate) fn with_summaries(self, summaries: &'a FunctionSummaries) -> Context<'a> {
-        Context { summaries, ..self }
+    pub(crate) fn with_summaries(self, summaries: &'a FunctionSummaries) -> PassContext<'a> {
+        PassContext { summaries, ..self }
     }
 
     /// The most that an operation can do. For a call, the summary of its callee says that.

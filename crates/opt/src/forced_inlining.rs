@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 
 use crate::names;
-use crate::settings::Settings;
+use crate::settings::OptimizerSettings;
 
 /// The most instructions that forced inlining may add to one object. The largest deployable
 /// contract has about a tenth as many.
@@ -20,7 +20,7 @@ const MAX_ADDED_INSTRUCTIONS: usize = 100_000;
 /// an error if the copies would be too large.
 pub fn check_forced_inlining(
     program: &Program,
-    settings: &Settings,
+    settings: &OptimizerSettings,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     let is_marked = |id: FuncId| program.functions[id].attributes.inlining == Inlining::Always;
     if !program.functions.indices().any(is_marked) {
@@ -56,7 +56,11 @@ pub fn check_forced_inlining(
     Ok(warnings)
 }
 
-fn reason_not_inlined(id: FuncId, graph: &CallGraph, settings: &Settings) -> Option<&'static str> {
+fn reason_not_inlined(
+    id: FuncId,
+    graph: &CallGraph,
+    settings: &OptimizerSettings,
+) -> Option<&'static str> {
     if !settings.optimize {
         Some("the optimizer is off")
     } else if !settings.passes.includes(names::INLINE) {

@@ -25,34 +25,30 @@ const DIFF_CONTEXT_LINES: usize = 2;
 
 /// A record of the optimizer's work, which the passes share.
 #[derive(Debug, Default)]
-pub struct Journal(Mutex<Entries>);
+pub struct Journal(Mutex<JournalEntries>);
 
 /// The content of a [`Journal`].
 #[derive(Debug, Default)]
-// RENAME JournalEntries
-pub struct Entries {
+pub struct JournalEntries {
     /// One for each run of a pass that changed a function, in order.
-    pub changes: Vec<Change>,
+    pub changes: Vec<PassChange>,
     /// The transformations that were applied.
     pub decisions: Vec<Decision>,
     /// The latest reason for each transformation that was not applied.
-    // RENAME rejections
-    pub refusals: IndexMap<DecisionKey, Decision>,
+    pub rejections: IndexMap<DecisionKey, Decision>,
     /// What the running pass has decided to apply.
     pending: Vec<Decision>,
 }
 
 /// What one run of a pass did to one function.
 #[derive(Debug)]
-// RENAME PassChange
-pub struct Change {
+pub struct PassChange {
     /// The name of the pass, as users know it.
     pub pass: &'static str,
     /// The name of the function.
     pub function: Arc<str>,
     /// A unified diff of the function's IR text.
-    // RENAME diff
-    pub difference: String,
+    pub diff: String,
 }
 
 /// Why a transformation was applied or rejected at one place.
@@ -100,7 +96,7 @@ impl Decision {
 
 impl Journal {
     /// Locks the journal, and gives access to what it has recorded.
-    pub fn entries(&self) -> MutexGuard<'_, Entries> {
+    pub fn entries(&self) -> MutexGuard<'_, JournalEntries> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -110,7 +106,7 @@ impl Journal {
         if is_applied {
             entries.pending.push(decision);
         } else {
-            entries.refusals.insert(decision.key(), decision);
+            entries.rejections.insert(decision.key(), decision);
         }
     }
 
@@ -135,14 +131,14 @@ impl Journal {
             .unified_diff()
             .context_radius(DIFF_CONTEXT_LINES)
             .to_string();
-        entries.changes.push(Change {
+        entries.changes.push(PassChange {
             pass,
             function: after.name.clone(),
-            difference,
+            diff: difference,
         });
 
         for decision in pending {
-            entries.refusals.swap_remove(&decision.key());
+            entries.rejections.swap_remove(&decision.key());
             entries.decisions.push(decision);
         }
         for (inst, change) in find_inst_changes(before, after) {
@@ -181,7 +177,7 @@ enum InstChange {
 fn find_inst_changes(before: &Function, after: &Function) -> Vec<(Inst, InstChange)> {
     let cfg = Cfg::new(after);
     let mut new_blocks: IndexVec<Inst, Option<Block>> = index_vec![None; after.insts.len()];
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         for &inst in &after.blocks[block].insts {
             new_blocks[inst] = Some(block);
         }
@@ -193,7 +189,7 @@ fn find_inst_changes(before: &Function, after: &Function) -> Vec<(Inst, InstChan
             .is_some_and(|last| matches!(last.op, Op::Fail(_)))
     };
     let mut changes = Vec::new();
-    for block in Cfg::new(before).order {
+    for block in Cfg::new(before).reverse_postorder {
         let still_runs = block.index() < after.blocks.len() && cfg.is_reachable(block);
         if !still_runs || (always_fails(after, block) && !always_fails(before, block)) {
             continue;

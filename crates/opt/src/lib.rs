@@ -19,11 +19,11 @@ mod rules;
 mod settings;
 mod summary;
 
-pub use analysis::widths::{Widths, widths};
+pub use analysis::widths::{Widths, infer_widths};
 pub use exposure::find_exposure;
 pub use forced_inlining::check_forced_inlining;
-pub use journal::{Change, Decision, Entries, Journal};
+pub use journal::{Decision, Journal, JournalEntries, PassChange};
 pub use names::pass_names;
 pub use passes::expand::can_expand;
-pub use pipeline::{Shared, finish, optimize_module, prepare};
-pub use settings::{PassSelection, Settings};
+pub use pipeline::{PreparedSummaries, finish, optimize_module, prepare};
+pub use settings::{OptimizerSettings, PassSelection};

@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::{Counts, EvmVersion, Object};
+use ferrosol_ir::{EvmVersion, Object, ProfileCounts};
 
 use crate::journal::Journal;
 use crate::names::pass_names;
 
 /// The settings of one run of the optimizer.
 #[derive(Clone, Debug)]
-// RENAME OptimizerSettings
-pub struct Settings {
+pub struct OptimizerSettings {
     /// Whether any optional pass runs.
     pub optimize: bool,
     /// How often the deployed code is expected to be called.
@@ -21,40 +20,37 @@ pub struct Settings {
     /// Whether the verifier runs after every pass.
     pub verify: bool,
     /// On how many inputs the interpreter runs each function before and after every pass.
-    // RENAME differential_runs
-    pub trial_runs: u64,
+    pub differential_runs: u64,
     /// The optional passes that run when optimizing.
     pub passes: PassSelection,
     /// Whether to avoid the optimizations that keep more values on the stack.
-    // RENAME conserves_stack
-    pub spares_stack: bool,
+    pub conserves_stack: bool,
     /// The execution counts from a profile of the object.
-    pub counts: Option<Arc<Counts>>,
+    pub counts: Option<Arc<ProfileCounts>>,
     /// A factor on all frequencies, which makes gas weigh that much more than `runs` says.
-    // RENAME profile_weight
-    pub emphasis: f32,
+    pub profile_weight: f32,
     /// Where to record what the passes do, for the explorer.
     pub journal: Option<Arc<Journal>>,
 }
 
-impl Default for Settings {
-    fn default() -> Settings {
-        Settings {
+impl Default for OptimizerSettings {
+    fn default() -> OptimizerSettings {
+        OptimizerSettings {
             optimize: true,
             runs: 200,
             evm_version: EvmVersion::Osaka,
             verify: false,
-            trial_runs: 0,
+            differential_runs: 0,
             passes: PassSelection::default(),
-            spares_stack: false,
+            conserves_stack: false,
             counts: None,
-            emphasis: 1.0,
+            profile_weight: 1.0,
             journal: None,
         }
     }
 }
 
-impl Settings {
+impl OptimizerSettings {
     /// The prices of bytes and gas in the code of `object`.
     pub fn cost_model(&self, object: &Object) -> CostModel {
         if object.is_creation {

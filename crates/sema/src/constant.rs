@@ -19,8 +19,7 @@ const MAX_DEPTH: usize = 32;
 
 /// What a name in a constant expression refers to.
 #[derive(Clone, Copy, Debug)]
-// RENAME NameLookup
-pub enum Meaning<'a> {
+pub enum NameLookup<'a> {
     /// A constant, with the scope in which its definition is evaluated.
     Constant(Scope, &'a ast::Variable<'a>),
     /// No declaration has the name, so it may be a built-in.
@@ -46,21 +45,19 @@ enum ConstantValue<'a> {
 }
 
 /// The result of an evaluation. `Ok(None)` means that the value is not known at compile time.
-// RENAME ConstantResult
-pub(crate) type Outcome<T> = Result<Option<T>, Box<Diagnostic>>;
+pub(crate) type ConstantResult<T> = Result<Option<T>, Box<Diagnostic>>;
 
 /// Evaluates constant expressions, and caches the values of named constants.
-// RENAME ConstantEvaluator
-pub struct Evaluator<'e, 'a> {
+pub struct ConstantEvaluator<'e, 'a> {
     /// Only its `types` need to be complete.
     declarations: &'e Declarations<'a>,
     /// Looks up a name in a scope.
-    meaning: &'e dyn Fn(Scope, &str) -> Meaning<'a>,
+    meaning: &'e dyn Fn(Scope, &str) -> NameLookup<'a>,
     /// Whether a local variable shadows a name in the outermost expression.
     is_local: &'e dyn Fn(&str) -> bool,
     /// Supplies the value of an integer constant that needs more than arithmetic, such as a call.
     /// Only the `next` language allows those.
-    pub(crate) computed: &'e dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
+    pub(crate) computed: &'e dyn Fn(&ast::Variable<'a>) -> ConstantResult<U256>,
     /// The phase to which errors are attributed.
     phase: Phase,
     /// The values of the constants that have been evaluated.
@@ -69,16 +66,16 @@ pub struct Evaluator<'e, 'a> {
     depth: usize,
 }
 
-impl<'e, 'a> Evaluator<'e, 'a> {
+impl<'e, 'a> ConstantEvaluator<'e, 'a> {
     /// Creates an evaluator. `meaning` looks up names, and `is_local` tells which names are
     /// shadowed by local variables where the expression is written.
     pub fn new(
         declarations: &'e Declarations<'a>,
-        meaning: &'e dyn Fn(Scope, &str) -> Meaning<'a>,
+        meaning: &'e dyn Fn(Scope, &str) -> NameLookup<'a>,
         is_local: &'e dyn Fn(&str) -> bool,
         phase: Phase,
     ) -> Self {
-        Evaluator {
+        ConstantEvaluator {
             declarations,
             meaning,
             is_local,
@@ -90,23 +87,27 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     /// Evaluates `expr`, or returns `None` if it is not a constant number. An error is fatal.
-    pub fn number(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<Number<'a>> {
+    pub fn number(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> ConstantResult<Number<'a>> {
         Ok(match self.value(scope, expr)? {
             Some(ConstantValue::Number(number)) => Some(number),
             _ => None,
         })
     }
 
-    fn value(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<ConstantValue<'a>> {
+    fn value(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> ConstantResult<ConstantValue<'a>> {
         with_stack(|| self.value_by_kind(scope, expr))
     }
 
-    fn value_by_kind(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<ConstantValue<'a>> {
+    fn value_by_kind(
+        &mut self,
+        scope: Scope,
+        expr: &ast::Expr<'a>,
+    ) -> ConstantResult<ConstantValue<'a>> {
         let number = match expr.kind {
             ExprKind::Tuple([Some(inner)]) => return self.value(scope, inner),
             ExprKind::String { bytes, .. } => return Ok(Some(ConstantValue::Text(bytes))),
             ExprKind::Ident(name) => match self.meaning_of(scope, name) {
-                Meaning::Constant(home, constant) => return self.constant(home, constant),
+                NameLookup::Constant(home, constant) => return self.constant(home, constant),
                 _ => None,
             },
             ExprKind::Number { text, unit } if !looks_like_address(text, unit) => {
@@ -141,9 +142,9 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     /// Looks up a name. Local variables are not visible within the definition of a constant.
-    fn meaning_of(&self, scope: Scope, name: &str) -> Meaning<'a> {
+    fn meaning_of(&self, scope: Scope, name: &str) -> NameLookup<'a> {
         if self.depth == 0 && (self.is_local)(name) {
-            Meaning::Other
+            NameLookup::Other
         } else {
             (self.meaning)(scope, name)
         }
@@ -154,7 +155,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         let ExprKind::Ident(name @ "erc7201") = callee.kind else {
             return false;
         };
-        matches!(self.meaning_of(scope, name), Meaning::Undeclared)
+        matches!(self.meaning_of(scope, name), NameLookup::Undeclared)
     }
 
     /// Evaluates a named constant and converts the value to its declared type.
@@ -162,7 +163,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         &mut self,
         scope: Scope,
         constant: &'a ast::Variable<'a>,
-    ) -> Outcome<ConstantValue<'a>> {
+    ) -> ConstantResult<ConstantValue<'a>> {
         let TypeNameKind::Elementary(declared) = constant.ty.kind else {
             return Ok(None);
         };
@@ -223,7 +224,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         span: Span,
         op: UnaryOp,
         operand: &ast::Expr<'a>,
-    ) -> Outcome<Number<'a>> {
+    ) -> ConstantResult<Number<'a>> {
         let Some(operand) = self.number(scope, operand)? else {
             return Ok(None);
         };
@@ -243,7 +244,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         op: BinaryOp,
         left: &ast::Expr<'a>,
         right: &ast::Expr<'a>,
-    ) -> Outcome<Number<'a>> {
+    ) -> ConstantResult<Number<'a>> {
         // The right operand may report an error even if the left one is not constant.
         let left = self.number(scope, left)?;
         let right = self.number(scope, right)?;
@@ -289,7 +290,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         ty: Ty<'a>,
         code: ErrorCode,
         span: Span,
-    ) -> Outcome<Number<'a>> {
+    ) -> ConstantResult<Number<'a>> {
         let overflow = || {
             let message = format!(
                 "This constant overflows `{}`. Use a wider type.",

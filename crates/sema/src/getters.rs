@@ -38,5 +38,5 @@ pub(crate) fn getter_signature<'a>(
         .into_iter()
         .map(|ty| types.with_location(ty, Location::Memory))
         .collect();
-    (types.store(&parameters), types.store(&returns))
+    (types.alloc_slice(&parameters), types.alloc_slice(&returns))
 }

@@ -17,12 +17,13 @@ const SLOT_BYTES: u8 = 32;
 impl<'a> Declarations<'a> {
     /// Returns the number of stack words in a value. A data enum has one for its tag, and room for
     /// its largest payload.
-    // RENAME stack_width
-    pub fn width(&self, ty: Ty<'a>) -> usize {
+    pub fn stack_width(&self, ty: Ty<'a>) -> usize {
         match *ty.unwrapped() {
-            TyKind::Tuple(components) => {
-                components.iter().flatten().map(|&ty| self.width(ty)).sum()
-            }
+            TyKind::Tuple(components) => components
+                .iter()
+                .flatten()
+                .map(|&ty| self.stack_width(ty))
+                .sum(),
             // An address and a selector.
             TyKind::Function(FunctionType {
                 kind: CallKind::External,
@@ -33,10 +34,10 @@ impl<'a> Declarations<'a> {
             {
                 2
             }
-            TyKind::Data(id) => *self.structs[id].words.get_or_init(|| {
+            TyKind::DataEnum(id) => *self.structs[id].words.get_or_init(|| {
                 let of_variant = |variant| {
                     self.payload(variant)
-                        .map(|ty| self.width(ty))
+                        .map(|ty| self.stack_width(ty))
                         .fold(1, usize::saturating_add)
                 };
                 self.variants(id).map(of_variant).max().unwrap_or(1)
@@ -75,7 +76,7 @@ impl<'a> Declarations<'a> {
     pub fn storage_slots(&self, ty: Ty<'a>) -> U256 {
         match *ty.unwrapped() {
             TyKind::Struct(id, _) => self.struct_layout(id).slots,
-            TyKind::Data(id) => self
+            TyKind::DataEnum(id) => self
                 .variants(id)
                 .map(|variant| self.struct_layout(variant).slots)
                 .max()

@@ -42,16 +42,15 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 use crate::hir::{Annotations, ContractId, Declarations, Program};
-use crate::instantiate::Lengths;
+use crate::instantiate::LengthConstants;
 pub use crate::instantiate::{ConstEvalRequest, ConstValue, Evaluate};
-use crate::names::Names;
+use crate::names::NameTables;
 use crate::report::Reporter;
 use crate::suggestions::NameList;
 
 /// A file that was parsed without errors.
 #[derive(Clone)]
-// RENAME ParsedSource
-pub struct Source<'a> {
+pub struct ParsedSource<'a> {
     /// The source unit name, by which imports and outputs refer to the file.
     pub name: &'a str,
     /// The file's syntax tree.
@@ -69,8 +68,7 @@ pub struct Options {
     pub optimize: bool,
     /// Whether the side effects of an expression that names a type run wherever it is written, as
     /// they do under `viaIR`.
-    // RENAME evaluates_type_expressions
-    pub evaluates_types: bool,
+    pub evaluates_type_expressions: bool,
     /// Whether to fill [`Analysis::annotations`].
     pub annotate: bool,
 }
@@ -86,50 +84,46 @@ pub struct Analysis<'a> {
 }
 
 /// Everything that the checks produce apart from the typed tree.
-// RENAME CheckOutput
-struct Findings<'a> {
+struct CheckOutput<'a> {
     report: Reporter,
     /// The annotations from each checker that has made any.
-    // RENAME annotations
-    notes: Vec<hir::Notes<'a>>,
+    annotations: Vec<hir::PartialAnnotations<'a>>,
 }
 
-impl<'a> Findings<'a> {
+impl<'a> CheckOutput<'a> {
     /// Appends the diagnostics and the annotations of one checker.
-    fn absorb(&mut self, (report, notes): (Reporter, hir::Notes<'a>)) {
+    fn absorb(&mut self, (report, notes): (Reporter, hir::PartialAnnotations<'a>)) {
         self.report.absorb(report);
         if !notes.nodes.is_empty() || !notes.assembly.is_empty() {
-            self.notes.push(notes);
+            self.annotations.push(notes);
         }
     }
 }
 
 /// The services and settings that all iterations of the analysis share.
 #[derive(Clone, Copy)]
-// RENAME AnalysisSetup
-struct Setup<'c, 'a> {
+struct AnalysisSetup<'c, 'a> {
     arena: &'a Herd,
     options: Options,
     monitor: &'c Monitor,
     /// Runs an expression at compile time. The caller supplies it, since it needs the IR.
     evaluate: Evaluate<'c, 'a>,
     /// The values of the computed constants that array lengths need.
-    lengths: &'c Lengths,
+    lengths: &'c LengthConstants,
 }
 
 /// The read-only data that every check may consult.
 #[derive(Clone, Copy)]
-// RENAME CheckContext
-struct Context<'c, 'a> {
-    setup: Setup<'c, 'a>,
+struct CheckContext<'c, 'a> {
+    setup: AnalysisSetup<'c, 'a>,
     declarations: &'c Declarations<'a>,
-    names: &'c Names<'a>,
+    names: &'c NameTables<'a>,
 }
 
-impl<'c, 'a> std::ops::Deref for Context<'c, 'a> {
-    type Target = Setup<'c, 'a>;
+impl<'c, 'a> std::ops::Deref for CheckContext<'c, 'a> {
+    type Target = AnalysisSetup<'c, 'a>;
 
-    fn deref(&self) -> &Setup<'c, 'a> {
+    fn deref(&self) -> &AnalysisSetup<'c, 'a> {
         &self.setup
     }
 }
@@ -142,15 +136,15 @@ impl<'c, 'a> std::ops::Deref for Context<'c, 'a> {
 /// ends. Classic Solidity needs a single iteration.
 pub fn analyze<'a>(
     arena: &'a Herd,
-    sources: &IndexVec<FileId, Source<'a>>,
+    sources: &IndexVec<FileId, ParsedSource<'a>>,
     roots: &[FileId],
     options: Options,
     monitor: &Monitor,
     evaluate: Evaluate<'_, 'a>,
 ) -> Analysis<'a> {
     let order = names::import_order(sources, roots);
-    let lengths = Lengths::default();
-    let setup = Setup {
+    let lengths = LengthConstants::default();
+    let setup = AnalysisSetup {
         arena,
         options,
         monitor,
@@ -167,15 +161,15 @@ pub fn analyze<'a>(
 /// Runs one iteration. Returns `None` if it has computed constants that array lengths were waiting
 /// for, so that the analysis must start over.
 fn analyze_once<'a>(
-    setup: Setup<'_, 'a>,
-    sources: IndexVec<FileId, Source<'a>>,
+    setup: AnalysisSetup<'_, 'a>,
+    sources: IndexVec<FileId, ParsedSource<'a>>,
     order: &[FileId],
 ) -> Option<Analysis<'a>> {
     let mut report = Reporter::new(Phase::SyntaxCheck, Span::NONE);
     let (mut declarations, mut names) =
         declare::collect(setup.arena, sources, order, setup.options, &mut report);
-    names::import(&declarations, &mut names, order, &mut report);
-    names::inherit(&mut declarations, &mut names, &mut report);
+    names::resolve_imports(&declarations, &mut names, order, &mut report);
+    names::resolve_inheritance(&mut declarations, &mut names, &mut report);
     if report.has_fatal() {
         return Some(Analysis {
             program: None,
@@ -184,19 +178,20 @@ fn analyze_once<'a>(
         });
     }
 
-    let mut findings = Findings {
+    let mut findings = CheckOutput {
         report,
-        notes: Vec::new(),
+        annotations: Vec::new(),
     };
     declare::resolve(setup, &mut declarations, &mut names, &mut findings);
     if !findings.report.has_fatal() {
-        let context = Context {
+        let context = CheckContext {
             setup,
             declarations: &declarations,
             names: &names,
         };
-        declarations.documented_by = declare::documentation::check(context, &mut findings.report);
-        let context = Context {
+        declarations.inheritdoc_bases =
+            declare::documentation::check(context, &mut findings.report);
+        let context = CheckContext {
             setup,
             declarations: &declarations,
             names: &names,
@@ -204,17 +199,20 @@ fn analyze_once<'a>(
         contracts::check(context, order, &mut findings);
     }
 
-    let context = Context {
+    let context = CheckContext {
         setup,
         declarations: &declarations,
         names: &names,
     };
     let checked = check::check_all(context, &mut findings);
     let (mut program, accesses) = checked.into_program(declarations);
-    let Findings { mut report, notes } = findings;
-    if setup.lengths.are_wanted() {
-        program_checks::among_constants(&program, &mut report);
-        instantiate::lengths(setup, &mut program, &report);
+    let CheckOutput {
+        mut report,
+        annotations: notes,
+    } = findings;
+    if setup.lengths.has_pending() {
+        program_checks::check_constant_cycles(&program, &mut report);
+        instantiate::evaluate_pending_lengths(setup, &mut program, &report);
         return None;
     }
     check_whole_program(setup, &mut program, &accesses, &mut report);
@@ -236,17 +234,17 @@ fn analyze_once<'a>(
 /// Runs the checks that need all bodies, instantiates generic code, and finds what each contract
 /// can reach.
 fn check_whole_program<'a>(
-    setup: Setup<'_, 'a>,
+    setup: AnalysisSetup<'_, 'a>,
     program: &mut Program<'a>,
     accesses: &IndexVec<hir::FunctionId, check::Accesses>,
     report: &mut Reporter,
 ) {
-    let can_check_contracts =
-        !report.failed_by(Phase::TypeCheck) && program_checks::check_bodies(program, accesses, report);
+    let can_check_contracts = !report.has_failed_by(Phase::TypeCheck)
+        && program_checks::check_bodies(program, accesses, report);
 
-    if program.declarations.has_next && !report.failed_by(Phase::Mutability) {
+    if program.declarations.has_next && !report.has_failed_by(Phase::Mutability) {
         setup.monitor.run("instantiate", "the sources", || {
-            instantiate::all(setup, program, report)
+            instantiate::make_concrete(setup, program, report)
         });
     }
 
@@ -255,8 +253,8 @@ fn check_whole_program<'a>(
         .map(ContractId::new);
     let reach: Vec<_> = setup
         .monitor
-        .spread(|| contracts.map(|id| program.find_reach(id)).collect());
-    program.reach = reach.into();
+        .run_parallel(|| contracts.map(|id| program.compute_reachable(id)).collect());
+    program.reachable = reach.into();
 
     if can_check_contracts {
         program_checks::check_contracts(program, report);
@@ -268,7 +266,7 @@ fn final_diagnostics<'a>(
     report: Reporter,
     order: &[FileId],
     declarations: &Declarations<'a>,
-    names: &Names<'a>,
+    names: &NameTables<'a>,
 ) -> Vec<Diagnostic> {
     report.finish(order, declarations, |list| match list {
         NameList::InScope(scope) => names.in_scope(scope).map(|(name, _)| name).collect(),
@@ -286,8 +284,8 @@ fn final_diagnostics<'a>(
 /// Merges the annotations of all checkers, and adds the names that each file exports.
 fn merge_annotations<'a>(
     declarations: &Declarations<'a>,
-    names: &Names<'a>,
-    notes: Vec<hir::Notes<'a>>,
+    names: &NameTables<'a>,
+    notes: Vec<hir::PartialAnnotations<'a>>,
 ) -> Annotations<'a> {
     let unit_ids = declarations.units.iter().map(|unit| unit.syntax.id);
     let mut annotations = Annotations::new(unit_ids, notes);

@@ -52,12 +52,11 @@ impl DiagnosticKey {
 }
 
 /// Adds details to the diagnostic that has just been reported.
-// RENAME DiagnosticBuilder
-pub(crate) struct Entry<'r> {
+pub(crate) struct DiagnosticBuilder<'r> {
     reporter: &'r mut Reporter,
 }
 
-impl Entry<'_> {
+impl DiagnosticBuilder<'_> {
     fn diagnostic(&mut self) -> &mut Diagnostic {
         let record = self.reporter.records.last_mut();
         &mut record
@@ -73,7 +72,7 @@ impl Entry<'_> {
 
     /// Marks an error after which solc checks nothing more.
     pub(crate) fn fatal(mut self) -> Self {
-        self.diagnostic().fatal = true;
+        self.diagnostic().is_fatal = true;
         self
     }
 
@@ -127,7 +126,7 @@ impl Reporter {
     }
 
     /// Reports a diagnostic that already has its phase.
-    pub(crate) fn push(&mut self, diagnostic: Diagnostic) -> Entry<'_> {
+    pub(crate) fn push(&mut self, diagnostic: Diagnostic) -> DiagnosticBuilder<'_> {
         let subject = if self.subject.is_none() {
             diagnostic.span
         } else {
@@ -137,7 +136,7 @@ impl Reporter {
             subject,
             diagnostic,
         });
-        Entry { reporter: self }
+        DiagnosticBuilder { reporter: self }
     }
 
     /// Reports a diagnostic of any kind in the current phase.
@@ -147,7 +146,7 @@ impl Reporter {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Entry<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.push(Diagnostic::new(self.phase, kind, code, span, message))
     }
 
@@ -157,7 +156,7 @@ impl Reporter {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Entry<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.add(ErrorType::Type, code, span, message)
     }
 
@@ -167,7 +166,7 @@ impl Reporter {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Entry<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.add(ErrorType::Declaration, code, span, message)
     }
 
@@ -177,7 +176,7 @@ impl Reporter {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Entry<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.add(ErrorType::Syntax, code, span, message)
             .during(Phase::SyntaxCheck)
     }
@@ -188,7 +187,7 @@ impl Reporter {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Entry<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.add(ErrorType::Warning, code, span, message)
     }
 
@@ -228,8 +227,7 @@ impl Reporter {
     }
 
     /// Whether an error has been reported in `phase` or an earlier one.
-    // RENAME has_failed_by
-    pub(crate) fn failed_by(&self, phase: Phase) -> bool {
+    pub(crate) fn has_failed_by(&self, phase: Phase) -> bool {
         self.diagnostics()
             .any(|diagnostic| diagnostic.is_error() && diagnostic.phase <= phase)
     }
@@ -242,7 +240,7 @@ impl Reporter {
 
     /// Whether an error has been reported after which solc checks nothing more.
     pub(crate) fn has_fatal(&self) -> bool {
-        self.diagnostics().any(|diagnostic| diagnostic.fatal)
+        self.diagnostics().any(|diagnostic| diagnostic.is_fatal)
     }
 
     /// Returns the diagnostics in the order in which they were reported, without cutting the list.
@@ -341,7 +339,7 @@ fn reached_by_solc(records: Vec<Record>, declarations: &Declarations<'_>) -> Vec
             first_failed_phase.get_or_insert(phase);
             cutoff = cutoff.or_else(|| Cutoff::after_error(phase, subject, declarations));
         }
-        let is_fatal = diagnostic.fatal;
+        let is_fatal = diagnostic.is_fatal;
         kept.push(diagnostic);
         if is_fatal {
             break;

@@ -9,8 +9,7 @@ use crate::report::Reporter;
 /// release will make a keyword.
 ///
 /// `is_external` exempts a declaration whose name is part of a contract's external interface.
-// RENAME check_reserved_name
-pub(crate) fn check_name(
+pub(crate) fn check_reserved_name(
     name: &str,
     span: Span,
     is_external: bool,

@@ -148,8 +148,7 @@ pub struct Diagnostic {
     /// When solc would report it.
     pub phase: Phase,
     /// Whether solc abandons its phase at this diagnostic.
-    // RENAME is_fatal
-    pub fatal: bool,
+    pub is_fatal: bool,
 }
 
 impl Diagnostic {
@@ -181,7 +180,7 @@ impl Diagnostic {
             span,
             notes: Vec::new(),
             phase,
-            fatal: false,
+            is_fatal: false,
         }
     }
 
@@ -189,15 +188,14 @@ impl Diagnostic {
     #[must_use]
     pub fn fatal(self) -> Diagnostic {
         Diagnostic {
-            fatal: true,
+            is_fatal: true,
             ..self
         }
     }
 
     /// Adds a second place that explains the diagnostic.
     #[must_use]
-    // RENAME with_note
-    pub fn note(mut self, span: Span, message: impl Into<String>) -> Diagnostic {
+    pub fn with_note(mut self, span: Span, message: impl Into<String>) -> Diagnostic {
         self.notes.push(Note {
             span,
             message: message.into(),

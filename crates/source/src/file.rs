@@ -25,8 +25,7 @@ pub struct SourceFile<'a> {
 
 /// A place in a file, as people count it but starting from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME LineColumn
-pub struct Position {
+pub struct LineColumn {
     /// The number of line feeds before the place.
     pub line: usize,
     /// The number of characters between the start of the line and the place.
@@ -44,12 +43,12 @@ impl<'a> SourceFile<'a> {
     }
 
     /// The line and column of a byte offset. An offset within a character is rounded down.
-    pub fn position(&self, offset: u32) -> Position {
+    pub fn position(&self, offset: u32) -> LineColumn {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset) - 1;
         let before =
             &self.text[starts[line] as usize..self.text.floor_char_boundary(offset as usize)];
-        Position {
+        LineColumn {
             line,
             column: before.chars().count(),
         }

@@ -12,7 +12,7 @@ mod stack;
 
 pub use code::ErrorCode;
 pub use diagnostic::{Diagnostic, ErrorType, Note, Phase, Severity};
-pub use file::{FileId, Position, SourceFile, Sources};
+pub use file::{FileId, LineColumn, SourceFile, Sources};
 pub use monitor::{InternalError, Monitor, Timings};
 pub use span::Span;
 pub use stack::{STACK_BYTES, with_stack};

@@ -58,8 +58,7 @@ impl Monitor {
 
     /// Runs a section that is spread over all threads. The time outside such sections is the serial
     /// share of the compilation.
-    // RENAME run_parallel
-    pub fn spread<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn run_parallel<T>(&self, work: impl FnOnce() -> T) -> T {
         let start = self.timings.as_ref().map(|_| ProcessTime::now());
         let result = work();
         if let Some(start) = start {

@@ -85,8 +85,7 @@ impl Feature {
     }
 
     /// The message for a use under a `release` that lacks the feature.
-    // RENAME unavailable_message
-    pub fn refusal(self, release: Release) -> String {
+    pub fn unavailable_message(self, release: Release) -> String {
         format!(
             "{} needs solc {} or later, and ferrosol acts as {release}.",
             self.name, self.since

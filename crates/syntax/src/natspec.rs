@@ -17,8 +17,7 @@ pub struct Tag<'a> {
 
 /// What a custom tag asks the optimizer to do with a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME OptimizerHint
-pub enum Hint {
+pub enum OptimizerHint {
     /// `@custom:inline always`
     AlwaysInline,
     /// `@custom:inline never`
@@ -36,16 +35,19 @@ impl Tag<'_> {
     }
 
     /// The values that a tag of this name may have, if it is one that steers the optimizer.
-    pub fn hint_values(&self) -> &'static [(&'static str, Hint)] {
+    pub fn hint_values(&self) -> &'static [(&'static str, OptimizerHint)] {
         match self.name {
-            "custom:inline" => &[("always", Hint::AlwaysInline), ("never", Hint::NeverInline)],
-            "custom:specialize" => &[("never", Hint::NeverSpecialize)],
+            "custom:inline" => &[
+                ("always", OptimizerHint::AlwaysInline),
+                ("never", OptimizerHint::NeverInline),
+            ],
+            "custom:specialize" => &[("never", OptimizerHint::NeverSpecialize)],
             _ => &[],
         }
     }
 
     /// The request to the optimizer that the tag makes, if it is a valid one.
-    pub fn hint(&self) -> Option<Hint> {
+    pub fn hint(&self) -> Option<OptimizerHint> {
         self.hint_values()
             .iter()
             .find(|(value, _)| *value == self.text.trim())
@@ -55,8 +57,7 @@ impl Tag<'_> {
 
 /// An error in a `@param` tag. The rest of the comment is not read after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME MalformedParam
-pub enum Malformed<'a> {
+pub enum MalformedParam<'a> {
     /// Nothing follows the tag.
     NoParameter,
     /// Nothing follows the name of the parameter, which is given here.
@@ -69,7 +70,7 @@ pub fn tags(text: &str) -> Vec<Tag<'_>> {
 }
 
 /// Returns the tags before the first malformed one, and what is wrong with that one.
-pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<Malformed<'_>>) {
+pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<MalformedParam<'_>>) {
     let mut tags: Vec<Tag> = Vec::new();
     while !rest.is_empty() {
         let name = take_tag_name(&mut rest);
@@ -83,7 +84,7 @@ pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<Malformed<'_>>) {
                 previous.text.push_str(line);
             }
             (Some("param"), _) if rest.trim_start_matches(BLANKS).is_empty() => {
-                return (tags, Some(Malformed::NoParameter));
+                return (tags, Some(MalformedParam::NoParameter));
             }
             (Some("param"), _) => match parse_param_tag(line) {
                 Ok(tag) => tags.push(tag),
@@ -114,13 +115,13 @@ fn take_tag_name<'a>(rest: &mut &'a str) -> Option<&'a str> {
 }
 
 /// Parses the rest of the line after `@param`.
-fn parse_param_tag(line: &str) -> Result<Tag<'_>, Malformed<'_>> {
+fn parse_param_tag(line: &str) -> Result<Tag<'_>, MalformedParam<'_>> {
     let line = line.trim_start_matches(BLANKS);
     let ends_name = |c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '$');
     let (parameter, text) = line.split_at(line.find(ends_name).unwrap_or(line.len()));
     let text = text.trim_start_matches(BLANKS);
     if text.is_empty() {
-        return Err(Malformed::NoDescription(parameter));
+        return Err(MalformedParam::NoDescription(parameter));
     }
     Ok(Tag {
         name: "param",

@@ -13,17 +13,15 @@ use smallvec::SmallVec;
 use crate::{Instruction, Opcode, U256};
 
 /// The operands of an operation, with the one from the top of the stack first.
-// RENAME PoppedOperands
-pub type Operands<Word> = SmallVec<[Word; 7]>;
+pub type PoppedOperands<Word> = SmallVec<[Word; 7]>;
 
 /// What is left for the caller to do after [`step`].
 #[derive(Debug, PartialEq, Eq)]
-// RENAME StepOutcome
-pub enum Step<Word> {
+pub enum StepOutcome<Word> {
     /// Nothing: the instruction was a push, a copy or a swap.
     Done,
     /// The operands have been popped. The caller pushes the result, if the opcode has one.
-    Operation(Opcode, Operands<Word>),
+    Operation(Opcode, PoppedOperands<Word>),
     /// The call fails here, because the byte is no opcode or the stack is too short.
     Invalid,
 }
@@ -36,28 +34,28 @@ pub fn step<Word: Copy>(
     stack: &mut Vec<Word>,
     instruction: Instruction,
     constant: impl FnOnce(U256) -> Word,
-) -> Step<Word> {
+) -> StepOutcome<Word> {
     let height = stack.len();
     let Some(deepest) = height.checked_sub(instruction.inputs()) else {
-        return Step::Invalid;
+        return StepOutcome::Invalid;
     };
     match instruction {
         Instruction::Push { value, .. } => stack.push(constant(value)),
         Instruction::Dup(_) => stack.push(stack[deepest]),
         Instruction::Swap(_) => stack.swap(deepest, height - 1),
         Instruction::Op(opcode) => {
-            return Step::Operation(opcode, stack.drain(deepest..).rev().collect());
+            return StepOutcome::Operation(opcode, stack.drain(deepest..).rev().collect());
         }
-        Instruction::Unknown(_) => return Step::Invalid,
+        Instruction::Unknown(_) => return StepOutcome::Invalid,
     }
-    Step::Done
+    StepOutcome::Done
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn run(stack: &str, instruction: Instruction) -> (String, Step<char>) {
+    fn run(stack: &str, instruction: Instruction) -> (String, StepOutcome<char>) {
         let mut words: Vec<char> = stack.chars().collect();
         let outcome = step(&mut words, instruction, |_| '#');
         (words.into_iter().collect(), outcome)
@@ -69,22 +67,32 @@ mod tests {
             width: 0,
             value: U256::ZERO,
         };
-        assert_eq!(run("abc", push), ("abc#".into(), Step::Done));
-        assert_eq!(run("abc", Instruction::Dup(3)), ("abca".into(), Step::Done));
-        assert_eq!(run("abc", Instruction::Swap(2)), ("cba".into(), Step::Done));
+        assert_eq!(run("abc", push), ("abc#".into(), StepOutcome::Done));
+        assert_eq!(
+            run("abc", Instruction::Dup(3)),
+            ("abca".into(), StepOutcome::Done)
+        );
+        assert_eq!(
+            run("abc", Instruction::Swap(2)),
+            ("cba".into(), StepOutcome::Done)
+        );
     }
 
     #[test]
     fn an_operation_gets_the_top_word_first() {
-        let subtraction = Step::Operation(Opcode::Sub, Operands::from_slice(&['c', 'b']));
+        let subtraction =
+            StepOutcome::Operation(Opcode::Sub, PoppedOperands::from_slice(&['c', 'b']));
         let outcome = run("abc", Instruction::Op(Opcode::Sub));
         assert_eq!(outcome, ("a".into(), subtraction));
     }
 
     #[test]
     fn a_short_stack_and_an_unknown_byte_are_invalid() {
-        assert_eq!(run("ab", Instruction::Swap(2)).1, Step::Invalid);
-        assert_eq!(run("ab", Instruction::Dup(3)).1, Step::Invalid);
-        assert_eq!(run("ab", Instruction::Unknown(0x0c)).1, Step::Invalid);
+        assert_eq!(run("ab", Instruction::Swap(2)).1, StepOutcome::Invalid);
+        assert_eq!(run("ab", Instruction::Dup(3)).1, StepOutcome::Invalid);
+        assert_eq!(
+            run("ab", Instruction::Unknown(0x0c)).1,
+            StepOutcome::Invalid
+        );
     }
 }

@@ -45,8 +45,8 @@ pub(crate) fn find_hot_blocks(
         let loops = Loops::new(&cfg);
         let loop_touches_state = find_stateful_loops(function, &cfg, &loops, &state_users);
 
-        for &block in &cfg.order {
-            let innermost_loop = loops.around(block).next();
+        for &block in &cfg.reverse_postorder {
+            let innermost_loop = loops.enclosing(block).next();
             let is_in_pure_loop = innermost_loop.is_some_and(|header| !loop_touches_state[header]);
             // A block that halts runs at most once.
             let halts = matches!(function.blocks[block].terminator, Terminator::Unreachable);
@@ -87,10 +87,10 @@ fn find_stateful_loops(
     state_users: &StateUsers,
 ) -> IndexVec<Block, bool> {
     let mut is_stateful = index_vec![false; function.blocks.len()];
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         let mut insts = function.block_insts(block);
         if insts.any(|inst| touches_state(inst, state_users)) {
-            for header in loops.around(block) {
+            for header in loops.enclosing(block) {
                 is_stateful[header] = true;
             }
         }

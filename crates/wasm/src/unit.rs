@@ -84,7 +84,7 @@ impl<'c> ModuleContext<'c> {
             runtime: Runtime::new(unit.host),
             call_graph,
             hot_blocks,
-            widths: ferrosol_opt::widths(unit.module),
+            widths: ferrosol_opt::infer_widths(unit.module),
             constants: RefCell::default(),
             names: FunctionNames::new(functions),
         }

@@ -249,7 +249,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 self.open("EventDefinition", event.id, event.span)
                     .name(Some(event.name))
                     .documented(event.doc)
-                    .flag("anonymous", event.anonymous);
+                    .flag("anonymous", event.is_anonymous);
                 let selector = signature.map(|signature| const_hex::encode(keccak256(signature)));
                 self.since(13, |it| {
                     it.optional("eventSelector", selector, |it, selector| {
@@ -289,11 +289,13 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     fn using(&mut self, using: &Using<'a>) -> &mut Self {
         self.open("UsingForDirective", using.id, using.span)
-            .since(13, |it| it.flag("global", using.global))
+            .since(13, |it| it.flag("global", using.is_global))
             .optional("typeName", using.target, Self::type_name);
         match using.attached {
-            Attached::Library(path) => self.optional("libraryName", Some(&path), Self::path),
-            Attached::Functions(functions) => {
+            AttachedFunctions::Library(path) => {
+                self.optional("libraryName", Some(&path), Self::path)
+            }
+            AttachedFunctions::Functions(functions) => {
                 self.list("functionList", functions, |it, (path, operator)| {
                     it.raw("{")
                         .key(operator.map_or("function", |_| "definition"))
@@ -388,7 +390,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             self.annotation(contract.syntax.id).related.is_empty(),
         );
 
-        let pointers = program.reach[id]
+        let pointers = program.reachable[id]
             .pointers
             .iter()
             .map(|&id| &declarations.functions[id]);
@@ -497,7 +499,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             let same_name = owner
                 .and_then(|owner| {
                     owner
-                        .by_name
+                        .functions_by_name
                         .get(function.name.map_or("", |name| name.text))
                 })
                 .into_iter()
@@ -590,7 +592,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             },
         );
         if role == Role::OfEvent {
-            self.flag("indexed", variable.indexed);
+            self.flag("indexed", variable.is_indexed);
         } else if role == Role::State {
             let declarations = self.program().map(|program| &program.declarations);
             let own = declarations.zip(self.contract).and_then(|(all, id)| {

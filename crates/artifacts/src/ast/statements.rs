@@ -12,7 +12,7 @@ impl<'a> Writer<'_, 'a> {
     /// Leaves the node open.
     pub(super) fn block(&mut self, block: &Block<'a>) -> &mut Self {
         self.open(
-            if block.unchecked {
+            if block.is_unchecked {
                 "UncheckedBlock"
             } else {
                 "Block"

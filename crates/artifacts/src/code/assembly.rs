@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use ferrosol_evm::{Assembly, Jump, Line, MapEntry};
+use ferrosol_evm::{AssemblyLine, JumpKind, ObjectAssembly, SourceMapEntry};
 use ferrosol_ir::{Data, ObjectId, Opcode, Program};
 use ferrosol_source::{Sources, Span};
 use serde_json::{Map, Value, json};
@@ -11,7 +11,7 @@ use crate::Numbering;
 
 pub struct Listing<'l> {
     pub program: &'l Program,
-    pub assembly: &'l dyn Fn(ObjectId) -> &'l Assembly,
+    pub assembly: &'l dyn Fn(ObjectId) -> &'l ObjectAssembly,
     pub trailer: &'l dyn Fn(ObjectId) -> Vec<u8>,
     pub sources: &'l Sources<'l>,
     pub numbering: &'l Numbering,
@@ -38,39 +38,45 @@ impl Listing<'_> {
                 _ = writeln!(out, "    /* {name}:{}:{} */", span.start, span.end);
             }
             _ = match line {
-                Line::Label(label) => writeln!(out, "tag_{label}:"),
-                Line::PushLabel(label) => writeln!(out, "  tag_{label}"),
-                Line::PushLabels(labels) => writeln!(out, "  tags{labels:?}"),
-                Line::Op(Opcode::Jump) if origin.jump != Jump::Regular => {
+                AssemblyLine::Label(label) => writeln!(out, "tag_{label}:"),
+                AssemblyLine::PushLabel(label) => writeln!(out, "  tag_{label}"),
+                AssemblyLine::PushLabels(labels) => writeln!(out, "  tags{labels:?}"),
+                AssemblyLine::Op(Opcode::Jump) if origin.jump != JumpKind::Regular => {
                     writeln!(
                         out,
                         "  jump\t// {}",
-                        if origin.jump == Jump::In { "in" } else { "out" }
+                        if origin.jump == JumpKind::In {
+                            "in"
+                        } else {
+                            "out"
+                        }
                     )
                 }
-                Line::Op(opcode) => writeln!(out, "  {}", opcode.name()),
-                Line::Dup(depth) => writeln!(out, "  dup{depth}"),
-                Line::Swap(depth) => writeln!(out, "  swap{depth}"),
-                Line::Push(word) => {
+                AssemblyLine::Op(opcode) => writeln!(out, "  {}", opcode.name()),
+                AssemblyLine::Dup(depth) => writeln!(out, "  dup{depth}"),
+                AssemblyLine::Swap(depth) => writeln!(out, "  swap{depth}"),
+                AssemblyLine::Push(word) => {
                     writeln!(
                         out,
                         "  0x{}",
                         const_hex::encode(&word.to_be_bytes::<32>()[32 - word.byte_len().max(1)..])
                     )
                 }
-                Line::DataOffset(index) => writeln!(out, "  dataOffset({})", data_name(index)),
-                Line::DataSize(None) => writeln!(out, "  bytecodeSize"),
-                Line::DataSize(index) => writeln!(out, "  dataSize({})", data_name(index)),
-                Line::LoadImmutable(symbol) => {
+                AssemblyLine::DataOffset(index) => {
+                    writeln!(out, "  dataOffset({})", data_name(index))
+                }
+                AssemblyLine::DataSize(None) => writeln!(out, "  bytecodeSize"),
+                AssemblyLine::DataSize(index) => writeln!(out, "  dataSize({})", data_name(index)),
+                AssemblyLine::LoadImmutable(symbol) => {
                     writeln!(out, "  immutable({})", crate::json(&symbols[symbol]))
                 }
-                Line::SetImmutable(symbol) => {
+                AssemblyLine::SetImmutable(symbol) => {
                     writeln!(out, "  assignImmutable({})", crate::json(&symbols[symbol]))
                 }
-                Line::LinkSymbol(symbol) => {
+                AssemblyLine::LinkSymbol(symbol) => {
                     writeln!(out, "  linkerSymbol({})", crate::json(&symbols[symbol]))
                 }
-                Line::Verbatim(blob) => {
+                AssemblyLine::Verbatim(blob) => {
                     writeln!(
                         out,
                         "  verbatimbytecode_{}",
@@ -119,11 +125,11 @@ impl Listing<'_> {
         for (line, origin) in assembly.lines() {
             let index = |index: usize| Some(format!("{index:064x}"));
             let (name, value) = match line {
-                Line::Label(label) => {
+                AssemblyLine::Label(label) => {
                     code.push(self.item("tag", Some(label.to_string()), origin));
                     ("JUMPDEST".to_owned(), None)
                 }
-                Line::PushLabels(labels) => (
+                AssemblyLine::PushLabels(labels) => (
                     "PUSH [tags]".to_owned(),
                     Some(
                         labels
@@ -133,23 +139,27 @@ impl Listing<'_> {
                             .join(" "),
                     ),
                 ),
-                Line::PushLabel(label) => ("PUSH [tag]".to_owned(), Some(label.to_string())),
-                Line::Op(opcode) => (opcode.name().to_uppercase(), None),
-                Line::Dup(depth) => (format!("DUP{depth}"), None),
-                Line::Swap(depth) => (format!("SWAP{depth}"), None),
-                Line::Push(word) => ("PUSH".to_owned(), Some(format!("{word:X}"))),
-                Line::DataOffset(None) => ("PUSH".to_owned(), Some("0".to_owned())),
-                Line::DataOffset(Some(at)) => ("PUSH [$]".to_owned(), index(at)),
-                Line::DataSize(None) => ("PUSHSIZE".to_owned(), None),
-                Line::DataSize(Some(at)) => ("PUSH #[$]".to_owned(), index(at)),
-                Line::LoadImmutable(symbol) => {
+                AssemblyLine::PushLabel(label) => {
+                    ("PUSH [tag]".to_owned(), Some(label.to_string()))
+                }
+                AssemblyLine::Op(opcode) => (opcode.name().to_uppercase(), None),
+                AssemblyLine::Dup(depth) => (format!("DUP{depth}"), None),
+                AssemblyLine::Swap(depth) => (format!("SWAP{depth}"), None),
+                AssemblyLine::Push(word) => ("PUSH".to_owned(), Some(format!("{word:X}"))),
+                AssemblyLine::DataOffset(None) => ("PUSH".to_owned(), Some("0".to_owned())),
+                AssemblyLine::DataOffset(Some(at)) => ("PUSH [$]".to_owned(), index(at)),
+                AssemblyLine::DataSize(None) => ("PUSHSIZE".to_owned(), None),
+                AssemblyLine::DataSize(Some(at)) => ("PUSH #[$]".to_owned(), index(at)),
+                AssemblyLine::LoadImmutable(symbol) => {
                     ("PUSHIMMUTABLE".to_owned(), Some(symbols[symbol].clone()))
                 }
-                Line::SetImmutable(symbol) => {
+                AssemblyLine::SetImmutable(symbol) => {
                     ("ASSIGNIMMUTABLE".to_owned(), Some(symbols[symbol].clone()))
                 }
-                Line::LinkSymbol(symbol) => ("PUSHLIB".to_owned(), Some(symbols[symbol].clone())),
-                Line::Verbatim(blob) => (
+                AssemblyLine::LinkSymbol(symbol) => {
+                    ("PUSHLIB".to_owned(), Some(symbols[symbol].clone()))
+                }
+                AssemblyLine::Verbatim(blob) => (
                     "VERBATIM".to_owned(),
                     Some(const_hex::encode(&self.program.blobs[blob])),
                 ),
@@ -184,20 +194,26 @@ impl Listing<'_> {
         &self,
         name: &str,
         value: Option<String>,
-        MapEntry {
+        SourceMapEntry {
             span,
             jump,
             modifier_depth,
             ..
-        }: MapEntry,
+        }: SourceMapEntry,
     ) -> Value {
         let [begin, end, source] = if span.is_none() {
             [-1; 3]
         } else {
             [span.start, span.end, self.numbering.source_index(span.file)].map(i64::from)
         };
-        let jump_type =
-            (jump != Jump::Regular).then(|| if jump == Jump::In { "[in]" } else { "[out]" }.into());
+        let jump_type = (jump != JumpKind::Regular).then(|| {
+            if jump == JumpKind::In {
+                "[in]"
+            } else {
+                "[out]"
+            }
+            .into()
+        });
         let optional = [
             ("jumpType", jump_type),
             (

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub use assembly::Listing;
 pub use disassembly::opcodes;
-use ferrosol_evm::{Bytecode, Reference};
+use ferrosol_evm::{Bytecode, SymbolReference};
 use ferrosol_ir::SymbolId;
 use ferrosol_source::Span;
 use ferrosol_target::keccak256;
@@ -33,7 +33,7 @@ pub fn placeholder(library: &str) -> String {
 /// The code in hex, with a placeholder for each library that is not linked.
 pub fn object(code: &Bytecode, symbols: &Symbols) -> Json {
     let mut hex = const_hex::encode(&code.bytes);
-    for &Reference { symbol, offset } in &code.link_references {
+    for &SymbolReference { symbol, offset } in &code.link_references {
         hex.replace_range(
             2 * offset..2 * (offset + ADDRESS_BYTES),
             &placeholder(&symbols[symbol]),
@@ -51,7 +51,7 @@ struct Extent {
 /// Where each library's address goes, by file and then by name.
 pub fn link_references(code: &Bytecode, symbols: &Symbols) -> Json {
     let mut files: BTreeMap<&str, BTreeMap<&str, Vec<Extent>>> = BTreeMap::new();
-    for &Reference { symbol, offset } in &code.link_references {
+    for &SymbolReference { symbol, offset } in &code.link_references {
         let (file, name) = symbols[symbol]
             .rsplit_once(':')
             .unwrap_or(("", &symbols[symbol]));
@@ -67,7 +67,7 @@ pub fn link_references(code: &Bytecode, symbols: &Symbols) -> Json {
 /// Where each immutable's value goes, under the key that `key` gives it.
 pub fn immutable_references(code: &Bytecode, key: impl Fn(SymbolId) -> String) -> Json {
     let mut immutables: BTreeMap<String, Vec<Extent>> = BTreeMap::new();
-    for &Reference { symbol, offset } in &code.immutable_references {
+    for &SymbolReference { symbol, offset } in &code.immutable_references {
         immutables.entry(key(symbol)).or_default().push(Extent {
             length: WORD_BYTES,
             start: offset,

@@ -1,6 +1,6 @@
 //! Source maps: `start:length:file:jump:depth` for each instruction, less what the one before has said.
 
-use ferrosol_evm::{Bytecode, Jump, MapEntry};
+use ferrosol_evm::{Bytecode, JumpKind, SourceMapEntry};
 use ferrosol_source::Span;
 use ferrosol_target::{Opcode, Spaces};
 
@@ -32,7 +32,7 @@ pub fn source_map(code: &Bytecode, contract: Span, numbering: &Numbering) -> Jso
     compressed(&entries, numbering)
 }
 
-fn compressed(entries: &[MapEntry], numbering: &Numbering) -> Json {
+fn compressed(entries: &[SourceMapEntry], numbering: &Numbering) -> Json {
     let mut text = String::with_capacity(4 * entries.len());
     let mut previous = None;
     for entry in entries {
@@ -52,12 +52,12 @@ fn compressed(entries: &[MapEntry], numbering: &Numbering) -> Json {
 }
 
 fn fields(
-    &MapEntry {
+    &SourceMapEntry {
         span,
         jump,
         modifier_depth,
         ..
-    }: &MapEntry,
+    }: &SourceMapEntry,
     numbering: &Numbering,
 ) -> [Field; 5] {
     let [start, length, file] = match span.is_none() {
@@ -71,9 +71,9 @@ fn fields(
     }
     .map(Field::Number);
     let mark = match jump {
-        Jump::Regular => '-',
-        Jump::In => 'i',
-        Jump::Out => 'o',
+        JumpKind::Regular => '-',
+        JumpKind::In => 'i',
+        JumpKind::Out => 'o',
     };
     [
         start,
@@ -110,23 +110,23 @@ mod tests {
         let mut sources = Sources::new();
         let b = sources.push(SourceFile::new("b", ""));
         let a = sources.push(SourceFile::new("a", ""));
-        let at = |file, start, end| MapEntry {
+        let at = |file, start, end| SourceMapEntry {
             span: Span::new(file, start, end),
-            ..MapEntry::NONE
+            ..SourceMapEntry::NONE
         };
         let entries = [
             at(b, 1, 3),
             at(b, 1, 3),
             at(b, 1, 10),
-            MapEntry {
-                jump: Jump::In,
+            SourceMapEntry {
+                jump: JumpKind::In,
                 ..at(b, 1, 10)
             },
-            MapEntry {
+            SourceMapEntry {
                 modifier_depth: 1,
                 ..at(a, 2, 11)
             },
-            MapEntry::NONE,
+            SourceMapEntry::NONE,
         ];
         let map = compressed(&entries, &Numbering::new(&sources, []));
         assert_eq!(map.get(), r#""1:2:1:-:0;;:9;:::i;2::0:-:1;-1:-1:-1::0""#);

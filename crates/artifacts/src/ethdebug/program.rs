@@ -2,7 +2,7 @@
 //!
 //! This is by far the largest output, so each instruction is written as text as soon as it is made. Keys are sorted.
 
-use ferrosol_evm::{Bytecode, MapEntry, VariableLocations};
+use ferrosol_evm::{Bytecode, SourceMapEntry, VariableLocations};
 use ferrosol_source::Span;
 use ferrosol_target::Opcode;
 use serde::{Serialize, Serializer};
@@ -93,7 +93,7 @@ impl Serialize for Instructions<'_, '_, '_> {
         } = self.code;
         let described = Opcode::offsets(bytes)
             .zip(source_map)
-            .zip(self.code.locals());
+            .zip(self.code.variable_locations());
         serializer.collect_seq(described.map_while(|((offset, entry), locals)| {
             Some(Instruction {
                 operation: self.operation(offset)?,
@@ -118,7 +118,7 @@ impl<'a> Instructions<'_, '_, 'a> {
         })
     }
 
-    fn context(&self, entry: &MapEntry, locals: &VariableLocations) -> Context<'a> {
+    fn context(&self, entry: &SourceMapEntry, locals: &VariableLocations) -> Context<'a> {
         let range_of = |span: Span| (!span.is_none()).then(|| range(span, self.numbering));
         let mut gather = Vec::new();
         for call in self.code.inlined_calls(entry).take(MAX_INLINED_CALLS) {

@@ -4,7 +4,7 @@
 //! an `offset` in bytes from the low end. A local variable points to the words that stand for it: the value,
 //! or the address of its data.
 
-use ferrosol_evm::{Place, VariableLocations};
+use ferrosol_evm::{VariableLocation, VariableLocations};
 use ferrosol_sema::hir::{Declarations, Local, Program, StoragePosition, VariableKind};
 use ferrosol_sema::ty::{CallKind, Ty, TyKind};
 use ferrosol_source::{FileId, Span, with_stack};
@@ -99,18 +99,18 @@ impl<'s, 'a> Symbols<'s, 'a> {
         &self,
         whereabouts: &VariableLocations,
     ) -> Vec<Variable<'a, LocalPointer>> {
-        let region = |place: Place| match place {
-            Place::Stack(depth) => LocalPointer::Stack {
+        let region = |place: VariableLocation| match place {
+            VariableLocation::Stack(depth) => LocalPointer::Stack {
                 location: "stack",
                 slot: depth,
             },
-            Place::Memory(address) => LocalPointer::Memory {
+            VariableLocation::Memory(address) => LocalPointer::Memory {
                 length: 32,
                 location: "memory",
                 offset: address,
             },
         };
-        let variable = |words: &[(ferrosol_ir::LocalWord, Place)]| {
+        let variable = |words: &[(ferrosol_ir::LocalWord, VariableLocation)]| {
             let local = self.locals.get(&(words[0].0.file, words[0].0.position))?;
             let pointer = match *words {
                 [(_, place)] => region(place),
@@ -256,7 +256,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
                 json!({ "kind": "alias", "contains": part(inner), "definition": definition(syntax.name.text, syntax.span) })
             }
             TyKind::Pointer(_) => json!({ "kind": "uint", "bits": 256 }),
-            TyKind::Struct(id, _) | TyKind::Data(id) => {
+            TyKind::Struct(id, _) | TyKind::DataEnum(id) => {
                 let declared = &declarations.structs[id];
                 let field = |(syntax, &ty): (&ast::Variable, _)| json!({ "name": syntax.name_text(), "type": part(ty)["type"] });
                 let fields: Vec<Value> = declared
@@ -303,7 +303,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
         let data = json!({ "~keccak256": [{ "~wordsized": "slot" }] });
         let length = json!({ "name": "length", "location": space, "slot": "slot" });
         let (expected, pointer): (&[&str], _) = match *ty.unwrapped() {
-            TyKind::Data(_) => (&["slot"], part("tag", Ty::UINT8, "slot".into(), 0.into())),
+            TyKind::DataEnum(_) => (&["slot"], part("tag", Ty::UINT8, "slot".into(), 0.into())),
             TyKind::Mapping { key, value } => {
                 let key = if key.is_value_type() {
                     json!({ "~wordsized": "key" })

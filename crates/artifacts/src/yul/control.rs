@@ -41,10 +41,10 @@ pub(super) fn function(scope: &Scope, id: FuncId, out: &mut String) {
     let mut joins = index_vec![Vec::new(); function.blocks.len()];
     let mut home = index_vec![None; function.values.len()];
     let mut is_shared = index_vec![false; function.values.len()];
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         let data = &function.blocks[block];
         if is_join(&cfg, block) {
-            joins[dominators.parent(block)].insert(0, block);
+            joins[dominators.immediate_dominator(block)].insert(0, block);
         }
         for value in function
             .block_insts(block)

@@ -4,7 +4,7 @@
 //! of symbolic bytes. Only the opcodes that are listed here get a meaning, and any other ends its
 //! path as unsupported.
 
-use ferrosol_target::stack::{Step, step};
+use ferrosol_target::stack::{StepOutcome, step};
 use ferrosol_target::word::eval;
 use ferrosol_target::{Instruction, Opcode, Spaces, U256, instructions};
 use rustc_hash::FxHashSet;
@@ -192,12 +192,12 @@ impl SymbolicExecutor<'_> {
         match step(&mut state.stack, instruction, |word| {
             self.terms.constant(word)
         }) {
-            Step::Done => Ok(()),
-            Step::Invalid => Err(PathEnd::Invalid),
-            Step::Operation(opcode, operands) if opcode.outputs() == 0 => {
+            StepOutcome::Done => Ok(()),
+            StepOutcome::Invalid => Err(PathEnd::Invalid),
+            StepOutcome::Operation(opcode, operands) if opcode.outputs() == 0 => {
                 self.perform(state, opcode, &operands)
             }
-            Step::Operation(opcode, operands) => {
+            StepOutcome::Operation(opcode, operands) => {
                 let result = self.evaluate(state, opcode, &operands)?;
                 state.stack.push(result);
                 Ok(())

@@ -6,7 +6,7 @@ use ferrosol_ir::{Opcode, U256};
 use oxc_index::index_vec;
 
 use super::{AsmBlock, AsmItem, BlockRole, Exit, Instr, JumpTable, Label, StackCode};
-use crate::bytecode::{InlinedCall, Jump, MapEntry};
+use crate::bytecode::{InlinedCall, JumpKind, SourceMapEntry};
 
 /// Instructions in their final order. The other fields are those of [`StackCode`].
 #[derive(Clone, Debug)]
@@ -90,7 +90,7 @@ impl StackCode {
             label,
             is_target: false,
         };
-        items.push(AsmItem::new(start, origin.with_jump(Jump::Regular)));
+        items.push(AsmItem::new(start, origin.with_jump(JumpKind::Regular)));
         items.extend(&block.items);
 
         if let Some(last) = block.items.last()
@@ -108,7 +108,7 @@ impl StackCode {
 /// Appends the jumps of a block's exit. `next` is the block that follows it in the code.
 fn append_exit(block: &AsmBlock, next: Option<Label>, items: &mut Vec<AsmItem>) {
     let push_origin = match block.role {
-        BlockRole::Uncounted => MapEntry::NONE,
+        BlockRole::Uncounted => SourceMapEntry::NONE,
         _ => block.origin,
     };
     let mut append_jump = |target: Label, opcode: Opcode| {

@@ -16,8 +16,8 @@ use rustc_hash::FxBuildHasher;
 
 pub(crate) use self::flatten::FlatCode;
 pub(crate) use self::jump_table::JumpTable;
-use crate::bytecode::{InlinedCall, MapEntry, VariableEvent};
-use crate::dump::Layout;
+use crate::bytecode::{InlinedCall, SourceMapEntry, VariableEvent};
+use crate::dump::StackLayout;
 
 /// The gas of a `PUSH`, a `DUP`, a `SWAP`, a shift or a `NOT`.
 pub(crate) const SIMPLE_INSTRUCTION_GAS: f32 = 3.0;
@@ -117,11 +117,11 @@ impl Instr {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct AsmItem {
     pub instr: Instr,
-    pub origin: MapEntry,
+    pub origin: SourceMapEntry,
 }
 
 impl AsmItem {
-    pub(crate) fn new(instr: Instr, origin: MapEntry) -> AsmItem {
+    pub(crate) fn new(instr: Instr, origin: SourceMapEntry) -> AsmItem {
         AsmItem { instr, origin }
     }
 
@@ -178,16 +178,16 @@ pub(crate) struct AsmBlock {
     pub items: Vec<AsmItem>,
     pub exit: Exit,
     /// The origin of the exit, and of the block's `JUMPDEST` if there are no items.
-    pub origin: MapEntry,
+    pub origin: SourceMapEntry,
     /// How often it is expected to run in one call of the contract.
     pub frequency: f32,
     /// The origin of its `JUMPDEST`, if calls lead to it.
-    pub entry_origin: Option<MapEntry>,
+    pub entry_origin: Option<SourceMapEntry>,
     pub role: BlockRole,
 }
 
 impl AsmBlock {
-    fn new(items: Vec<AsmItem>, exit: Exit, origin: MapEntry, frequency: f32) -> AsmBlock {
+    fn new(items: Vec<AsmItem>, exit: Exit, origin: SourceMapEntry, frequency: f32) -> AsmBlock {
         AsmBlock {
             items,
             exit,
@@ -198,11 +198,11 @@ impl AsmBlock {
         }
     }
 
-    pub(crate) fn push(&mut self, instr: Instr, origin: MapEntry) {
+    pub(crate) fn push(&mut self, instr: Instr, origin: SourceMapEntry) {
         self.items.push(AsmItem::new(instr, origin));
     }
 
-    pub(crate) fn set_exit(&mut self, exit: Exit, origin: MapEntry) {
+    pub(crate) fn set_exit(&mut self, exit: Exit, origin: SourceMapEntry) {
         self.exit = exit;
         self.origin = origin;
     }
@@ -271,7 +271,7 @@ pub(crate) struct StackCode {
     /// For each function, whether only the dispatcher calls it.
     pub is_entry_point: Vec<bool>,
     /// The scheduler's choices. It is empty unless a dump has been asked for.
-    pub layouts: IndexVec<FuncId, Layout>,
+    pub layouts: IndexVec<FuncId, StackLayout>,
     /// The table that the origins' sites refer to.
     pub inlined_calls: Vec<InlinedCall>,
     /// The addresses of the spill slots, once the frames are placed.
@@ -281,7 +281,7 @@ pub(crate) struct StackCode {
 impl StackCode {
     /// Adds an empty block.
     pub(crate) fn new_block(&mut self, frequency: f32) -> Label {
-        let block = AsmBlock::new(Vec::new(), Exit::None, MapEntry::NONE, frequency);
+        let block = AsmBlock::new(Vec::new(), Exit::None, SourceMapEntry::NONE, frequency);
         self.blocks.push(block)
     }
 
@@ -290,7 +290,7 @@ impl StackCode {
         &mut self,
         instrs: &[Instr],
         exit: Exit,
-        origin: MapEntry,
+        origin: SourceMapEntry,
     ) -> Label {
         let items = instrs.iter().map(|&instr| AsmItem::new(instr, origin));
         let block = AsmBlock::new(items.collect(), exit, origin, 0.0);

@@ -14,7 +14,7 @@ use oxc_index::IndexVec;
 use rustc_hash::FxHasher;
 
 use crate::asm::{AsmBlock, AsmItem, BlockRole, Exit, Instr, Label, StackCode};
-use crate::bytecode::{Jump, MapEntry};
+use crate::bytecode::{JumpKind, SourceMapEntry};
 
 /// Stands for a block that may lose all its spans, even that of its exit.
 const WHOLE_BLOCK: usize = usize::MAX;
@@ -65,7 +65,7 @@ pub(super) fn open_frames(code: &mut StackCode) {
         while let Some(index) = code.blocks[label].items.iter().rposition(AsmItem::is_mark) {
             let mut rest = code.blocks[label].split_off(index + 1);
             let mark = code.blocks[label].items.remove(index);
-            rest.entry_origin = Some(MapEntry::at_start_of(mark.origin.span));
+            rest.entry_origin = Some(SourceMapEntry::at_start_of(mark.origin.span));
             let rest = code.blocks.push(rest);
             end_with_marked_jump(&mut code.blocks[label], rest, mark.origin);
         }
@@ -73,9 +73,12 @@ pub(super) fn open_frames(code: &mut StackCode) {
 }
 
 /// Ends a block with a jump that the source map marks as a call from `origin`.
-fn end_with_marked_jump(block: &mut AsmBlock, target: Label, origin: MapEntry) {
-    block.push(Instr::PushLabel(target), origin.with_jump(Jump::Regular));
-    block.push(Instr::Op(Opcode::Jump), origin.with_jump(Jump::In));
+fn end_with_marked_jump(block: &mut AsmBlock, target: Label, origin: SourceMapEntry) {
+    block.push(
+        Instr::PushLabel(target),
+        origin.with_jump(JumpKind::Regular),
+    );
+    block.push(Instr::Op(Opcode::Jump), origin.with_jump(JumpKind::In));
     block.exit = Exit::None;
 }
 
@@ -123,7 +126,7 @@ fn prepare_block(block: &mut AsmBlock, is_located: bool) -> usize {
         }
         BlockRole::Reason => {
             // This mark stands in for the marked jump, which is to follow all that is not shared.
-            let origin = block.origin.with_jump(Jump::In);
+            let origin = block.origin.with_jump(JumpKind::In);
             let mark = AsmItem::new(Instr::Op(Opcode::JumpDest), origin);
             block.items.insert(tail_start, mark);
             unreported
@@ -136,7 +139,7 @@ fn prepare_block(block: &mut AsmBlock, is_located: bool) -> usize {
 
 /// Replaces each stand-in from [`prepare_for_sharing`] by a marked jump at the end of its block.
 pub(super) fn mark_reason_jumps(code: &mut StackCode) {
-    let is_stand_in = |item: &AsmItem| item.is_mark() && item.origin.jump == Jump::In;
+    let is_stand_in = |item: &AsmItem| item.is_mark() && item.origin.jump == JumpKind::In;
     for block in &mut code.blocks {
         if let Exit::Goto(target) = block.exit
             && let Some(index) = block.items.iter().position(is_stand_in)
@@ -205,7 +208,7 @@ fn count_unreported_tail(block: &AsmBlock) -> usize {
 /// Whether a tool reports the location of an item in a block with this role.
 fn is_reported(item: &AsmItem, role: BlockRole) -> bool {
     match item.instr {
-        Instr::Op(Opcode::Jump) => item.origin.jump == Jump::In,
+        Instr::Op(Opcode::Jump) => item.origin.jump == JumpKind::In,
         Instr::Op(Opcode::JumpI) | Instr::Verbatim(_) => true,
         // The `REVERT` of a custom error is located by what comes before it.
         Instr::Op(Opcode::Revert) => role != BlockRole::Failure,

@@ -23,7 +23,7 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::asm::{AsmBlock, AsmItem, BlockRole, Exit, Instr, Label, StackCode};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 
 /// Adds the probes, and returns the order of the blocks with the probes among them.
 pub(super) fn place_probes(code: &mut StackCode, order: &[Label]) -> Vec<Label> {
@@ -46,7 +46,7 @@ fn hide_other_branches(block: &mut AsmBlock) {
     }
     for index in 1..block.items.len() {
         if block.items[index].instr == Instr::Op(Opcode::JumpI) {
-            block.items[index - 1].origin = MapEntry::NONE;
+            block.items[index - 1].origin = SourceMapEntry::NONE;
         }
     }
 }
@@ -100,9 +100,9 @@ fn drop_marks_before(block: &mut AsmBlock, can_stand_in: impl Fn(&AsmItem) -> bo
 }
 
 fn add_probe(code: &mut StackCode, span: Span, instrs: &[Instr], exit: Exit) -> Label {
-    let origin = MapEntry {
+    let origin = SourceMapEntry {
         is_probe: true,
-        ..MapEntry::at(span)
+        ..SourceMapEntry::at(span)
     };
     code.new_cold_block(instrs, exit, origin)
 }
@@ -134,8 +134,8 @@ fn probe_copied_marks(code: &mut StackCode, order: &[Label]) -> Vec<Label> {
 
             // The call has no span and is not marked, so it is no frame of a stack trace.
             let block = &mut code.blocks[label];
-            block.push(Instr::PushLabel(continuation), MapEntry::NONE);
-            block.set_exit(Exit::Goto(probe), MapEntry::NONE);
+            block.push(Instr::PushLabel(continuation), SourceMapEntry::NONE);
+            block.set_exit(Exit::Goto(probe), SourceMapEntry::NONE);
             label = continuation;
         }
     }
@@ -202,8 +202,8 @@ fn share_branch(code: &mut StackCode, span: Span, copies: &[Label]) -> [Label; 3
         let Exit::Branch { then, otherwise } = block.exit else {
             unreachable!("a decision is a branch");
         };
-        block.push(Instr::PushLabel(otherwise), MapEntry::at(span));
-        block.push(Instr::PushLabel(then), MapEntry::at(span));
+        block.push(Instr::PushLabel(otherwise), SourceMapEntry::at(span));
+        block.push(Instr::PushLabel(then), SourceMapEntry::at(span));
         block.exit = Exit::Goto(test);
         block.role = BlockRole::Plain;
     }

@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::Options;
 use crate::asm::{Exit, Instr, Label, StackCode};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 
 /// The estimated size of a call: two pushes of labels, the jump, and the label to come back to.
 const CALL_BYTES: f32 = 7.0;
@@ -42,7 +42,7 @@ pub(super) fn run(code: &mut StackCode, options: &Options) {
         let shared_bytes = code.estimated_size(push) as f32 + SHARED_OVERHEAD_BYTES;
         if candidate.saving > options.cost.price(shared_bytes, 0.0, 0.0) {
             let body = [push, Instr::Swap(1), Instr::Op(Opcode::Jump)];
-            let shared = code.new_cold_block(&body, Exit::None, MapEntry::NONE);
+            let shared = code.new_cold_block(&body, Exit::None, SourceMapEntry::NONE);
             calls.extend(candidate.sites.into_iter().map(|site| (site, shared)));
         }
     }

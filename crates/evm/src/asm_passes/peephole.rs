@@ -118,11 +118,11 @@ mod tests {
 
     use super::*;
     use crate::asm::{Label, StackCode};
-    use crate::bytecode::MapEntry;
+    use crate::bytecode::SourceMapEntry;
 
     fn block_of(instrs: &[Instr], exit: Exit) -> AsmBlock {
         let mut code = StackCode::default();
-        code.new_cold_block(instrs, exit, MapEntry::NONE);
+        code.new_cold_block(instrs, exit, SourceMapEntry::NONE);
         code.blocks.pop().unwrap()
     }
 

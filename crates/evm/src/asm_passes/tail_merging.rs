@@ -41,7 +41,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 use super::attribution::SpanPolicy;
 use crate::Options;
 use crate::asm::{AsmBlock, AsmItem, Exit, JUMP_BYTES, JUMP_GAS, Label, StackCode};
-use crate::bytecode::{Jump, MapEntry};
+use crate::bytecode::{JumpKind, SourceMapEntry};
 
 /// Redirects the uses of each block to an equal block, if there is one.
 pub(super) fn merge_equal_blocks(code: &mut StackCode, policies: &IndexVec<Label, SpanPolicy>) {
@@ -110,7 +110,7 @@ fn merge_origins(block: &mut AsmBlock, others: &mut impl Iterator<Item = AsmItem
 fn set_shared_entry_origin(block: &mut AsmBlock) {
     let mut spans = block.items.iter().map(|item| item.origin.span);
     let first_span = spans.find(|span| !span.is_none());
-    block.entry_origin = Some(first_span.map_or(MapEntry::NONE, MapEntry::at_start_of));
+    block.entry_origin = Some(first_span.map_or(SourceMapEntry::NONE, SourceMapEntry::at_start_of));
 }
 
 /// Replaces the end of each block by a jump into a hotter block that ends alike, where that pays.
@@ -291,8 +291,8 @@ impl TailMerger<'_> {
 /// Ends a block that has been cut with a jump that adds no span of its own.
 fn end_with_jump(block: &mut AsmBlock, target: Label) {
     let origin = match block.items.last() {
-        Some(last) => last.origin.with_jump(Jump::Regular),
-        None => MapEntry::NONE,
+        Some(last) => last.origin.with_jump(JumpKind::Regular),
+        None => SourceMapEntry::NONE,
     };
     block.set_exit(Exit::Goto(target), origin);
 }

@@ -10,7 +10,7 @@ use oxc_index::index_vec;
 
 use super::*;
 use crate::asm::{Exit, Instr, JumpTable};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 
 const LABEL_COUNT: usize = 20;
 const FAILURE_LABEL: usize = 9;
@@ -125,10 +125,10 @@ fn parse_code(text: &str, id: FuncId) -> StackCode {
                     let mut table = JumpTable::without_targets(0, 1);
                     table.targets.extend(words.by_ref().map(to_label));
                     code.tables.push(table);
-                    block.push(Instr::JumpTable(0), MapEntry::NONE);
+                    block.push(Instr::JumpTable(0), SourceMapEntry::NONE);
                 }
-                "slot" => block.push(Instr::SpillSlot(id, 0), MapEntry::NONE),
-                _ => block.push(parse_instr(word), MapEntry::NONE),
+                "slot" => block.push(Instr::SpillSlot(id, 0), SourceMapEntry::NONE),
+                _ => block.push(parse_instr(word), SourceMapEntry::NONE),
             }
         }
     }

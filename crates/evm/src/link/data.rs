@@ -3,9 +3,9 @@
 use ferrosol_ir::{Data, ObjectId, Opcode};
 use indexmap::IndexMap;
 
-use super::Assembly;
+use super::ObjectAssembly;
 use crate::Blobs;
-use crate::bytecode::{Bytecode, Reference};
+use crate::bytecode::{Bytecode, SymbolReference};
 
 /// The bytes after the code. Offsets count from the end of the code, whose size is not known yet.
 pub(super) struct DataSection<'s, 'a> {
@@ -24,7 +24,7 @@ pub(super) struct DataSection<'s, 'a> {
 impl<'s, 'a> DataSection<'s, 'a> {
     /// Places the data of `assembly`. Objects with the same bytecode share one copy, as with solc.
     pub(super) fn new(
-        assembly: &Assembly,
+        assembly: &ObjectAssembly,
         embedded: &'s dyn Fn(ObjectId) -> &'a Bytecode,
         blobs: &'a Blobs,
         trailer: &'s [u8],
@@ -94,7 +94,7 @@ impl<'s, 'a> DataSection<'s, 'a> {
         for &data in &self.pieces {
             if let Data::Object(id) = data {
                 for reference in &(self.embedded)(id).link_references {
-                    out.link_references.push(Reference {
+                    out.link_references.push(SymbolReference {
                         symbol: reference.symbol,
                         offset: out.bytes.len() + reference.offset,
                     });

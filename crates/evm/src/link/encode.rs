@@ -3,13 +3,13 @@
 use ferrosol_ir::{Data, Opcode, U256};
 use oxc_index::{IndexVec, index_vec};
 
-use super::Assembly;
+use super::ObjectAssembly;
 use super::data::DataSection;
 use crate::Blobs;
 use crate::asm::{
     AsmItem, Instr, JumpTable, Label, SHORT_ADDRESS_BYTES, WORD_BYTES, significant_bytes,
 };
-use crate::bytecode::{Bytecode, FunctionEntry, Reference, VariableMarker};
+use crate::bytecode::{Bytecode, FunctionEntry, SymbolReference, VariableMarker};
 
 // The opcode of `PUSHn`, `DUPn` or `SWAPn` is one of these plus `n`.
 const PUSH_BASE: u8 = 0x5f;
@@ -18,7 +18,7 @@ const SWAP_BASE: u8 = 0x8f;
 
 /// The instructions of an object with their final sizes and addresses.
 pub(super) struct Encoder<'e, 'a> {
-    assembly: &'e Assembly,
+    assembly: &'e ObjectAssembly,
     items: &'e [AsmItem],
     data: &'e DataSection<'e, 'a>,
     blobs: &'e Blobs,
@@ -31,7 +31,7 @@ pub(super) struct Encoder<'e, 'a> {
 impl<'e, 'a> Encoder<'e, 'a> {
     /// Finds the sizes and the addresses, by the relaxation that the parent module describes.
     pub(super) fn new(
-        assembly: &'e Assembly,
+        assembly: &'e ObjectAssembly,
         items: &'e [AsmItem],
         data: &'e DataSection<'e, 'a>,
         blobs: &'e Blobs,
@@ -119,7 +119,7 @@ impl<'e, 'a> Encoder<'e, 'a> {
     /// Records what tools need to know about the instruction that is about to be written.
     fn record_references(&self, instr: Instr, out: &mut Bytecode) {
         let offset = out.bytes.len();
-        let placeholder = |symbol| Reference {
+        let placeholder = |symbol| SymbolReference {
             symbol,
             offset: offset + 1,
         };

@@ -3,14 +3,13 @@
 use ferrosol_ir::{BlobId, Opcode, SymbolId, U256};
 use indexmap::IndexSet;
 
-use super::Assembly;
+use super::ObjectAssembly;
 use crate::asm::{Instr, Label};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 
 /// One line of an assembly listing. Labels count from one, in the order of their first mention.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// RENAME AssemblyLine
-pub enum Line {
+pub enum AssemblyLine {
     /// The `JUMPDEST` that a label stands for.
     Label(usize),
     /// A push of a label's address.
@@ -40,41 +39,41 @@ pub enum Line {
     Verbatim(BlobId),
 }
 
-impl Assembly {
+impl ObjectAssembly {
     /// Lists the instructions in order, each with its place in the source.
-    pub fn lines(&self) -> impl Iterator<Item = (Line, MapEntry)> {
+    pub fn lines(&self) -> impl Iterator<Item = (AssemblyLine, SourceMapEntry)> {
         let mut labels = IndexSet::new();
         let items = self.code.items.iter();
         items.filter_map(move |item| Some((self.to_line(item.instr, &mut labels)?, item.origin)))
     }
 
     /// Returns `None` for what takes no bytes. `labels` has those that have been mentioned so far.
-    fn to_line(&self, instr: Instr, labels: &mut IndexSet<Label>) -> Option<Line> {
+    fn to_line(&self, instr: Instr, labels: &mut IndexSet<Label>) -> Option<AssemblyLine> {
         let mut number_of = |label: Label| {
             let (index, _) = labels.insert_full(label);
             index + 1
         };
         let line = match instr {
-            Instr::Label { label, is_target } if is_target => Line::Label(number_of(label)),
+            Instr::Label { label, is_target } if is_target => AssemblyLine::Label(number_of(label)),
             Instr::Label { .. } | Instr::Variable(_) => return None,
             Instr::PushLabel(label) | Instr::PushWideLabel(label) => {
-                Line::PushLabel(number_of(label))
+                AssemblyLine::PushLabel(number_of(label))
             }
             Instr::PushAddresses(index) => {
                 let targets = &self.code.tables[index as usize].targets;
-                Line::PushLabels(targets.iter().copied().map(number_of).collect())
+                AssemblyLine::PushLabels(targets.iter().copied().map(number_of).collect())
             }
-            Instr::Op(opcode) => Line::Op(opcode),
-            Instr::Dup(n) => Line::Dup(n),
-            Instr::Swap(n) => Line::Swap(n),
-            Instr::Push(number) => Line::Push(U256::from(number)),
-            Instr::PushWord(index) => Line::Push(self.code.words[index as usize]),
-            Instr::DataOffset(data) => Line::DataOffset(self.data.get_index_of(&data)),
-            Instr::DataSize(data) => Line::DataSize(self.data.get_index_of(&data)),
-            Instr::LoadImmutable(symbol) => Line::LoadImmutable(symbol),
-            Instr::SetImmutable(symbol) => Line::SetImmutable(symbol),
-            Instr::LinkSymbol(symbol) => Line::LinkSymbol(symbol),
-            Instr::Verbatim(blob) => Line::Verbatim(blob),
+            Instr::Op(opcode) => AssemblyLine::Op(opcode),
+            Instr::Dup(n) => AssemblyLine::Dup(n),
+            Instr::Swap(n) => AssemblyLine::Swap(n),
+            Instr::Push(number) => AssemblyLine::Push(U256::from(number)),
+            Instr::PushWord(index) => AssemblyLine::Push(self.code.words[index as usize]),
+            Instr::DataOffset(data) => AssemblyLine::DataOffset(self.data.get_index_of(&data)),
+            Instr::DataSize(data) => AssemblyLine::DataSize(self.data.get_index_of(&data)),
+            Instr::LoadImmutable(symbol) => AssemblyLine::LoadImmutable(symbol),
+            Instr::SetImmutable(symbol) => AssemblyLine::SetImmutable(symbol),
+            Instr::LinkSymbol(symbol) => AssemblyLine::LinkSymbol(symbol),
+            Instr::Verbatim(blob) => AssemblyLine::Verbatim(blob),
             Instr::SpillSlot(..) | Instr::HeapStart(_) | Instr::JumpTable(_) => {
                 unreachable!("flat code has no {instr:?}")
             }

@@ -32,7 +32,7 @@ use indexmap::IndexSet;
 
 use self::data::DataSection;
 use self::encode::Encoder;
-pub use self::listing::Line;
+pub use self::listing::AssemblyLine;
 use crate::asm::{
     AsmItem, FlatCode, Instr, LIBRARY_ADDRESS_BYTES, SHORT_ADDRESS_BYTES, WIDE_ADDRESS_BYTES,
     WORD_BYTES, significant_bytes,
@@ -43,8 +43,7 @@ use crate::{Blobs, Options, debug_convention};
 
 /// An object's final instructions, before their addresses are known.
 #[derive(Clone, Debug)]
-// RENAME ObjectAssembly
-pub struct Assembly {
+pub struct ObjectAssembly {
     code: FlatCode,
     id: ObjectId,
     evm_version: EvmVersion,
@@ -58,18 +57,17 @@ pub struct Assembly {
     functions: Vec<FunctionEntry>,
     pub(crate) is_shifted: bool,
     /// The scheduler's choices, if [`Options::dumps_layouts`] has asked for them.
-    // RENAME layout_dump
-    pub workings: Option<LayoutDump>,
+    pub layout_dump: Option<LayoutDump>,
 }
 
-impl Assembly {
+impl ObjectAssembly {
     pub(crate) fn new(
         code: FlatCode,
         id: ObjectId,
         object: &Object,
         module: &Module,
         options: &Options,
-    ) -> Assembly {
+    ) -> ObjectAssembly {
         let mut data = IndexSet::new();
         let mut needs_offset: IndexSet<Data> = object.pinned.iter().copied().collect();
         for item in &code.items {
@@ -95,7 +93,7 @@ impl Assembly {
             returns: function.can_return(),
             takes_address_first: debug_convention::takes_address_first(function, options),
         };
-        Assembly {
+        ObjectAssembly {
             code,
             id,
             evm_version: options.evm_version,
@@ -104,7 +102,7 @@ impl Assembly {
             always_ends_in_invalid: options.is_traced && object.is_creation,
             functions: module.functions.iter().map(describe).collect(),
             is_shifted: false,
-            workings: None,
+            layout_dump: None,
         }
     }
 
@@ -114,8 +112,7 @@ impl Assembly {
     }
 
     /// Estimates the size of the object's own instructions, without linking them.
-    // RENAME estimated_code_size
-    pub fn code_size(&self) -> usize {
+    pub fn estimated_code_size(&self) -> usize {
         let estimate = |item: &AsmItem| match item.instr {
             Instr::PushLabel(_) | Instr::DataOffset(_) | Instr::DataSize(_) => {
                 1 + SHORT_ADDRESS_BYTES

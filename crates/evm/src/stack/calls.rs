@@ -10,7 +10,7 @@ use ferrosol_ir::{Block, FuncId, InstData, Module, Op, Opcode, Terminator, Value
 use super::schedule::SearchStep;
 use super::{Scheduler, Stack, StackWord};
 use crate::asm::{BlockRole, Exit, Instr, Label};
-use crate::bytecode::Jump;
+use crate::bytecode::JumpKind;
 
 // What lies beneath the arguments of a call.
 impl Scheduler<'_> {
@@ -92,7 +92,7 @@ impl Scheduler<'_> {
             }
         }
         self.emit(Instr::PushLabel(Label::of_function(id)));
-        self.emit_marked_jump(Jump::In);
+        self.emit_marked_jump(JumpKind::In);
 
         self.label = after;
         self.code.blocks[after].origin = self.location;
@@ -141,7 +141,7 @@ impl Scheduler<'_> {
     }
 
     /// Emits a `JUMP` that the source map marks as a call or a return.
-    fn emit_marked_jump(&mut self, kind: Jump) {
+    fn emit_marked_jump(&mut self, kind: JumpKind) {
         let location = self.location;
         self.location = location.with_jump(kind);
         self.emit(Instr::Op(Opcode::Jump));
@@ -207,7 +207,7 @@ impl<'a> Scheduler<'a> {
             self.emit(Instr::Op(Opcode::Stop));
         } else {
             self.emit_shuffle(&self.return_stack(values));
-            self.emit_marked_jump(Jump::Out);
+            self.emit_marked_jump(JumpKind::Out);
         }
     }
 

@@ -18,7 +18,7 @@ use super::{Scheduler, SpillSet, WalkResult};
 use crate::asm::{BlockRole, BlockStarts, Exit, Label, StackCode};
 use crate::bytecode::InlinedCall;
 use crate::check::{self, Claims};
-use crate::dump::Layout;
+use crate::dump::StackLayout;
 use crate::failures::FailureBlocks;
 use crate::frames::SpillFrames;
 use crate::height::{self, MAX_HEIGHT, StackUsage};
@@ -147,7 +147,7 @@ fn schedule_function(
         plan = Plan::new(module_plan, id, policy, stricter, first_site);
     };
 
-    if options.explains {
+    if options.dumps_layouts {
         let layout = describe_layout(&plan, &walk.starts, &spilled);
         code.layouts.push(layout);
     }
@@ -215,14 +215,14 @@ fn walk_until_stable(
 }
 
 /// Records the scheduler's choices for the explorer.
-fn describe_layout(plan: &Plan, starts: &BlockStarts, spilled: &SpillSet) -> Layout {
+fn describe_layout(plan: &Plan, starts: &BlockStarts, spilled: &SpillSet) -> StackLayout {
     let stacks = starts.iter().map(|start| match start {
         Some(start) => start.stack.clone(),
         None => Vec::new(),
     });
     let spilled = spilled.iter().copied();
     let in_memory = spilled.filter(|&value| plan.needs_spill_slot(value));
-    Layout {
+    StackLayout {
         stacks: stacks.collect(),
         live_in: plan.live_in_with_spills(),
         spilled: in_memory.collect(),

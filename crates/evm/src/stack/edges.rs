@@ -40,7 +40,7 @@ use super::parallel_move::{self, MoveStep, ParameterMove};
 use super::schedule::SearchStep;
 use super::{Scheduler, Stack, StackWord};
 use crate::asm::{BlockRole, BlockStart, Exit, Instr, Label};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 
 /// An edge whose shuffle and jump are yet to be emitted, with the scheduler's state at its start.
 pub(super) struct PendingEdge<'f> {
@@ -50,7 +50,7 @@ pub(super) struct PendingEdge<'f> {
     stack: Vec<StackWord>,
     /// As in [`Scheduler::abandoned_words`].
     abandoned_words: usize,
-    location: MapEntry,
+    location: SourceMapEntry,
 }
 
 /// What a layout does with the dead words of the stack that it is derived from.

@@ -9,16 +9,16 @@ use ferrosol_ir::{InstData, Op, Opcode, Origin, U256, Value};
 use super::plan::MOVE_COST;
 use super::{Move, Scheduler};
 use crate::asm::{AsmItem, BlockRole, Exit, Instr};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 use crate::constants::{self, RecipeStep};
 
 impl Scheduler<'_> {
     /// Attributes the code that follows to `origin`.
     pub(super) fn set_location(&mut self, origin: Origin) {
-        self.location = MapEntry {
+        self.location = SourceMapEntry {
             modifier_depth: self.plan.function.sites[origin.site].modifier_depth,
             site: self.plan.site_number(origin),
-            ..MapEntry::at(origin.span)
+            ..SourceMapEntry::at(origin.span)
         };
     }
 

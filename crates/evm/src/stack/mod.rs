@@ -83,7 +83,7 @@ use self::plan::Plan;
 use self::schedule::SearchStep;
 use self::spills::SpillStrategy;
 use crate::asm::{BlockStart, BlockStarts, Label, StackCode};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 use crate::failures::FailureBlocks;
 use crate::height::{MAX_HEIGHT, StackUsage};
 
@@ -146,7 +146,7 @@ struct Scheduler<'a> {
     /// The block of stack code that instructions are appended to.
     label: Label,
     /// The source map entry that emitted instructions get.
-    location: MapEntry,
+    location: SourceMapEntry,
 }
 
 /// What a complete walk has produced besides code.
@@ -189,13 +189,13 @@ impl<'a> Scheduler<'a> {
             stack: Vec::new(),
             abandoned_words: 0,
             label,
-            location: MapEntry::at(function.span),
+            location: SourceMapEntry::at(function.span),
         }
     }
 
     /// Emits the code of the function. Returns `None` if it gives up.
     fn walk(mut self) -> Option<WalkResult> {
-        for &block in &self.plan.cfg.order {
+        for &block in &self.plan.cfg.reverse_postorder {
             self.enter_block(block);
 
             let tail_call = self.find_tail_call(block);

@@ -184,7 +184,7 @@ impl<'p> Plan<'p> {
             cfg,
         };
         // Successors come first. The target of a back edge is still `false`, so no loop qualifies.
-        for &block in plan.cfg.order.iter().rev() {
+        for &block in plan.cfg.reverse_postorder.iter().rev() {
             plan.tolerates_junk[block] = plan.can_junk_stay(block);
         }
         plan

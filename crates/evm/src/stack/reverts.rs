@@ -6,7 +6,7 @@ use ferrosol_ir::{Failure, InstData, Opcode};
 
 use super::Scheduler;
 use crate::asm::{BlockRole, Exit, Instr, Label};
-use crate::bytecode::MapEntry;
+use crate::bytecode::SourceMapEntry;
 use crate::traces;
 
 impl Scheduler<'_> {
@@ -22,7 +22,7 @@ impl Scheduler<'_> {
         let checks_arguments = function.attributes.is_entry_point && location.span == function.span;
         if failure == Failure::Empty && (checks_arguments || traces::is_code_check(function, guard))
         {
-            self.location = MapEntry::NONE;
+            self.location = SourceMapEntry::NONE;
         }
         self.emit(Instr::PushLabel(target));
         self.emit(Instr::Op(Opcode::JumpI));
@@ -49,7 +49,7 @@ impl Scheduler<'_> {
             // Hardhat gives no trace for a `REVERT` in a modifier unless a frame is open, and there
             // may be none.
             if self.location.modifier_depth > 0 {
-                self.location = MapEntry::NONE;
+                self.location = SourceMapEntry::NONE;
             }
         }
         self.emit(Instr::Op(Opcode::Revert));

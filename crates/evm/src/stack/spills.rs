@@ -156,7 +156,7 @@ impl LiveIntervals {
             let first_event = events.len();
             add_block_events(function, block, &is_kept, &mut events);
             block_events[block] = first_event..events.len();
-            for header in loops.around(block) {
+            for header in loops.enclosing(block) {
                 loop_ends[header] = events.len() - 1;
             }
         }
@@ -174,7 +174,7 @@ impl LiveIntervals {
                     ScanEvent::Use(value) | ScanEvent::KeepAlive(value) => {
                         // The next iteration of a loop needs a value from before the loop again.
                         let outermost_loop = loops
-                            .around(block)
+                            .enclosing(block)
                             .take_while(|&header| block_events[header].start > starts[value])
                             .last();
                         let end = outermost_loop.map_or(index, |header| loop_ends[header]);
@@ -234,7 +234,7 @@ fn linearize(function: &Function, cfg: &Cfg) -> Vec<Block> {
         targets.sort_by_key(|&target| dominators.subtree_size(target));
         targets.into_iter()
     };
-    Cfg::from_edges(function.blocks.len(), sorted_targets).order
+    Cfg::from_edges(function.blocks.len(), sorted_targets).reverse_postorder
 }
 
 fn add_block_events(

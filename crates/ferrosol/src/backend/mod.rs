@@ -14,8 +14,8 @@ use std::sync::Arc;
 use ferrosol_artifacts::Json;
 use ferrosol_cost::Unit;
 use ferrosol_evm::Bytecode;
-use ferrosol_ir::{Counts, Module, ObjectId, Program};
-use ferrosol_opt::Settings;
+use ferrosol_ir::{Module, ObjectId, ProfileCounts, Program};
+use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::{Diagnostic, Span};
 use oxc_index::IndexVec;
 
@@ -70,12 +70,12 @@ pub(crate) struct PreparedProgram<'p> {
     pub session: &'p Session<'p>,
     pub program: &'p Program,
     /// What those passes have found out about the functions.
-    pub shared: &'p ferrosol_opt::Shared,
+    pub shared: &'p ferrosol_opt::PreparedSummaries,
 }
 
 impl PreparedProgram<'_> {
     /// Runs the remaining passes on a copy of one object's functions.
-    pub(crate) fn optimize(&self, id: ObjectId, settings: &Settings) -> Module {
+    pub(crate) fn optimize(&self, id: ObjectId, settings: &OptimizerSettings) -> Module {
         let monitor = &self.session.monitor;
         ferrosol_opt::finish(self.program, self.shared, id, settings, monitor)
     }
@@ -85,7 +85,7 @@ impl PreparedProgram<'_> {
 pub(crate) struct BackendJob<'j> {
     pub prepared: PreparedProgram<'j>,
     /// The optimizer's settings, as the request gives them.
-    pub settings: &'j Settings,
+    pub settings: &'j OptimizerSettings,
     pub earlier: &'j EarlierResults,
 }
 
@@ -95,7 +95,7 @@ pub(crate) struct EarlierResults {
     /// The final code of the objects that the cache had.
     pub cached: Vec<(ObjectId, CachedObject)>,
     /// The execution counts of the objects that have a profile.
-    pub profiles: Vec<(ObjectId, Arc<Counts>)>,
+    pub profiles: Vec<(ObjectId, Arc<ProfileCounts>)>,
 }
 
 /// An object after its last pass.
@@ -103,7 +103,7 @@ pub(crate) struct OptimizedObject {
     /// The word-level IR. It is empty if the target is the EVM and no output prints it.
     pub module: Module,
     /// The settings that the back end has chosen for this object.
-    pub settings: Settings,
+    pub settings: OptimizerSettings,
 }
 
 pub(crate) type OptimizedObjects = IndexVec<ObjectId, OptimizedObject>;

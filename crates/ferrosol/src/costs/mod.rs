@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use ferrosol_artifacts::abi;
 use ferrosol_cost::{Analysis, Bound, Entry, GasFormulas, GasSchedule, Shape};
 use ferrosol_ir::SymbolId;
-use ferrosol_lower::Symbol;
+use ferrosol_lower::LateBoundSymbol;
 use ferrosol_sema::hir::{ContractId, Declarations, ExternalFunction};
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_source::Sources;
@@ -32,7 +32,7 @@ pub(crate) struct ContractCosts<'c, 'a> {
     pub declarations: &'c Declarations<'a>,
     pub id: ContractId,
     /// What each symbol of the code stands for.
-    pub symbols: &'c IndexVec<SymbolId, Symbol>,
+    pub symbols: &'c IndexVec<SymbolId, LateBoundSymbol>,
 }
 
 impl<'a> ContractCosts<'_, 'a> {
@@ -121,7 +121,7 @@ impl<'a> ContractCosts<'_, 'a> {
                 let length = length.map(|length| length.saturating_to());
                 Shape::Array(Box::new(self.shape(element)), length)
             }
-            TyKind::Struct(id, _) | TyKind::Data(id) => {
+            TyKind::Struct(id, _) | TyKind::DataEnum(id) => {
                 let fields = self.declarations.structs[id].syntax.fields.iter();
                 let names = fields.map(|field| field.name_text());
                 self.tuple_shape(names, self.declarations.fields(id))

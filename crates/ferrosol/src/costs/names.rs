@@ -2,7 +2,7 @@
 
 use ferrosol_cost::{Field, Names};
 use ferrosol_ir::{SymbolId, U256};
-use ferrosol_lower::Symbol;
+use ferrosol_lower::LateBoundSymbol;
 use ferrosol_sema::hir::{StoragePosition, VariableId, VariableKind};
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_source::Sources;
@@ -146,9 +146,9 @@ impl Names for ContractNames<'_, '_> {
 
     fn immutable(&self, symbol: SymbolId) -> String {
         match self.contract.symbols[symbol] {
-            Symbol::Immutable(id) => self.variable_name(id),
-            Symbol::Length(id) => format!("{}.length", self.variable_name(id)),
-            Symbol::Library(_) | Symbol::DeployAddress => "library".to_owned(),
+            LateBoundSymbol::Immutable(id) => self.variable_name(id),
+            LateBoundSymbol::Length(id) => format!("{}.length", self.variable_name(id)),
+            LateBoundSymbol::Library(_) | LateBoundSymbol::DeployAddress => "library".to_owned(),
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_evm::{Bytecode, Layout, LayoutDump};
+use ferrosol_evm::{Bytecode, LayoutDump, StackLayout};
 use ferrosol_ir::text::{FunctionNames, Listing};
 use ferrosol_ir::{Block, Function, Origin, Site, Terminator, Value};
 use ferrosol_source::Span;
@@ -22,7 +22,7 @@ pub(super) fn functions(dump: &LayoutDump, tables: &mut SourceTables) -> Vec<Jso
     for (function, layout) in dump.module.functions.iter().zip(&dump.layouts) {
         let listing = Listing::new(function, &names);
         let mut blocks = Vec::new();
-        for &block in &listing.cfg.order {
+        for &block in &listing.cfg.reverse_postorder {
             blocks.push(describe_block(function, layout, &listing, block, tables));
         }
         functions.push(json!({
@@ -36,7 +36,7 @@ pub(super) fn functions(dump: &LayoutDump, tables: &mut SourceTables) -> Vec<Jso
 
 fn describe_block(
     function: &Function,
-    layout: &Layout,
+    layout: &StackLayout,
     listing: &Listing,
     block: Block,
     tables: &mut SourceTables,

@@ -1,8 +1,8 @@
 //! How the code came to be: what each pass changed in each function, and what was decided why.
 
-use ferrosol_evm::Layout;
+use ferrosol_evm::StackLayout;
 use ferrosol_ir::{CallGraph, FuncId, Function, Inlining, Op, Origin};
-use ferrosol_opt::{Decision, Entries};
+use ferrosol_opt::{Decision, JournalEntries};
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 use serde_json::{Value as Json, json};
@@ -12,7 +12,7 @@ use super::places::SourceTables;
 
 /// Lists the changes that the passes made to each lowered function, in the order of the functions.
 pub(super) fn histories(
-    entries: &Entries,
+    entries: &JournalEntries,
     lowered: &NamedFunctions,
     tables: &mut SourceTables,
 ) -> Vec<Json> {
@@ -20,7 +20,7 @@ pub(super) fn histories(
     let mut changes: IndexVec<FuncId, Vec<Json>> = index_vec![Vec::new(); functions.len()];
     for change in &entries.changes {
         if let Some(&id) = lowered.ids.get(&*change.function) {
-            changes[id].push(json!({ "pass": change.pass, "difference": change.difference }));
+            changes[id].push(json!({ "pass": change.pass, "difference": change.diff }));
         }
     }
 
@@ -37,14 +37,14 @@ pub(super) fn histories(
 
 /// Lists the decisions about code that has a place in the sources, without repeats.
 pub(super) fn decisions(
-    entries: &Entries,
+    entries: &JournalEntries,
     lowered: &NamedFunctions,
     finished: &NamedFunctions,
-    layouts: &IndexVec<FuncId, Layout>,
+    layouts: &IndexVec<FuncId, StackLayout>,
     tables: &mut SourceTables,
 ) -> Vec<Json> {
     let mut decisions = entries.decisions.clone();
-    for rejection in entries.refusals.values() {
+    for rejection in entries.rejections.values() {
         // If a function is gone, its code has moved into its callers, which have made decisions of
         // their own.
         if finished.ids.contains_key(&*rejection.function) {
@@ -82,7 +82,7 @@ pub(super) fn decisions(
 }
 
 /// Explains each value that the back end keeps in memory.
-fn spills(function: &Function, layout: &Layout) -> Vec<Decision> {
+fn spills(function: &Function, layout: &StackLayout) -> Vec<Decision> {
     let whole_function = Origin {
         span: function.span,
         ..Origin::NONE

@@ -18,7 +18,7 @@ use std::sync::Arc;
 use ferrosol_cost::GasFormulas;
 use ferrosol_evm::{Bytecode, LayoutDump};
 use ferrosol_ir::{BlobId, Data, FuncId, Module, ObjectId, Op, Program, SymbolId};
-use ferrosol_opt::{Journal, Settings};
+use ferrosol_opt::{Journal, OptimizerSettings};
 use ferrosol_sema::hir::ContractId;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
@@ -37,9 +37,9 @@ pub(crate) struct ExplainedObject<'o> {
     /// The whole program before any pass.
     pub lowered: &'o Program,
     /// The settings of the passes that all objects share.
-    pub requested_settings: &'o Settings,
+    pub requested_settings: &'o OptimizerSettings,
     /// The settings that the back end has chosen for this object.
-    pub chosen_settings: &'o Settings,
+    pub chosen_settings: &'o OptimizerSettings,
     pub bytecode: &'o Bytecode,
     /// The contract's gas formulas, with the share of each source line.
     pub formulas: GasFormulas,
@@ -128,7 +128,7 @@ fn compile_again(
     module: Module,
     journal: &Arc<Journal>,
 ) -> LayoutDump {
-    let with_journal = |settings: &Settings| Settings {
+    let with_journal = |settings: &OptimizerSettings| OptimizerSettings {
         journal: Some(journal.clone()),
         ..settings.clone()
     };
@@ -151,6 +151,6 @@ fn compile_again(
     let optimized = prepared.optimize(object.id, &settings);
     let assembly = evm::assemble(session, &program, object.id, optimized, &settings)
         .expect("the object has been compiled before");
-    let dump = assembly.workings;
+    let dump = assembly.layout_dump;
     dump.expect("the assembler keeps its layouts when there is a journal")
 }

@@ -2,7 +2,9 @@
 //!
 //! Both counters are exported globals. The module traps once the ink is negative, or no stack is left.
 
-use ferrosol_wasm::nitro::{Activation, Charge, MAX_STACK_WORDS, MeteredFunction, prices};
+use ferrosol_wasm::nitro::{
+    ActivatedModule, MAX_STACK_WORDS, MeterCharge, MeteredFunction, prices,
+};
 use wasm_encoder::{
     BlockType, ConstExpr, Encode, ExportKind, GlobalType, InstructionSink, RawSection, SectionId,
     ValType,
@@ -21,7 +23,7 @@ struct Indices {
     pay_for_pages: u32,
 }
 
-pub(super) fn instrument(module: &[u8], activation: &Activation) -> Result<Vec<u8>> {
+pub(super) fn instrument(module: &[u8], activation: &ActivatedModule) -> Result<Vec<u8>> {
     let mut out = wasm_encoder::Module::new();
     let mut indices = Indices::default();
     let mut globals: (u32, &[u8]) = (0, &[]);
@@ -152,14 +154,16 @@ fn metered(
     );
 
     // The function's last `end` returns as well.
-    let last = (body.range().end - 1, Charge::Return);
+    let last = (body.range().end - 1, MeterCharge::Return);
     for &(offset, charge) in function.charges.iter().chain([&last]) {
         out.extend(&module[copied..offset]);
         copied = offset;
         let sink = &mut InstructionSink::new(&mut out);
         match charge {
-            Charge::Block(price) => deduct(sink.global_get(ink).i64_const(price as i64), ink, 0),
-            Charge::Bytes => {
+            MeterCharge::Block(price) => {
+                deduct(sink.global_get(ink).i64_const(price as i64), ink, 0)
+            }
+            MeterCharge::Bytes => {
                 sink.global_set(scratch)
                     .global_get(scratch)
                     .global_get(ink)
@@ -171,13 +175,13 @@ fn metered(
                     0,
                 );
             }
-            Charge::Pages => {
+            MeterCharge::Pages => {
                 sink.global_set(scratch)
                     .global_get(scratch)
                     .global_get(scratch)
                     .call(pay_for_pages);
             }
-            Charge::Return => {
+            MeterCharge::Return => {
                 sink.global_get(stack)
                     .i64_const(frame)
                     .i64_add()

@@ -85,7 +85,7 @@ pub fn reverting_blocks(
         }
     };
     let mut reverting = index_vec![false; function.blocks.len()];
-    for &block in cfg.order.iter().rev() {
+    for &block in cfg.reverse_postorder.iter().rev() {
         reverting[block] = match &function.blocks[block].terminator {
             Terminator::Return(_) => false,
             Terminator::Unreachable => ends_in_revert(block),
@@ -108,10 +108,10 @@ pub fn block_frequencies(
 ) -> IndexVec<Block, f32> {
     let mut frequencies: IndexVec<Block, f32> = index_vec![0.0; function.blocks.len()];
     frequencies[Block::ENTRY] = 1.0;
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         let edges = function.blocks[block].terminator.edges();
         let profiled = profile::edge_weights(function, cfg, block);
-        let innermost_loop = loops.around(block).next();
+        let innermost_loop = loops.enclosing(block).next();
         let is_exit = |index: usize| {
             innermost_loop.is_some_and(|header| !loops.contains(header, edges[index].target))
         };

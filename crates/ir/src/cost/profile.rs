@@ -4,7 +4,7 @@
 //! counts from the text of the same function, and code that has been inlined stands for its call.
 
 use crate::tuning::cost::MIN_EDGE_PROBABILITY;
-use crate::{Block, Cfg, Counts, Edge, Function, Origin, Site, Terminator, U256};
+use crate::{Block, Cfg, Edge, Function, Origin, ProfileCounts, Site, Terminator, U256};
 
 /// A weight for each edge out of a block, if the function has a profile that tells them apart.
 pub(super) fn edge_weights(function: &Function, cfg: &Cfg, block: Block) -> Option<Vec<f32>> {
@@ -25,14 +25,14 @@ pub(super) fn edge_weights(function: &Function, cfg: &Cfg, block: Block) -> Opti
 }
 
 /// The count of each edge of a switch, if all its cases are selectors.
-fn dispatch_counts(counts: &Counts, cases: &[U256]) -> Option<Vec<f32>> {
+fn dispatch_counts(counts: &ProfileCounts, cases: &[U256]) -> Option<Vec<f32>> {
     let case_counts = cases.iter().map(|case| counts.selectors.get(case).copied());
     case_counts.chain([Some(counts.unmatched)]).collect()
 }
 
 /// The count of each edge of a branch. If only one is known, the other edge gets the rest.
 fn branch_counts(
-    counts: &Counts,
+    counts: &ProfileCounts,
     function: &Function,
     cfg: &Cfg,
     [if_true, if_false]: &[Edge; 2],
@@ -55,7 +55,12 @@ fn branch_counts(
 }
 
 /// The count of a branch's target. A block runs no more often than any text in it.
-fn block_count(counts: &Counts, function: &Function, block: Block, branch: Origin) -> Option<f32> {
+fn block_count(
+    counts: &ProfileCounts,
+    function: &Function,
+    block: Block,
+    branch: Origin,
+) -> Option<f32> {
     let count_of = |mut origin: Origin| {
         // Code that was inlined into the branch's function stands for its call.
         while origin.site != branch.site {

@@ -8,8 +8,8 @@ use std::fmt;
 
 use oxc_index::IndexVec;
 
-use super::inputs::{Dictionary, GIVEN_HEAP, Start};
-use super::memory::{BAD_FREE_POINTER, Layout};
+use super::inputs::{Dictionary, GIVEN_HEAP, StartPoint};
+use super::memory::{BAD_FREE_POINTER, MemoryLayout};
 use super::run::run;
 use super::{Budget, Ending, Input, Outcome};
 use crate::{FuncId, Function, Module, U256};
@@ -19,8 +19,7 @@ const MAX_GROWTH: usize = 16;
 
 /// An input on which a differential test fails.
 #[derive(Clone, Debug)]
-// RENAME Counterexample
-pub struct Difference {
+pub struct Counterexample {
     /// Which check has failed.
     pub problem: &'static str,
     /// The input that reproduces the failure.
@@ -32,59 +31,57 @@ pub struct Difference {
 }
 
 /// Tries `runs` inputs on the entries of two modules, and returns how many could be compared.
-pub fn compare(before: &Module, after: &Module, runs: u64) -> Result<u64, Box<Difference>> {
+pub fn compare(before: &Module, after: &Module, runs: u64) -> Result<u64, Box<Counterexample>> {
     let has_parameters = !before.functions[Module::ENTRY].parameters().is_empty();
-    let test = Trial {
+    let test = DifferentialTest {
         sides: [before, after].map(|module| (&module.functions[Module::ENTRY], &module.functions)),
         start: if has_parameters {
-            Start::Inner
+            StartPoint::Inner
         } else {
-            Start::Object
+            StartPoint::Object
         },
         places_objects: false,
-        adjust: &|_| true,
+        adjust_arguments: &|_| true,
     };
     test.compare(runs)
 }
 
 /// Two forms of a function, to be run on the same inputs.
-// RENAME DifferentialTest
-pub struct Trial<'t> {
+pub struct DifferentialTest<'t> {
     /// The form before a change and the form after it, each with the functions that it calls.
     pub sides: [(&'t Function, &'t IndexVec<FuncId, Function>); 2],
     /// Where in a call of the contract the function runs.
-    pub start: Start,
+    pub start: StartPoint,
     /// Whether both forms run with objects at the free memory pointer, as in compiled code.
     pub places_objects: bool,
     /// Changes random arguments to fit what the function may assume. Returns `false` if it cannot.
-    // RENAME adjust_arguments
-    pub adjust: &'t dyn Fn(&mut [U256]) -> bool,
+    pub adjust_arguments: &'t dyn Fn(&mut [U256]) -> bool,
 }
 
-impl Trial<'_> {
+impl DifferentialTest<'_> {
     /// The addresses of the objects that an inner function is given.
     pub const HEAP: std::ops::Range<usize> = GIVEN_HEAP;
 
     /// Tries `runs` inputs, and returns how many of them could be compared.
-    pub fn compare(&self, runs: u64) -> Result<u64, Box<Difference>> {
+    pub fn compare(&self, runs: u64) -> Result<u64, Box<Counterexample>> {
         let [(before, callees), _] = self.sides;
         let mut dictionary = Dictionary::default();
         dictionary.add_constants_of(before);
-        if self.start == Start::Object {
+        if self.start == StartPoint::Object {
             for callee in before.callees() {
                 dictionary.add_constants_of(&callees[callee]);
             }
         }
 
         let layout = if self.places_objects {
-            Layout::Placed
+            MemoryLayout::Contiguous
         } else {
-            Layout::Apart
+            MemoryLayout::Isolated
         };
         let mut compared = 0;
         for seed in 0..runs {
             let mut input = dictionary.input(before.parameters().len(), self.start, layout, seed);
-            if (self.adjust)(&mut input.arguments) && self.compare_on(&input)? {
+            if (self.adjust_arguments)(&mut input.arguments) && self.compare_on(&input)? {
                 compared += 1;
             }
         }
@@ -92,11 +89,11 @@ impl Trial<'_> {
     }
 
     /// Returns whether the two forms could be compared on this input.
-    fn compare_on(&self, input: &Input) -> Result<bool, Box<Difference>> {
-        let is_real_call = self.start != Start::Inner;
+    fn compare_on(&self, input: &Input) -> Result<bool, Box<Counterexample>> {
+        let is_real_call = self.start != StartPoint::Inner;
         let expected = self.run_before(input);
         let fail = |problem, after| {
-            Err(Box::new(Difference {
+            Err(Box::new(Counterexample {
                 problem,
                 input: input.clone(),
                 before: expected.clone(),
@@ -140,7 +137,7 @@ impl Trial<'_> {
 
     /// Whether the original code has defined behaviour on an input, given its outcome there.
     fn is_valid_input(&self, input: &Input, outcome: &Outcome) -> bool {
-        if !outcome.is_binding() || (outcome.has_read_poison && self.start == Start::Inner) {
+        if !outcome.is_defined() || (outcome.has_read_poison && self.start == StartPoint::Inner) {
             return false;
         }
         if !input.is_static {
@@ -152,7 +149,7 @@ impl Trial<'_> {
             is_static: false,
             ..input.clone()
         };
-        self.run_before(&writable).is_binding()
+        self.run_before(&writable).is_defined()
     }
 
     /// Runs the original code with another layout of memory, if that can change its outcome.
@@ -161,7 +158,7 @@ impl Trial<'_> {
             return None;
         }
         Some(self.run_before(&Input {
-            layout: Layout::Elsewhere,
+            layout: MemoryLayout::Relocated,
             ..input.clone()
         }))
     }
@@ -180,7 +177,7 @@ impl Trial<'_> {
     }
 }
 
-impl fmt::Display for Difference {
+impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Input {
             arguments,
@@ -208,4 +205,4 @@ impl fmt::Display for Difference {
     }
 }
 
-impl std::error::Error for Difference {}
+impl std::error::Error for Counterexample {}

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use ferrosol_target::word::low_mask;
 
 use super::Input;
-use super::memory::Layout;
+use super::memory::MemoryLayout;
 use crate::{Function, Op, Terminator, U256};
 
 /// The part of the heap that an inner function finds filled with random words and addresses.
@@ -22,8 +22,7 @@ const MAX_CALLDATA_WORDS: usize = 8;
 
 /// Where in a call of the contract a function runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME StartPoint
-pub enum Start {
+pub enum StartPoint {
     /// It runs first, and finds memory untouched.
     Object,
     /// It runs after the dispatcher, which may have set the free memory pointer.
@@ -83,8 +82,8 @@ impl Dictionary {
     pub(super) fn input(
         &self,
         parameter_count: usize,
-        start: Start,
-        layout: Layout,
+        start: StartPoint,
+        layout: MemoryLayout,
         seed: u64,
     ) -> Input {
         let mut rng = Rng::with_seed(seed);
@@ -101,9 +100,9 @@ impl Dictionary {
         }
     }
 
-    fn calldata(&self, start: Start, rng: &mut Rng) -> Vec<u8> {
+    fn calldata(&self, start: StartPoint, rng: &mut Rng) -> Vec<u8> {
         let mut calldata = Vec::new();
-        let needs_selector = start == Start::EntryPoint || rng.bool();
+        let needs_selector = start == StartPoint::EntryPoint || rng.bool();
         if let Some(selector) = rng.choice(&self.selectors) {
             calldata.extend(selector.to_be_bytes());
         } else if needs_selector {
@@ -131,18 +130,18 @@ impl Dictionary {
     }
 }
 
-fn initial_memory(start: Start, seed: u64) -> Vec<u8> {
+fn initial_memory(start: StartPoint, seed: u64) -> Vec<u8> {
     let (size, free_pointer) = match start {
-        Start::Object => return Vec::new(),
-        Start::EntryPoint => (GIVEN_HEAP.start, GIVEN_HEAP.start),
-        Start::Inner => (GIVEN_HEAP.end, INNER_FREE_POINTER),
+        StartPoint::Object => return Vec::new(),
+        StartPoint::EntryPoint => (GIVEN_HEAP.start, GIVEN_HEAP.start),
+        StartPoint::Inner => (GIVEN_HEAP.end, INNER_FREE_POINTER),
     };
     let mut rng = Rng::with_seed(!seed);
     let mut memory = Vec::with_capacity(size);
     for address in (0..size as u32).step_by(32) {
         let word = if address == Op::FREE_POINTER {
             U256::from(free_pointer)
-        } else if address == Op::ZERO_SLOT || start == Start::EntryPoint {
+        } else if address == Op::ZERO_SLOT || start == StartPoint::EntryPoint {
             U256::ZERO
         } else if rng.u8(..4) == 0 {
             // The address of another word, which may serve as a reference.

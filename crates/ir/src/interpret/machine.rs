@@ -236,17 +236,17 @@ impl<'a> Interpreter<'a> {
                     let offset_in_blob = offset & low_mask(BLOB_BITS);
                     copy_padded(self.memory.write(destination, size)?, blob, offset_in_blob);
                 } else if !size.is_zero() {
-                    return Err(Ending::Outside(op));
+                    return Err(Ending::NeedsWorld(op));
                 }
                 Ok(Some(WordList::new()))
             }
             (Op::Evm(opcode), _) if stays_within_frame(opcode) => Ok(None),
             (Op::Evm(opcode), _) => match word::eval(opcode, operands) {
                 Some(result) => Ok(Some(smallvec![result])),
-                None => Err(Ending::Outside(op)),
+                None => Err(Ending::NeedsWorld(op)),
             },
             (Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_), _) => {
-                Err(Ending::Outside(op))
+                Err(Ending::NeedsWorld(op))
             }
             _ => Ok(None),
         }

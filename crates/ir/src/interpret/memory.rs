@@ -42,35 +42,31 @@ const FIRST_CANONICAL_ADDRESS: U256 = U256::from_limbs([0, 0, 0, 0x0b1e_c700]);
 
 /// The choices about memory that the IR leaves open. What a program does must not depend on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-// RENAME MemoryLayout
-pub enum Layout {
+pub enum MemoryLayout {
     /// Objects are allocated at the free memory pointer and freed memory is used again, as in
     /// compiled code.
     #[default]
-    // RENAME Contiguous
-    Placed,
+    Contiguous,
     /// Each object has an address range of its own, and freed memory is poisoned.
-    // RENAME Isolated
-    Apart,
+    Isolated,
     /// Like `Isolated`, but at other addresses and with other garbage.
-    // RENAME Relocated
-    Elsewhere,
+    Relocated,
 }
 
-impl Layout {
+impl MemoryLayout {
     /// The address of the first object.
     fn object_base(self) -> U256 {
         match self {
-            Layout::Elsewhere => U256::from(0xa5a5_u64 << 48),
-            Layout::Placed | Layout::Apart => U256::from(0x5a5a_u64 << 48),
+            MemoryLayout::Relocated => U256::from(0xa5a5_u64 << 48),
+            MemoryLayout::Contiguous | MemoryLayout::Isolated => U256::from(0x5a5a_u64 << 48),
         }
     }
 
     /// What a poisoned byte holds.
     fn garbage(self) -> u8 {
         match self {
-            Layout::Elsewhere => 0x5a,
-            Layout::Placed | Layout::Apart => 0xa5,
+            MemoryLayout::Relocated => 0x5a,
+            MemoryLayout::Contiguous | MemoryLayout::Isolated => 0xa5,
         }
     }
 }
@@ -116,7 +112,7 @@ impl ShadowedBytes {
 
 /// All the memory of one run.
 pub(super) struct MemoryState {
-    layout: Layout,
+    layout: MemoryLayout,
     /// The greatest size of the heap in bytes, and separately of all objects together.
     limit: usize,
     /// The ordinary memory, from address 0.
@@ -135,7 +131,7 @@ pub(super) struct MemoryState {
 }
 
 impl MemoryState {
-    pub(super) fn new(initial: &[u8], layout: Layout, limit: usize) -> MemoryState {
+    pub(super) fn new(initial: &[u8], layout: MemoryLayout, limit: usize) -> MemoryState {
         let first_free = initial
             .get(FREE_POINTER_WORD)
             .map_or(0, |word| U256::from_be_slice(word).saturating_to());
@@ -214,7 +210,7 @@ impl MemoryState {
 
     pub(super) fn new_object(&mut self, words: u32) -> Result<U256, Ending> {
         let size = 32 * words as usize;
-        if self.layout == Layout::Placed {
+        if self.layout == MemoryLayout::Contiguous {
             return self.allocate(U256::from(size));
         }
         self.object_bytes += size;
@@ -234,7 +230,7 @@ impl MemoryState {
 
     /// Frees the heap from `pointer` on, and all objects but the first `kept`.
     pub(super) fn reclaim(&mut self, pointer: U256, kept: usize) -> Result<(), Ending> {
-        if self.layout == Layout::Placed {
+        if self.layout == MemoryLayout::Contiguous {
             return self.set_free_pointer(pointer);
         }
         self.poison_heap_from(pointer);

@@ -19,9 +19,9 @@ mod world;
 
 use std::collections::BTreeMap;
 
-pub use compare::{Difference, Trial, compare};
-pub use inputs::Start;
-pub use memory::Layout;
+pub use compare::{Counterexample, DifferentialTest, compare};
+pub use inputs::StartPoint;
+pub use memory::MemoryLayout;
 pub use run::{evaluate, run};
 
 use crate::{Op, U256};
@@ -36,7 +36,7 @@ pub struct Input {
     /// The initial contents of memory, from address 0.
     pub memory: Vec<u8>,
     /// Where objects are placed.
-    pub layout: Layout,
+    pub layout: MemoryLayout,
     /// Whether the frame may not change the state. An attempt then looks like a revert without
     /// data, since gas is not counted.
     pub is_static: bool,
@@ -71,7 +71,7 @@ pub struct Outcome {
     /// The logs and the calls to other contracts, in order.
     pub events: Vec<Event>,
     /// The writes to the state since the last call that could change it.
-    pub changes: Changes,
+    pub changes: StateChanges,
     /// What is left in memory. It is empty unless the function returns.
     pub snapshot: Snapshot,
     /// Whether the run has made an object at an address of its own.
@@ -134,14 +134,12 @@ pub enum Ending {
     /// The run read scratch memory after the hash of a slot, which may leave anything there.
     Unspecified,
     /// An evaluation at compile time came to this operation, which needs a world.
-    // RENAME NeedsWorld
-    Outside(Op),
+    NeedsWorld(Op),
 }
 
 /// How an evaluation at compile time has failed.
 #[derive(Clone, Debug)]
-// RENAME EvaluationFailure
-pub struct Halt {
+pub struct EvaluationFailure {
     /// What stopped it.
     pub ending: Ending,
     /// The span of the instruction that was running, and then those of the calls that led there.
@@ -158,13 +156,12 @@ pub struct Event {
     /// The bytes that it read from memory.
     pub data: Vec<u8>,
     /// What other code could see of the state at that moment.
-    pub changes: Changes,
+    pub changes: StateChanges,
 }
 
 /// The slots whose values differ from when other code last had the chance to write them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-// RENAME StateChanges
-pub struct Changes {
+pub struct StateChanges {
     /// The new value of each changed slot of storage.
     pub storage: BTreeMap<U256, U256>,
     /// The new value of each changed slot of transient storage.
@@ -174,8 +171,7 @@ pub struct Changes {
 impl Outcome {
     /// Whether the run had defined behaviour and stayed within its budget. Only then must an
     /// optimized form of the code give the same outcome.
-    // RENAME is_defined
-    pub fn is_binding(&self) -> bool {
+    pub fn is_defined(&self) -> bool {
         !matches!(
             self.ending,
             Ending::OutOfSteps | Ending::OutOfMemory | Ending::Undefined(_) | Ending::Unspecified

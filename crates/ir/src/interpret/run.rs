@@ -4,7 +4,7 @@ use oxc_index::IndexVec;
 
 use super::frame::InterpreterFrame;
 use super::machine::Interpreter;
-use super::{Budget, Ending, Halt, Input, Outcome, Snapshot};
+use super::{Budget, Ending, EvaluationFailure, Input, Outcome, Snapshot};
 use crate::{FuncId, Function, Program};
 
 /// Runs `entry`, whose calls go to `functions`. All of them must pass the verifier.
@@ -40,7 +40,11 @@ pub fn run(
 /// with.
 ///
 /// It is a failure if `entry` returns, or if one of its callees ends the call.
-pub fn evaluate(program: &Program, entry: &Function, budget: Budget) -> Result<Vec<u8>, Halt> {
+pub fn evaluate(
+    program: &Program,
+    entry: &Function,
+    budget: Budget,
+) -> Result<Vec<u8>, EvaluationFailure> {
     let input = Input::default();
     let mut interpreter = Interpreter::new(&input, budget, Some(&program.blobs));
     let mut frames = vec![InterpreterFrame::new(entry, &[], 0)];
@@ -54,5 +58,5 @@ pub fn evaluate(program: &Program, entry: &Function, budget: Budget) -> Result<V
         .rev()
         .map(InterpreterFrame::current_span)
         .collect();
-    Err(Halt { ending, stack })
+    Err(EvaluationFailure { ending, stack })
 }

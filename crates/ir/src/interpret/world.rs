@@ -8,7 +8,7 @@ use ferrosol_target::word::low_mask;
 use rustc_hash::FxBuildHasher;
 
 use super::inputs::interesting_word;
-use super::{Changes, Ending, Event, Outcome, Snapshot};
+use super::{Ending, Event, Outcome, Snapshot, StateChanges};
 use crate::{Op, Opcode, Spaces, U256};
 
 /// The size of the code of every account, as far as it can be copied.
@@ -26,7 +26,7 @@ pub(super) struct World {
     calls: u32,
     /// The number of those calls that could change storage.
     mutating_calls: u32,
-    changes: Changes,
+    changes: StateChanges,
     events: Vec<Event>,
 }
 
@@ -36,7 +36,7 @@ impl World {
             seed,
             calls: 0,
             mutating_calls: 0,
-            changes: Changes::default(),
+            changes: StateChanges::default(),
             events: Vec::new(),
         }
     }
@@ -112,7 +112,7 @@ impl World {
             op,
             operands: operands.to_vec(),
             data,
-            changes: Changes::default(),
+            changes: StateChanges::default(),
         });
     }
 
@@ -127,7 +127,7 @@ impl World {
         self.calls += 1;
         if op != Op::Evm(Opcode::StaticCall) {
             self.mutating_calls += 1;
-            self.changes = Changes::default();
+            self.changes = StateChanges::default();
         }
         self.oracle(self.calls)
     }

@@ -134,7 +134,7 @@ impl<'a> Listing<'a> {
         let cfg = Cfg::new(function);
         let mut numbers = index_vec![None; function.values.len()];
         let defined = cfg
-            .order
+            .reverse_postorder
             .iter()
             .flat_map(|&block| function.block_definitions(block));
         for (value, number) in defined.zip(0..) {
@@ -179,7 +179,7 @@ impl<'a> Listing<'a> {
     /// All reachable blocks, without the function's signature and braces.
     pub fn body(&self) -> impl Display {
         fmt::from_fn(move |f| {
-            for &block in &self.cfg.order {
+            for &block in &self.cfg.reverse_postorder {
                 if block != Block::ENTRY {
                     let label = self.label(block, &self.function.blocks[block].params);
                     writeln!(f, "{label}:")?;

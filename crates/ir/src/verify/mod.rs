@@ -112,7 +112,7 @@ pub fn verify_function(
         defining_block: index_vec![None; function.values.len()],
     };
     // In reverse postorder, a definition comes before all that it dominates.
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         verifier.check_block(block)?;
     }
     Ok(())

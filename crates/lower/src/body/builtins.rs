@@ -49,7 +49,7 @@ impl<'a> Lowerer<'_, 'a> {
 
             Builtin::AddMod => one(self.lower_modular(Opcode::AddMod, operands)),
             Builtin::MulMod => one(self.lower_modular(Opcode::MulMod, operands)),
-            Builtin::Operate(op) => {
+            Builtin::TraitOperator(op) => {
                 let left = self.lower_clean(&operands[0]);
                 let right = self.lower_clean(&operands[1]);
                 one(self.binary(op, operands[0].ty, left, right, true))

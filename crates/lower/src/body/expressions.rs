@@ -7,7 +7,7 @@ use smallvec::smallvec;
 
 use super::Lowerer;
 use super::copies::PendingCopy;
-use crate::Symbol;
+use crate::LateBoundSymbol;
 use crate::routines::{Routine, SELECTOR_SHIFT};
 
 /// Returns whether coverage tools count an expression as a statement.
@@ -17,7 +17,7 @@ fn is_coverage_item(expr: &Expr) -> bool {
         ExprKind::Word(_) => expr.span.range().len() >= "1+1".len(),
         ExprKind::Binary { .. }
         | ExprKind::Unary { .. }
-        | ExprKind::Step { .. }
+        | ExprKind::IncDec { .. }
         | ExprKind::Assign { .. }
         | ExprKind::CompoundAssign { .. }
         | ExprKind::Delete(_)
@@ -116,7 +116,7 @@ impl<'a> Lowerer<'_, 'a> {
                 }
                 self.zeros(self.width(ty))
             }
-            ExprKind::Then { first, value } => {
+            ExprKind::Sequence { first, value } => {
                 self.lower_expr(first);
                 self.lower_expr(value)
             }
@@ -133,7 +133,9 @@ impl<'a> Lowerer<'_, 'a> {
             // Construction of values.
             ExprKind::Convert(inner) => self.convert(&self.lower_expr(inner), inner.ty, ty),
             ExprKind::Tuple(_) => self.finish_copies(&self.lower_without_copies(expr)),
-            ExprKind::Array(elements) => one(self.lower_aggregate(ty, &Arguments::plain(elements))),
+            ExprKind::Array(elements) => {
+                one(self.lower_aggregate(ty, &Arguments::positional(elements)))
+            }
             ExprKind::Struct(ref fields) if self.memory.quirks.allocates_structs_late => {
                 one(self.lower_struct_allocated_late(ty, fields))
             }
@@ -166,7 +168,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let operand = self.lower_operand(op, value);
                 one(self.lower_update(op, target, operand).new)
             }
-            ExprKind::Step {
+            ExprKind::IncDec {
                 op,
                 postfix,
                 target,
@@ -276,7 +278,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub(crate) fn library_address(&self, id: ContractId) -> Value {
         self.op(
-            Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))),
+            Op::LinkSymbol(self.shared.registry.symbol(LateBoundSymbol::Library(id))),
             &[],
         )
     }

@@ -7,7 +7,7 @@ use smallvec::smallvec;
 
 use super::copies::implicitly_converted;
 use super::{BodyFrame, Lowerer};
-use crate::Symbol;
+use crate::LateBoundSymbol;
 use crate::context::LoweringUnit;
 use crate::routines::{Lvalue, LvalueRepr};
 
@@ -30,7 +30,7 @@ impl<'a> Lowerer<'_, 'a> {
                 LvalueRepr::Memory(self.heap_address(32 * index))
             }
             VariableKind::Immutable => {
-                LvalueRepr::Immutable(self.shared.registry.symbol(Symbol::Immutable(id)))
+                LvalueRepr::Immutable(self.shared.registry.symbol(LateBoundSymbol::Immutable(id)))
             }
             VariableKind::Code => LvalueRepr::Value(self.code_variable_reference(id)),
             VariableKind::Constant => LvalueRepr::Value(self.lower_constant(id)),
@@ -43,7 +43,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Expands a small constant in place. A large one is a folded word, or else a call.
     fn lower_constant(&self, id: VariableId) -> Values {
-        let definition = self.shared.program.definition(id);
+        let definition = self.shared.program.constant_value(id);
         let Some(summary) = self.context.large_constants.get(&id) else {
             let frame = &BodyFrame::default();
             let lowerer = Lowerer { frame, ..*self };

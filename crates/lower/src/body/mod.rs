@@ -17,7 +17,7 @@ use std::ops::Deref;
 use ferrosol_ir::{Block, Inlining, Value, Values, Variable};
 use ferrosol_sema::hir::{self, Body, FunctionId, LocalId, TemporaryId};
 use ferrosol_source::FileId;
-use ferrosol_syntax::natspec::{self, Hint, Tag};
+use ferrosol_syntax::natspec::{self, OptimizerHint, Tag};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -181,7 +181,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let types = function.parameters.iter().chain(function.returns);
         let words = types.flat_map(|&ty| 0..self.width(ty));
         for (bit, index) in (0..u64::BITS).zip(words) {
-            self.builder().function.attributes.later_words |= u64::from(index > 0) << bit;
+            self.builder().function.attributes.continuation_words |= u64::from(index > 0) << bit;
         }
     }
 
@@ -197,9 +197,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let attributes = &mut self.builder().function.attributes;
         for hint in natspec::tags(doc.text).iter().filter_map(Tag::hint) {
             match hint {
-                Hint::AlwaysInline => attributes.inlining = Inlining::Always,
-                Hint::NeverInline => attributes.inlining = Inlining::Never,
-                Hint::NeverSpecialize => attributes.never_specialize = true,
+                OptimizerHint::AlwaysInline => attributes.inlining = Inlining::Always,
+                OptimizerHint::NeverInline => attributes.inlining = Inlining::Never,
+                OptimizerHint::NeverSpecialize => attributes.never_specialize = true,
             }
         }
     }

@@ -8,7 +8,7 @@ use ferrosol_sema::hir::{Arguments, Arm, Expr, ExprKind, Pattern, VariableId};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 
 use super::Lowerer;
-use crate::Symbol;
+use crate::LateBoundSymbol;
 use crate::routines::{Lvalue, LvalueRepr};
 
 impl<'a> Lowerer<'_, 'a> {
@@ -31,7 +31,7 @@ impl<'a> Lowerer<'_, 'a> {
             self.assume_unsigned(32, self.op(Op::LoadImmutable(symbol), &[]))
         };
         let width = self.width(self.declarations.variables[id].ty);
-        let symbols = [Symbol::Immutable(id), Symbol::Length(id)];
+        let symbols = [LateBoundSymbol::Immutable(id), LateBoundSymbol::Length(id)];
         symbols.into_iter().take(width).map(load).collect()
     }
 
@@ -73,8 +73,9 @@ impl<'a> Lowerer<'_, 'a> {
         );
         let has_no_effect =
             |expr: &Expr| matches!(expr.kind, ExprKind::Local(_) | ExprKind::Word(_));
-        let may_read_lazily =
-            is_lvalue && matches!(*value.ty, TyKind::Data(_)) && later.iter().all(has_no_effect);
+        let may_read_lazily = is_lvalue
+            && matches!(*value.ty, TyKind::DataEnum(_))
+            && later.iter().all(has_no_effect);
         if !may_read_lazily {
             return Lvalue::computed(value.ty, self.lower_expr(value));
         }

@@ -39,7 +39,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Lowers a statement, unless it is unreachable.
     fn lower_statement(&self, statement: &Stmt<'a>) {
-        if !self.builder().is_dead() {
+        if !self.builder().is_unreachable() {
             self.with_span(statement.span, || self.lower_statement_kind(statement));
         }
     }
@@ -258,7 +258,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn lower_emit(&self, id: EventId, arguments: &Arguments<'a>) {
         let event = &self.declarations.events[id];
-        let is_indexed = |&index: &usize| event.syntax.parameters.variables[index].indexed;
+        let is_indexed = |&index: &usize| event.syntax.parameters.variables[index].is_indexed;
         let (indexed, plain): (Vec<usize>, Vec<usize>) =
             (0..arguments.values.len()).partition(is_indexed);
         let type_of = |index: usize| self.encoded_type(arguments.values[index].ty, self.coder);
@@ -283,7 +283,7 @@ impl<'a> Lowerer<'_, 'a> {
                 self.lower_arguments_in_order(arguments, plain.iter().copied())
             }
         };
-        if !event.syntax.anonymous {
+        if !event.syntax.is_anonymous {
             let signature = U256::from_be_bytes(keccak256(event.signature));
             operands.insert(0, self.value(signature));
         }

@@ -189,7 +189,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// number of elements, or else one word.
     pub(super) fn inline_size(&self, ty: Ty<'a>) -> U256 {
         match *ty.unwrapped() {
-            TyKind::Struct(id, _) | TyKind::Data(id) => {
+            TyKind::Struct(id, _) | TyKind::DataEnum(id) => {
                 self.heads_size(self.declarations.fields(id))
             }
             TyKind::Array {

@@ -412,7 +412,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     ) -> Values {
         // A debugger shows a call only if its jump has a span, and a jump in a routine has none.
         if self.shared.options.follows_source && targets.len() <= MAX_TARGETS_IN_PLACE {
-            let after = self.builder().new_block_with(result_count);
+            let after = self.builder().new_block_with_parameters(result_count);
             self.dispatch(&targets, operands, result_count, |results| {
                 self.builder().jump(after, results)
             });

@@ -201,7 +201,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         bad_offset: &'static str,
     ) -> Value {
         let value = self.decode_at(ty, coder, position, bad_offset);
-        if let TyKind::Data(_) = *ty {
+        if let TyKind::DataEnum(_) = *ty {
             self.box_variant(&value)
         } else {
             value[0]
@@ -216,7 +216,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         position: Value,
         end: Value,
     ) -> Values {
-        if !matches!(*ty, TyKind::Struct(..) | TyKind::Data(_)) {
+        if !matches!(*ty, TyKind::Struct(..) | TyKind::DataEnum(_)) {
             return self.decode_array(ty, coder, position, end);
         }
         let is_short = self.slt(self.sub(end, position), self.inline_size(ty));
@@ -237,7 +237,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Decodes a value that has no length word, and whose heads start at `position`.
     fn decode_inline(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) -> Values {
         match *ty {
-            TyKind::Data(_) => self.decode_variant(ty, coder, position, end),
+            TyKind::DataEnum(_) => self.decode_variant(ty, coder, position, end),
             TyKind::Struct(id, _) => smallvec![self.decode_fields(id, coder, position, end)],
             _ => {
                 let elements = EncodedElements {

@@ -119,7 +119,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 operands.push(self.value(left_aligned(bytes)));
                 AbiPart::ShortText
             }
-            _ if ty.is_reference() || matches!(*ty, TyKind::Data(_)) => {
+            _ if ty.is_reference() || matches!(*ty, TyKind::DataEnum(_)) => {
                 operands.extend_from_slice(value);
                 AbiPart::Object(self.canonical(ty))
             }
@@ -291,7 +291,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             }
             AbiPart::Zero(ty) => self.encode_zero(ty, inner_layout, to),
             AbiPart::Object(ty) => match *ty {
-                TyKind::Data(_) => self.encode_variant(ty, inner_layout, to, value),
+                TyKind::DataEnum(_) => self.encode_variant(ty, inner_layout, to, value),
                 TyKind::Struct(id, location) => {
                     self.encode_struct(id, location, inner_layout, to, value[0])
                 }

@@ -4,7 +4,7 @@ use ferrosol_ir::{Op, Opcode, Values};
 use ferrosol_sema::ty::Ty;
 
 use super::{AbiLayout, FallbackWrapper, FunctionWrapper, Routine, TypedEmitter};
-use crate::Symbol;
+use crate::LateBoundSymbol;
 
 impl<'a> TypedEmitter<'_, 'a> {
     /// Initializes the free memory pointer. If the code `pins_heap`, the heap starts at solc's
@@ -46,7 +46,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Reverts if a library runs at its own address, which means that it was not reached by
     /// `DELEGATECALL`.
     fn reject_direct_call(&self) {
-        let symbol = self.shared.registry.symbol(Symbol::DeployAddress);
+        let symbol = self.shared.registry.symbol(LateBoundSymbol::DeployAddress);
         let own_address = self.op(Op::LoadImmutable(symbol), &[]);
         let is_direct = self.eq(own_address, self.op(Opcode::Address, &[]));
         self.revert_if(

@@ -98,7 +98,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 smallvec![self.clean(ty, self.calldataload(offset))]
             }
             LvalueRepr::Code(offset) => self.load_from_code(ty, offset),
-            LvalueRepr::Storage { slot, .. } if matches!(*ty, TyKind::Data(_)) => {
+            LvalueRepr::Storage { slot, .. } if matches!(*ty, TyKind::DataEnum(_)) => {
                 let routine = Routine::LoadVariant(ty, Location::STORED);
                 self.call_routine(routine, &[slot], self.width(ty))
             }
@@ -135,7 +135,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         } else if ty.is_value_type() {
             let word = self.validate(ty, self.calldataload(head), coder);
             self.word_to_value(ty, word)
-        } else if let TyKind::Data(_) = *ty {
+        } else if let TyKind::DataEnum(_) = *ty {
             self.load_variant_from_calldata(ty, coder, base, head)
         } else if self.declarations.is_dynamically_encoded(ty) {
             self.follow_calldata_offset(ty, TailReasons::ON_ACCESS, base, head)

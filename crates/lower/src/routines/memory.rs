@@ -172,7 +172,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             Some(Location::Calldata) => std::iter::once(self.calldatasize())
                 .chain(self.zeros(self.width(ty) - 1))
                 .collect(),
-            _ if matches!(*ty, TyKind::Data(_)) => self.zero_variant(ty),
+            _ if matches!(*ty, TyKind::DataEnum(_)) => self.zero_variant(ty),
             _ => self.zeros(self.width(ty)),
         }
     }

@@ -62,7 +62,7 @@ pub(crate) struct MemoryMode {
 
 /// Returns whether a value of the type may hold an address in memory.
 pub(crate) fn refers_to_memory(ty: Ty) -> bool {
-    matches!(*ty, TyKind::Data(_) | TyKind::Pointer(_))
+    matches!(*ty, TyKind::DataEnum(_) | TyKind::Pointer(_))
         || matches!(
             ty.location(),
             Some(Location::Memory | Location::Slice | Location::Code { .. })

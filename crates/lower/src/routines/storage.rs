@@ -118,7 +118,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                     self.copy_field(&target, &source);
                 }
             }
-            (TyKind::Data(_), _) => self.store_variant(to, slot, value),
+            (TyKind::DataEnum(_), _) => self.store_variant(to, slot, value),
             (TyKind::Bytes(Location::Storage { .. }), _) => {
                 let length = self.length(from, value);
                 self.call_routine(
@@ -263,7 +263,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Emits the body of [`Routine::Clear`].
     pub(super) fn clear_object(&self, ty: Ty<'a>, slot: Value, padding: Padding) {
         match *ty {
-            TyKind::Data(_) => self.clear_variant(ty, slot),
+            TyKind::DataEnum(_) => self.clear_variant(ty, slot),
             TyKind::Struct(id, location) => {
                 let positions = self.declarations.field_positions(id);
                 for (field, position) in self.fields(id, location, slot).zip(positions) {

@@ -39,7 +39,7 @@ pub(crate) enum Scalar {
 impl<'a> TypedEmitter<'_, 'a> {
     /// Returns the number of words that a value takes on the stack.
     pub(crate) fn width(&self, ty: Ty<'a>) -> usize {
-        self.declarations.width(ty)
+        self.declarations.stack_width(ty)
     }
 
     pub(crate) fn total_width(&self, types: &[Ty<'a>]) -> usize {
@@ -49,7 +49,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Strips the wrapper types of `next` from a declared type. The types in bodies have none.
     pub(crate) fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
         if self.declarations.has_next {
-            self.declarations.types.bare(ty)
+            self.declarations.types.erase_wrappers(ty)
         } else {
             ty
         }
@@ -67,7 +67,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     ) -> impl Iterator<Item = (Ty<'a>, &'v [Value])> {
         let declarations = self.declarations;
         types.into_iter().map(move |ty| {
-            let value = words.split_off(..declarations.width(ty));
+            let value = words.split_off(..declarations.stack_width(ty));
             (ty, value.expect("a value has all its words"))
         })
     }
@@ -188,7 +188,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Returns the clean word that represents a value in memory and in the ABI.
     pub(crate) fn value_to_word(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        if let TyKind::Data(_) = *ty {
+        if let TyKind::DataEnum(_) = *ty {
             return self.box_variant(value);
         }
         if let [address, selector] = *value {
@@ -200,7 +200,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Returns the value on the stack that a clean word represents.
     pub(super) fn word_to_value(&self, ty: Ty<'a>, word: Value) -> Values {
-        if let TyKind::Data(_) = *ty {
+        if let TyKind::DataEnum(_) = *ty {
             self.unbox_variant(ty, word)
         } else if ty.is_in_code() && ty.is_dynamically_sized() {
             self.whole_slice(ty, word)

@@ -13,18 +13,17 @@ use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use crate::lattice::Fact;
+use crate::lattice::LatticeValue;
 
 /// The entry of a value that the walk has not reached. Nothing is known about such a value.
 const UNVISITED: u32 = 0;
 
 /// A scoped map from values to lattice values, with the order between pairs of values.
-// RENAME ValueEnvironment
-pub(crate) struct Knowledge {
+pub(crate) struct ValueEnvironment {
     /// Each value's current index in `entries`.
     entry_of: IndexVec<Value, u32>,
     /// Every lattice value that has been recorded. They are large, so undoing moves only indices.
-    entries: Vec<Fact>,
+    entries: Vec<LatticeValue>,
     /// Whether the first value is less than the second, where that is known.
     relations: FxHashMap<(Value, Value), bool>,
     undo_log: Vec<UndoEntry>,
@@ -40,12 +39,11 @@ enum UndoEntry {
 
 /// A point to which the environment can be rolled back.
 #[derive(Clone, Copy)]
-// RENAME EnvironmentCheckpoint
-pub(crate) struct Mark(usize);
+pub(crate) struct EnvironmentCheckpoint(usize);
 
-impl Mark {
+impl EnvironmentCheckpoint {
     /// The point before any assumption.
-    pub(crate) const START: Mark = Mark(0);
+    pub(crate) const START: EnvironmentCheckpoint = EnvironmentCheckpoint(0);
 }
 
 /// A value that another cannot exceed.
@@ -55,11 +53,11 @@ struct UpperBound {
     is_strict: bool,
 }
 
-impl Knowledge {
-    pub(crate) fn new(function: &Function) -> Knowledge {
+impl ValueEnvironment {
+    pub(crate) fn new(function: &Function) -> ValueEnvironment {
         let mut entries = Vec::with_capacity(function.values.len());
-        entries.push(Fact::ANY);
-        Knowledge {
+        entries.push(LatticeValue::ANY);
+        ValueEnvironment {
             entry_of: index_vec![UNVISITED; function.values.len()],
             entries,
             relations: FxHashMap::default(),
@@ -67,14 +65,12 @@ impl Knowledge {
         }
     }
 
-    // RENAME checkpoint
-    pub(crate) fn mark(&self) -> Mark {
-        Mark(self.undo_log.len())
+    pub(crate) fn checkpoint(&self) -> EnvironmentCheckpoint {
+        EnvironmentCheckpoint(self.undo_log.len())
     }
 
     /// Forgets what has been assumed since a checkpoint. Definitions stay.
-    // RENAME roll_back
-    pub(crate) fn undo(&mut self, checkpoint: Mark) {
+    pub(crate) fn roll_back(&mut self, checkpoint: EnvironmentCheckpoint) {
         for entry in self.undo_log.drain(checkpoint.0..).rev() {
             match entry {
                 UndoEntry::RestoreEntry(value, index) => self.entry_of[value] = index,
@@ -90,7 +86,7 @@ impl Knowledge {
         self.entry_of.get(value).copied().unwrap_or(UNVISITED)
     }
 
-    fn entry(&self, value: Value) -> &Fact {
+    fn entry(&self, value: Value) -> &LatticeValue {
         &self.entries[self.entry_index(value) as usize]
     }
 
@@ -100,10 +96,9 @@ impl Knowledge {
     }
 
     /// What is known about a value at the current point.
-    // RENAME lookup
-    pub(crate) fn fact(&self, function: &Function, value: Value) -> Fact {
+    pub(crate) fn lookup(&self, function: &Function, value: Value) -> LatticeValue {
         match function.as_constant(value) {
-            Some(&word) => Fact::constant(word),
+            Some(&word) => LatticeValue::constant(word),
             None => *self.entry(value),
         }
     }
@@ -114,11 +109,11 @@ impl Knowledge {
     }
 
     pub(crate) fn is_heap_pointer(&self, value: Value) -> bool {
-        self.entry(value).heap
+        self.entry(value).is_heap_pointer
     }
 
     /// The set of values whose lattice value satisfies a predicate.
-    pub(crate) fn values_with(&self, predicate: impl Fn(&Fact) -> bool) -> FixedBitSet {
+    pub(crate) fn values_with(&self, predicate: impl Fn(&LatticeValue) -> bool) -> FixedBitSet {
         self.entry_of
             .indices()
             .filter(|&value| predicate(self.entry(value)))
@@ -127,7 +122,7 @@ impl Knowledge {
     }
 
     /// Records what holds of a value wherever it is used.
-    pub(crate) fn define(&mut self, value: Value, known: Fact) {
+    pub(crate) fn define(&mut self, value: Value, known: LatticeValue) {
         if self.entry_of.len() <= value.index() {
             self.entry_of.resize(value.index() + 1, UNVISITED);
         }
@@ -136,12 +131,12 @@ impl Knowledge {
     }
 
     /// Records what holds of a value from here on, until the environment is rolled back.
-    pub(crate) fn narrow(&mut self, function: &Function, value: Value, assumed: &Fact) {
+    pub(crate) fn narrow(&mut self, function: &Function, value: Value, assumed: &LatticeValue) {
         let known = self.entry(value);
         // Provenance comes only from the definition, since a number may equal a pointer by chance.
-        let narrowed = Fact {
-            heap: known.heap,
-            ..known.intersection(assumed)
+        let narrowed = LatticeValue {
+            is_heap_pointer: known.is_heap_pointer,
+            ..known.meet(assumed)
         };
         if narrowed != *known && !function.is_constant(value) {
             self.undo_log
@@ -151,21 +146,21 @@ impl Knowledge {
     }
 
     /// What holds of the result of an operation at the current point.
-    pub(crate) fn of_result(&self, function: &Function, op: Op, args: &[Value]) -> Fact {
+    pub(crate) fn of_result(&self, function: &Function, op: Op, args: &[Value]) -> LatticeValue {
         let outcome = match op {
-            Op::Evm(Opcode::Lt) => self.less(function, args[0], args[1]),
+            Op::Evm(Opcode::Lt) => self.is_less(function, args[0], args[1]),
             Op::Evm(Opcode::Eq) if self.are_strictly_ordered(args[0], args[1]) => Some(false),
             _ => None,
         };
         match outcome {
-            Some(is_true) => Fact::constant(U256::from(is_true)),
-            None => Fact::of_operation(op, args, |arg| self.fact(function, arg)),
+            Some(is_true) => LatticeValue::constant(U256::from(is_true)),
+            None => LatticeValue::of_operation(op, args, |arg| self.lookup(function, arg)),
         }
     }
 
     /// Whether a condition is true (not zero), if that is known.
     pub(crate) fn truth(&self, function: &Function, condition: Value) -> Option<bool> {
-        self.fact(function, condition).truth()
+        self.lookup(function, condition).truth()
     }
 
     fn is_recorded_less(&self, a: Value, b: Value) -> bool {
@@ -177,9 +172,8 @@ impl Knowledge {
     }
 
     /// Whether `a < b`, if that is known.
-    // RENAME is_less
-    pub(crate) fn less(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
-        Fact::less(&self.fact(function, a), &self.fact(function, b))
+    pub(crate) fn is_less(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
+        LatticeValue::is_less(&self.lookup(function, a), &self.lookup(function, b))
             .or_else(|| self.is_less_by_relation(a, b))
             .or_else(|| self.is_less_by_upper_bound(function, a, b))
     }
@@ -222,10 +216,12 @@ impl Knowledge {
         let &[a, b] = &inst.args[..] else {
             return None;
         };
-        let is_b_positive = || !self.fact(function, b).min.is_zero();
+        let is_b_positive = || !self.lookup(function, b).min.is_zero();
         let (value, is_strict) = match inst.op {
             Op::Checked(Arithmetic::Sub, IntType { signed: false, .. }) => (a, is_b_positive()),
-            Op::Evm(Opcode::Sub) if self.fact(function, a).min >= self.fact(function, b).max => {
+            Op::Evm(Opcode::Sub)
+                if self.lookup(function, a).min >= self.lookup(function, b).max =>
+            {
                 (a, is_b_positive())
             }
             Op::Evm(Opcode::Div) => (a, false),
@@ -249,9 +245,9 @@ impl Knowledge {
         depth: u32,
     ) {
         let assumed = if is_true {
-            Fact::at_least(U256::ONE)
+            LatticeValue::at_least(U256::ONE)
         } else {
-            Fact::constant(U256::ZERO)
+            LatticeValue::constant(U256::ZERO)
         };
         self.narrow(function, condition, &assumed);
         if depth == 0 {
@@ -280,7 +276,7 @@ impl Knowledge {
                     self.narrow(
                         function,
                         operand,
-                        &Fact::with_bits(discarded_bits(opcode, word)),
+                        &LatticeValue::with_bits(discarded_bits(opcode, word)),
                     );
                 }
             }
@@ -289,8 +285,8 @@ impl Knowledge {
     }
 
     fn assume_equal(&mut self, function: &Function, a: Value, b: Value) {
-        let known_a = self.fact(function, a);
-        let known_b = self.fact(function, b);
+        let known_a = self.lookup(function, a);
+        let known_b = self.lookup(function, b);
         self.narrow(function, a, &known_b);
         self.narrow(function, b, &known_a);
         self.record_relation(function, a, b, false);
@@ -305,10 +301,18 @@ impl Knowledge {
         } else {
             (b, a, U256::ZERO)
         };
-        let min = self.fact(function, low).min;
-        let max = self.fact(function, high).max;
-        self.narrow(function, low, &Fact::at_most(max.saturating_sub(gap)));
-        self.narrow(function, high, &Fact::at_least(min.saturating_add(gap)));
+        let min = self.lookup(function, low).min;
+        let max = self.lookup(function, high).max;
+        self.narrow(
+            function,
+            low,
+            &LatticeValue::at_most(max.saturating_sub(gap)),
+        );
+        self.narrow(
+            function,
+            high,
+            &LatticeValue::at_least(min.saturating_add(gap)),
+        );
         self.record_relation(function, a, b, is_less);
     }
 

@@ -34,13 +34,17 @@
 use ferrosol_ir::{Block, Function, InstData, MemoryModel, Op, Opcode, Spaces, Terminator, Value};
 use oxc_index::{IndexVec, index_vec};
 
-use crate::body::Context;
+use crate::body::PassContext;
 use crate::summary::AddressSources;
-pub(crate) use crate::summary::Escapes;
+pub(crate) use crate::summary::EscapeSummary;
 
-impl Escapes {
+impl EscapeSummary {
     /// The summary of a function, in terms of its parameters. `blocks` has the entry first.
-    pub(crate) fn of_function(function: &Function, blocks: &[Block], context: &Context) -> Escapes {
+    pub(crate) fn of_function(
+        function: &Function,
+        blocks: &[Block],
+        context: &PassContext,
+    ) -> EscapeSummary {
         let mut solver = EscapeSolver::new(function, blocks, context);
         for (index, &parameter) in function.parameters().iter().enumerate() {
             solver.sources[parameter] = AddressSources::parameter(index) | AddressSources::OTHER;
@@ -55,11 +59,10 @@ impl Escapes {
 ///
 /// Only the compiler's own allocations count. So such a loop is never within an assembly block,
 /// where the free memory pointer's word may be borrowed.
-// RENAME iteration_allocates_only_garbage
-pub(crate) fn iteration_leaves_garbage(
+pub(crate) fn iteration_allocates_only_garbage(
     function: &Function,
     blocks: &[Block],
-    context: &Context,
+    context: &PassContext,
 ) -> bool {
     let mut solver = EscapeSolver::new(function, blocks, context);
     solver.solve(blocks);
@@ -74,15 +77,15 @@ pub(crate) fn iteration_leaves_garbage(
 /// The state of the fixed-point iteration over one region.
 struct EscapeSolver<'f> {
     function: &'f Function,
-    context: &'f Context<'f>,
+    context: &'f PassContext<'f>,
     sources: IndexVec<Value, AddressSources>,
-    summary: Escapes,
+    summary: EscapeSummary,
     /// Whether an entry of `sources` has grown in this pass over the region.
     has_grown: bool,
 }
 
 impl<'f> EscapeSolver<'f> {
-    fn new(function: &'f Function, blocks: &[Block], context: &'f Context) -> EscapeSolver<'f> {
+    fn new(function: &'f Function, blocks: &[Block], context: &'f PassContext) -> EscapeSolver<'f> {
         // What the region defines starts empty and grows. Any other value comes from outside and is
         // not fresh. That includes the parameters of the first block.
         let mut sources = index_vec![AddressSources::OTHER; function.values.len()];
@@ -100,7 +103,7 @@ impl<'f> EscapeSolver<'f> {
             }
         }
 
-        let summary = Escapes {
+        let summary = EscapeSummary {
             results: vec![AddressSources::NONE; function.result_count],
             fresh_contents: AddressSources::NONE,
             escaped: AddressSources::NONE,
@@ -119,7 +122,7 @@ impl<'f> EscapeSolver<'f> {
     fn solve(&mut self, blocks: &[Block]) {
         let function = self.function;
         if function.attributes.leaks_memory {
-            self.summary = Escapes::UNKNOWN;
+            self.summary = EscapeSummary::UNKNOWN;
             return;
         }
         loop {
@@ -202,7 +205,7 @@ impl<'f> EscapeSolver<'f> {
             && (effects.reads | effects.writes).contains(Spaces::MEMORY)
     }
 
-    fn visit_call(&mut self, call: &InstData, callee: &Escapes) {
+    fn visit_call(&mut self, call: &InstData, callee: &EscapeSummary) {
         self.summary.allocates |= callee.allocates;
         for (index, result) in call.results.iter().enumerate() {
             let returned = callee

@@ -10,8 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use super::size;
 
 /// The operands or the results of one instruction or call.
-// RENAME ConstantList
-pub(crate) type Words = SmallVec<[U256; 3]>;
+pub(crate) type ConstantList = SmallVec<[U256; 3]>;
 
 /// The values of one activation of a function that have folded to constants.
 struct FoldedValues<'f> {
@@ -36,24 +35,24 @@ impl<'f> FoldedValues<'f> {
     }
 
     /// The words of several values, if all are known.
-    fn get_all(&self, values: &[Value]) -> Option<Words> {
+    fn get_all(&self, values: &[Value]) -> Option<ConstantList> {
         values.iter().map(|&value| self.get(value)).collect()
     }
 
-    fn set_all(&mut self, values: impl Iterator<Item = Value>, words: Words) {
+    fn set_all(&mut self, values: impl Iterator<Item = Value>, words: ConstantList) {
         for (value, word) in values.zip(words) {
             self.words[value] = Some(word);
         }
     }
 
     /// The results of an instruction, if its operands are known and it has no effect on those.
-    fn fold(&self, inst: &InstData) -> Option<Words> {
+    fn fold(&self, inst: &InstData) -> Option<ConstantList> {
         let operands = self.get_all(&inst.args)?;
         let result = match (inst.op, &operands[..]) {
             (Op::Evm(opcode), operands) => word::eval(opcode, operands)?,
             (Op::Checked(arithmetic, ty), &[a, b]) => ty.checked(arithmetic, a, b)?,
             (Op::AssumeRange(_), &[word]) => word,
-            (Op::Guard(_), [U256::ZERO]) => return Some(Words::new()),
+            (Op::Guard(_), [U256::ZERO]) => return Some(ConstantList::new()),
             _ => return None,
         };
         Some(smallvec![result])
@@ -73,12 +72,11 @@ impl<'f> FoldedValues<'f> {
 }
 
 /// The results of a call on constants, if it returns within the budget and has no effect.
-// RENAME fold_call
-pub(crate) fn call(
+pub(crate) fn fold_call(
     functions: &IndexVec<FuncId, Function>,
     callee: FuncId,
-    arguments: Words,
-) -> Option<Words> {
+    arguments: ConstantList,
+) -> Option<ConstantList> {
     let mut folder = CallFolder {
         functions,
         steps_left: MAX_EVALUATION_STEPS,
@@ -93,7 +91,12 @@ struct CallFolder<'f> {
 }
 
 impl CallFolder<'_> {
-    fn run(&mut self, id: FuncId, mut arguments: Words, depth_left: u32) -> Option<Words> {
+    fn run(
+        &mut self,
+        id: FuncId,
+        mut arguments: ConstantList,
+        depth_left: u32,
+    ) -> Option<ConstantList> {
         let function = &self.functions[id];
         if function.attributes.never_specialize {
             return None;
@@ -135,8 +138,7 @@ impl CallFolder<'_> {
 }
 
 /// The estimated cost of a copy of a function in which some arguments are constants.
-// RENAME InlineCost
-pub(crate) struct Residue {
+pub(crate) struct InlineCost {
     /// The size of the code that does not fold away.
     pub bytes: f32,
     /// The gas of the code that folds away on the paths that remain.
@@ -147,17 +149,16 @@ pub(crate) struct Residue {
 ///
 /// This is conditional constant propagation in one pass: a block counts only if an edge that may be
 /// taken leads to it, and the parameters of a loop's header are unknown.
-// RENAME inline_cost
-pub(crate) fn residue(
+pub(crate) fn inline_cost(
     function: &Function,
     arguments: impl Iterator<Item = Option<U256>>,
-) -> Residue {
+) -> InlineCost {
     let cfg = Cfg::new(function);
     let mut estimator = InlineCostEstimator {
         function,
         folded: FoldedValues::new(function),
         is_reached: index_vec![false; function.blocks.len()],
-        cost: Residue {
+        cost: InlineCost {
             bytes: 0.0,
             gas_saved: 0.0,
         },
@@ -167,7 +168,7 @@ pub(crate) fn residue(
     }
     estimator.is_reached[Block::ENTRY] = true;
 
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         if estimator.is_reached[block] {
             estimator.visit_block(&cfg, block);
         }
@@ -180,7 +181,7 @@ struct InlineCostEstimator<'f> {
     folded: FoldedValues<'f>,
     /// Whether an edge that may be taken leads to each block.
     is_reached: IndexVec<Block, bool>,
-    cost: Residue,
+    cost: InlineCost,
 }
 
 impl InlineCostEstimator<'_> {

@@ -6,54 +6,56 @@
 use ferrosol_ir::{Block, Cfg, InstData, Spaces};
 use oxc_index::{IndexVec, index_vec};
 
-use super::liveness::{self, Transfer};
-use super::memory::{self, Access};
-use crate::body::{Body, Context};
-use crate::summary::Area;
+use super::liveness::{self, GenKill};
+use super::memory::{self, MemoryAccess};
+use crate::body::{AnalyzedBody, PassContext};
+use crate::summary::MemorySet;
 
 /// Whether an instruction, or the function that it calls, may read or write memory.
-pub(crate) fn touches_memory(inst: &InstData, context: &Context) -> bool {
+pub(crate) fn touches_memory(inst: &InstData, context: &PassContext) -> bool {
     let effects = context.effects(inst.op);
     (effects.reads | effects.writes).contains(Spaces::MEMORY)
 }
 
 /// The transfer function of one access. No write covers the whole heap, so none kills it.
-// RENAME gen_kill
-pub(crate) fn transfer(access: &Access) -> Transfer<Area> {
+pub(crate) fn gen_kill(access: &MemoryAccess) -> GenKill<MemorySet> {
     let overwritten_low_bytes = match access.write {
-        Some(region) if access.overwrites => region.certain_low_bytes(),
+        Some(region) if access.must_write => region.certain_low_bytes(),
         _ => 0,
     };
-    Transfer {
-        read: access.read.map_or(Area::NONE, |region| region.area),
-        overwritten: Area {
+    GenKill {
+        read: access.read.map_or(MemorySet::NONE, |region| region.area),
+        overwritten: MemorySet {
             low: overwritten_low_bytes,
-            high: false,
+            heap: false,
         },
     }
 }
 
 /// The bytes that are live at the end of each block. `at_return` is what the caller may read.
-// RENAME live_out
-pub(crate) fn at_block_ends(
-    body: &Body,
+pub(crate) fn live_out(
+    body: &AnalyzedBody,
     cfg: &Cfg,
-    context: &Context,
-    at_return: Area,
-) -> IndexVec<Block, Area> {
+    context: &PassContext,
+    at_return: MemorySet,
+) -> IndexVec<Block, MemorySet> {
     let function = &body.function;
     let is_heap_pointer = |value| body.is_heap_pointer(value);
-    let mut transfers: IndexVec<Block, Transfer<Area>> =
-        index_vec![Transfer::default(); function.blocks.len()];
+    let mut transfers: IndexVec<Block, GenKill<MemorySet>> =
+        index_vec![GenKill::default(); function.blocks.len()];
     // No edge leads to the entry, so what it reads is live at the end of no block.
-    for &block in cfg.order.iter().filter(|&&block| block != Block::ENTRY) {
+    for &block in cfg
+        .reverse_postorder
+        .iter()
+        .filter(|&&block| block != Block::ENTRY)
+    {
         for inst in function.block_insts(block) {
             if touches_memory(inst, context) {
                 let access =
                     memory::access(function, context, inst.op, &inst.args, is_heap_pointer);
-                transfers[block] = transfers[block].then(transfer(&access));
+                transfers[block] = transfers[block].then(gen_kill(&access));
             }
         }
     }
-    liveness::live_at_ends(function, cfg, &transfers, at_return, Area::NONE)
+    liveness::live_out(function, cfg, &transfers, at_return, MemorySet::NONE)
 }

@@ -8,41 +8,39 @@ use std::ops::BitOr;
 use ferrosol_ir::{Block, Cfg, Function, Terminator};
 use oxc_index::{IndexVec, index_vec};
 
-use crate::summary::Area;
+use crate::summary::MemorySet;
 
 /// A set of places. The default is the empty set, and `|` is the union.
-// RENAME LiveSet
-pub(crate) trait Places: Copy + Default + Eq + BitOr<Output = Self> {
+pub(crate) trait LiveSet: Copy + Default + Eq + BitOr<Output = Self> {
     /// The difference of two sets.
     fn without(self, other: Self) -> Self;
 }
 
-impl Places for u128 {
+impl LiveSet for u128 {
     fn without(self, other: u128) -> u128 {
         self & !other
     }
 }
 
-impl Places for Area {
-    fn without(self, other: Area) -> Area {
-        Area {
+impl LiveSet for MemorySet {
+    fn without(self, other: MemorySet) -> MemorySet {
+        MemorySet {
             low: self.low & !other.low,
-            high: self.high && !other.high,
+            heap: self.heap && !other.heap,
         }
     }
 }
 
 /// The transfer function of a piece of straight-line code.
 #[derive(Clone, Copy, Default)]
-// RENAME GenKill
-pub(crate) struct Transfer<Set> {
+pub(crate) struct GenKill<Set> {
     /// The gen set: the places that the code may read before it overwrites them.
     pub read: Set,
     /// The kill set: the places that the code surely overwrites.
     pub overwritten: Set,
 }
 
-impl<Set: Places> Transfer<Set> {
+impl<Set: LiveSet> GenKill<Set> {
     /// The places that are live before the code, given those that are live after it.
     pub(crate) fn live_before(self, live_after: Set) -> Set {
         live_after.without(self.overwritten) | self.read
@@ -50,7 +48,7 @@ impl<Set: Places> Transfer<Set> {
 
     /// The transfer function of `self` followed by `next`.
     pub(crate) fn then(self, next: Self) -> Self {
-        Transfer {
+        GenKill {
             read: self.live_before(next.read),
             overwritten: self.overwritten | next.overwritten,
         }
@@ -61,19 +59,21 @@ impl<Set: Places> Transfer<Set> {
 ///
 /// The places in `at_return` are live where the function returns, and those in `on_back_edges` are
 /// live on every back edge.
-// RENAME live_out
-pub(crate) fn live_at_ends<Set: Places>(
+pub(crate) fn live_out<Set: LiveSet>(
     function: &Function,
     cfg: &Cfg,
-    transfers: &IndexVec<Block, Transfer<Set>>,
+    transfers: &IndexVec<Block, GenKill<Set>>,
     at_return: Set,
     on_back_edges: Set,
 ) -> IndexVec<Block, Set> {
-    let has_loops = cfg.order.iter().any(|&block| cfg.is_loop_header(block));
+    let has_loops = cfg
+        .reverse_postorder
+        .iter()
+        .any(|&block| cfg.is_loop_header(block));
     let mut live = index_vec![Set::default(); function.blocks.len()];
     loop {
         let mut has_changed = false;
-        for &block in cfg.order.iter().rev() {
+        for &block in cfg.reverse_postorder.iter().rev() {
             let terminator = &function.blocks[block].terminator;
             let mut at_end = match terminator {
                 Terminator::Return(_) => at_return,

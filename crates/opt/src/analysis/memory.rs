@@ -36,8 +36,8 @@
 use ferrosol_ir::tuning::analysis::MAX_PROVENANCE_DEPTH;
 use ferrosol_ir::{Block, Function, InstData, MemoryModel, Op, Opcode, U256, Value, ValueDef};
 
-use crate::body::Context;
-pub(crate) use crate::summary::Area;
+use crate::body::PassContext;
+pub(crate) use crate::summary::MemorySet;
 
 /// The number of bytes below the heap: scratch space, the free memory pointer and the zero slot.
 const LOW_BYTES: i64 = Op::HEAP_BASE as i64;
@@ -57,41 +57,39 @@ pub(crate) enum BasePointer {
 
 /// An address, as a base plus a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME MemoryAddress
-pub(crate) struct Address {
+pub(crate) struct MemoryAddress {
     pub base: BasePointer,
     pub offset: i64,
 }
 
-impl Address {
-    // RENAME absolute
-    pub(crate) fn fixed(address: u32) -> Address {
-        Address {
+impl MemoryAddress {
+    pub(crate) fn absolute(address: u32) -> MemoryAddress {
+        MemoryAddress {
             base: BasePointer::Zero,
             offset: address.into(),
         }
     }
 
-    pub(crate) fn plus(self, bytes: u32) -> Address {
-        Address {
+    pub(crate) fn plus(self, bytes: u32) -> MemoryAddress {
+        MemoryAddress {
             offset: self.offset + i64::from(bytes),
             ..self
         }
     }
 
     /// Splits a value into a base and an offset.
-    fn of(function: &Function, value: Value) -> Address {
+    fn of(function: &Function, value: Value) -> MemoryAddress {
         if let Some(address) = small_constant(function, value) {
-            return Address::fixed(address);
+            return MemoryAddress::absolute(address);
         }
         let (base, offset) = split_offset(function, value).unwrap_or((value, 0));
         match function.definition(base).map(|inst| inst.op) {
-            Some(Op::HeapStart(start)) => Address {
+            Some(Op::HeapStart(start)) => MemoryAddress {
                 base: BasePointer::HeapStart,
                 offset,
             }
             .plus(start),
-            _ => Address {
+            _ => MemoryAddress {
                 base: BasePointer::Value(base),
                 offset,
             },
@@ -161,45 +159,43 @@ impl Provenance {
 
 /// The bytes that one access may touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME MemoryRegion
-pub(crate) struct Region {
+pub(crate) struct MemoryRegion {
     /// `None` if only the area is known.
-    pub start: Option<Address>,
+    pub start: Option<MemoryAddress>,
     /// The length in bytes, if it is a constant.
     pub length: Option<u32>,
     /// A coarse set that contains the region.
-    pub area: Area,
+    pub area: MemorySet,
     provenance: Provenance,
 }
 
-impl Region {
+impl MemoryRegion {
     /// The region at a constant address.
-    // RENAME absolute
-    pub(crate) fn fixed(address: u32, length: u32) -> Region {
-        Region::starting_at(Address::fixed(address), Some(length), false)
+    pub(crate) fn absolute(address: u32, length: u32) -> MemoryRegion {
+        MemoryRegion::starting_at(MemoryAddress::absolute(address), Some(length), false)
     }
 
     /// The two words of scratch space.
-    pub(crate) fn scratch() -> Region {
-        Region::fixed(0, Op::FREE_POINTER)
+    pub(crate) fn scratch() -> MemoryRegion {
+        MemoryRegion::absolute(0, Op::FREE_POINTER)
     }
 
     /// The word that holds the free memory pointer.
-    pub(crate) fn free_pointer() -> Region {
-        Region::fixed(Op::FREE_POINTER, WORD_SIZE)
+    pub(crate) fn free_pointer() -> MemoryRegion {
+        MemoryRegion::absolute(Op::FREE_POINTER, WORD_SIZE)
     }
 
     /// The word at an address. `in_heap` says whether the address is known to be a heap pointer.
-    pub(crate) fn word(function: &Function, address: Value, in_heap: bool) -> Region {
-        Region::of(function, address, Some(WORD_SIZE), in_heap)
+    pub(crate) fn word(function: &Function, address: Value, in_heap: bool) -> MemoryRegion {
+        MemoryRegion::of(function, address, Some(WORD_SIZE), in_heap)
     }
 
-    fn of(function: &Function, address: Value, length: Option<u32>, in_heap: bool) -> Region {
-        let start = Address::of(function, address);
+    fn of(function: &Function, address: Value, length: Option<u32>, in_heap: bool) -> MemoryRegion {
+        let start = MemoryAddress::of(function, address);
         if function.attributes.memory != MemoryModel::Bounded {
             // An offset from a heap pointer may lead anywhere here, so `in_heap` proves nothing.
             let is_past_heap_start = start.base == BasePointer::HeapStart && start.offset >= 0;
-            return Region::starting_at(start, length, is_past_heap_start);
+            return MemoryRegion::starting_at(start, length, is_past_heap_start);
         }
 
         let provenance = match start.base {
@@ -211,14 +207,14 @@ impl Region {
             _ if in_heap => Provenance::of_heap_pointer(function, address, MAX_PROVENANCE_DEPTH),
             _ => Provenance::Unknown,
         };
-        Region {
+        MemoryRegion {
             provenance,
-            ..Region::starting_at(start, length, in_heap)
+            ..MemoryRegion::starting_at(start, length, in_heap)
         }
     }
 
-    fn anywhere_in(area: Area) -> Region {
-        Region {
+    fn anywhere_in(area: MemorySet) -> MemoryRegion {
+        MemoryRegion {
             start: None,
             length: None,
             area,
@@ -226,17 +222,17 @@ impl Region {
         }
     }
 
-    fn starting_at(start: Address, length: Option<u32>, in_heap: bool) -> Region {
+    fn starting_at(start: MemoryAddress, length: Option<u32>, in_heap: bool) -> MemoryRegion {
         let area = if length == Some(0) {
-            Area::NONE
+            MemorySet::NONE
         } else if start.base == BasePointer::Zero {
             absolute_area(start.offset, length)
         } else if in_heap {
-            Area::HEAP
+            MemorySet::HEAP
         } else {
-            Area::ALL
+            MemorySet::ALL
         };
-        Region {
+        MemoryRegion {
             start: Some(start),
             length,
             area,
@@ -245,14 +241,14 @@ impl Region {
     }
 
     /// How many bytes after this region's start the other starts, if both have the same base.
-    fn distance_to(&self, other: &Region) -> Option<i64> {
+    fn distance_to(&self, other: &MemoryRegion) -> Option<i64> {
         let start = self.start?;
         let other_start = other.start?;
         (start.base == other_start.base).then(|| other_start.offset - start.offset)
     }
 
     /// Whether this region is known to end at or before the start of the other.
-    fn ends_before(&self, other: &Region) -> bool {
+    fn ends_before(&self, other: &MemoryRegion) -> bool {
         match (self.distance_to(other), self.length) {
             (Some(distance), Some(length)) => i64::from(length) <= distance,
             _ => false,
@@ -260,8 +256,8 @@ impl Region {
     }
 
     /// Whether the two regions may have a byte in common.
-    pub(crate) fn may_overlap(&self, other: &Region) -> bool {
-        self.area.meets(other.area)
+    pub(crate) fn may_overlap(&self, other: &MemoryRegion) -> bool {
+        self.area.intersects(other.area)
             && !self.provenance.is_disjoint(other.provenance)
             && !self.ends_before(other)
             && !other.ends_before(self)
@@ -270,11 +266,11 @@ impl Region {
     /// Whether the region surely keeps its contents when an object is placed at the free memory
     /// pointer.
     pub(crate) fn survives_allocation(&self) -> bool {
-        !self.area.high || matches!(self.provenance, Provenance::Object(_) | Provenance::Caller)
+        !self.area.heap || matches!(self.provenance, Provenance::Object(_) | Provenance::Caller)
     }
 
     /// Whether this region surely contains every byte of the other.
-    pub(crate) fn covers(&self, other: &Region) -> bool {
+    pub(crate) fn covers(&self, other: &MemoryRegion) -> bool {
         match (self.distance_to(other), self.length, other.length) {
             (Some(distance @ 0..), Some(outer), Some(inner)) => {
                 distance + i64::from(inner) <= i64::from(outer)
@@ -297,52 +293,50 @@ impl Region {
 }
 
 /// The bytes from a constant address on. Without a length, they reach to the end of memory.
-fn absolute_area(start: i64, length: Option<u32>) -> Area {
+fn absolute_area(start: i64, length: Option<u32>) -> MemorySet {
     let bytes_from = |address: i64| {
         u128::MAX
             .checked_shl(address.min(LOW_BYTES) as u32)
             .unwrap_or(0)
     };
     let end = length.map_or(i64::MAX, |length| start + i64::from(length));
-    Area {
+    MemorySet {
         low: bytes_from(start) & !bytes_from(end),
-        high: end > LOW_BYTES,
+        heap: end > LOW_BYTES,
     }
 }
 
 /// What one instruction does to memory.
 #[derive(Default)]
-// RENAME MemoryAccess
-pub(crate) struct Access {
+pub(crate) struct MemoryAccess {
     /// What it may read.
-    pub read: Option<Region>,
+    pub read: Option<MemoryRegion>,
     /// What it may write.
-    pub write: Option<Region>,
+    pub write: Option<MemoryRegion>,
     /// Whether it surely writes every byte of `write`.
-    // RENAME must_write
-    pub overwrites: bool,
+    pub must_write: bool,
 }
 
-impl Access {
-    fn may_read(region: Region) -> Access {
-        Access {
+impl MemoryAccess {
+    fn may_read(region: MemoryRegion) -> MemoryAccess {
+        MemoryAccess {
             read: Some(region),
-            ..Access::default()
+            ..MemoryAccess::default()
         }
     }
 
-    fn may_write(region: Region) -> Access {
-        Access {
+    fn may_write(region: MemoryRegion) -> MemoryAccess {
+        MemoryAccess {
             write: Some(region),
-            ..Access::default()
+            ..MemoryAccess::default()
         }
     }
 
-    fn anywhere_in(read: Area, written: Area) -> Access {
-        Access {
-            read: Some(Region::anywhere_in(read)),
-            write: Some(Region::anywhere_in(written)),
-            overwrites: false,
+    fn anywhere_in(read: MemorySet, written: MemorySet) -> MemoryAccess {
+        MemoryAccess {
+            read: Some(MemoryRegion::anywhere_in(read)),
+            write: Some(MemoryRegion::anywhere_in(written)),
+            must_write: false,
         }
     }
 }
@@ -350,32 +344,32 @@ impl Access {
 /// What an operation does to memory. `in_heap` says whether a value is known to be a heap pointer.
 pub(crate) fn access(
     function: &Function,
-    context: &Context,
+    context: &PassContext,
     op: Op,
     args: &[Value],
     in_heap: impl Fn(Value) -> bool,
-) -> Access {
+) -> MemoryAccess {
     match op {
         // The size of memory depends on every earlier access.
-        Op::Evm(Opcode::MSize) => Access::may_read(Region::anywhere_in(Area::ALL)),
+        Op::Evm(Opcode::MSize) => MemoryAccess::may_read(MemoryRegion::anywhere_in(MemorySet::ALL)),
         Op::Evm(opcode) => opcode_access(function, opcode, args, in_heap),
         Op::Call(callee) => {
             let mod_ref = &context.summaries[callee].mod_ref;
-            Access::anywhere_in(mod_ref.read.memory, mod_ref.written.memory)
+            MemoryAccess::anywhere_in(mod_ref.read.memory, mod_ref.written.memory)
         }
-        Op::Verbatim(_) => Access::anywhere_in(Area::ALL, Area::ALL),
-        Op::Alloc | Op::Object(_) => Access {
-            read: Some(Region::free_pointer()),
-            write: Some(Region::free_pointer()),
-            overwrites: true,
+        Op::Verbatim(_) => MemoryAccess::anywhere_in(MemorySet::ALL, MemorySet::ALL),
+        Op::Alloc | Op::Object(_) => MemoryAccess {
+            read: Some(MemoryRegion::free_pointer()),
+            write: Some(MemoryRegion::free_pointer()),
+            must_write: true,
         },
-        Op::FreePointer => Access::may_read(Region::free_pointer()),
-        Op::Reclaim => Access::may_write(Region::free_pointer()),
-        Op::MappingSlot | Op::DataSlot => Access::may_write(Region::scratch()),
+        Op::FreePointer => MemoryAccess::may_read(MemoryRegion::free_pointer()),
+        Op::Reclaim => MemoryAccess::may_write(MemoryRegion::free_pointer()),
+        Op::MappingSlot | Op::DataSlot => MemoryAccess::may_write(MemoryRegion::scratch()),
         Op::SetImmutable(_) => {
-            Access::may_write(Region::of(function, args[0], None, in_heap(args[0])))
+            MemoryAccess::may_write(MemoryRegion::of(function, args[0], None, in_heap(args[0])))
         }
-        _ => Access::default(),
+        _ => MemoryAccess::default(),
     }
 }
 
@@ -384,8 +378,8 @@ fn opcode_access(
     opcode: Opcode,
     args: &[Value],
     in_heap: impl Fn(Value) -> bool,
-) -> Access {
-    let mut access = Access::default();
+) -> MemoryAccess {
+    let mut access = MemoryAccess::default();
     for range in opcode.memory_ranges() {
         let length = match range.length {
             Some(index) => small_constant(function, args[index]),
@@ -393,11 +387,11 @@ fn opcode_access(
             None => Some(WORD_SIZE),
         };
         let start = args[range.start];
-        let region = Region::of(function, start, length, in_heap(start));
+        let region = MemoryRegion::of(function, start, length, in_heap(start));
         if range.is_written {
             access.write = Some(region);
             // A call, which is the only writer with a result, writes only as much as is returned.
-            access.overwrites = opcode.outputs() == 0;
+            access.must_write = opcode.outputs() == 0;
         } else {
             access.read = Some(region);
         }
@@ -406,7 +400,7 @@ fn opcode_access(
 }
 
 /// Whether an instruction looks like an allocation. This is an estimate: no proof may rest on it.
-pub(crate) fn allocates(function: &Function, context: &Context, inst: &InstData) -> bool {
+pub(crate) fn allocates(function: &Function, context: &PassContext, inst: &InstData) -> bool {
     match inst.op {
         Op::Alloc | Op::Object(_) => true,
         Op::Call(callee) => context.summaries[callee].allocates,
@@ -430,7 +424,7 @@ mod tests {
     }
 
     /// The regions of the words at `0x20`, `p`, `q`, `o` and `e` in the example at the top.
-    fn example(model: MemoryModel) -> [Region; 5] {
+    fn example(model: MemoryModel) -> [MemoryRegion; 5] {
         let mut function = Function::new("f", Span::NONE, 2, 0);
         function.attributes.memory = model;
         let p = function.parameters()[0];
@@ -439,7 +433,8 @@ mod tests {
         let q = emit(&mut function, Opcode::Add.into(), &[constant, p]);
         let o = emit(&mut function, Op::Object(2), &[]);
         let e = emit(&mut function, Opcode::Add.into(), &[i, o]);
-        [constant, p, q, o, e].map(|value| Region::word(&function, value, [o, e].contains(&value)))
+        [constant, p, q, o, e]
+            .map(|value| MemoryRegion::word(&function, value, [o, e].contains(&value)))
     }
 
     #[test]
@@ -466,12 +461,18 @@ mod tests {
 
     #[test]
     fn one_byte_decides_overlap_and_cover() {
-        let region = Region::fixed(256, 64);
-        assert!(region.may_overlap(&Region::fixed(319, 32)));
-        assert!(!region.may_overlap(&Region::fixed(320, 32)));
-        assert!(region.may_overlap(&Region::fixed(225, 32)));
-        assert!(!region.may_overlap(&Region::fixed(224, 32)));
-        assert!(region.covers(&Region::fixed(256, 32)) && region.covers(&Region::fixed(288, 32)));
-        assert!(!region.covers(&Region::fixed(255, 32)) && !region.covers(&Region::fixed(289, 32)));
+        let region = MemoryRegion::absolute(256, 64);
+        assert!(region.may_overlap(&MemoryRegion::absolute(319, 32)));
+        assert!(!region.may_overlap(&MemoryRegion::absolute(320, 32)));
+        assert!(region.may_overlap(&MemoryRegion::absolute(225, 32)));
+        assert!(!region.may_overlap(&MemoryRegion::absolute(224, 32)));
+        assert!(
+            region.covers(&MemoryRegion::absolute(256, 32))
+                && region.covers(&MemoryRegion::absolute(288, 32))
+        );
+        assert!(
+            !region.covers(&MemoryRegion::absolute(255, 32))
+                && !region.covers(&MemoryRegion::absolute(289, 32))
+        );
     }
 }

@@ -26,5 +26,5 @@ pub(crate) mod widths;
 
 pub(crate) use uses::{Replacements, use_counts};
 
-pub(crate) use crate::lattice::Fact;
-pub(crate) use crate::summary::Summary;
+pub(crate) use crate::lattice::LatticeValue;
+pub(crate) use crate::summary::FunctionSummary;

@@ -7,39 +7,39 @@
 use ferrosol_ir::{Block, Cfg, Function, InstData, Op, Opcode, Spaces, Terminator};
 use oxc_index::{IndexVec, index_vec};
 
-use super::liveness::{self, Transfer};
+use super::liveness::{self, GenKill};
 use super::{live_memory, memory};
-use crate::body::{Body, Context};
-use crate::summary::{Area, ModRef, Slots};
+use crate::body::{AnalyzedBody, PassContext};
+use crate::summary::{MemorySet, ModRef, SlotSet};
 
 /// Computes a function's summary from its code and from the summaries of its callees.
-pub(super) fn analyze(body: &Body, cfg: &Cfg, context: &Context) -> ModRef {
+pub(super) fn analyze(body: &AnalyzedBody, cfg: &Cfg, context: &PassContext) -> ModRef {
     let function = &body.function;
     let is_heap_pointer = |value| body.is_heap_pointer(value);
     let mut summary = ModRef::default();
-    let mut low_transfers: IndexVec<Block, Transfer<u128>> =
-        index_vec![Transfer::default(); function.blocks.len()];
+    let mut low_transfers: IndexVec<Block, GenKill<u128>> =
+        index_vec![GenKill::default(); function.blocks.len()];
 
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         // The caller never sees what a block writes if that block ends the call.
         let halts = function.blocks[block].terminator == Terminator::Unreachable;
         for inst in function.block_insts(block) {
             let access = memory::access(function, context, inst.op, &inst.args, is_heap_pointer);
             let slots = SlotAccess::of(function, context, inst);
 
-            let Transfer { read, overwritten } = live_memory::transfer(&access);
-            let low_transfer = Transfer {
+            let GenKill { read, overwritten } = live_memory::gen_kill(&access);
+            let low_transfer = GenKill {
                 read: read.low,
                 overwritten: overwritten.low,
             };
             low_transfers[block] = low_transfers[block].then(low_transfer);
-            summary.read.memory.high |= read.high;
+            summary.read.memory.heap |= read.heap;
             summary.read.slots = summary.read.slots.union(slots.read);
 
             if !halts {
-                let mut written = access.write.map_or(Area::NONE, |region| region.area);
+                let mut written = access.write.map_or(MemorySet::NONE, |region| region.area);
                 // An object takes over the bytes past the free memory pointer.
-                written.high |= matches!(inst.op, Op::Object(_));
+                written.heap |= matches!(inst.op, Op::Object(_));
                 summary.written.memory = summary.written.memory.union(written);
                 summary.written.slots = summary.written.slots.union(slots.written);
             }
@@ -47,19 +47,19 @@ pub(super) fn analyze(body: &Body, cfg: &Cfg, context: &Context) -> ModRef {
     }
 
     // A byte below the heap counts as read only if some path reads it before writing it.
-    let live = liveness::live_at_ends(function, cfg, &low_transfers, 0, 0);
+    let live = liveness::live_out(function, cfg, &low_transfers, 0, 0);
     summary.read.memory.low = low_transfers[Block::ENTRY].live_before(live[Block::ENTRY]);
     summary
 }
 
 /// The slots that one instruction may touch.
 struct SlotAccess {
-    read: Slots,
-    written: Slots,
+    read: SlotSet,
+    written: SlotSet,
 }
 
 impl SlotAccess {
-    fn of(function: &Function, context: &Context, inst: &InstData) -> SlotAccess {
+    fn of(function: &Function, context: &PassContext, inst: &InstData) -> SlotAccess {
         let touched = match inst.op {
             Op::Call(callee) => {
                 let callee = &context.summaries[callee].mod_ref;
@@ -69,13 +69,13 @@ impl SlotAccess {
                 };
             }
             Op::Evm(Opcode::SLoad | Opcode::SStore | Opcode::TLoad | Opcode::TStore) => {
-                Slots::of(function, inst.args[0])
+                SlotSet::of(function, inst.args[0])
             }
-            _ => Slots::ALL,
+            _ => SlotSet::ALL,
         };
         let slots_in = |spaces: Spaces| {
             let has_slots = spaces.intersects(Spaces::STORAGE | Spaces::TRANSIENT);
-            if has_slots { touched } else { Slots::NONE }
+            if has_slots { touched } else { SlotSet::NONE }
         };
         let effects = inst.op.effects();
         SlotAccess {

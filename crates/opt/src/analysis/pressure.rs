@@ -5,10 +5,10 @@ use ferrosol_ir::{Cfg, Function, Op, Value, liveness};
 use oxc_index::index_vec;
 use rustc_hash::FxHashSet;
 
-use crate::summary::Pressure;
+use crate::summary::StackPressure;
 
 /// Counts the live values at each point of a function, by a backward walk through each block.
-pub(super) fn analyze(function: &Function, cfg: &Cfg) -> Pressure {
+pub(super) fn analyze(function: &Function, cfg: &Cfg) -> StackPressure {
     // Liveness wants a value for the return address, which does not count here.
     let return_address = function.values.next_idx();
     let is_ignored = |value: Value| value == return_address || is_rematerializable(function, value);
@@ -30,7 +30,7 @@ pub(super) fn analyze(function: &Function, cfg: &Cfg) -> Pressure {
     let mut max_live = 0;
     let mut across_calls = index_vec![0_u8; function.blocks.len()];
     let mut live = FxHashSet::default();
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         let terminator = &function.blocks[block].terminator;
         live.clear();
         add_uses(&mut live, terminator.operands());
@@ -51,8 +51,8 @@ pub(super) fn analyze(function: &Function, cfg: &Cfg) -> Pressure {
             max_live = live.len().max(max_live);
         }
     }
-    Pressure {
-        most: max_live,
+    StackPressure {
+        max_live,
         across_calls,
     }
 }

@@ -8,8 +8,7 @@ use ferrosol_ir::{Block, Cfg, Function, Time, Timeline, Value};
 use rustc_hash::FxHashMap;
 
 /// Finds the value of one variable at the start or the end of any block.
-// RENAME SsaUpdater
-pub(crate) struct Updater<'u> {
+pub(crate) struct SsaUpdater<'u> {
     cfg: &'u Cfg,
     timeline: &'u Timeline,
     /// The times of the blocks that define the variable, in ascending order.
@@ -20,19 +19,19 @@ pub(crate) struct Updater<'u> {
     live_in: FxHashMap<Block, Value>,
 }
 
-impl<'u> Updater<'u> {
+impl<'u> SsaUpdater<'u> {
     /// If a block has several definitions, the last one that is given holds at its end.
     pub(crate) fn new(
         cfg: &'u Cfg,
         timeline: &'u Timeline,
         definitions: impl IntoIterator<Item = (Block, Value)>,
-    ) -> Updater<'u> {
+    ) -> SsaUpdater<'u> {
         let definitions: FxHashMap<Block, Value> = definitions.into_iter().collect();
         let reachable = definitions.keys().filter(|&&block| cfg.is_reachable(block));
         let mut definition_times: Vec<Time> =
             reachable.map(|&block| timeline.time(block)).collect();
         definition_times.sort_unstable();
-        Updater {
+        SsaUpdater {
             cfg,
             timeline,
             definition_times,
@@ -42,8 +41,7 @@ impl<'u> Updater<'u> {
     }
 
     /// The variable's value at the start of a block.
-    // RENAME value_at_start
-    pub(crate) fn at_start(&mut self, function: &mut Function, block: Block) -> Value {
+    pub(crate) fn value_at_start(&mut self, function: &mut Function, block: Block) -> Value {
         let mut incomplete = Vec::new();
         let value = self.find_reaching_value(function, block, &mut incomplete);
         while let Some(join) = incomplete.pop() {
@@ -53,11 +51,10 @@ impl<'u> Updater<'u> {
     }
 
     /// The variable's value at the end of a block.
-    // RENAME value_at_end
-    pub(crate) fn at_end(&mut self, function: &mut Function, block: Block) -> Value {
+    pub(crate) fn value_at_end(&mut self, function: &mut Function, block: Block) -> Value {
         match self.definitions.get(&block) {
             Some(&value) => value,
-            None => self.at_start(function, block),
+            None => self.value_at_start(function, block),
         }
     }
 

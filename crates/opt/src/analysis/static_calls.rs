@@ -13,11 +13,10 @@ use ferrosol_ir::{Block, Cfg, Failure, Function, Inst, Op, Opcode, Spaces};
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
-use crate::body::Context;
+use crate::body::PassContext;
 
 /// Whether an operation surely writes to the state, and so halts a static call.
-// RENAME is_state_write
-pub(crate) fn is_write(op: Op) -> bool {
+pub(crate) fn is_state_write(op: Op) -> bool {
     use Opcode::{Create, Create2, Log0, Log1, Log2, Log3, Log4, SStore, SelfDestruct, TStore};
     matches!(
         op,
@@ -29,11 +28,11 @@ pub(crate) fn is_write(op: Op) -> bool {
 
 /// Whether an operation may end a static call in a way that the caller can tell from a failed
 /// write.
-pub(crate) fn may_end_visibly(op: Op, context: &Context) -> bool {
+pub(crate) fn may_end_visibly(op: Op, context: &PassContext) -> bool {
     let fails_only_without_data = match op {
         Op::Guard(failure) | Op::Fail(failure) => matches!(failure, Failure::Empty | Failure::Bare),
         Op::Evm(Opcode::Invalid | Opcode::ReturnDataCopy) => true,
-        _ => is_write(op),
+        _ => is_state_write(op),
     };
     !fails_only_without_data
         && context
@@ -53,7 +52,7 @@ impl PriorWrites {
     pub(crate) fn new(function: &Function, cfg: &Cfg) -> PriorWrites {
         let mut is_after_write = FixedBitSet::with_capacity(function.insts.len());
         let mut written_at_end: IndexVec<Block, bool> = index_vec![false; function.blocks.len()];
-        for &block in &cfg.order {
+        for &block in &cfg.reverse_postorder {
             // A path that arrives by a back edge has arrived by a forward edge before. So back
             // edges add nothing, and one pass is enough.
             let mut forward_predecessors = cfg
@@ -64,7 +63,7 @@ impl PriorWrites {
                 block != Block::ENTRY && forward_predecessors.all(|&source| written_at_end[source]);
             for &inst in &function.blocks[block].insts {
                 is_after_write.set(inst.index(), has_written);
-                has_written |= is_write(function.insts[inst].op);
+                has_written |= is_state_write(function.insts[inst].op);
             }
             written_at_end[block] = has_written;
         }
@@ -72,8 +71,7 @@ impl PriorWrites {
     }
 
     /// Whether every path to `inst` passes a write.
-    // RENAME always_precede
-    pub(crate) fn precede(&self, inst: Inst) -> bool {
+    pub(crate) fn always_precede(&self, inst: Inst) -> bool {
         self.is_after_write[inst.index()]
     }
 }

@@ -7,7 +7,7 @@
 use ferrosol_ir::tuning::analysis::MAX_MAPPING_DEPTH;
 use ferrosol_ir::{Function, InstData, Op, Opcode, U256, Value};
 
-pub(crate) use crate::summary::Slots;
+pub(crate) use crate::summary::SlotSet;
 
 /// What the constant offset of a slot is added to.
 enum SlotBase<'f> {
@@ -63,17 +63,17 @@ impl SlotAddress {
     }
 }
 
-impl Slots {
+impl SlotSet {
     /// A set that intersects the set of every slot that `slot` may alias.
-    pub(crate) fn of(function: &Function, slot: Value) -> Slots {
+    pub(crate) fn of(function: &Function, slot: Value) -> SlotSet {
         let address = SlotAddress::of(function, slot);
         let Some(offset) = address.small_offset() else {
-            return Slots::ALL;
+            return SlotSet::ALL;
         };
         match address.classify_base(function) {
-            SlotBase::Zero => Slots::constant(offset),
-            SlotBase::Hash(_) => Slots::HASHED,
-            SlotBase::Unknown => Slots::ALL,
+            SlotBase::Zero => SlotSet::constant(offset),
+            SlotBase::Hash(_) => SlotSet::HASHED,
+            SlotBase::Unknown => SlotSet::ALL,
         }
     }
 }

@@ -5,25 +5,28 @@ use std::sync::Arc;
 use ferrosol_ir::{Cfg, Effects, Function, Op, Terminator};
 
 use super::{memory, mod_ref, pressure, size};
-use crate::body::{Body, Context};
-use crate::summary::{Escapes, Summary};
+use crate::body::{AnalyzedBody, PassContext};
+use crate::summary::{EscapeSummary, FunctionSummary};
 
-impl Summary {
+impl FunctionSummary {
     /// Summarizes a function. The fields `escapes` and `prepared` are left for the pipeline to set.
-    pub(crate) fn of(body: &Body, context: &Context) -> Summary {
+    pub(crate) fn of(body: &AnalyzedBody, context: &PassContext) -> FunctionSummary {
         let function = &body.function;
         let cfg = Cfg::new(function);
-        let mut summary = Summary {
+        let mut summary = FunctionSummary {
             effects: Effects::NONE,
             mod_ref: mod_ref::analyze(body, &cfg, context),
-            returns: function.can_return(),
-            terminates: !cfg.order.iter().any(|&block| cfg.is_loop_header(block)),
+            can_return: function.can_return(),
+            terminates: !cfg
+                .reverse_postorder
+                .iter()
+                .any(|&block| cfg.is_loop_header(block)),
             reaches_recursion: false,
             results: body.results.clone(),
             bytes: size::function_bytes(function),
             pressure: None,
             allocates: false,
-            escapes: Escapes::UNKNOWN,
+            escapes: EscapeSummary::UNKNOWN,
             object_words: returned_object_words(function),
             prepared: None,
         };
@@ -31,7 +34,7 @@ impl Summary {
             summary.pressure = Some(Arc::new(pressure::analyze(function, &cfg)));
         }
 
-        for &block in &cfg.order {
+        for &block in &cfg.reverse_postorder {
             // The caller never sees the memory of a block that ends the call.
             let halts = function.blocks[block].terminator == Terminator::Unreachable;
             for inst in function.block_insts(block) {

@@ -12,8 +12,8 @@ use ferrosol_ir::{
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
-use super::environment::{Knowledge, Mark};
-use crate::lattice::Fact;
+use super::environment::{EnvironmentCheckpoint, ValueEnvironment};
+use crate::lattice::LatticeValue;
 
 /// A value is *narrow* if it fits this many bits.
 const NARROW_BITS: usize = 64;
@@ -34,8 +34,7 @@ pub struct Widths {
 }
 
 /// Finds the values that fit 64 bits in each function of a module.
-// RENAME infer_widths
-pub fn widths(module: &Module) -> IndexVec<FuncId, Widths> {
+pub fn infer_widths(module: &Module) -> IndexVec<FuncId, Widths> {
     let mut assumptions = WidthAssumptions::new(module);
     let mut iteration = 0;
     loop {
@@ -92,7 +91,7 @@ struct Widening {
 
 impl Widening {
     /// Widens an assumed width so that a value that is passed there fits.
-    fn widen(&mut self, width: &mut usize, passed: &Fact) {
+    fn widen(&mut self, width: &mut usize, passed: &LatticeValue) {
         let needed = passed.max.bit_len();
         if needed > *width {
             *width = if needed > NARROW_BITS {
@@ -111,7 +110,7 @@ struct WidthWalk<'w> {
     id: FuncId,
     function: &'w Function,
     assumptions: &'w mut WidthAssumptions,
-    environment: Knowledge,
+    environment: ValueEnvironment,
     widths: Widths,
 }
 
@@ -131,7 +130,7 @@ impl<'w> WidthWalk<'w> {
             id,
             function,
             assumptions,
-            environment: Knowledge::new(function),
+            environment: ValueEnvironment::new(function),
             widths,
         }
     }
@@ -140,16 +139,16 @@ impl<'w> WidthWalk<'w> {
         let function = self.function;
         let cfg = Cfg::new(function);
         let dominators = Dominators::new(&cfg);
-        let mut at_block_end: IndexVec<Block, Mark> =
-            index_vec![Mark::START; function.blocks.len()];
+        let mut at_block_end: IndexVec<Block, EnvironmentCheckpoint> =
+            index_vec![EnvironmentCheckpoint::START; function.blocks.len()];
         for block in dominators.preorder(&cfg) {
             self.environment
-                .undo(at_block_end[dominators.parent(block)]);
+                .roll_back(at_block_end[dominators.immediate_dominator(block)]);
             self.enter_block(&cfg, block);
             for &inst in &function.blocks[block].insts {
                 self.visit_inst(inst);
             }
-            at_block_end[block] = self.environment.mark();
+            at_block_end[block] = self.environment.checkpoint();
             self.visit_terminator(block);
         }
         self.widths
@@ -166,7 +165,7 @@ impl<'w> WidthWalk<'w> {
         }
         for &parameter in &self.function.blocks[block].params {
             let width = self.assumptions.parameters[self.id][parameter];
-            self.define(parameter, Fact::unsigned(width));
+            self.define(parameter, LatticeValue::unsigned(width));
         }
     }
 
@@ -174,19 +173,19 @@ impl<'w> WidthWalk<'w> {
         let function = self.function;
         let inst = &function.insts[id];
         for (&arg, bit) in inst.args.iter().zip(0..u8::BITS) {
-            if is_narrow(&self.environment.fact(function, arg)) {
+            if is_narrow(&self.environment.lookup(function, arg)) {
                 self.widths.operands[id] |= 1 << bit;
             }
         }
         for (index, result) in inst.results.iter().enumerate() {
             let known = match inst.op {
-                Op::Call(callee) => Fact::unsigned(self.assumptions.results[callee][index]),
+                Op::Call(callee) => LatticeValue::unsigned(self.assumptions.results[callee][index]),
                 Op::Evm(
                     Opcode::CallDataSize
                     | Opcode::ReturnDataSize
                     | Opcode::CodeSize
                     | Opcode::MSize,
-                ) => Fact::unsigned(SIZE_BITS),
+                ) => LatticeValue::unsigned(SIZE_BITS),
                 op => self.environment.of_result(function, op, &inst.args),
             };
             self.define(result, known);
@@ -200,22 +199,22 @@ impl<'w> WidthWalk<'w> {
 
     fn visit_terminator(&mut self, block: Block) {
         let terminator = &self.function.blocks[block].terminator;
-        let checkpoint = self.environment.mark();
+        let checkpoint = self.environment.checkpoint();
         for (index, edge) in terminator.edges().iter().enumerate() {
             self.assume_edge_taken(terminator, index);
             self.pass_arguments(self.id, edge.target, &edge.args);
-            self.environment.undo(checkpoint);
+            self.environment.roll_back(checkpoint);
         }
         if let Terminator::Return(values) = terminator {
             for (width, &value) in self.assumptions.results[self.id].iter_mut().zip(values) {
                 self.assumptions
                     .widening
-                    .widen(width, &self.environment.fact(self.function, value));
+                    .widen(width, &self.environment.lookup(self.function, value));
             }
         }
     }
 
-    fn define(&mut self, value: Value, known: Fact) {
+    fn define(&mut self, value: Value, known: LatticeValue) {
         self.widths.values.set(value.index(), is_narrow(&known));
         self.environment.define(value, known);
     }
@@ -234,11 +233,11 @@ impl<'w> WidthWalk<'w> {
             let width = &mut self.assumptions.parameters[owner][parameter];
             self.assumptions
                 .widening
-                .widen(width, &self.environment.fact(self.function, arg));
+                .widen(width, &self.environment.lookup(self.function, arg));
         }
     }
 }
 
-fn is_narrow(known: &Fact) -> bool {
+fn is_narrow(known: &LatticeValue) -> bool {
     known.max.bit_len() <= NARROW_BITS
 }

@@ -66,7 +66,7 @@ pub fn find_exposure(
 ) -> IndexVec<FuncId, Exposure> {
     let scan = |function: &Function| (LocalFeatures::of(function), function.callees().collect());
     let (features, callees): (Vec<LocalFeatures>, Vec<Vec<FuncId>>) =
-        monitor.spread(|| functions.raw.par_iter().map(scan).unzip());
+        monitor.run_parallel(|| functions.raw.par_iter().map(scan).unzip());
     let features = IndexVec::from_vec(features);
     let graph = CallGraph::from_callees(IndexVec::from_vec(callees));
 
@@ -178,7 +178,7 @@ struct ExposureAnalysis<'a> {
 impl ExposureAnalysis<'_> {
     /// Summarizes, in parallel, strongly connected components that do not call each other.
     fn summarize_level(&mut self, level: &[&[FuncId]]) {
-        let summaries: Vec<ExposureSummary> = self.monitor.spread(|| {
+        let summaries: Vec<ExposureSummary> = self.monitor.run_parallel(|| {
             level
                 .par_iter()
                 .map(|component| self.summarize_component(component))

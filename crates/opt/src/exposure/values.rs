@@ -26,7 +26,7 @@ use oxc_index::{IndexVec, index_vec};
 use super::linear::{LinearForm, LinearVariable, MAX_MAGNITUDE, integer_to_word, word_to_integer};
 use super::proof::{BoundsResult, Unproved, require};
 use super::prover::InequalityProver;
-use crate::lattice::Fact;
+use crate::lattice::LatticeValue;
 
 /// The size of a word in bytes.
 pub(super) const WORD_SIZE: i128 = 32;
@@ -256,7 +256,7 @@ impl<'f> ValueTable<'f> {
             return;
         }
         let result = inst.result();
-        if let Ok(maximum) = i128::try_from(Fact::by_definition(self.function, result).max)
+        if let Ok(maximum) = i128::try_from(LatticeValue::of_definition(self.function, result).max)
             && maximum <= MAX_MAGNITUDE
         {
             self.prover

@@ -14,106 +14,106 @@ use ferrosol_target::word::{self, low_mask};
 ///
 /// It is a reduced product of domains: a word is in the set only if it satisfies every field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME LatticeValue
-pub(crate) struct Fact {
+pub(crate) struct LatticeValue {
     /// The inclusive lower bound, as an unsigned integer.
     pub min: U256,
     /// The inclusive upper bound, as an unsigned integer.
     pub max: U256,
     /// The bits that may be set. All others are known to be zero.
-    // RENAME possible_bits
-    pub bits: U256,
+    pub possible_bits: U256,
     /// The value fits a signed integer of this many bits.
     pub signed_width: u16,
     /// The value is the free memory pointer of some moment plus an offset. As an address, it
     /// therefore lies above the zero slot.
-    // RENAME is_heap_pointer
-    pub heap: bool,
+    pub is_heap_pointer: bool,
 }
 
-impl Fact {
+impl LatticeValue {
     /// The top of the lattice: nothing is known.
-    pub(crate) const ANY: Fact = Fact {
+    pub(crate) const ANY: LatticeValue = LatticeValue {
         min: U256::ZERO,
         max: U256::MAX,
-        bits: U256::MAX,
+        possible_bits: U256::MAX,
         signed_width: 256,
-        heap: false,
+        is_heap_pointer: false,
     };
     /// Zero or one.
-    const BOOL: Fact = Fact {
+    const BOOL: LatticeValue = LatticeValue {
         max: U256::ONE,
-        bits: U256::ONE,
+        possible_bits: U256::ONE,
         signed_width: 2,
-        ..Fact::ANY
+        ..LatticeValue::ANY
     };
 
-    pub(crate) fn constant(word: U256) -> Fact {
+    pub(crate) fn constant(word: U256) -> LatticeValue {
         let without_sign = if word::is_negative(word) { !word } else { word };
-        Fact {
+        LatticeValue {
             min: word,
             max: word,
-            bits: word,
+            possible_bits: word,
             signed_width: without_sign.bit_len() as u16 + 1,
-            heap: false,
+            is_heap_pointer: false,
         }
     }
 
     /// The words from `min` to `max`, inclusive.
-    pub(crate) fn range(min: U256, max: U256) -> Fact {
-        Fact {
+    pub(crate) fn range(min: U256, max: U256) -> LatticeValue {
+        LatticeValue {
             min,
             max,
-            ..Fact::ANY
+            ..LatticeValue::ANY
         }
         .reduced()
     }
 
-    pub(crate) fn at_most(max: U256) -> Fact {
-        Fact::range(U256::ZERO, max)
+    pub(crate) fn at_most(max: U256) -> LatticeValue {
+        LatticeValue::range(U256::ZERO, max)
     }
 
-    pub(crate) fn at_least(min: U256) -> Fact {
-        Fact { min, ..Fact::ANY }
+    pub(crate) fn at_least(min: U256) -> LatticeValue {
+        LatticeValue {
+            min,
+            ..LatticeValue::ANY
+        }
     }
 
     /// The words that have no bit set outside of a mask.
-    pub(crate) fn with_bits(mask: U256) -> Fact {
-        Fact {
-            bits: mask,
-            ..Fact::ANY
+    pub(crate) fn with_bits(mask: U256) -> LatticeValue {
+        LatticeValue {
+            possible_bits: mask,
+            ..LatticeValue::ANY
         }
         .reduced()
     }
 
     /// The words that fit an unsigned integer of this many bits.
-    pub(crate) fn unsigned(width: usize) -> Fact {
-        Fact::at_most(low_mask(width))
+    pub(crate) fn unsigned(width: usize) -> LatticeValue {
+        LatticeValue::at_most(low_mask(width))
     }
 
     /// The words that fit a signed integer of this many bits.
-    pub(crate) fn signed(width: usize) -> Fact {
-        Fact {
+    pub(crate) fn signed(width: usize) -> LatticeValue {
+        LatticeValue {
             signed_width: width.min(256) as u16,
-            ..Fact::ANY
+            ..LatticeValue::ANY
         }
     }
 
     /// The clean values of an integer type.
-    pub(crate) fn of_type(ty: IntType) -> Fact {
+    pub(crate) fn of_type(ty: IntType) -> LatticeValue {
         if ty.signed {
-            Fact::signed(ty.bits.into())
+            LatticeValue::signed(ty.bits.into())
         } else {
-            Fact::at_most(ty.max())
+            LatticeValue::at_most(ty.max())
         }
     }
 
     /// Lets each domain sharpen the others. The set of words stays the same.
-    fn reduced(mut self) -> Fact {
-        self.max = self.max.min(self.bits);
+    fn reduced(mut self) -> LatticeValue {
+        self.max = self.max.min(self.possible_bits);
         let width = self.max.bit_len();
         if width < 256 {
-            self.bits &= low_mask(width);
+            self.possible_bits &= low_mask(width);
             self.signed_width = self.signed_width.min(width as u16 + 1);
         }
         self
@@ -125,17 +125,18 @@ impl Fact {
     }
 
     /// Whether a word is in the set.
-    // RENAME contains
-    pub(crate) fn admits(&self, word: U256) -> bool {
+    pub(crate) fn contains(&self, word: U256) -> bool {
         (self.min..=self.max).contains(&word)
-            && word & self.bits == word
-            && Fact::constant(word).signed_width <= self.signed_width
+            && word & self.possible_bits == word
+            && LatticeValue::constant(word).signed_width <= self.signed_width
     }
 
     /// Whether knowing this about a parameter is worth simplifying its function again.
-    // RENAME is_informative
-    pub(crate) fn is_telling(&self) -> bool {
-        self.heap || self.bits != U256::MAX || self.signed_width < 256 || self.min == self.max
+    pub(crate) fn is_informative(&self) -> bool {
+        self.is_heap_pointer
+            || self.possible_bits != U256::MAX
+            || self.signed_width < 256
+            || self.min == self.max
     }
 
     /// Whether the value is true as a condition (not zero), if that is known.
@@ -155,8 +156,7 @@ impl Fact {
     }
 
     /// Whether `a < b`, if the ranges decide it.
-    // RENAME is_less
-    pub(crate) fn less(a: &Fact, b: &Fact) -> Option<bool> {
+    pub(crate) fn is_less(a: &LatticeValue, b: &LatticeValue) -> Option<bool> {
         if a.max < b.min {
             Some(true)
         } else if a.min >= b.max {
@@ -167,14 +167,13 @@ impl Fact {
     }
 
     /// The least upper bound: what is known about a value that is in either set.
-    // RENAME join
-    pub(crate) fn union(&self, other: &Fact) -> Fact {
-        Fact {
+    pub(crate) fn join(&self, other: &LatticeValue) -> LatticeValue {
+        LatticeValue {
             min: self.min.min(other.min),
             max: self.max.max(other.max),
-            bits: self.bits | other.bits,
+            possible_bits: self.possible_bits | other.possible_bits,
             signed_width: self.signed_width.max(other.signed_width),
-            heap: self.heap && other.heap,
+            is_heap_pointer: self.is_heap_pointer && other.is_heap_pointer,
         }
     }
 
@@ -182,14 +181,13 @@ impl Fact {
     ///
     /// The lattice has no bottom. Ranges that contradict each other describe code that never runs,
     /// where any answer is sound, so the result is then `self`.
-    // RENAME meet
-    pub(crate) fn intersection(&self, other: &Fact) -> Fact {
-        let both = Fact {
+    pub(crate) fn meet(&self, other: &LatticeValue) -> LatticeValue {
+        let both = LatticeValue {
             min: self.min.max(other.min),
             max: self.max.min(other.max),
-            bits: self.bits & other.bits,
+            possible_bits: self.possible_bits & other.possible_bits,
             signed_width: self.signed_width.min(other.signed_width),
-            heap: self.heap || other.heap,
+            is_heap_pointer: self.is_heap_pointer || other.is_heap_pointer,
         }
         .reduced();
         if both.min <= both.max { both } else { *self }

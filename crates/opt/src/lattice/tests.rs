@@ -10,13 +10,13 @@ use ferrosol_smt::{Answer, Solver, literal};
 
 use super::*;
 
-const HEAP_POINTER: Fact = Fact {
-    heap: true,
-    ..Fact::ANY
+const HEAP_POINTER: LatticeValue = LatticeValue {
+    is_heap_pointer: true,
+    ..LatticeValue::ANY
 };
 
-fn range(min: u64, max: u64) -> Fact {
-    Fact::range(U256::from(min), U256::from(max))
+fn range(min: u64, max: u64) -> LatticeValue {
+    LatticeValue::range(U256::from(min), U256::from(max))
 }
 
 /// A word that is likely to lie on a boundary.
@@ -37,26 +37,26 @@ fn random_word(rng: &mut Rng) -> U256 {
 
 /// A lattice value that is made as the optimizer makes them, and some words that it contains.
 struct LatticeSample {
-    set: Fact,
+    set: LatticeValue,
     words: Vec<U256>,
 }
 
 fn random_sample(rng: &mut Rng) -> LatticeSample {
     let mut words: Vec<U256> = (0..rng.usize(1..4)).map(|_| random_word(rng)).collect();
-    let mut tightest = Fact::constant(words[0]);
+    let mut tightest = LatticeValue::constant(words[0]);
     for &word in &words {
-        tightest = tightest.union(&Fact::constant(word));
+        tightest = tightest.join(&LatticeValue::constant(word));
     }
     let domains = [
         tightest,
-        Fact::range(tightest.min, tightest.max),
-        Fact::with_bits(tightest.bits),
-        Fact::signed(tightest.signed_width.into()),
-        Fact::at_least(tightest.min),
+        LatticeValue::range(tightest.min, tightest.max),
+        LatticeValue::with_bits(tightest.possible_bits),
+        LatticeValue::signed(tightest.signed_width.into()),
+        LatticeValue::at_least(tightest.min),
     ];
-    let set = domains[rng.usize(..5)].intersection(&domains[rng.usize(..5)]);
+    let set = domains[rng.usize(..5)].meet(&domains[rng.usize(..5)]);
     assert!(
-        words.iter().all(|&word| set.admits(word)),
+        words.iter().all(|&word| set.contains(word)),
         "{set:?} leaves out one of {words:?}"
     );
 
@@ -64,13 +64,13 @@ fn random_sample(rng: &mut Rng) -> LatticeSample {
     let boundaries = [
         set.min,
         set.max,
-        set.bits,
+        set.possible_bits,
         signed_max,
         !signed_max,
         U256::ONE,
         U256::MAX,
     ];
-    words.extend(boundaries.into_iter().filter(|&word| set.admits(word)));
+    words.extend(boundaries.into_iter().filter(|&word| set.contains(word)));
     LatticeSample { set, words }
 }
 
@@ -90,34 +90,40 @@ fn arithmetic_opcodes() -> impl Iterator<Item = Opcode> {
 
 #[test]
 fn each_domain_excludes_words() {
-    let contains = |set: Fact, word: u64| set.admits(U256::from(word));
+    let contains = |set: LatticeValue, word: u64| set.contains(U256::from(word));
     assert!(contains(range(3, 9), 3) && contains(range(3, 9), 9));
     assert!(!contains(range(3, 9), 2) && !contains(range(3, 9), 10));
 
-    let masked = Fact::with_bits(U256::from(0b1010));
+    let masked = LatticeValue::with_bits(U256::from(0b1010));
     assert!(contains(masked, 0b1000) && !contains(masked, 0b0100));
 
-    let int8 = Fact::signed(8);
+    let int8 = LatticeValue::signed(8);
     assert!(contains(int8, 127) && !contains(int8, 128));
-    assert!(int8.admits(!U256::from(127)) && !int8.admits(!U256::from(128)));
+    assert!(int8.contains(!U256::from(127)) && !int8.contains(!U256::from(128)));
 }
 
 #[test]
 fn a_meet_narrows_unless_it_would_be_empty() {
-    assert_eq!(range(0, 9).intersection(&range(4, 100)), range(4, 9));
+    assert_eq!(range(0, 9).meet(&range(4, 100)), range(4, 9));
     assert_eq!(
-        range(0, 4).intersection(&range(4, 9)).as_constant(),
+        range(0, 4).meet(&range(4, 9)).as_constant(),
         Some(U256::from(4))
     );
-    assert_eq!(range(0, 3).intersection(&range(4, 9)), range(0, 3));
+    assert_eq!(range(0, 3).meet(&range(4, 9)), range(0, 3));
 }
 
 #[test]
 fn comparisons_are_decided_only_where_ranges_do_not_overlap() {
-    assert_eq!(Fact::less(&range(0, 4), &range(5, 9)), Some(true));
-    assert_eq!(Fact::less(&range(0, 5), &range(5, 9)), None);
-    assert_eq!(Fact::less(&range(9, 20), &range(5, 9)), Some(false));
-    assert_eq!(Fact::less(&range(8, 20), &range(5, 9)), None);
+    assert_eq!(
+        LatticeValue::is_less(&range(0, 4), &range(5, 9)),
+        Some(true)
+    );
+    assert_eq!(LatticeValue::is_less(&range(0, 5), &range(5, 9)), None);
+    assert_eq!(
+        LatticeValue::is_less(&range(9, 20), &range(5, 9)),
+        Some(false)
+    );
+    assert_eq!(LatticeValue::is_less(&range(8, 20), &range(5, 9)), None);
     assert_eq!(range(0, 0).truth(), Some(false));
     assert_eq!(range(0, 1).truth(), None);
     assert_eq!(range(1, 2).truth(), Some(true));
@@ -126,18 +132,20 @@ fn comparisons_are_decided_only_where_ranges_do_not_overlap() {
 
 #[test]
 fn only_an_addition_keeps_a_heap_pointer() {
-    let is_pointer = |opcode: Opcode, a: Fact, b: Fact| Fact::of_result(opcode.into(), &a, &b).heap;
+    let is_pointer = |opcode: Opcode, a: LatticeValue, b: LatticeValue| {
+        LatticeValue::of_result(opcode.into(), &a, &b).is_heap_pointer
+    };
     assert!(is_pointer(Opcode::Add, HEAP_POINTER, range(0, 32)));
     assert!(is_pointer(Opcode::Add, range(0, 32), HEAP_POINTER));
     assert!(!is_pointer(
         Opcode::Add,
         HEAP_POINTER,
-        Fact::constant(U256::MAX)
+        LatticeValue::constant(U256::MAX)
     ));
-    assert!(!is_pointer(Opcode::Add, Fact::ANY, range(0, 32)));
+    assert!(!is_pointer(Opcode::Add, LatticeValue::ANY, range(0, 32)));
     assert!(!is_pointer(Opcode::Sub, HEAP_POINTER, range(0, 32)));
-    assert!(!HEAP_POINTER.union(&Fact::ANY).heap);
-    assert!(HEAP_POINTER.union(&HEAP_POINTER).heap);
+    assert!(!HEAP_POINTER.join(&LatticeValue::ANY).is_heap_pointer);
+    assert!(HEAP_POINTER.join(&HEAP_POINTER).is_heap_pointer);
 }
 
 #[test]
@@ -147,11 +155,11 @@ fn opcode_results_on_boundary_words_are_contained() {
         let a = random_sample(&mut rng);
         let b = random_sample(&mut rng);
         for opcode in arithmetic_opcodes().filter(|&opcode| opcode != Opcode::Exp) {
-            let results = Fact::of_result(opcode.into(), &a.set, &b.set);
+            let results = LatticeValue::of_result(opcode.into(), &a.set, &b.set);
             for operands in word_pairs(&a, &b) {
                 let result = word::eval(opcode, &operands[..opcode.inputs()]).unwrap();
                 assert!(
-                    results.admits(result),
+                    results.contains(result),
                     "{opcode:?} of {operands:x?} from {:x?} and {:x?}",
                     a.set,
                     b.set
@@ -171,16 +179,16 @@ fn checked_results_on_boundary_words_are_contained() {
             signed: rng.bool(),
             bits: rng.choice([8, 64, 128, 256]).unwrap(),
         };
-        let clean = Fact::of_type(ty);
+        let clean = LatticeValue::of_type(ty);
         for arithmetic in [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul] {
-            let results = Fact::of_result(Op::Checked(arithmetic, ty), &a.set, &b.set);
-            let never_overflows = Fact::always_fits(arithmetic, ty, &a.set, &b.set);
+            let results = LatticeValue::of_result(Op::Checked(arithmetic, ty), &a.set, &b.set);
+            let never_overflows = LatticeValue::never_overflows(arithmetic, ty, &a.set, &b.set);
             for [first, second] in word_pairs(&a, &b) {
-                if !clean.admits(first) || !clean.admits(second) {
+                if !clean.contains(first) || !clean.contains(second) {
                     continue;
                 }
                 let is_sound = match ty.checked(arithmetic, first, second) {
-                    Some(result) => results.admits(result),
+                    Some(result) => results.contains(result),
                     None => !never_overflows,
                 };
                 assert!(
@@ -193,10 +201,10 @@ fn checked_results_on_boundary_words_are_contained() {
 }
 
 /// An SMT-LIB formula that says that a term is in a set.
-fn contains_formula(set: &Fact, term: &str) -> String {
+fn contains_formula(set: &LatticeValue, term: &str) -> String {
     let min = literal(set.min, 256);
     let max = literal(set.max, 256);
-    let mask = literal(set.bits, 256);
+    let mask = literal(set.possible_bits, 256);
     let sign_copies = literal(U256::from(256 - set.signed_width), 256);
     format!(
         "(let ((x {term})) (and (bvule {min} x) (bvule x {max}) (= x (bvand x {mask})) \
@@ -224,7 +232,7 @@ fn the_solver_finds_no_result_outside_of_its_set() {
                 "(and {} {} (not {}))",
                 contains_formula(&a, "a"),
                 contains_formula(&b, "b"),
-                contains_formula(&Fact::of_result(opcode.into(), &a, &b), &result)
+                contains_formula(&LatticeValue::of_result(opcode.into(), &a, &b), &result)
             );
         }
         let script = format!(

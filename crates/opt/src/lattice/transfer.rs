@@ -4,7 +4,7 @@
 use ferrosol_ir::{Arithmetic, Function, IntType, Op, Opcode, U256, Value};
 use ferrosol_target::word;
 
-use super::Fact;
+use super::LatticeValue;
 
 /// Gas keeps the sizes of calldata, code, return data and memory far below this many bits.
 const SIZE_BITS: usize = 64;
@@ -15,55 +15,65 @@ const DATA_BITS: usize = 32;
 /// [`Op::HeapStart`] is the sum of three 32-bit numbers: a base, the spill area and an offset.
 const HEAP_START_BITS: usize = 34;
 
-impl Fact {
+impl LatticeValue {
     /// What follows from the operation that made a value, and from those of its operands that are
     /// constants.
-    // RENAME of_definition
-    pub(crate) fn by_definition(function: &Function, value: Value) -> Fact {
+    pub(crate) fn of_definition(function: &Function, value: Value) -> LatticeValue {
         let constant_or_any = |value: Value| match function.as_constant(value) {
-            Some(&word) => Fact::constant(word),
-            None => Fact::ANY,
+            Some(&word) => LatticeValue::constant(word),
+            None => LatticeValue::ANY,
         };
         match function.definition(value) {
-            Some(inst) => Fact::of_operation(inst.op, &inst.args, constant_or_any),
+            Some(inst) => LatticeValue::of_operation(inst.op, &inst.args, constant_or_any),
             None => constant_or_any(value),
         }
     }
 
     /// What holds of the result of an operation, where `lookup` tells what holds of an operand.
-    pub(crate) fn of_operation(op: Op, args: &[Value], lookup: impl Fn(Value) -> Fact) -> Fact {
-        let operand = |index: usize| args.get(index).map_or(Fact::ANY, |&arg| lookup(arg));
-        Fact::of_result(op, &operand(0), &operand(1))
+    pub(crate) fn of_operation(
+        op: Op,
+        args: &[Value],
+        lookup: impl Fn(Value) -> LatticeValue,
+    ) -> LatticeValue {
+        let operand = |index: usize| {
+            args.get(index)
+                .map_or(LatticeValue::ANY, |&arg| lookup(arg))
+        };
+        LatticeValue::of_result(op, &operand(0), &operand(1))
     }
 
     /// What holds of the result of an operation, given its first two operands.
-    pub(crate) fn of_result(op: Op, a: &Fact, b: &Fact) -> Fact {
+    pub(crate) fn of_result(op: Op, a: &LatticeValue, b: &LatticeValue) -> LatticeValue {
         match op {
             Op::Evm(opcode) => of_opcode(opcode, a, b),
             Op::Checked(arithmetic, ty) if ty.signed => {
-                of_opcode(arithmetic.opcode(), a, b).intersection(&Fact::of_type(ty))
+                of_opcode(arithmetic.opcode(), a, b).meet(&LatticeValue::of_type(ty))
             }
             Op::Checked(arithmetic, ty) => {
-                Fact::of_type(ty).intersection(&of_exact_arithmetic(arithmetic, a, b))
+                LatticeValue::of_type(ty).meet(&of_exact_arithmetic(arithmetic, a, b))
             }
-            Op::AssumeRange(ty) => Fact::of_type(ty).intersection(a),
-            Op::Alloc | Op::Object(_) | Op::FreePointer => Fact {
-                heap: true,
-                ..Fact::ANY
+            Op::AssumeRange(ty) => LatticeValue::of_type(ty).meet(a),
+            Op::Alloc | Op::Object(_) | Op::FreePointer => LatticeValue {
+                is_heap_pointer: true,
+                ..LatticeValue::ANY
             },
-            Op::HeapStart(_) => Fact {
-                heap: true,
-                ..Fact::unsigned(HEAP_START_BITS)
+            Op::HeapStart(_) => LatticeValue {
+                is_heap_pointer: true,
+                ..LatticeValue::unsigned(HEAP_START_BITS)
             },
-            Op::DataOffset(_) | Op::DataSize(_) => Fact::unsigned(DATA_BITS),
-            Op::LinkSymbol(_) => Fact::unsigned(ADDRESS_BITS),
-            _ => Fact::ANY,
+            Op::DataOffset(_) | Op::DataSize(_) => LatticeValue::unsigned(DATA_BITS),
+            Op::LinkSymbol(_) => LatticeValue::unsigned(ADDRESS_BITS),
+            _ => LatticeValue::ANY,
         }
     }
 
     /// Whether checked arithmetic on such operands cannot fail.
-    // RENAME never_overflows
-    pub(crate) fn always_fits(arithmetic: Arithmetic, ty: IntType, a: &Fact, b: &Fact) -> bool {
+    pub(crate) fn never_overflows(
+        arithmetic: Arithmetic,
+        ty: IntType,
+        a: &LatticeValue,
+        b: &LatticeValue,
+    ) -> bool {
         if ty.signed {
             return signed_result_width(arithmetic, a, b) <= ty.bits;
         }
@@ -74,66 +84,68 @@ impl Fact {
     }
 }
 
-fn of_opcode(opcode: Opcode, a: &Fact, b: &Fact) -> Fact {
+fn of_opcode(opcode: Opcode, a: &LatticeValue, b: &LatticeValue) -> LatticeValue {
     match opcode {
         Opcode::Add => of_arithmetic(Arithmetic::Add, a, b),
         Opcode::Sub => of_arithmetic(Arithmetic::Sub, a, b),
         Opcode::Mul => of_arithmetic(Arithmetic::Mul, a, b),
         // Division by zero gives zero.
-        Opcode::Div if b.min.is_zero() => Fact::at_most(a.max),
-        Opcode::Div => Fact::range(a.min / b.max, a.max / b.min),
+        Opcode::Div if b.min.is_zero() => LatticeValue::at_most(a.max),
+        Opcode::Div => LatticeValue::range(a.min / b.max, a.max / b.min),
         // The most negative number divided by -1 needs one more bit.
-        Opcode::SDiv => Fact::signed(usize::from(a.signed_width) + 1),
-        Opcode::Mod => Fact::at_most(a.max.min(b.max.saturating_sub(U256::ONE))),
-        Opcode::SMod => Fact::signed(a.signed_width.min(b.signed_width).into()),
-        Opcode::SignExtend => Fact::signed(8 * (clamp_to_word_width(a.max) + 1)),
+        Opcode::SDiv => LatticeValue::signed(usize::from(a.signed_width) + 1),
+        Opcode::Mod => LatticeValue::at_most(a.max.min(b.max.saturating_sub(U256::ONE))),
+        Opcode::SMod => LatticeValue::signed(a.signed_width.min(b.signed_width).into()),
+        Opcode::SignExtend => LatticeValue::signed(8 * (clamp_to_word_width(a.max) + 1)),
 
-        Opcode::Lt => of_comparison(Fact::less(a, b)),
-        Opcode::Gt => of_comparison(Fact::less(b, a)),
-        Opcode::Eq if are_disjoint(a, b) => Fact::constant(U256::ZERO),
-        Opcode::Eq | Opcode::SLt | Opcode::SGt => Fact::BOOL,
+        Opcode::Lt => of_comparison(LatticeValue::is_less(a, b)),
+        Opcode::Gt => of_comparison(LatticeValue::is_less(b, a)),
+        Opcode::Eq if are_disjoint(a, b) => LatticeValue::constant(U256::ZERO),
+        Opcode::Eq | Opcode::SLt | Opcode::SGt => LatticeValue::BOOL,
         Opcode::IsZero => of_comparison(a.truth().map(|truth| !truth)),
 
-        Opcode::And => Fact {
+        Opcode::And => LatticeValue {
             max: a.max.min(b.max),
-            ..of_bitwise(a.bits & b.bits, a, b)
+            ..of_bitwise(a.possible_bits & b.possible_bits, a, b)
         }
         .reduced(),
-        Opcode::Or => Fact {
+        Opcode::Or => LatticeValue {
             min: a.min.max(b.min),
-            ..of_bitwise(a.bits | b.bits, a, b)
+            ..of_bitwise(a.possible_bits | b.possible_bits, a, b)
         }
         .reduced(),
-        Opcode::Xor => of_bitwise(a.bits | b.bits, a, b).reduced(),
+        Opcode::Xor => of_bitwise(a.possible_bits | b.possible_bits, a, b).reduced(),
         Opcode::Not => of_not(a),
-        Opcode::Byte => Fact::unsigned(8),
-        Opcode::Clz => Fact::at_most(U256::from(256)),
+        Opcode::Byte => LatticeValue::unsigned(8),
+        Opcode::Clz => LatticeValue::at_most(U256::from(256)),
         Opcode::Shl => of_shift_left(a, b),
         Opcode::Shr => of_shift_right(a, b),
         Opcode::Sar => {
             let width = usize::from(b.signed_width).saturating_sub(clamp_to_word_width(a.min));
-            Fact::signed(width.max(1))
+            LatticeValue::signed(width.max(1))
         }
 
-        Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall => Fact::BOOL,
+        Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall => {
+            LatticeValue::BOOL
+        }
         Opcode::Address
         | Opcode::Caller
         | Opcode::Origin
         | Opcode::Coinbase
         | Opcode::Create
-        | Opcode::Create2 => Fact::unsigned(ADDRESS_BITS),
+        | Opcode::Create2 => LatticeValue::unsigned(ADDRESS_BITS),
         Opcode::CallDataSize
         | Opcode::CodeSize
         | Opcode::ExtCodeSize
         | Opcode::ReturnDataSize
-        | Opcode::MSize => Fact::unsigned(SIZE_BITS),
-        _ => Fact::ANY,
+        | Opcode::MSize => LatticeValue::unsigned(SIZE_BITS),
+        _ => LatticeValue::ANY,
     }
 }
 
 /// The result of `ADD`, `SUB` or `MUL`, which may wrap.
-fn of_arithmetic(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
-    let mut result = if Fact::always_fits(arithmetic, IntType::UINT256, a, b) {
+fn of_arithmetic(arithmetic: Arithmetic, a: &LatticeValue, b: &LatticeValue) -> LatticeValue {
+    let mut result = if LatticeValue::never_overflows(arithmetic, IntType::UINT256, a, b) {
         of_exact_arithmetic(arithmetic, a, b)
     } else {
         of_wrapping_arithmetic(arithmetic, a, b).reduced()
@@ -145,92 +157,98 @@ fn of_arithmetic(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
 }
 
 /// The result of unsigned arithmetic that does not wrap.
-fn of_exact_arithmetic(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
+fn of_exact_arithmetic(arithmetic: Arithmetic, a: &LatticeValue, b: &LatticeValue) -> LatticeValue {
     let (min, max) = match arithmetic {
         Arithmetic::Add => (a.min.saturating_add(b.min), a.max.saturating_add(b.max)),
         Arithmetic::Sub => (a.min.saturating_sub(b.max), a.max.saturating_sub(b.min)),
         Arithmetic::Mul => (a.min.saturating_mul(b.min), a.max.saturating_mul(b.max)),
     };
-    of_wrapping_arithmetic(arithmetic, a, b).intersection(&Fact {
+    of_wrapping_arithmetic(arithmetic, a, b).meet(&LatticeValue {
         min,
         max,
-        ..Fact::ANY
+        ..LatticeValue::ANY
     })
 }
 
 /// The trailing zero bits and the provenance of a result, which hold whether it wraps or not.
-fn of_wrapping_arithmetic(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
-    let zeros_a = a.bits.trailing_zeros();
-    let zeros_b = b.bits.trailing_zeros();
+fn of_wrapping_arithmetic(
+    arithmetic: Arithmetic,
+    a: &LatticeValue,
+    b: &LatticeValue,
+) -> LatticeValue {
+    let zeros_a = a.possible_bits.trailing_zeros();
+    let zeros_b = b.possible_bits.trailing_zeros();
     let zeros = match arithmetic {
         Arithmetic::Add | Arithmetic::Sub => zeros_a.min(zeros_b),
         Arithmetic::Mul => zeros_a + zeros_b,
     };
     // An offset that is surely negative may take the pointer out of the heap.
-    let advances = |pointer: &Fact, offset: &Fact| pointer.heap && !word::is_negative(offset.min);
-    Fact {
-        bits: U256::MAX << zeros,
-        heap: arithmetic == Arithmetic::Add && (advances(a, b) || advances(b, a)),
-        ..Fact::ANY
+    let advances = |pointer: &LatticeValue, offset: &LatticeValue| {
+        pointer.is_heap_pointer && !word::is_negative(offset.min)
+    };
+    LatticeValue {
+        possible_bits: U256::MAX << zeros,
+        is_heap_pointer: arithmetic == Arithmetic::Add && (advances(a, b) || advances(b, a)),
+        ..LatticeValue::ANY
     }
 }
 
 /// The number of bits that the exact result of signed arithmetic needs. It may exceed 256.
-fn signed_result_width(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> u16 {
+fn signed_result_width(arithmetic: Arithmetic, a: &LatticeValue, b: &LatticeValue) -> u16 {
     match arithmetic {
         Arithmetic::Add | Arithmetic::Sub => a.signed_width.max(b.signed_width) + 1,
         Arithmetic::Mul => a.signed_width + b.signed_width,
     }
 }
 
-fn of_comparison(outcome: Option<bool>) -> Fact {
+fn of_comparison(outcome: Option<bool>) -> LatticeValue {
     match outcome {
-        Some(is_true) => Fact::constant(U256::from(is_true)),
-        None => Fact::BOOL,
+        Some(is_true) => LatticeValue::constant(U256::from(is_true)),
+        None => LatticeValue::BOOL,
     }
 }
 
 /// Whether two values surely differ: their ranges do not overlap, or one is a constant with a bit
 /// that the other cannot have.
-fn are_disjoint(a: &Fact, b: &Fact) -> bool {
-    let excludes = |value: &Fact, other: &Fact| {
+fn are_disjoint(a: &LatticeValue, b: &LatticeValue) -> bool {
+    let excludes = |value: &LatticeValue, other: &LatticeValue| {
         other
             .as_constant()
-            .is_some_and(|word| word & value.bits != word)
+            .is_some_and(|word| word & value.possible_bits != word)
     };
     a.max < b.min || b.max < a.min || excludes(a, b) || excludes(b, a)
 }
 
 /// A bitwise operation keeps the copies of the sign bit that both of its operands have.
-fn of_bitwise(possible: U256, a: &Fact, b: &Fact) -> Fact {
-    Fact {
-        bits: possible,
+fn of_bitwise(possible: U256, a: &LatticeValue, b: &LatticeValue) -> LatticeValue {
+    LatticeValue {
+        possible_bits: possible,
         signed_width: a.signed_width.max(b.signed_width),
-        ..Fact::ANY
+        ..LatticeValue::ANY
     }
 }
 
-fn of_not(value: &Fact) -> Fact {
-    Fact {
+fn of_not(value: &LatticeValue) -> LatticeValue {
+    LatticeValue {
         min: !value.max,
         max: !value.min,
         signed_width: value.signed_width,
-        ..Fact::ANY
+        ..LatticeValue::ANY
     }
     .reduced()
 }
 
-fn of_shift_left(shift: &Fact, value: &Fact) -> Fact {
+fn of_shift_left(shift: &LatticeValue, value: &LatticeValue) -> LatticeValue {
     let min_shift = clamp_to_word_width(shift.min);
     let max_shift = clamp_to_word_width(shift.max);
     let shifted_bits = if min_shift == max_shift {
-        value.bits
+        value.possible_bits
     } else {
         U256::MAX
     };
 
-    let mut result = Fact::signed(usize::from(value.signed_width) + max_shift);
-    result.bits = shifted_bits << min_shift;
+    let mut result = LatticeValue::signed(usize::from(value.signed_width) + max_shift);
+    result.possible_bits = shifted_bits << min_shift;
     // The range survives only if no set bit can be shifted out.
     if value.max.leading_zeros() >= max_shift {
         result.min = value.min << min_shift;
@@ -239,18 +257,18 @@ fn of_shift_left(shift: &Fact, value: &Fact) -> Fact {
     result.reduced()
 }
 
-fn of_shift_right(shift: &Fact, value: &Fact) -> Fact {
+fn of_shift_right(shift: &LatticeValue, value: &LatticeValue) -> LatticeValue {
     let min_shift = clamp_to_word_width(shift.min);
     let max_shift = clamp_to_word_width(shift.max);
-    Fact {
+    LatticeValue {
         min: value.min >> max_shift,
         max: value.max >> min_shift,
-        bits: if min_shift == max_shift {
-            value.bits >> min_shift
+        possible_bits: if min_shift == max_shift {
+            value.possible_bits >> min_shift
         } else {
             U256::MAX
         },
-        ..Fact::ANY
+        ..LatticeValue::ANY
     }
     .reduced()
 }

@@ -7,10 +7,10 @@
 use ferrosol_ir::{Block, Function, Value, Values};
 
 use super::copy::copy_code;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Replaces a function by a copy of its reachable code.
-pub(crate) fn run(body: &mut Body, _: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, _: &PassContext) {
     let old = &mut body.function;
     let mut new = Function::new(
         old.name.clone(),

@@ -35,7 +35,7 @@ pub(super) fn copy_code(
     let order = if source.blocks.len() == 1 {
         vec![Block::ENTRY]
     } else {
-        Cfg::new(source).order
+        Cfg::new(source).reverse_postorder
     };
     let mut copier = CodeCopier {
         target,

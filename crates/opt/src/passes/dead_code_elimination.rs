@@ -13,10 +13,10 @@ use oxc_index::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use super::edit::retain_parameters;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Removes the dead code of a function.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     let live = mark_live(function, context);
     for block in &mut function.blocks {
@@ -41,14 +41,14 @@ struct LiveCode {
 }
 
 /// Whether an operation must run even if its results are unused.
-fn has_effect(function: &Function, op: Op, context: &Context) -> bool {
+fn has_effect(function: &Function, op: Op, context: &PassContext) -> bool {
     let effects = context.effects(op);
     // An object moves the free memory pointer, but it is allowed to take no memory at all.
     let writes = !effects.writes.is_empty() && !matches!(op, Op::Object(_));
     let may_not_return = match op {
         Op::Call(callee) => {
             let summary = &context.summaries[callee];
-            !summary.terminates || !summary.returns
+            !summary.terminates || !summary.can_return
         }
         _ => false,
     };
@@ -56,7 +56,7 @@ fn has_effect(function: &Function, op: Op, context: &Context) -> bool {
     writes || may_not_return || is_seen_by_msize
 }
 
-fn mark_live(function: &Function, context: &Context) -> LiveCode {
+fn mark_live(function: &Function, context: &PassContext) -> LiveCode {
     let mut values = FixedBitSet::with_capacity(function.values.len());
     let mut insts = FixedBitSet::with_capacity(function.insts.len());
     let mut worklist: Vec<Value> = Vec::new();

@@ -8,10 +8,10 @@
 
 use ferrosol_ir::{Op, U256};
 
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Stops [`Op::DebugEnd`] from keeping values alive, if the function reaches a recursion.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     if !context.reaches_recursion {
         return;
     }

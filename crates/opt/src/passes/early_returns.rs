@@ -7,10 +7,10 @@ use ferrosol_ir::Terminator;
 
 use super::edit::translate_through_edge;
 use super::simplify_cfg;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Copies each bare return into the blocks that jump to it.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     let mut is_changed = false;
     for block in function.blocks.indices() {

@@ -5,7 +5,7 @@ use ferrosol_ir::{
     Values,
 };
 
-use crate::body::Context;
+use crate::body::PassContext;
 
 /// The size of an EVM word in bytes.
 pub(super) const WORD_BYTES: u32 = 32;
@@ -126,7 +126,7 @@ pub(super) fn load_for_store(store: Op) -> Opcode {
 
 /// Whether the operation may change the result of some load. Every call counts, because even a
 /// pure callee may hash a slot in scratch memory.
-pub(super) fn may_write(op: Op, context: &Context) -> bool {
+pub(super) fn may_write(op: Op, context: &PassContext) -> bool {
     !Spaces::REVERT.contains(context.effects(op).writes)
         || is_slot_hash(op)
         || matches!(op, Op::Call(_))

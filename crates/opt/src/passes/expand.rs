@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::edit::{WORD_BYTES, create_inst, object_bytes};
 use crate::analysis::Replacements;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 const WORD_BITS: u16 = 256;
 /// The size and the gas of a `PUSH32`.
@@ -30,7 +30,7 @@ pub fn can_expand(opcode: Opcode) -> bool {
 }
 
 /// Expands every operation of a function that the back end cannot take.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     let push_price = context
         .model
@@ -38,7 +38,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     let hash_price = context
         .model
         .price(tuning::HASH_BYTES, tuning::HASH_GAS, function.frequency);
-    let order = Cfg::new(function).order;
+    let order = Cfg::new(function).reverse_postorder;
     let mut legalizer = Legalizer {
         function,
         evm_version: context.settings.evm_version,

@@ -10,10 +10,10 @@ use ferrosol_ir::tuning::passes::heap_start::{STORE_BYTES, STORE_GAS};
 use ferrosol_ir::{Block, FuncId, Function, Inst, Module, Op, Opcode, Spaces, U256};
 
 use super::edit::create_inst;
-use crate::body::{Bodies, Context};
+use crate::body::{Bodies, PassContext};
 
 /// Moves the entry points' initial stores into the object's entry, if that is profitable.
-pub(crate) fn run(bodies: &mut Bodies, context: &Context) {
+pub(crate) fn run(bodies: &mut Bodies, context: &PassContext) {
     let mut entry_point_count: usize = 0;
     let mut stores: Vec<(FuncId, Inst)> = Vec::new();
     for callee in bodies[Module::ENTRY].function.callees() {

@@ -44,9 +44,9 @@ use oxc_index::{IndexVec, index_vec};
 use super::copy::inline_call;
 use super::sroa;
 use crate::analysis::Replacements;
-use crate::analysis::evaluate::{self, Residue};
+use crate::analysis::evaluate::{self, InlineCost};
 use crate::analysis::size::{CALL_BYTES, CALL_GAS, FRAME_BYTES, constant_bytes};
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::journal::{Decision, describe_size_change};
 use crate::names;
 
@@ -76,8 +76,8 @@ pub(crate) struct InlineBudget {
 
 /// Inlines calls into `body`. `inlinable` gives the code of each function that may be inlined.
 pub(crate) fn run<'f>(
-    body: &mut Body,
-    context: &Context,
+    body: &mut AnalyzedBody,
+    context: &PassContext,
     inlinable: impl Fn(FuncId) -> Option<&'f Function>,
     policy: InlinePolicy,
 ) {
@@ -107,7 +107,7 @@ pub(crate) fn run<'f>(
 
 /// The state of inlining into one caller.
 struct Inliner<'a, Inlinable> {
-    context: &'a Context<'a>,
+    context: &'a PassContext<'a>,
     inlinable: Inlinable,
     policy: InlinePolicy<'a>,
     /// The bytes that copies may still add to this caller.
@@ -339,8 +339,8 @@ impl<'f, Inlinable: Fn(FuncId) -> Option<&'f Function>> Inliner<'_, Inlinable> {
 
         let height = site.stack_height;
         let pressure = &context.summaries[candidate.callee_id].pressure;
-        let needed = pressure.as_ref().map_or(0, |pressure| pressure.most);
-        let max_height = if context.settings.spares_stack {
+        let needed = pressure.as_ref().map_or(0, |pressure| pressure.max_live);
+        let max_height = if context.settings.conserves_stack {
             0
         } else {
             tuning::MAX_STACK_HEIGHT
@@ -409,7 +409,7 @@ impl<'f, Inlinable: Fn(FuncId) -> Option<&'f Function>> Inliner<'_, Inlinable> {
     }
 
     /// Estimates what is left of the callee once the call's constant arguments are folded into it.
-    fn fold_constant_arguments(&self, caller: &Function, candidate: InlineCandidate) -> Residue {
+    fn fold_constant_arguments(&self, caller: &Function, candidate: InlineCandidate) -> InlineCost {
         let callee = candidate.callee;
         let args = &caller.insts[candidate.call].args;
         let may_fold = self.context.settings.passes.includes(names::SPECIALIZE)
@@ -417,12 +417,12 @@ impl<'f, Inlinable: Fn(FuncId) -> Option<&'f Function>> Inliner<'_, Inlinable> {
             && callee.insts.len() <= tuning::MAX_EXAMINED_INSTS
             && args.iter().any(|&arg| caller.is_constant(arg));
         if !may_fold {
-            return Residue {
+            return InlineCost {
                 bytes: candidate.bytes,
                 gas_saved: 0.0,
             };
         }
-        evaluate::residue(
+        evaluate::inline_cost(
             callee,
             args.iter().map(|&arg| caller.as_constant(arg).copied()),
         )
@@ -465,7 +465,7 @@ impl InlineCandidate<'_> {
     fn record_decision(
         &self,
         caller: &Function,
-        context: &Context,
+        context: &PassContext,
         is_inlined: bool,
         reason: fmt::Arguments,
     ) {

@@ -11,10 +11,10 @@ use ferrosol_ir::tuning::passes::join_guards::MAX_INSTS_BETWEEN;
 use ferrosol_ir::{Block, Function, Inst, InstData, Op, Opcode};
 
 use super::edit::create_inst;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Joins the guards within each block of a function.
-pub(crate) fn run(body: &mut Body, _: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, _: &PassContext) {
     for block in body.function.blocks.indices() {
         join_in_block(&mut body.function, block);
     }

@@ -17,8 +17,8 @@ use ferrosol_source::Span;
 use oxc_index::IndexVec;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::analysis::Fact;
-use crate::body::{Bodies, Body, FunctionSummaries, call_graph};
+use crate::analysis::LatticeValue;
+use crate::body::{AnalyzedBody, Bodies, FunctionSummaries, call_graph};
 
 /// Redirects the calls within an object. The functions that lose their callers stay in `bodies`.
 pub(crate) fn run(bodies: &mut Bodies, summaries: &mut FunctionSummaries) {
@@ -55,7 +55,11 @@ pub(crate) fn run(bodies: &mut Bodies, summaries: &mut FunctionSummaries) {
 }
 
 /// Makes `kept` stand for `duplicate` as well, if it can.
-fn try_merge(kept: &mut Body, duplicate: &Body, summaries: &FunctionSummaries) -> bool {
+fn try_merge(
+    kept: &mut AnalyzedBody,
+    duplicate: &AnalyzedBody,
+    summaries: &FunctionSummaries,
+) -> bool {
     if !kept.function.has_same_code(&duplicate.function) {
         return false;
     }
@@ -115,9 +119,9 @@ fn erase_spans(function: &mut Function) {
 }
 
 /// Weakens what is known of `kept` to what holds at the calls to either function.
-fn merge_facts(kept: &mut Body, duplicate: &Body) {
+fn merge_facts(kept: &mut AnalyzedBody, duplicate: &AnalyzedBody) {
     // Every field is named, so that a new kind of fact cannot be missed here.
-    let Body {
+    let AnalyzedBody {
         function,
         parameters,
         results,
@@ -142,10 +146,10 @@ fn merge_facts(kept: &mut Body, duplicate: &Body) {
     function.attributes.memory = function.attributes.memory.max(other_attributes.memory);
 }
 
-fn join_facts(left: &[Fact], right: &[Fact]) -> Vec<Fact> {
+fn join_facts(left: &[LatticeValue], right: &[LatticeValue]) -> Vec<LatticeValue> {
     left.iter()
         .zip(right)
-        .map(|(left, right)| left.union(right))
+        .map(|(left, right)| left.join(right))
         .collect()
 }
 

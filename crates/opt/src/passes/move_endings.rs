@@ -78,7 +78,7 @@ pub(crate) fn run(bodies: &mut Bodies, summaries: &mut FunctionSummaries) {
         replace_returns(&mut bodies[callee].function, &ending);
 
         let summary = &mut summaries[callee];
-        summary.returns = false;
+        summary.can_return = false;
         for inst in &ending {
             summary.effects |= inst.op.effects();
         }

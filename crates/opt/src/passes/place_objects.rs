@@ -7,10 +7,10 @@
 use ferrosol_ir::{Op, Opcode, U256};
 
 use super::edit::object_bytes;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Lowers every [`Op::Object`] and [`Op::Reclaim`] of a function.
-pub(crate) fn run(body: &mut Body, _: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, _: &PassContext) {
     let function = &mut body.function;
     // The attribute only serves to decide what may be reclaimed, which is settled here.
     function.attributes.leaks_memory = false;

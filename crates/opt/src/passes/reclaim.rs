@@ -13,10 +13,10 @@ use rustc_hash::FxHashSet;
 
 use super::edit::{create_inst, split_edge};
 use crate::analysis::{escape, memory};
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Inserts an [`Op::Reclaim`] into each loop whose iterations leave only garbage behind.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     if function.blocks.len() == 1 || function.attributes.memory != MemoryModel::Bounded {
         return;
@@ -39,13 +39,16 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
 }
 
 /// The headers of the loops that allocate, and whose allocations die with each iteration.
-fn find_reclaimable_loops(function: &Function, cfg: &Cfg, context: &Context) -> Vec<Block> {
+fn find_reclaimable_loops(function: &Function, cfg: &Cfg, context: &PassContext) -> Vec<Block> {
     let loops = Loops::new(cfg);
-    let headers = cfg.order.iter().filter(|&&block| cfg.is_loop_header(block));
+    let headers = cfg
+        .reverse_postorder
+        .iter()
+        .filter(|&&block| cfg.is_loop_header(block));
     let mut reclaimable = Vec::new();
     for &header in headers.take(MAX_LOOPS_PER_FUNCTION) {
         let blocks: Vec<Block> = cfg
-            .order
+            .reverse_postorder
             .iter()
             .copied()
             .filter(|&block| loops.contains(header, block))
@@ -53,7 +56,7 @@ fn find_reclaimable_loops(function: &Function, cfg: &Cfg, context: &Context) -> 
         if blocks
             .iter()
             .any(|&block| block_allocates(function, block, context))
-            && escape::iteration_leaves_garbage(function, &blocks, context)
+            && escape::iteration_allocates_only_garbage(function, &blocks, context)
         {
             reclaimable.push(header);
         }
@@ -61,7 +64,7 @@ fn find_reclaimable_loops(function: &Function, cfg: &Cfg, context: &Context) -> 
     reclaimable
 }
 
-fn block_allocates(function: &Function, block: Block, context: &Context) -> bool {
+fn block_allocates(function: &Function, block: Block, context: &PassContext) -> bool {
     function
         .block_insts(block)
         .any(|inst| memory::allocates(function, context, inst))
@@ -76,7 +79,7 @@ fn insert_on_edge(function: &mut Function, from: Block, to: Block, op: Op, args:
 }
 
 /// Removes each [`Op::Reclaim`] whose loop has been unrolled or has stopped allocating.
-pub(crate) fn remove_redundant(body: &mut Body, context: &Context) {
+pub(crate) fn remove_redundant(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     if !function.placed_insts().any(|inst| inst.op == Op::Reclaim) {
         return;
@@ -86,14 +89,14 @@ pub(crate) fn remove_redundant(body: &mut Body, context: &Context) {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
     let mut allocating_loops: FxHashSet<Block> = FxHashSet::default();
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         if block_allocates(function, block, context) {
-            allocating_loops.extend(loops.around(block));
+            allocating_loops.extend(loops.enclosing(block));
         }
     }
 
     for (block, data) in function.blocks.iter_mut_enumerated() {
-        let innermost = loops.around(block).next();
+        let innermost = loops.enclosing(block).next();
         if !innermost.is_some_and(|header| allocating_loops.contains(&header)) {
             data.insts
                 .retain(|&inst| function.insts[inst].op != Op::Reclaim);

@@ -17,10 +17,10 @@ use oxc_index::{IndexVec, index_vec};
 
 use super::edit::{append_inst, retain_parameters, translate_through_edge};
 use crate::analysis::{Replacements, use_counts};
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Simplifies the graph of a function. Jumps are threaded only when optimizing.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     simplify_cfg(&mut body.function, context.settings.optimize);
 }
 
@@ -77,14 +77,14 @@ fn only_possible_edge(function: &Function, block: Block) -> Option<&Edge> {
 
 /// Removes each block parameter whose arguments are all one value, or the parameter itself.
 fn remove_trivial_parameters(function: &mut Function, cfg: &Cfg) {
-    let mut blocks: Vec<Block> = cfg.order[1..]
+    let mut blocks: Vec<Block> = cfg.reverse_postorder[1..]
         .iter()
         .copied()
         .filter(|&block| !function.blocks[block].params.is_empty())
         .collect();
     let has_loops = blocks.iter().any(|&block| cfg.is_loop_header(block));
     let mut incoming: IndexVec<Block, Vec<&Edge>> = index_vec![Vec::new(); function.blocks.len()];
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         for edge in function.blocks[block].terminator.edges() {
             if !edge.args.is_empty() {
                 incoming[edge.target].push(edge);
@@ -153,7 +153,7 @@ fn thread_jumps(function: &mut Function, cfg: &Cfg) {
         .map(|block| can_bypass(function, cfg, &uses, block))
         .collect();
 
-    for &block in cfg.order.iter().rev() {
+    for &block in cfg.reverse_postorder.iter().rev() {
         let mut terminator = std::mem::take(&mut function.blocks[block].terminator);
         for edge in terminator.edges_mut() {
             for _ in 0..MAX_THREADED_BLOCKS {
@@ -248,7 +248,7 @@ fn convert_branch_to_guard(function: &mut Function, block: Block) {
 fn merge_blocks(function: &mut Function, cfg: &Cfg) {
     let mut replacements = Replacements::default();
     // A block that has been merged is left without a terminator, so its own turn does nothing.
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         while let Terminator::Jump(edge) = &function.blocks[block].terminator
             && cfg.predecessors(edge.target).len() == 1
         {

@@ -10,10 +10,10 @@ use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Loops, Value};
 use oxc_index::{IndexVec, index_vec};
 
 use super::edit::is_slot_hash;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Sinks the instructions of a function.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     if function.blocks.len() == 1 {
         return;
@@ -25,7 +25,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         used_in: index_vec![UsingBlocks::None; function.values.len()],
         sunk: index_vec![Vec::new(); function.blocks.len()],
     };
-    for &block in cfg.order.iter().rev() {
+    for &block in cfg.reverse_postorder.iter().rev() {
         sinker.visit_block(function, block);
     }
     for (data, sunk) in function.blocks.iter_mut().zip(sinker.sunk) {
@@ -91,7 +91,7 @@ impl Sinker {
         let UsingBlocks::One(target) = self.used_in[inst.result()] else {
             return current;
         };
-        if let Some(header) = self.loops.around(target).next()
+        if let Some(header) = self.loops.enclosing(target).next()
             && !self.loops.contains(header, current)
         {
             return current;

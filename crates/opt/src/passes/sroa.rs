@@ -38,11 +38,11 @@ use rustc_hash::FxHashMap;
 
 use super::edit::{WORD_BYTES, remove_insts};
 use crate::analysis::Replacements;
-use crate::analysis::ssa::Updater;
-use crate::body::{Body, Context};
+use crate::analysis::ssa::SsaUpdater;
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Splits every object of the function that can be split.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     // At every level of a recursion, the fields would take a word of the stack each. The address
     // takes only one.
@@ -145,7 +145,7 @@ pub(super) fn find_splittable_objects(
 ) -> Vec<ObjectUses> {
     let mut addresses: FxHashMap<Value, FieldAddress> = FxHashMap::default();
     let mut objects: Vec<ObjectUses> = Vec::new();
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         for &inst in &function.blocks[block].insts {
             let data = &function.insts[inst];
             // A definition comes before its uses, so every address among the operands is known.
@@ -255,7 +255,7 @@ impl ObjectSplitter<'_> {
             Some((access.block, value))
         });
         let definitions = std::iter::once((object.block, self.zero)).chain(stores);
-        let mut updater = Updater::new(self.cfg, &self.timeline, definitions);
+        let mut updater = SsaUpdater::new(self.cfg, &self.timeline, definitions);
 
         // The updater knows only the ends of blocks, so stores within a block are tracked here.
         let mut latest_block = object.block;
@@ -269,7 +269,7 @@ impl ObjectSplitter<'_> {
             let loaded = if latest_block == access.block {
                 latest_value
             } else {
-                updater.at_start(function, access.block)
+                updater.value_at_start(function, access.block)
             };
             self.replacements
                 .insert(function.insts[access.inst].result(), loaded);

@@ -4,14 +4,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use ferrosol_ir::interpret::{Start, Trial};
+use ferrosol_ir::interpret::{DifferentialTest, StartPoint};
 use ferrosol_ir::{FuncId, Function, Module, U256};
 use ferrosol_target::word::sign_extend;
 use oxc_index::IndexVec;
 
 use super::table::{IrForm, PassInfo};
-use crate::analysis::Fact;
-use crate::body::Body;
+use crate::analysis::LatticeValue;
+use crate::body::AnalyzedBody;
 
 /// If no run of a pass could be compared yet, it gets this many times as many inputs.
 const RETRY_FACTOR: u64 = 16;
@@ -40,26 +40,26 @@ impl DifferentialTester {
     }
 
     /// Panics if the two versions of a function differ on some input that it may be given.
-    pub(super) fn check_function(&self, pass: &PassInfo, before: &Function, after: &Body) {
+    pub(super) fn check_function(&self, pass: &PassInfo, before: &Function, after: &AnalyzedBody) {
         // Unchanged code is worth running only to show that the test can compare something.
         if before.has_same_code(&after.function) && self.add_compared(pass, 0) > 0 {
             return;
         }
         let start = if after.starts_object {
-            Start::Object
+            StartPoint::Object
         } else if before.attributes.is_entry_point {
-            Start::EntryPoint
+            StartPoint::EntryPoint
         } else {
-            Start::Inner
+            StartPoint::Inner
         };
         // A caller sees addresses. They agree only if the interpreter places objects as the pass
         // does.
-        let places_objects = start == Start::Inner && pass.ensures.contains(&IrForm::Placed);
-        let trial = Trial {
+        let places_objects = start == StartPoint::Inner && pass.ensures.contains(&IrForm::Placed);
+        let trial = DifferentialTest {
             sides: [(before, &self.callees), (&after.function, &self.callees)],
             start,
             places_objects,
-            adjust: &|arguments| fit_arguments(arguments, &after.parameters),
+            adjust_arguments: &|arguments| fit_arguments(arguments, &after.parameters),
         };
         self.check(pass, &trial, self.runs);
     }
@@ -72,11 +72,11 @@ impl DifferentialTester {
             .iter()
             .filter(|function| function.attributes.is_entry_point)
             .count() as u64;
-        let trial = Trial {
+        let trial = DifferentialTest {
             sides,
-            start: Start::Object,
+            start: StartPoint::Object,
             places_objects: false,
-            adjust: &|_| true,
+            adjust_arguments: &|_| true,
         };
         self.check(
             pass,
@@ -85,7 +85,7 @@ impl DifferentialTester {
         );
     }
 
-    fn check(&self, pass: &PassInfo, trial: &Trial, runs: u64) {
+    fn check(&self, pass: &PassInfo, trial: &DifferentialTest, runs: u64) {
         let compare = |runs: u64| {
             trial
                 .compare(runs)
@@ -119,7 +119,7 @@ impl DifferentialTester {
 }
 
 /// Changes arguments so that the facts which the function assumes hold. Says whether it could.
-fn fit_arguments(arguments: &mut [U256], facts: &[Fact]) -> bool {
+fn fit_arguments(arguments: &mut [U256], facts: &[LatticeValue]) -> bool {
     for (argument, fact) in arguments.iter_mut().zip(facts) {
         let Some(fitted) = fit_word(*argument, fact) else {
             return false;
@@ -130,18 +130,18 @@ fn fit_arguments(arguments: &mut [U256], facts: &[Fact]) -> bool {
 }
 
 /// A word of which the fact holds, made from `word` if possible.
-fn fit_word(word: U256, fact: &Fact) -> Option<U256> {
-    if fact.heap {
+fn fit_word(word: U256, fact: &LatticeValue) -> Option<U256> {
+    if fact.is_heap_pointer {
         let word_index = word.wrapping_to::<usize>() % POINTER_TARGET_WORDS;
-        let pointer = U256::from(Trial::HEAP.start + 32 * word_index);
-        return fact.admits(pointer).then_some(pointer);
+        let pointer = U256::from(DifferentialTest::HEAP.start + 32 * word_index);
+        return fact.contains(pointer).then_some(pointer);
     }
     let candidates = [
-        word & fact.bits,
+        word & fact.possible_bits,
         sign_extend(fact.signed_width.into(), word),
         fact.min,
     ];
     candidates
         .into_iter()
-        .find(|&candidate| fact.admits(candidate))
+        .find(|&candidate| fact.contains(candidate))
 }

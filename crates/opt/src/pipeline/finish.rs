@@ -29,25 +29,27 @@ use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId,
 use oxc_index::{IndexVec, index_vec};
 
 use super::manager::PassManager;
-use super::prepare::Shared;
+use super::prepare::PreparedSummaries;
 use super::table::{
     CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, FIRST_SWEEP, FunctionPass, HEAP_START, INLINE,
     LOWERING, MERGE_FUNCTIONS, MOVE_ENDINGS, SECOND_SWEEP, SPECIALIZE,
 };
-use crate::analysis::{Fact, Summary};
-use crate::body::{Bodies, Body, Context, FunctionSummaries, call_graph, take_function};
+use crate::analysis::{FunctionSummary, LatticeValue};
+use crate::body::{
+    AnalyzedBody, Bodies, FunctionSummaries, PassContext, call_graph, take_function,
+};
 use crate::passes::inline::{self, InlineBudget, InlinePolicy};
 use crate::passes::{dead_arguments, heap_start, merge_functions, move_endings};
-use crate::settings::Settings;
+use crate::settings::OptimizerSettings;
 
 /// Optimizes the functions of one object, and returns them at the word level.
 ///
 /// `program` must have been through [`super::prepare()`], which has returned `shared`.
 pub fn finish(
     program: &Program,
-    shared: &Shared,
+    shared: &PreparedSummaries,
     object: ObjectId,
-    settings: &Settings,
+    settings: &OptimizerSettings,
     monitor: &Monitor,
 ) -> Module {
     let object = &program.objects[object];
@@ -67,14 +69,14 @@ pub fn finish(
     let mut bodies: Bodies = module
         .functions
         .into_iter()
-        .map(|function| Body {
+        .map(|function| AnalyzedBody {
             is_stale: false,
-            ..Body::new(function)
+            ..AnalyzedBody::new(function)
         })
         .collect();
     bodies[Module::ENTRY].starts_object = true;
 
-    let base = Context {
+    let base = PassContext {
         settings,
         summaries: &FunctionSummaries::new(),
         prepared: &program.functions,
@@ -113,7 +115,7 @@ struct ObjectPipeline<'a> {
     bodies: Bodies,
     summaries: FunctionSummaries,
     /// The context of every pass, but without the summaries, which change between passes.
-    base: Context<'a>,
+    base: PassContext<'a>,
 }
 
 impl ObjectPipeline<'_> {
@@ -158,10 +160,10 @@ impl ObjectPipeline<'_> {
             frequencies: index_vec![None; self.bodies.len()],
             bodies: &mut self.bodies,
         };
-        sweep.frequencies[Module::ENTRY] = Some(self.base.settings.emphasis);
+        sweep.frequencies[Module::ENTRY] = Some(self.base.settings.profile_weight);
 
         for id in graph.bottom_up().rev() {
-            let context = Context {
+            let context = PassContext {
                 summaries: &self.summaries,
                 reaches_recursion: graph.reaches_recursion(id),
                 ..self.base
@@ -177,8 +179,9 @@ impl ObjectPipeline<'_> {
             if !self.bodies[id].has_outdated_summary || graph.is_recursive(id) {
                 continue;
             }
-            let summary = Summary::of(&self.bodies[id], &self.base.with_summaries(&self.summaries));
-            self.summaries[id] = Summary {
+            let summary =
+                FunctionSummary::of(&self.bodies[id], &self.base.with_summaries(&self.summaries));
+            self.summaries[id] = FunctionSummary {
                 prepared: self.summaries[id].prepared,
                 ..summary
             };
@@ -202,7 +205,7 @@ impl ObjectPipeline<'_> {
     /// Takes the functions that the entry still reaches to the word level.
     fn lower(mut self) -> Module {
         let module = Module::reachable_from(Module::ENTRY, |id| {
-            let context = Context {
+            let context = PassContext {
                 summaries: &self.summaries,
                 reaches_recursion: self.summaries[id].reaches_recursion,
                 ..self.base
@@ -254,15 +257,15 @@ struct TopDownSweep<'a> {
     bodies: &'a mut Bodies,
     budget: InlineBudget,
     /// For each function, the join of the facts about its arguments at the calls seen so far.
-    arguments: IndexVec<FuncId, Option<Vec<Fact>>>,
+    arguments: IndexVec<FuncId, Option<Vec<LatticeValue>>>,
     /// For each function, the sum of the frequencies of the calls seen so far. `None` if there has
     /// been no call.
     frequencies: IndexVec<FuncId, Option<f32>>,
 }
 
 impl TopDownSweep<'_> {
-    fn visit(&mut self, id: FuncId, is_recursive: bool, context: &Context) {
-        let mut body = std::mem::replace(&mut self.bodies[id], Body::placeholder());
+    fn visit(&mut self, id: FuncId, is_recursive: bool, context: &PassContext) {
+        let mut body = std::mem::replace(&mut self.bodies[id], AnalyzedBody::placeholder());
         let frequency = match self.frequencies[id] {
             Some(frequency) => frequency,
             // Its callers on the same cycle may be yet to come.
@@ -285,7 +288,7 @@ impl TopDownSweep<'_> {
         self.bodies[id] = body;
     }
 
-    fn inline_calls(&mut self, caller: FuncId, body: &mut Body, context: &Context) {
+    fn inline_calls(&mut self, caller: FuncId, body: &mut AnalyzedBody, context: &PassContext) {
         let bodies = &*self.bodies;
         let inlinable = |id: FuncId| {
             let callee = &bodies[id].function;
@@ -301,17 +304,17 @@ impl TopDownSweep<'_> {
     }
 
     /// Lets the passes assume what holds of the function's arguments at every call.
-    fn specialize(&mut self, id: FuncId, body: &mut Body) {
+    fn specialize(&mut self, id: FuncId, body: &mut AnalyzedBody) {
         if !self.manager.is_enabled(&SPECIALIZE) || body.function.attributes.never_specialize {
             return;
         }
         if let Some(facts) = self.arguments[id].take() {
-            body.is_stale |= facts.iter().any(Fact::is_telling);
+            body.is_stale |= facts.iter().any(LatticeValue::is_informative);
             body.parameters = facts;
         }
     }
 
-    fn run_passes(&mut self, body: &mut Body, context: &Context) {
+    fn run_passes(&mut self, body: &mut AnalyzedBody, context: &PassContext) {
         // The passes may remove or copy calls, so this function's calls are counted again.
         let call_counts = &mut self.budget.call_counts;
         for callee in body.function.callees() {
@@ -330,7 +333,7 @@ impl TopDownSweep<'_> {
     }
 
     /// Adds the frequency of each call in `body` to that of its callee.
-    fn propagate_frequency(&mut self, body: &Body, context: &Context) {
+    fn propagate_frequency(&mut self, body: &AnalyzedBody, context: &PassContext) {
         let function = &body.function;
         if function.callees().next().is_none() {
             return;
@@ -350,7 +353,7 @@ impl TopDownSweep<'_> {
     }
 
     /// Joins the facts about the arguments of each call in `body` into those of its callee.
-    fn propagate_arguments(&mut self, body: &Body) {
+    fn propagate_arguments(&mut self, body: &AnalyzedBody) {
         if let Some(calls) = &body.calls {
             for call in calls {
                 self.join_arguments(call.callee, &call.arguments);
@@ -362,28 +365,28 @@ impl TopDownSweep<'_> {
         let function = &body.function;
         for inst in function.placed_insts() {
             if let Op::Call(callee) = inst.op {
-                let facts: Vec<Fact> = inst
+                let facts: Vec<LatticeValue> = inst
                     .args
                     .iter()
-                    .map(|&arg| Fact::by_definition(function, arg))
+                    .map(|&arg| LatticeValue::of_definition(function, arg))
                     .collect();
                 self.join_arguments(callee, &facts);
             }
         }
     }
 
-    fn join_arguments(&mut self, callee: FuncId, facts: &[Fact]) {
+    fn join_arguments(&mut self, callee: FuncId, facts: &[LatticeValue]) {
         let Some(joined) = &mut self.arguments[callee] else {
             self.arguments[callee] = Some(facts.to_vec());
             return;
         };
         for (joined, fact) in joined.iter_mut().zip(facts) {
-            *joined = joined.union(fact);
+            *joined = joined.join(fact);
         }
     }
 }
 
-fn clean_up_if_stale(manager: &PassManager, body: &mut Body, context: &Context) {
+fn clean_up_if_stale(manager: &PassManager, body: &mut AnalyzedBody, context: &PassContext) {
     if body.is_stale {
         manager.run(CLEANUP, body, context);
         body.is_stale = false;

@@ -13,7 +13,7 @@ use ferrosol_ir::{Cfg, Function, Op, Site, Value, liveness};
 use ferrosol_source::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::passes::{dead_code_elimination, simplify_cfg};
 
 /// Identifies a call in the source. The copies that unrolling makes of a call all have the same
@@ -27,9 +27,9 @@ struct SourceCall {
 
 /// Runs a pass, and undoes it if it keeps more values across a call that may recurse.
 pub(super) fn run_without_growth(
-    pass: fn(&mut Body, &Context),
-    body: &mut Body,
-    context: &Context,
+    pass: fn(&mut AnalyzedBody, &PassContext),
+    body: &mut AnalyzedBody,
+    context: &PassContext,
 ) {
     let original = body.clone();
     pass(body, context);
@@ -41,7 +41,7 @@ pub(super) fn run_without_growth(
         .any(|(call, size)| before.get(call).is_some_and(|old_size| size > old_size));
     if has_grown {
         // The pass may be the one that updates the facts about calls, so the old ones may be wrong.
-        *body = Body {
+        *body = AnalyzedBody {
             calls: None,
             ..original
         };
@@ -49,9 +49,9 @@ pub(super) fn run_without_growth(
 }
 
 /// The most values that are live across each call that may recurse.
-fn measure_frames(function: &Function, context: &Context) -> FxHashMap<SourceCall, usize> {
+fn measure_frames(function: &Function, context: &PassContext) -> FxHashMap<SourceCall, usize> {
     // Passes leave their dead code to later ones, and its operands must not count.
-    let mut cleaned = Body::new(function.clone());
+    let mut cleaned = AnalyzedBody::new(function.clone());
     simplify_cfg::run(&mut cleaned, context);
     dead_code_elimination::run(&mut cleaned, context);
     let function = &cleaned.function;
@@ -62,7 +62,7 @@ fn measure_frames(function: &Function, context: &Context) -> FxHashMap<SourceCal
     let live_in = liveness::live_in(function, &cfg, return_address, is_ignored);
 
     let mut sizes = FxHashMap::default();
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         if !function
             .block_insts(block)
             .any(|inst| context.may_recurse(inst.op))

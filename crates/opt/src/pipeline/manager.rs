@@ -12,16 +12,16 @@ use oxc_index::IndexVec;
 use super::differential::DifferentialTester;
 use super::frames;
 use super::table::{COMPACT, FunctionPass, IrForm, PassInfo};
-use crate::body::{Bodies, Body, Context};
+use crate::body::{AnalyzedBody, Bodies, PassContext};
 use crate::names;
-use crate::settings::Settings;
+use crate::settings::OptimizerSettings;
 
 /// The passes that trade stack space for gas, which [`Settings::spares_stack`] turns off.
 const STACK_HUNGRY_PASSES: [&str; 2] = [names::SPLIT_OBJECTS, names::HOIST];
 
 /// Runs passes on the functions of one program or of one object.
 pub(super) struct PassManager<'m> {
-    settings: &'m Settings,
+    settings: &'m OptimizerSettings,
     monitor: &'m Monitor,
     /// How the journal prints callees. Empty without a journal.
     names: FunctionNames,
@@ -32,7 +32,7 @@ pub(super) struct PassManager<'m> {
 
 impl<'m> PassManager<'m> {
     pub(super) fn new(
-        settings: &'m Settings,
+        settings: &'m OptimizerSettings,
         monitor: &'m Monitor,
         functions: &IndexVec<FuncId, Function>,
     ) -> Self {
@@ -46,9 +46,9 @@ impl<'m> PassManager<'m> {
         if settings.journal.is_some() {
             manager.names = FunctionNames::new(functions);
         }
-        if settings.trial_runs > 0 {
+        if settings.differential_runs > 0 {
             manager.tester = Some(DifferentialTester::new(
-                settings.trial_runs,
+                settings.differential_runs,
                 functions.clone(),
             ));
         }
@@ -68,7 +68,7 @@ impl<'m> PassManager<'m> {
         if pass.is_required {
             return true;
         }
-        if self.settings.spares_stack && STACK_HUNGRY_PASSES.contains(&pass.name) {
+        if self.settings.conserves_stack && STACK_HUNGRY_PASSES.contains(&pass.name) {
             return false;
         }
         self.settings.optimize && self.settings.passes.includes(pass.name)
@@ -82,7 +82,12 @@ impl<'m> PassManager<'m> {
     }
 
     /// Runs a sequence of passes on one function, leaving out those that are turned off.
-    pub(super) fn run(&self, passes: &[FunctionPass], body: &mut Body, context: &Context) {
+    pub(super) fn run(
+        &self,
+        passes: &[FunctionPass],
+        body: &mut AnalyzedBody,
+        context: &PassContext,
+    ) {
         for pass in passes {
             self.run_on_function(&pass.info, body, |body| {
                 if context.reaches_recursion && !pass.info.is_required {
@@ -98,8 +103,8 @@ impl<'m> PassManager<'m> {
     pub(super) fn run_on_function(
         &self,
         pass: &PassInfo,
-        body: &mut Body,
-        work: impl FnOnce(&mut Body),
+        body: &mut AnalyzedBody,
+        work: impl FnOnce(&mut AnalyzedBody),
     ) {
         if !self.is_enabled(pass) {
             return;

@@ -15,11 +15,11 @@ use ferrosol_ir::{Module, Monitor, Object, ObjectId, Program};
 use oxc_index::index_vec;
 
 pub use self::finish::finish;
-pub use self::prepare::{Shared, prepare};
-use crate::settings::Settings;
+pub use self::prepare::{PreparedSummaries, prepare};
+use crate::settings::OptimizerSettings;
 
 /// Optimizes a module as a program with one object of runtime code, down to the word level.
-pub fn optimize_module(module: Module, settings: &Settings) -> Module {
+pub fn optimize_module(module: Module, settings: &OptimizerSettings) -> Module {
     let object = Object {
         name: String::new(),
         entry: Module::ENTRY,
@@ -32,7 +32,7 @@ pub fn optimize_module(module: Module, settings: &Settings) -> Module {
         objects: index_vec![object],
         ..Program::default()
     };
-    program.spread_memory_models();
+    program.propagate_memory_models();
 
     let monitor = Monitor::default();
     let shared = prepare(&mut program, settings, &monitor);
@@ -70,10 +70,10 @@ fn @reverts() {
   revert 0, 32
 }
 ";
-        let settings = Settings {
+        let settings = OptimizerSettings {
             optimize: false,
             verify: true,
-            ..Settings::default()
+            ..OptimizerSettings::default()
         };
         let module = optimize_module(parse_module(source).unwrap(), &settings);
         let names: Vec<&str> = module

@@ -14,23 +14,27 @@ use rustc_hash::FxHashSet;
 
 use super::manager::PassManager;
 use super::table::{CLEANUP, INLINE, INLINE_REVERTS, RECLAIM, SIMPLIFY_CFG};
-use crate::analysis::Summary;
-use crate::analysis::escape::Escapes;
-use crate::body::{Body, Context, FunctionSummaries, take_function};
+use crate::analysis::FunctionSummary;
+use crate::analysis::escape::EscapeSummary;
+use crate::body::{AnalyzedBody, FunctionSummaries, PassContext, take_function};
 use crate::passes::inline::{self, InlinePolicy};
-use crate::settings::Settings;
+use crate::settings::OptimizerSettings;
 
 /// What [`prepare`] has learned about each function of the program.
-// RENAME PreparedSummaries
-pub struct Shared {
+pub struct PreparedSummaries {
     pub(super) summaries: FunctionSummaries,
 }
 
 /// Optimizes each function of the program in place, as far as that is right for every caller.
-pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
+pub fn prepare(
+    program: &mut Program,
+    settings: &OptimizerSettings,
+    monitor: &Monitor,
+) -> PreparedSummaries {
     let graph = CallGraph::new(&program.functions);
     let entries: FxHashSet<FuncId> = program.objects.iter().map(|object| object.entry).collect();
-    let mut summaries: FunctionSummaries = index_vec![Summary::UNKNOWN; program.functions.len()];
+    let mut summaries: FunctionSummaries =
+        index_vec![FunctionSummary::UNKNOWN; program.functions.len()];
     let mut manager = PassManager::new(settings, monitor, &program.functions);
     // The entries of a journal must come in a fixed order, so with one the work is not split.
     let min_batch = if settings.journal.is_some() {
@@ -40,9 +44,9 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
     };
 
     for level in graph.levels() {
-        let mut bodies: Vec<(FuncId, Body)> = Vec::new();
+        let mut bodies: Vec<(FuncId, AnalyzedBody)> = Vec::new();
         for &id in level.into_iter().flatten() {
-            let mut body = Body::new(take_function(&mut program.functions[id]));
+            let mut body = AnalyzedBody::new(take_function(&mut program.functions[id]));
             body.starts_object = entries.contains(&id);
             if graph.is_recursive(id) || body.function.attributes.is_entry_point {
                 body.function.attributes.inlining = Inlining::Never;
@@ -50,8 +54,8 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
             bodies.push((id, body));
         }
 
-        let prepare_one = |(id, body): &mut (FuncId, Body)| {
-            let context = Context {
+        let prepare_one = |(id, body): &mut (FuncId, AnalyzedBody)| {
+            let context = PassContext {
                 settings,
                 summaries: &summaries,
                 prepared: &program.functions,
@@ -60,7 +64,7 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
             };
             prepare_function(&manager, *id, body, &context)
         };
-        let new_summaries: Vec<Summary> = monitor.spread(|| {
+        let new_summaries: Vec<FunctionSummary> = monitor.run_parallel(|| {
             bodies
                 .par_iter_mut()
                 .with_min_len(min_batch)
@@ -75,21 +79,25 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
         }
     }
     manager.finish("the shared functions");
-    Shared { summaries }
+    PreparedSummaries { summaries }
 }
 
 /// Runs the passes on one function, and returns its summary.
 fn prepare_function(
     manager: &PassManager,
     id: FuncId,
-    body: &mut Body,
-    context: &Context,
-) -> Summary {
+    body: &mut AnalyzedBody,
+    context: &PassContext,
+) -> FunctionSummary {
     // Escape analysis needs the allocations as lowering has made them, so it comes first.
-    let mut escapes = Escapes::UNKNOWN;
+    let mut escapes = EscapeSummary::UNKNOWN;
     if manager.is_enabled(&RECLAIM.info) {
         manager.run(&[SIMPLIFY_CFG], body, context);
-        escapes = Escapes::of_function(&body.function, &Cfg::new(&body.function).order, context);
+        escapes = EscapeSummary::of_function(
+            &body.function,
+            &Cfg::new(&body.function).reverse_postorder,
+            context,
+        );
         manager.run(&[RECLAIM], body, context);
     }
 
@@ -99,14 +107,14 @@ fn prepare_function(
         inline_reverts(manager, body, context);
     }
     manager.run(CLEANUP, body, context);
-    Summary {
+    FunctionSummary {
         escapes,
         prepared: Some(id),
-        ..Summary::of(body, context)
+        ..FunctionSummary::of(body, context)
     }
 }
 
-fn inline_small_callees(manager: &PassManager, body: &mut Body, context: &Context) {
+fn inline_small_callees(manager: &PassManager, body: &mut AnalyzedBody, context: &PassContext) {
     let is_forced = body.function.attributes.inlining == Inlining::Always;
     let inlinable = |id: FuncId| {
         let callee = &context.prepared[id];
@@ -126,7 +134,7 @@ fn inline_small_callees(manager: &PassManager, body: &mut Body, context: &Contex
 
 /// Inlines the compiler's own routines that always revert. A stack trace names the line of the
 /// `REVERT`, so each statement needs one of its own.
-fn inline_reverts(manager: &PassManager, body: &mut Body, context: &Context) {
+fn inline_reverts(manager: &PassManager, body: &mut AnalyzedBody, context: &PassContext) {
     let inlinable = |id: FuncId| {
         let callee = &context.prepared[id];
         (callee.span.is_none() && context.summaries[id].always_reverts()).then_some(callee)

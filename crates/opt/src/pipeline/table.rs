@@ -7,7 +7,7 @@
 
 use ferrosol_ir::{Cfg, Function, Op, Terminator};
 
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::names;
 use crate::passes::{
     compact, dead_code_elimination, dead_store_elimination, early_release, early_returns, expand,
@@ -59,7 +59,7 @@ pub(super) struct PassInfo {
 /// A pass that changes one function and needs only the summaries of the others.
 pub(super) struct FunctionPass {
     pub info: PassInfo,
-    pub run: fn(&mut Body, &Context),
+    pub run: fn(&mut AnalyzedBody, &PassContext),
 }
 
 const fn optional(name: &'static str) -> PassInfo {
@@ -87,7 +87,7 @@ impl PassInfo {
         PassInfo { ensures, ..self }
     }
 
-    const fn runs(self, run: fn(&mut Body, &Context)) -> FunctionPass {
+    const fn runs(self, run: fn(&mut AnalyzedBody, &PassContext)) -> FunctionPass {
         FunctionPass { info: self, run }
     }
 }

@@ -15,7 +15,7 @@ use ferrosol_ir::{Function, Op, Opcode, U256, Value};
 use ferrosol_target::word;
 use smallvec::SmallVec;
 
-use crate::analysis::Fact;
+use crate::analysis::LatticeValue;
 
 /// The most distinct variables that one rule may have.
 const MAX_VARIABLES: usize = 6;
@@ -92,7 +92,7 @@ pub(crate) struct RuleBindings([Option<Value>; MAX_VARIABLES]);
 pub(crate) trait MatchContext {
     fn function(&self) -> &Function;
     /// What is known of a value at the point of the match.
-    fn fact(&self, value: Value) -> Fact;
+    fn fact(&self, value: Value) -> LatticeValue;
     /// Whether a rule may count on the value becoming dead when its one use is rewritten.
     fn has_single_use(&self, value: Value) -> bool;
 }
@@ -263,10 +263,10 @@ impl RuleBindings {
                         index,
                         is_constant: false,
                     } => code.fact(self.get(index)),
-                    _ => Fact::constant(self.evaluate(code, operand)?),
+                    _ => LatticeValue::constant(self.evaluate(code, operand)?),
                 };
                 Some(match query {
-                    FactQuery::Bits => fact.bits,
+                    FactQuery::Bits => fact.possible_bits,
                     FactQuery::Min => fact.min,
                     FactQuery::Max => fact.max,
                     FactQuery::Width => U256::from(fact.signed_width),

@@ -23,8 +23,8 @@ impl MatchContext for RuleInstance {
         &self.function
     }
 
-    fn fact(&self, value: Value) -> Fact {
-        Fact::constant(self.words[&value])
+    fn fact(&self, value: Value) -> LatticeValue {
+        LatticeValue::constant(self.words[&value])
     }
 
     fn has_single_use(&self, _: Value) -> bool {

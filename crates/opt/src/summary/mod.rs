@@ -11,64 +11,62 @@ use std::sync::Arc;
 use ferrosol_ir::{Block, Effects, FuncId, Spaces};
 use oxc_index::IndexVec;
 
-pub(crate) use self::places::{Area, PlaceSet, Slots};
+pub(crate) use self::places::{MemorySet, PlaceSet, SlotSet};
 pub(crate) use self::sources::AddressSources;
-use crate::lattice::Fact;
+use crate::lattice::LatticeValue;
 
 /// All that the optimizer knows about a callee without looking at its code.
 #[derive(Clone, Debug)]
-// RENAME FunctionSummary
-pub(crate) struct Summary {
+pub(crate) struct FunctionSummary {
     /// The spaces that it may read and write.
     pub effects: Effects,
     /// The places within memory and storage that it may read and write.
     pub mod_ref: ModRef,
     /// Whether a call to it may return.
-    // RENAME can_return
-    pub returns: bool,
+    pub can_return: bool,
     /// Whether it has no loop and no recursion, so that a call without effects may be removed.
     pub terminates: bool,
     /// Whether it is on a cycle of calls, or leads to one.
     pub reaches_recursion: bool,
     /// What holds of each result. Empty if nothing is known.
-    pub results: Vec<Fact>,
+    pub results: Vec<LatticeValue>,
     /// The estimated size of its code.
     pub bytes: f32,
     /// Its use of the stack. `None` if the optimizer is off, since only inlining needs it.
-    pub pressure: Option<Arc<Pressure>>,
+    pub pressure: Option<Arc<StackPressure>>,
     /// Whether it seems to move the free memory pointer on a path that returns.
     pub allocates: bool,
     /// Known only while functions are prepared, when allocations are still single operations.
-    pub escapes: Escapes,
+    pub escapes: EscapeSummary,
     /// If its only result is a new object, the size of that object in words.
     pub object_words: Option<u32>,
     /// The function among the prepared ones that does the same.
     pub prepared: Option<FuncId>,
 }
 
-impl Summary {
+impl FunctionSummary {
     /// The summary that assumes the worst. The functions on a cycle see each other so.
-    pub(crate) const UNKNOWN: Summary = Summary {
+    pub(crate) const UNKNOWN: FunctionSummary = FunctionSummary {
         effects: Effects::ALL,
         mod_ref: ModRef {
             read: PlaceSet::ALL,
             written: PlaceSet::ALL,
         },
-        returns: true,
+        can_return: true,
         terminates: false,
         reaches_recursion: true,
         results: Vec::new(),
         bytes: f32::INFINITY,
         pressure: None,
         allocates: true,
-        escapes: Escapes::UNKNOWN,
+        escapes: EscapeSummary::UNKNOWN,
         object_words: None,
         prepared: None,
     };
 
     /// Whether a call can neither return nor end the contract's call with success.
     pub(crate) fn always_reverts(&self) -> bool {
-        !self.returns && !self.effects.writes.contains(Spaces::EXIT)
+        !self.can_return && !self.effects.writes.contains(Spaces::EXIT)
     }
 }
 
@@ -83,19 +81,16 @@ pub(crate) struct ModRef {
 
 /// How many values a function keeps on the stack at once.
 #[derive(Clone, Debug, Default)]
-// RENAME StackPressure
-pub(crate) struct Pressure {
+pub(crate) struct StackPressure {
     /// The greatest number of values that are live at any point.
-    // RENAME max_live
-    pub most: usize,
+    pub max_live: usize,
     /// For each block, the greatest number of values that are live across one of its calls.
     pub across_calls: IndexVec<Block, u8>,
 }
 
 /// What a function, or one iteration of a loop, does with addresses.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// RENAME EscapeSummary
-pub(crate) struct Escapes {
+pub(crate) struct EscapeSummary {
     /// The sources of each result. A result that is missing here may come from anywhere.
     pub results: Vec<AddressSources>,
     /// What may be stored in the memory that the code allocates.
@@ -107,9 +102,9 @@ pub(crate) struct Escapes {
     pub allocates: bool,
 }
 
-impl Escapes {
+impl EscapeSummary {
     /// The summary in which everything escapes.
-    pub(crate) const UNKNOWN: Escapes = Escapes {
+    pub(crate) const UNKNOWN: EscapeSummary = EscapeSummary {
         results: Vec::new(),
         fresh_contents: AddressSources::ALL,
         escaped: AddressSources::ALL,

@@ -96,7 +96,7 @@ impl<'a> Checker<'_, 'a> {
     /// The type in which a value is encoded or decoded, if it can be.
     fn encoding_type(&self, ty: Ty<'a>) -> Option<Ty<'a>> {
         let mobile = self.declarations.mobile_type(ty)?;
-        (self.declarations.abi_fault(mobile, false).is_none()
+        (self.declarations.abi_error(mobile, false).is_none()
             && (!self.uses_coder_v1() || mobile.fits_coder_v1(false)))
         .then_some(mobile)
     }
@@ -216,7 +216,7 @@ impl<'a> Checker<'_, 'a> {
             .map(|selector| selector.expr)
             .collect();
         for (&expr, &parameter) in arguments.iter().zip(callable.parameters) {
-            let to = self.declarations.as_seen_outside(parameter);
+            let to = self.declarations.external_view(parameter);
             // The error for a lone argument covers its parentheses too.
             let argument = if arguments.len() == 1 && callable.parameters.len() == 1 {
                 *given
@@ -261,7 +261,7 @@ impl<'a> Checker<'_, 'a> {
         } else {
             self.convert(data.expr, Ty::BYTES_MEMORY)
         };
-        if self.options.evaluates_types {
+        if self.options.evaluates_type_expressions {
             for component in components.into_iter().filter(has_effects) {
                 data = *self.before_qualifier(self.alloc(data), self.alloc(component));
             }
@@ -332,14 +332,14 @@ impl<'a> Checker<'_, 'a> {
         let ty = if named == Ty::ADDRESS {
             Ty::PAYABLE
         } else {
-            declarations.place(named, Location::Memory)
+            declarations.place_at(named, Location::Memory)
         };
         if self.encoding_type(ty).is_none() {
             let (code, message) = self
                 .next_abi_fault(ty)
                 .unwrap_or((code::NOT_DECODABLE, "This type cannot be decoded."));
             self.report.type_error(code, component.span, message);
-        } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
+        } else if let Some(reason) = declarations.size_error(ty, Location::Memory) {
             self.report
                 .type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
         } else {

@@ -126,7 +126,7 @@ impl<'a> Checker<'_, 'a> {
         );
         let has_length = ty.location() == Some(Location::Calldata) && ty.is_dynamically_sized();
 
-        if let Some(error) = self.next_local_in_assembly_error(id, name.assigned) {
+        if let Some(error) = self.next_local_in_assembly_error(id, name.is_assigned) {
             return Err(error);
         }
         match name.suffix {
@@ -143,7 +143,7 @@ impl<'a> Checker<'_, 'a> {
                 "Use the `.address` or the `.selector` of an external function.",
             )),
             None => Ok(()),
-            Some(Suffix::Offset) if ty.is_in_storage() && name.assigned => Err((
+            Some(Suffix::Offset) if ty.is_in_storage() && name.is_assigned => Err((
                 code::ASSEMBLY_STORAGE_OFFSET_ASSIGNED,
                 "Only the `.slot` of a storage pointer can be assigned.",
             )),
@@ -190,7 +190,7 @@ impl<'a> Checker<'_, 'a> {
                 code::ASSEMBLY_STATE_VARIABLE_NEEDS_SUFFIX,
                 "Use the `.slot` or the `.offset` of a state variable.",
             )),
-            (_, Some(Suffix::Slot | Suffix::Offset)) if name.assigned => Err((
+            (_, Some(Suffix::Slot | Suffix::Offset)) if name.is_assigned => Err((
                 code::ASSEMBLY_STATE_VARIABLE_ASSIGNED,
                 "Write to a state variable with `sstore`.",
             )),
@@ -213,7 +213,7 @@ impl<'a> Checker<'_, 'a> {
             let path = as_path(variables[id].syntax.value?)?;
             match self
                 .names
-                .path(self.declarations, variables[id].scope, &path)?
+                .resolve_path(self.declarations, variables[id].scope, &path)?
             {
                 Symbol::Variable(other) => Some(other),
                 _ => None,
@@ -245,7 +245,7 @@ impl<'a> Checker<'_, 'a> {
                 code::ASSEMBLY_CONSTANT_WITHOUT_VALUE,
                 "This constant has no value.",
             )),
-            _ if name.assigned => Err((
+            _ if name.is_assigned => Err((
                 code::ASSEMBLY_CONSTANT_ASSIGNED,
                 "A constant cannot change.",
             )),
@@ -351,7 +351,7 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
         self.checker.locals.get(name).is_some()
     }
 
-    fn opcode(&mut self, opcode: Opcode, span: Span) {
+    fn record_opcode(&mut self, opcode: Opcode, span: Span) {
         let checker = &mut *self.checker;
         if opcode == Opcode::MSize && checker.options.optimize {
             checker.report.syntax_error(
@@ -410,7 +410,7 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
             }
             [Symbol::Local(id)] => {
                 checker.locals.is_used[id] = true;
-                checker.locals.writes[id] += u32::from(name.assigned);
+                checker.locals.writes[id] += u32::from(name.is_assigned);
                 checker
                     .check_local_in_assembly(id, &name)
                     .map(|()| SolidityRef::Local(id, name.suffix))
@@ -426,7 +426,7 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
                 "Only variables take a suffix.",
             )),
             [Symbol::Builtin(_)] => return Resolution::Undeclared,
-            _ if name.assigned => Err((
+            _ if name.is_assigned => Err((
                 code::ASSEMBLY_NON_VARIABLE_ASSIGNED,
                 "Assembly assigns only to local variables.",
             )),
@@ -438,7 +438,7 @@ impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
                 );
                 return Resolution::Reported;
             }
-            [Symbol::Contract(id)] if checker.declarations.names_library(id) => {
+            [Symbol::Contract(id)] if checker.declarations.contract_is_library(id) => {
                 Ok(SolidityRef::Library(id))
             }
             [Symbol::Contract(_)] => Err((

@@ -45,7 +45,7 @@ impl<'a> Checker<'_, 'a> {
         let element = ty
             .element()
             .zip(ty.location())
-            .map(|(element, location)| self.declarations.types.named_in(element, location));
+            .map(|(element, location)| self.declarations.types.accessed_in(element, location));
         // A string has no members of its own.
         if let TyKind::String(_) = *ty {
             return MemberCandidates::new();
@@ -152,7 +152,7 @@ impl<'a> Checker<'_, 'a> {
                 if !callable.attached {
                     return Some(value);
                 }
-                let kind = ExprKind::Then {
+                let kind = ExprKind::Sequence {
                     first: self.alloc(object.expr),
                     value: self.alloc(value.expr),
                 };
@@ -168,7 +168,9 @@ impl<'a> Checker<'_, 'a> {
             ("selector", CallableKind::Error(id)) => selector(ExternalFunction::selector_of(
                 declarations.errors[id].signature,
             )),
-            ("selector", CallableKind::Event(id)) if !declarations.events[id].syntax.anonymous => {
+            ("selector", CallableKind::Event(id))
+                if !declarations.events[id].syntax.is_anonymous =>
+            {
                 known(
                     Ty::BYTES32,
                     U256::from_be_bytes(keccak256(declarations.events[id].signature)),

@@ -324,7 +324,7 @@ impl<'a> Checker<'_, 'a> {
         );
         let mut condition = &arguments.values[0];
         let mut raised = &arguments.values[1];
-        if let ExprKind::Then { first, value } = raised.kind {
+        if let ExprKind::Sequence { first, value } = raised.kind {
             condition = self.before_qualifier(condition, first);
             raised = value;
         }

@@ -7,13 +7,13 @@ use ferrosol_syntax::ast;
 use super::Checker;
 use crate::hir::{EnumId, ErrorId, EventId, ExternalFunction, StructId};
 use crate::names::report_clash;
-use crate::reserved_names::check_name;
-use crate::{Context, Findings};
+use crate::reserved_names::check_reserved_name;
+use crate::{CheckContext, CheckOutput};
 
 use crate::ty::Ty;
 
 /// Checks the declarations that hold no code.
-pub(super) fn check_definitions<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) {
+pub(super) fn check_definitions<'a>(context: CheckContext<'_, 'a>, findings: &mut CheckOutput<'a>) {
     let declarations = context.declarations;
     let mut check = |scope, span, work: &dyn Fn(&mut Checker<'_, 'a>)| {
         let mut checker = Checker::new(context, scope, span);
@@ -34,7 +34,7 @@ pub(super) fn check_definitions<'a>(context: Context<'_, 'a>, findings: &mut Fin
         .structs
         .declared
         .iter_enumerated()
-        .filter(|(_, declared)| declared.enumeration.is_none())
+        .filter(|(_, declared)| declared.owning_enum.is_none())
     {
         check(declared.scope, declared.syntax.span, &|checker| {
             checker.check_struct(id)
@@ -97,7 +97,7 @@ impl<'a> Checker<'_, 'a> {
         self.report.phase = Phase::RegisterDeclarations;
         let mut seen = rustc_hash::FxHashMap::default();
         for name in syntax.variants.iter().map(|variant| variant.name) {
-            check_name(
+            check_reserved_name(
                 name.text,
                 name.span,
                 false,
@@ -120,7 +120,7 @@ impl<'a> Checker<'_, 'a> {
         let event = &self.declarations.events[id];
         let syntax = event.syntax;
         self.check_event_or_error_parameters(syntax.parameters.variables, event.parameters);
-        let (code, most) = if syntax.anonymous {
+        let (code, most) = if syntax.is_anonymous {
             (code::TOO_MANY_INDEXED_IN_ANONYMOUS_EVENT, 4)
         } else {
             (code::TOO_MANY_INDEXED, 3)
@@ -129,7 +129,7 @@ impl<'a> Checker<'_, 'a> {
             .parameters
             .variables
             .iter()
-            .filter(|variable| variable.indexed)
+            .filter(|variable| variable.is_indexed)
             .count()
             > most
         {
@@ -179,7 +179,7 @@ impl<'a> Checker<'_, 'a> {
                     )
                     .fatal();
             }
-            if let Some(error) = self.declarations.abi_fault(ty, false) {
+            if let Some(error) = self.declarations.abi_error(ty, false) {
                 self.report.type_error(
                     error
                         .code

@@ -9,7 +9,7 @@ use crate::hir::{
     Body, ContractId, Declarations, Expr, FunctionId, FunctionRole, Program, Scope, VariableId,
 };
 use crate::names::Symbol;
-use crate::{Context, Findings};
+use crate::{CheckContext, CheckOutput};
 
 /// The fewest declarations that are worth handing to another thread.
 const MIN_DECLARATIONS_PER_TASK: usize = 16;
@@ -23,8 +23,8 @@ pub(crate) struct CheckedProgram<'a> {
 
 /// Checks every declaration, and adds the diagnostics and annotations to `findings`.
 pub(crate) fn check_all<'a>(
-    context: Context<'_, 'a>,
-    findings: &mut Findings<'a>,
+    context: CheckContext<'_, 'a>,
+    findings: &mut CheckOutput<'a>,
 ) -> CheckedProgram<'a> {
     let declarations = context.declarations;
     for (file, unit) in declarations.units.iter_enumerated() {
@@ -78,8 +78,8 @@ pub(crate) fn check_all<'a>(
 /// Checks declarations in parallel, and merges their output in the order of their ids, so that it
 /// does not depend on the threads.
 struct ParallelChecks<'f, 'c, 'a> {
-    context: Context<'c, 'a>,
-    findings: &'f mut Findings<'a>,
+    context: CheckContext<'c, 'a>,
+    findings: &'f mut CheckOutput<'a>,
     lambdas: Lambdas<'a>,
 }
 
@@ -112,8 +112,9 @@ impl<'c, 'a> ParallelChecks<'_, 'c, 'a> {
         let indices = (0..count)
             .into_par_iter()
             .with_min_len(MIN_DECLARATIONS_PER_TASK);
-        let (results, outputs): (Vec<_>, Vec<_>) =
-            context.monitor.spread(|| indices.map(check_one).unzip());
+        let (results, outputs): (Vec<_>, Vec<_>) = context
+            .monitor
+            .run_parallel(|| indices.map(check_one).unzip());
 
         for (report, notes, lambdas) in outputs {
             self.findings.absorb((report, notes));
@@ -154,7 +155,7 @@ impl<'a> CheckedProgram<'a> {
             function_uses,
             initializer_uses,
             base_argument_uses,
-            reach: IndexVec::new(),
+            reachable: IndexVec::new(),
         };
         (program, accesses)
     }

@@ -194,7 +194,7 @@ impl<'a> Checker<'_, 'a> {
                 "The length goes in parentheses: `new T[](n)`.",
             );
         }
-        let returns = self.alloc_slice(&[declarations.place(ty, Location::Memory)]);
+        let returns = self.alloc_slice(&[declarations.place_at(ty, Location::Memory)]);
         self.next_check_type(type_span, returns[0]);
         let callable = Callable::new(
             CallableKind::NewArray,

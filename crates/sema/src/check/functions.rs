@@ -113,7 +113,7 @@ impl<'a> Checker<'_, 'a> {
                 message,
             );
         }
-        if is_free && !has_body && !matches!(function.role, FunctionRole::Required(_)) {
+        if is_free && !has_body && !matches!(function.role, FunctionRole::InTrait(_)) {
             self.report
                 .type_error(
                     code::FREE_FUNCTION_WITHOUT_BODY,
@@ -182,7 +182,7 @@ impl<'a> Checker<'_, 'a> {
         ty: Ty<'a>,
     ) {
         let declarations = self.declarations;
-        let in_library = declarations.is_library(function.scope);
+        let in_library = declarations.is_in_library(function.scope);
         let is_constructor = function.kind == FunctionKind::Constructor;
         let is_abstract = self
             .scope
@@ -199,7 +199,7 @@ impl<'a> Checker<'_, 'a> {
         } else if function.visibility >= Visibility::Public && !(is_constructor && is_abstract) {
             if self.next_forbid_internal_location(variable) || function.is_generic() {
                 return;
-            } else if let Some(error) = declarations.abi_fault(ty, in_library) {
+            } else if let Some(error) = declarations.abi_error(ty, in_library) {
                 self.report
                     .type_error(
                         error.code.unwrap_or(code::PARAMETER_WITHOUT_ABI_TYPE),
@@ -215,10 +215,10 @@ impl<'a> Checker<'_, 'a> {
                     "This type needs ABI coder v2.",
                 );
             } else if ty.location() == Some(Location::Memory)
-                && declarations.size_fault(ty, Location::Memory).is_none()
+                && declarations.size_error(ty, Location::Memory).is_none()
             {
                 // The argument arrives in calldata, so it must also fit there.
-                if let Some(reason) = declarations.size_fault(ty, Location::Calldata) {
+                if let Some(reason) = declarations.size_error(ty, Location::Calldata) {
                     self.report
                         .type_error(code::INVALID_FOR_DATA_LOCATION, variable.span, reason);
                 }

@@ -5,7 +5,7 @@ use super::next::NextIn;
 use super::operand::CallTarget;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{ExprKind, FunctionRef, VariableKind};
-use crate::names::{Symbol, Symbols};
+use crate::names::{OverloadSet, Symbol};
 use crate::suggestions::NameList;
 use crate::ty::{Callable, CallableKind, Magic, Ty, TyKind};
 use ferrosol_source::{Phase, Span, code};
@@ -15,7 +15,7 @@ use smallvec::{SmallVec, smallvec};
 
 impl<'a> Checker<'_, 'a> {
     /// All that a bare name can mean here, apart from `this` and `super`.
-    pub(super) fn lookup(&self, name: &str) -> Symbols<'a> {
+    pub(super) fn lookup(&self, name: &str) -> OverloadSet<'a> {
         match self
             .locals
             .get(name)
@@ -64,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
                     ExprKind::Environment(Opcode::Address),
                 );
             }
-            ([], "super", Some(id)) if !declarations.names_library(id) => {
+            ([], "super", Some(id)) if !declarations.contract_is_library(id) => {
                 return self
                     .type_operand(span, declarations.types.intern(TyKind::Super(id)))
                     .constant_if(false);
@@ -80,7 +80,7 @@ impl<'a> Checker<'_, 'a> {
         if let ExprKind::Variable(id) = operand.expr.kind
             && operand.is_constant
         {
-            self.uses.bare_constants.push(id);
+            self.uses.unqualified_constants.push(id);
         }
         self.record_use(&operand, usage);
         operand

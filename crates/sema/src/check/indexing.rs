@@ -108,7 +108,7 @@ impl<'a> Checker<'_, 'a> {
         length: Option<&'a ast::Expr<'a>>,
     ) -> TypedOperand<'a> {
         match *element {
-            TyKind::Contract(id) if self.declarations.names_library(id) => {
+            TyKind::Contract(id) if self.declarations.contract_is_library(id) => {
                 self.report
                     .type_error(code::LIBRARY_INDEXED, span, "A library is not a type.");
             }

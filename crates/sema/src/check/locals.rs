@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Checker;
 use crate::hir::{Local, LocalId};
 use crate::names::report_clash;
-use crate::reserved_names::check_name;
+use crate::reserved_names::check_reserved_name;
 use crate::ty::Ty;
 
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl<'a> Checker<'_, 'a> {
         for variable in variables.filter(|variable| variable.name.is_some()) {
             let name = variable.name_text();
             let span = variable.span;
-            check_name(
+            check_reserved_name(
                 name,
                 span,
                 false,
@@ -112,7 +112,7 @@ impl<'a> Checker<'_, 'a> {
                         .during(Phase::DocstringTags)
                         .note(other.span, "The other is here.");
                 }
-                None if has_code => self.names.warn_of_hiding(
+                None if has_code => self.names.warn_of_shadowing(
                     self.declarations,
                     Some(self.scope),
                     (name, span),

@@ -151,7 +151,8 @@ impl<'a> Checker<'_, 'a> {
                     return None;
                 };
                 let is_base = self.inherits_from(owner);
-                (!is_base && !declarations.names_library(owner)).then_some(Feature::FOREIGN_EVENTS)
+                (!is_base && !declarations.contract_is_library(owner))
+                    .then_some(Feature::FOREIGN_EVENTS)
             }
             _ => None,
         }

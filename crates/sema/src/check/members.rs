@@ -63,7 +63,7 @@ impl<'a> Checker<'_, 'a> {
         name: &str,
     ) -> MemberCandidates<'a> {
         let member = match *object.ty() {
-            TyKind::Contract(id) if !self.declarations.names_library(id) => {
+            TyKind::Contract(id) if !self.declarations.contract_is_library(id) => {
                 return self.external_functions(span, object, id, name);
             }
             TyKind::Bytes(_) | TyKind::String(_) | TyKind::Array { .. } => {
@@ -113,7 +113,7 @@ impl<'a> Checker<'_, 'a> {
         let is_assignable =
             container.ty().is_error() || location.is_some() && !container.ty().is_read_only();
         let ty = location.map_or(ty, |location| {
-            self.declarations.types.named_in(ty, location)
+            self.declarations.types.accessed_in(ty, location)
         });
         TypedOperand {
             is_assignable,
@@ -202,7 +202,7 @@ impl<'a> Checker<'_, 'a> {
         {
             let functions: &[FunctionId] = match &attachment.symbol {
                 Symbol::Contract(id) => declarations.contracts[*id]
-                    .by_name
+                    .functions_by_name
                     .get(name)
                     .map_or(&[], |ids| ids),
                 Symbol::Function(id)
@@ -263,7 +263,7 @@ impl<'a> Checker<'_, 'a> {
     /// Returns the type to which the receiver of an attached function converts.
     fn attached_parameter(&self, id: FunctionId, first: Ty<'a>) -> Ty<'a> {
         if self.declarations.functions[id].visibility >= Visibility::Public {
-            self.declarations.as_seen_outside(first)
+            self.declarations.external_view(first)
         } else {
             first
         }
@@ -284,9 +284,7 @@ impl<'a> Checker<'_, 'a> {
             {
                 return types;
             }
-            let seen = types
-                .iter()
-                .map(|&ty| self.declarations.as_seen_outside(ty));
+            let seen = types.iter().map(|&ty| self.declarations.external_view(ty));
             &*self.arena.alloc_slice_fill_iter(seen)
         };
         self.declarations.types.callable(Callable::new(
@@ -378,7 +376,7 @@ impl<'a> Checker<'_, 'a> {
                     .position(|variant| variant.name.text == name);
                 index.map(|index| self.word_operand(span, ty, U256::from(index)))
             }
-            (TyKind::Data(tuple), _) => {
+            (TyKind::DataEnum(tuple), _) => {
                 return self
                     .next_variant(span, ty, tuple, name)
                     .into_iter()
@@ -426,7 +424,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn contract_members(&self, span: Span, id: ContractId, name: &str) -> MemberCandidates<'a> {
         let declarations = self.declarations;
-        let is_library = declarations.names_library(id);
+        let is_library = declarations.contract_is_library(id);
         let is_base = !is_library && self.inherits_from(id);
         let is_own = |symbol: &&Symbol<'a>| {
             declarations
@@ -450,7 +448,7 @@ impl<'a> Checker<'_, 'a> {
         let mut found: SmallVec<[FunctionId; 2]> = SmallVec::new();
         for &base in &declarations.contracts[from].linearization[1..] {
             for &id in declarations.contracts[base]
-                .by_name
+                .functions_by_name
                 .get(name)
                 .into_iter()
                 .flatten()
@@ -463,7 +461,7 @@ impl<'a> Checker<'_, 'a> {
                     )
                     && function.syntax.body.is_some()
                     && !found.iter().any(|&other| {
-                        declarations.same_outside(
+                        declarations.same_external_types(
                             declarations.functions[other].parameters,
                             function.parameters,
                         )

@@ -65,13 +65,15 @@ pub(crate) use self::driver::check_all;
 use self::locals::Locals;
 use self::next::NextIn;
 use self::operand::TypedOperand;
-pub(crate) use self::type_names::Role;
+pub(crate) use self::type_names::VariableRole;
 use self::usage::ExprUsage;
-use crate::hir::{Body, ContractId, Declarations, ExprKind, FunctionId, Notes, Scope, Uses};
-use crate::names::{Names, Siblings};
+use crate::hir::{
+    Body, ContractId, Declarations, ExprKind, FunctionId, PartialAnnotations, Scope, Uses,
+};
+use crate::names::{NameTables, Siblings};
 use crate::report::Reporter;
 use crate::ty::{Location, Ty};
-use crate::{Context, Options};
+use crate::{CheckContext, Options};
 
 /// The phase in which solc resolves the types of declarations.
 const TYPES_PHASE: Phase = Phase::DeclarationTypes;
@@ -109,17 +111,17 @@ pub(crate) struct Checker<'c, 'a> {
     /// The diagnostics about this declaration.
     pub report: Reporter,
     /// The annotations for the AST output, if that is requested.
-    pub notes: Notes<'a>,
+    pub notes: PartialAnnotations<'a>,
     /// The type parameters that are in scope.
     pub type_parameters: &'a [Ty<'a>],
     /// Where `comptime` may stand, if the types of a function's parameters are being resolved.
     pub parameter_list: &'a [ast::Variable<'a>],
     /// The parameters or fields among which the types that are being resolved stand.
     pub siblings: Siblings<'a>,
-    context: Context<'c, 'a>,
+    context: CheckContext<'c, 'a>,
     arena: Member<'a>,
     declarations: &'c Declarations<'a>,
-    names: &'c Names<'a>,
+    names: &'c NameTables<'a>,
     options: Options,
     /// The file and the contract in which the declaration stands.
     scope: Scope,
@@ -139,10 +141,10 @@ pub(crate) struct Checker<'c, 'a> {
 }
 
 impl<'c, 'a> Checker<'c, 'a> {
-    pub(crate) fn new(context: Context<'c, 'a>, scope: Scope, subject: Span) -> Self {
+    pub(crate) fn new(context: CheckContext<'c, 'a>, scope: Scope, subject: Span) -> Self {
         Checker {
             report: Reporter::new(Phase::TypeCheck, subject),
-            notes: Notes::default(),
+            notes: PartialAnnotations::default(),
             type_parameters: &[],
             parameter_list: &[],
             context,
@@ -211,7 +213,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         let release = self.options.target.release;
         if !feature.is_available(release, self.next_applies(NextIn::ThisFile)) {
             self.report
-                .type_error(code, span, feature.refusal(release))
+                .type_error(code, span, feature.unavailable_message(release))
                 .fatal();
         }
     }

@@ -55,7 +55,7 @@ impl<'a> Checker<'_, 'a> {
                 );
                 if is_modifying {
                     return self.fatal_error(
-                        code::UNARY_OPERAND_NOT_ASSIGNABLE,
+                        code::MODIFYING_OPERATOR_MISMATCH,
                         span,
                         message.trim_end(),
                     );
@@ -293,7 +293,7 @@ impl<'a> Checker<'_, 'a> {
 /// Builds the node for a built-in unary operator.
 fn unary_node<'a>(op: UnaryOp, operand: &'a Expr<'a>) -> ExprKind<'a> {
     let pure = |op| ExprKind::Unary { op, operand };
-    let step = |op, postfix| ExprKind::Step {
+    let step = |op, postfix| ExprKind::IncDec {
         op,
         postfix,
         target: operand,

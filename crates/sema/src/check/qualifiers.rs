@@ -17,7 +17,7 @@ use crate::hir::{Expr, ExprKind, TemporaryId};
 pub(super) fn has_effects(qualifier: &Expr) -> bool {
     matches!(
         qualifier.kind,
-        ExprKind::Conditional { .. } | ExprKind::Then { .. }
+        ExprKind::Conditional { .. } | ExprKind::Sequence { .. }
     )
 }
 
@@ -41,7 +41,7 @@ impl<'a> Checker<'_, 'a> {
         if !has_effects(qualifier) || operand.ty().is_error() {
             return operand;
         }
-        let kind = ExprKind::Then {
+        let kind = ExprKind::Sequence {
             first: self.alloc(*qualifier),
             value: self.alloc(operand.expr),
         };
@@ -61,7 +61,7 @@ impl<'a> Checker<'_, 'a> {
     /// Like [`Self::after_qualifier`], for a type expression that only solc's `viaIR` pipeline
     /// evaluates.
     pub(super) fn after_type(&self, ty: &Expr<'a>, operand: TypedOperand<'a>) -> TypedOperand<'a> {
-        if self.options.evaluates_types {
+        if self.options.evaluates_type_expressions {
             self.after_qualifier(ty, operand)
         } else {
             operand

@@ -124,7 +124,7 @@ impl<'a> Checker<'_, 'a> {
         } else if variable.getter.is_none() || returns.is_empty() {
             let mut errors = returns
                 .iter()
-                .filter_map(|&ty| declarations.abi_fault(ty, false));
+                .filter_map(|&ty| declarations.abi_error(ty, false));
             let (code, reason) = errors
                 .find_map(|error| Some((error.code?, error.reason)))
                 .unwrap_or((code::GETTER_WITHOUT_ABI_TYPE, "Its type has no encoding."));

@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use smallvec::SmallVec;
 
 use super::usage::CallInputs;
-use super::{Checker, ExprUsage, Role};
+use super::{Checker, ExprUsage, VariableRole};
 use crate::hir::{Block, Builtin, Callee, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use crate::ty::{CallableKind, Ty, TyKind};
 
@@ -46,7 +46,7 @@ fn simple_counter(condition: Option<&Expr>, step: Option<&Expr>) -> Option<Local
                     },
                 ..
             },
-            ExprKind::Step {
+            ExprKind::IncDec {
                 op: ast::BinaryOp::Add,
                 target:
                     &Expr {
@@ -64,14 +64,14 @@ impl<'a> Checker<'_, 'a> {
     /// Checks a block, in a new scope for the variables that it declares.
     pub(super) fn check_block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
         let outer = self.body.in_unchecked;
-        if block.unchecked && outer {
+        if block.is_unchecked && outer {
             self.report.syntax_error(
                 code::NESTED_UNCHECKED,
                 block.span,
                 "This is within an `unchecked` block already.",
             );
         }
-        self.body.in_unchecked |= block.unchecked;
+        self.body.in_unchecked |= block.is_unchecked;
         self.open_block(declared_variables(block.statements), true);
         let statements: SmallVec<[Stmt; 8]> = block
             .statements
@@ -82,7 +82,7 @@ impl<'a> Checker<'_, 'a> {
         self.body.in_unchecked = outer;
         Block {
             span: block.span,
-            unchecked: block.unchecked,
+            unchecked: block.is_unchecked,
             statements: self.alloc_slice(&statements),
         }
     }
@@ -267,7 +267,9 @@ impl<'a> Checker<'_, 'a> {
     ) -> StmtKind<'a> {
         let types: SmallVec<[_; 4]> = variables
             .iter()
-            .map(|variable| Some(self.variable_type(variable.as_ref()?, Role::LOCAL)))
+            .map(|variable| {
+                Some(self.resolve_variable_type(variable.as_ref()?, VariableRole::LOCAL))
+            })
             .collect();
         let target = if let [Some(single)] = types[..] {
             single

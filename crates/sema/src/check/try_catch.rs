@@ -1,7 +1,7 @@
 //! The `try` statement and its clauses.
 
 use super::TypedOperand;
-use super::{Checker, Role};
+use super::{Checker, VariableRole};
 use crate::hir::{Callee, ClauseKind, ExprKind, LocalId, StmtKind, TryClause};
 use crate::names::Siblings;
 use crate::ty::Ty;
@@ -66,9 +66,9 @@ impl<'a> Checker<'_, 'a> {
             let variables = clause.parameters.map_or(&[][..], |list| list.variables);
             self.open_block(variables.iter(), true);
             self.siblings = Siblings::of_clause(variables);
-            let types = self.variable_types(
+            let types = self.resolve_variable_types(
                 variables,
-                Role::Parameter {
+                VariableRole::Parameter {
                     storage: false,
                     calldata: false,
                 },

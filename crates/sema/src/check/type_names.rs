@@ -10,21 +10,19 @@ use super::Checker;
 use super::next::NextIn;
 use super::{DEFAULT_LOCATION, TYPES_PHASE};
 
-use crate::constant::{Evaluator, Meaning, Number, Outcome, PENDING_LENGTH};
+use crate::constant::{ConstantEvaluator, ConstantResult, NameLookup, Number, PENDING_LENGTH};
 use crate::names::Symbol;
 use crate::suggestions::NameList;
 use crate::ty::{CallKind, FunctionType, Ty, TyKind};
 
 /// What a variable is, as far as that decides where its data may lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
-// RENAME VariableRole
-pub(crate) enum Role {
+pub(crate) enum VariableRole {
     State,
     FileLevel,
     Field,
     /// A parameter of an event or an error.
-    // RENAME EventOrErrorParameter
-    Logged,
+    EventOrErrorParameter,
     /// A parameter, result or local variable: in memory, or in one of the other two where allowed.
     Parameter {
         storage: bool,
@@ -37,8 +35,8 @@ fn is_later(span: Span, other: Span) -> bool {
     span.file == other.file && span.start > other.start
 }
 
-impl Role {
-    pub(super) const LOCAL: Role = Role::Parameter {
+impl VariableRole {
+    pub(super) const LOCAL: VariableRole = VariableRole::Parameter {
         storage: true,
         calldata: true,
     };
@@ -52,12 +50,12 @@ impl<'a> Checker<'_, 'a> {
             (Some(_), _) => None,
             (None, [name])
                 if let Some(parameter) = self.next_type_parameter(name.text)
-                    && !self.siblings.hide_path(path.segments) =>
+                    && !self.siblings.shadow_path(path.segments) =>
             {
                 Some(parameter)
             }
             (None, _) if self.needs_later_bases(path) => None,
-            (None, segments) => self.names.path_among(
+            (None, segments) => self.names.resolve_path_among(
                 self.declarations,
                 self.name_scope(),
                 self.siblings,
@@ -91,7 +89,9 @@ impl<'a> Checker<'_, 'a> {
             return false;
         }
         let declarations = self.declarations;
-        let Some(Symbol::Contract(id)) = self.names.path(declarations, self.name_scope(), owner)
+        let Some(Symbol::Contract(id)) =
+            self.names
+                .resolve_path(declarations, self.name_scope(), owner)
         else {
             return false;
         };
@@ -124,7 +124,7 @@ impl<'a> Checker<'_, 'a> {
     pub(crate) fn type_name(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
         let ty = with_stack(|| self.type_or_library(name));
         self.annotate_type(name.id, ty);
-        if matches!(*ty, TyKind::Contract(id) if self.declarations.names_library(id)) {
+        if matches!(*ty, TyKind::Contract(id) if self.declarations.contract_is_library(id)) {
             self.report
                 .type_error(code::LIBRARY_AS_TYPE, name.span, "A library is not a type.")
                 .during(TYPES_PHASE);
@@ -178,8 +178,8 @@ impl<'a> Checker<'_, 'a> {
         &self,
         expr: &ast::Expr<'a>,
         phase: Phase,
-        computed: &dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
-    ) -> Outcome<Number<'a>> {
+        computed: &dyn Fn(&ast::Variable<'a>) -> ConstantResult<U256>,
+    ) -> ConstantResult<Number<'a>> {
         // solc computes lengths in the order of the file, and then knows only the constants that it
         // has passed.
         let is_ahead = |constant: &ast::Variable| {
@@ -187,13 +187,14 @@ impl<'a> Checker<'_, 'a> {
                 && !self.next_applies(NextIn::ThisFile)
                 && is_later(constant.span, expr.span)
         };
-        let meaning = |scope, name: &str| match self.names.meaning(self.declarations, scope, name) {
-            Meaning::Constant(_, constant) if is_ahead(constant) => Meaning::Other,
-            meaning => meaning,
-        };
+        let meaning =
+            |scope, name: &str| match self.names.lookup_constant(self.declarations, scope, name) {
+                NameLookup::Constant(_, constant) if is_ahead(constant) => NameLookup::Other,
+                meaning => meaning,
+            };
         let is_local =
-            |name: &str| self.locals.get(name).is_some() || self.siblings.hide_name(name);
-        let mut evaluator = Evaluator::new(self.declarations, &meaning, &is_local, phase);
+            |name: &str| self.locals.get(name).is_some() || self.siblings.shadow_name(name);
+        let mut evaluator = ConstantEvaluator::new(self.declarations, &meaning, &is_local, phase);
         evaluator.computed = computed;
         evaluator.number(self.name_scope(), expr)
     }
@@ -275,7 +276,7 @@ impl<'a> Checker<'_, 'a> {
     fn report_unknown_names(&mut self, expr: &'a ast::Expr<'a>) {
         match expr.kind {
             ast::ExprKind::Ident(name)
-                if self.lookup(name).is_empty() && !self.siblings.hide_name(name) =>
+                if self.lookup(name).is_empty() && !self.siblings.shadow_name(name) =>
             {
                 self.report_undeclared(name, expr.span);
             }
@@ -356,12 +357,12 @@ impl<'a> Checker<'_, 'a> {
         } else {
             CallKind::Internal
         };
-        let role = Role::Parameter {
+        let role = VariableRole::Parameter {
             storage: kind == CallKind::Internal,
             calldata: true,
         };
         let [parameters, returns] = [function.parameters, function.returns]
-            .map(|list| self.variable_types(list.variables, role));
+            .map(|list| self.resolve_variable_types(list.variables, role));
         if matches!(
             function.visibility,
             Some(Visibility::Public | Visibility::Private)

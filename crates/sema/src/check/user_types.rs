@@ -2,11 +2,11 @@
 
 use super::Checker;
 use super::DEFAULT_LOCATION;
-use super::Role;
 use super::TYPES_PHASE;
+use super::VariableRole;
 use super::next::NextIn;
 use crate::hir::ValueTypeId;
-use crate::hir::{Definition, Struct};
+use crate::hir::{Struct, TypeDefinition};
 use crate::names::Symbol;
 use crate::ty::Ty;
 use crate::ty::{Location, TyKind};
@@ -18,8 +18,7 @@ const MAX_WRAPPER_DEPTH: usize = 64;
 
 impl<'a> Checker<'_, 'a> {
     /// Resolves what a user-defined type stands for, if nothing has yet.
-    // RENAME resolve_underlying_type
-    pub(crate) fn resolve_underlying(&mut self, id: ValueTypeId) {
+    pub(crate) fn resolve_underlying_type(&mut self, id: ValueTypeId) {
         let declared = &self.declarations.value_types[id];
         if declared.underlying.get().is_some() {
             return;
@@ -62,11 +61,11 @@ impl<'a> Checker<'_, 'a> {
     /// Resolves the field types of a struct. For the tuple of a data enum, whose first field is the
     /// tag, this also gives each variant the tag and its own share of the other fields.
     pub(crate) fn resolve_fields(&mut self, declared: &Struct<'a>) {
-        let fields = self.variable_types(declared.syntax.fields, Role::Field);
+        let fields = self.resolve_variable_types(declared.syntax.fields, VariableRole::Field);
         _ = declared.fields.set(fields);
         let mut payloads = fields.get(1..).unwrap_or_default();
         for &id in declared
-            .enumeration
+            .owning_enum
             .map_or(&[][..], |id| &self.declarations.enums[id].variants)
         {
             let variant = &self.declarations.structs[id];
@@ -79,26 +78,28 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn parameters_of(&self, definition: Definition) -> &'a [Ty<'a>] {
+    pub(super) fn parameters_of(&self, definition: TypeDefinition) -> &'a [Ty<'a>] {
         match definition {
-            Definition::Struct(id) => self.declarations.structs[id].arguments,
-            Definition::Enum(id) => self.declarations.enums[id].type_parameters,
-            Definition::ValueType(id) => self.declarations.value_types[id].type_parameters,
+            TypeDefinition::Struct(id) => self.declarations.structs[id].arguments,
+            TypeDefinition::Enum(id) => self.declarations.enums[id].type_parameters,
+            TypeDefinition::ValueType(id) => self.declarations.value_types[id].type_parameters,
         }
     }
 
     /// A declared type with as many arguments as it has parameters.
-    pub(super) fn type_with(&self, definition: Definition, arguments: &[Ty<'a>]) -> Ty<'a> {
+    pub(super) fn type_with(&self, definition: TypeDefinition, arguments: &[Ty<'a>]) -> Ty<'a> {
         let declarations = self.declarations;
         declarations.types.intern(match definition {
-            Definition::Struct(id) if arguments.is_empty() => TyKind::Struct(id, DEFAULT_LOCATION),
-            Definition::Struct(id) => TyKind::Struct(
-                declarations.instance(id, arguments.iter().copied()),
+            TypeDefinition::Struct(id) if arguments.is_empty() => {
+                TyKind::Struct(id, DEFAULT_LOCATION)
+            }
+            TypeDefinition::Struct(id) => TyKind::Struct(
+                declarations.struct_instance(id, arguments.iter().copied()),
                 DEFAULT_LOCATION,
             ),
-            Definition::Enum(id) => match declarations.enums[id].tuple {
-                Some(tuple) => TyKind::Data(
-                    declarations.instance(
+            TypeDefinition::Enum(id) => match declarations.enums[id].tuple {
+                Some(tuple) => TyKind::DataEnum(
+                    declarations.struct_instance(
                         tuple,
                         arguments
                             .iter()
@@ -107,7 +108,7 @@ impl<'a> Checker<'_, 'a> {
                 ),
                 None => TyKind::Enum(id),
             },
-            Definition::ValueType(id)
+            TypeDefinition::ValueType(id)
                 if arguments.is_empty()
                     && declarations.value_types[id]
                         .underlying()
@@ -116,8 +117,8 @@ impl<'a> Checker<'_, 'a> {
             {
                 TyKind::UserValue(id)
             }
-            Definition::ValueType(id) => {
-                return declarations.wrapper(id, arguments, DEFAULT_LOCATION);
+            TypeDefinition::ValueType(id) => {
+                return declarations.wrapper_type(id, arguments, DEFAULT_LOCATION);
             }
         })
     }
@@ -134,7 +135,7 @@ impl<'a> Checker<'_, 'a> {
             return Ty::ERROR;
         };
         if let Symbol::ValueType(id) = symbol {
-            self.resolve_underlying(id);
+            self.resolve_underlying_type(id);
         }
         let Some(open) = self
             .declared_type(symbol)

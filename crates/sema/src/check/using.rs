@@ -1,7 +1,9 @@
 //! `using ... for`: which functions and operators a directive attaches, and whether it may.
 
 use ferrosol_source::{FileId, Phase, code};
-use ferrosol_syntax::ast::{self, Attached, ContractKind, FunctionKind, Mutability, Visibility};
+use ferrosol_syntax::ast::{
+    self, AttachedFunctions, ContractKind, FunctionKind, Mutability, Visibility,
+};
 use smallvec::SmallVec;
 
 use super::Checker;
@@ -13,17 +15,19 @@ use ferrosol_source::Span;
 
 impl<'c, 'a> Checker<'c, 'a> {
     /// Resolves a directive. It runs before any function's type is known.
-    // RENAME resolve_using_directive
-    pub(crate) fn attachments(&mut self, directive: &'a ast::Using<'a>) -> Vec<Attachment<'a>> {
+    pub(crate) fn resolve_using_directive(
+        &mut self,
+        directive: &'a ast::Using<'a>,
+    ) -> Vec<Attachment<'a>> {
         self.check_using_syntax(directive);
 
         let named: Vec<_> = match &directive.attached {
-            Attached::Library(path) => self
+            AttachedFunctions::Library(path) => self
                 .attached_library(path)
                 .map(|symbol| (path, None, symbol))
                 .into_iter()
                 .collect(),
-            Attached::Functions(list) => list
+            AttachedFunctions::Functions(list) => list
                 .iter()
                 .filter_map(|(path, operator)| {
                     Some((path, *operator, self.attached_function(path)?))
@@ -41,7 +45,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             }
             _ => self
                 .declarations
-                .place(self.type_name(name), Location::Storage { pointer: true }),
+                .place_at(self.type_name(name), Location::Storage { pointer: true }),
         });
         named
             .into_iter()
@@ -58,9 +62,9 @@ impl<'c, 'a> Checker<'c, 'a> {
     fn attached_library(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
         match self
             .names
-            .path(self.declarations, self.scope, path.segments)
+            .resolve_path(self.declarations, self.scope, path.segments)
         {
-            Some(symbol @ Symbol::Contract(id)) if self.declarations.names_library(id) => {
+            Some(symbol @ Symbol::Contract(id)) if self.declarations.contract_is_library(id) => {
                 return Some(symbol);
             }
             Some(_) => self
@@ -99,14 +103,14 @@ impl<'c, 'a> Checker<'c, 'a> {
             }
             _ => self
                 .names
-                .path(self.declarations, self.scope, path.segments),
+                .resolve_path(self.declarations, self.scope, path.segments),
         };
         match found {
             Some(symbol @ Symbol::Function(id))
                 if self.declarations.functions[id].kind == FunctionKind::Function =>
             {
                 let scope = self.declarations.functions[id].scope;
-                if scope.contract.is_some() && !self.declarations.is_library(scope) {
+                if scope.contract.is_some() && !self.declarations.is_in_library(scope) {
                     let message = "Only free functions and those of libraries can be attached.";
                     self.report
                         .type_error(code::USING_CONTRACT_FUNCTION, path.span, message)
@@ -157,13 +161,13 @@ impl<'c, 'a> Checker<'c, 'a> {
             .flatten();
         let global = self
             .declarations
-            .home_of(ty)
+            .declaring_scope(ty)
             .into_iter()
             .flat_map(move |home| in_file(home.file))
-            .filter(|attachment| attachment.directive.global);
+            .filter(|attachment| attachment.directive.is_global);
         let unplaced = types.with_location(ty, Location::Storage { pointer: true });
         // A directive for a generic type without arguments applies to all of its instances.
-        let open = match self.declarations.definition(ty) {
+        let open = match self.declarations.type_definition(ty) {
             Some((definition, [_, ..])) => {
                 Some(self.type_with(definition, self.parameters_of(definition)))
             }
@@ -221,8 +225,8 @@ impl<'c, 'a> Checker<'c, 'a> {
             if let Some(name) = directive.target {
                 self.check_lengths(name);
             }
-            if directive.global && self.scope.contract.is_none() && !target.is_error() {
-                match self.declarations.home_of(target) {
+            if directive.is_global && self.scope.contract.is_none() && !target.is_error() {
+                match self.declarations.declaring_scope(target) {
                     Some(home) if home == self.scope => {}
                     Some(_) => {
                         self.report.type_error(
@@ -295,7 +299,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             }
             return;
         };
-        if !attachment.directive.global {
+        if !attachment.directive.is_global {
             self.report.type_error(
                 code::OPERATOR_NOT_GLOBAL,
                 span,
@@ -311,7 +315,7 @@ impl<'c, 'a> Checker<'c, 'a> {
     /// Checks where `*` and `global` may stand.
     fn check_using_syntax(&mut self, directive: &ast::Using<'a>) {
         let in_file = self.scope.contract.is_none();
-        let is_list = matches!(directive.attached, Attached::Functions(_));
+        let is_list = matches!(directive.attached, AttachedFunctions::Functions(_));
         let in_interface = self
             .scope
             .contract
@@ -326,12 +330,12 @@ impl<'c, 'a> Checker<'c, 'a> {
             self.report
                 .syntax_error(code::USING_LIST_WITH_WILDCARD, directive.span, message);
         }
-        if directive.global && directive.target.is_none() {
+        if directive.is_global && directive.target.is_none() {
             let message = "`global` needs a type in place of `*`.";
             self.report
                 .syntax_error(code::USING_GLOBAL_WITH_WILDCARD, directive.span, message);
         }
-        if directive.global && !in_file {
+        if directive.is_global && !in_file {
             let message = "`global` is for directives outside contracts.";
             self.report
                 .syntax_error(code::USING_GLOBAL_IN_CONTRACT, directive.span, message);

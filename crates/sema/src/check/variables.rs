@@ -1,7 +1,7 @@
 //! The type and the data location of a variable, and the rules for both.
 
 use super::Checker;
-use super::Role;
+use super::VariableRole;
 use super::next::NextIn;
 use super::{DEFAULT_LOCATION, TYPES_PHASE, location_of};
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
@@ -34,7 +34,7 @@ impl<'a> Checker<'_, 'a> {
                 )
                 .fatal();
         }
-        if let Some(reason) = self.declarations.size_fault(ty, location) {
+        if let Some(reason) = self.declarations.size_error(ty, location) {
             self.report
                 .type_error(code::INVALID_FOR_DATA_LOCATION, variable.span, reason);
         }
@@ -68,7 +68,7 @@ impl<'a> Checker<'_, 'a> {
                     self.check_variable_type(variable, ty);
                     if kind == CallKind::External
                         && !self.next_forbid_internal_location(variable)
-                        && let Some(error) = self.declarations.abi_fault(ty, false)
+                        && let Some(error) = self.declarations.abi_error(ty, false)
                     {
                         self.report
                             .type_error(
@@ -105,36 +105,38 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    // RENAME resolve_variable_types
-    pub(crate) fn variable_types(
+    pub(crate) fn resolve_variable_types(
         &mut self,
         variables: &'a [ast::Variable<'a>],
-        role: Role,
+        role: VariableRole,
     ) -> &'a [Ty<'a>] {
         let types: smallvec::SmallVec<[Ty; 8]> = variables
             .iter()
-            .map(|variable| self.variable_type(variable, role))
+            .map(|variable| self.resolve_variable_type(variable, role))
             .collect();
         self.alloc_slice(&types)
     }
 
-    // RENAME resolve_variable_type
-    pub(crate) fn variable_type(&mut self, variable: &'a ast::Variable<'a>, role: Role) -> Ty<'a> {
+    pub(crate) fn resolve_variable_type(
+        &mut self,
+        variable: &'a ast::Variable<'a>,
+        role: VariableRole,
+    ) -> Ty<'a> {
         let ty = self.type_name(variable.ty);
         let span = variable.span;
         self.check_variable_mutability(variable, role);
         let location = self.data_location(variable, ty, role);
         let ty = match role {
-            Role::Field if self.next_applies(NextIn::ThisFile) => self
+            VariableRole::Field if self.next_applies(NextIn::ThisFile) => self
                 .declarations
                 .types
                 .with_location(self.declarations.place_part(ty, Location::Memory), location),
-            _ => self.declarations.place(ty, location),
+            _ => self.declarations.place_at(ty, location),
         };
         self.next_check_comptime_variable(variable, ty);
         self.annotate_type(
             variable.id,
-            if role == Role::Field {
+            if role == VariableRole::Field {
                 self.declarations.types.with_location(ty, DEFAULT_LOCATION)
             } else {
                 ty
@@ -163,13 +165,13 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         variable: &'a ast::Variable<'a>,
         ty: Ty<'a>,
-        role: Role,
+        role: VariableRole,
     ) -> Location {
         let stored = Location::Storage { pointer: false };
         // Every valid case returns. The others yield the list of locations that would be allowed.
         let needed = match (role, variable.location) {
-            (Role::State, Some(DataLocation::Transient))
-                if ty.location().is_some() || matches!(*ty, TyKind::Data(_)) =>
+            (VariableRole::State, Some(DataLocation::Transient))
+                if ty.location().is_some() || matches!(*ty, TyKind::DataEnum(_)) =>
             {
                 let message = "Only value types can be transient.";
                 self.report
@@ -183,27 +185,29 @@ impl<'a> Checker<'_, 'a> {
                     .fatal();
                 return stored;
             }
-            (Role::State, Some(DataLocation::Code)) => {
+            (VariableRole::State, Some(DataLocation::Code)) => {
                 self.next_check_code_variable(variable, ty);
                 return Location::Code { pointer: false };
             }
-            (Role::State | Role::FileLevel, _)
+            (VariableRole::State | VariableRole::FileLevel, _)
                 if variable.mutability == VariableMutability::Constant
                     && !ty.unwrapped().is_byte_string() =>
             {
                 return Location::Code { pointer: true };
             }
-            (Role::State | Role::FileLevel, _)
+            (VariableRole::State | VariableRole::FileLevel, _)
                 if variable.mutability != VariableMutability::Mutable =>
             {
                 return Location::Memory;
             }
-            (Role::State | Role::FileLevel | Role::Field, _) => return stored,
+            (VariableRole::State | VariableRole::FileLevel | VariableRole::Field, _) => {
+                return stored;
+            }
             _ if ty.is_error() => return stored,
-            (_, None) if role == Role::Logged || ty.location().is_none() => {
+            (_, None) if role == VariableRole::EventOrErrorParameter || ty.location().is_none() => {
                 return Location::Memory;
             }
-            (Role::Parameter { storage, calldata }, written) if ty.location().is_some() => {
+            (VariableRole::Parameter { storage, calldata }, written) if ty.location().is_some() => {
                 match written {
                     Some(
                         written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice),
@@ -234,16 +238,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks where `constant`, `immutable` and `transient` may stand.
-    fn check_variable_mutability(&mut self, variable: &ast::Variable<'a>, role: Role) {
+    fn check_variable_mutability(&mut self, variable: &ast::Variable<'a>, role: VariableRole) {
         let span = variable.span;
         let is_transient = variable.location == Some(DataLocation::Transient);
         let error = match (role, variable.mutability) {
-            (Role::FileLevel, VariableMutability::Constant) => None,
-            (Role::FileLevel, _) => Some((
+            (VariableRole::FileLevel, VariableMutability::Constant) => None,
+            (VariableRole::FileLevel, _) => Some((
                 code::FILE_VARIABLE_NOT_CONSTANT,
                 "A variable outside a contract must be `constant`.",
             )),
-            (Role::State, VariableMutability::Mutable)
+            (VariableRole::State, VariableMutability::Mutable)
                 if is_transient && variable.value.is_some() =>
             {
                 Some((
@@ -252,8 +256,8 @@ impl<'a> Checker<'_, 'a> {
                         has no initial value.",
                 ))
             }
-            (Role::State, VariableMutability::Mutable) => None,
-            (Role::State, _) => is_transient.then_some((
+            (VariableRole::State, VariableMutability::Mutable) => None,
+            (VariableRole::State, _) => is_transient.then_some((
                 code::TRANSIENT_CONSTANT_OR_IMMUTABLE,
                 "A transient variable is neither constant nor immutable.",
             )),
@@ -267,7 +271,7 @@ impl<'a> Checker<'_, 'a> {
             )),
             _ => None,
         };
-        if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
+        if (role, variable.mutability) == (VariableRole::FileLevel, VariableMutability::Immutable) {
             self.report
                 .declaration_error(
                     code::MISPLACED_IMMUTABLE,
@@ -281,7 +285,7 @@ impl<'a> Checker<'_, 'a> {
                 .declaration_error(code, span, message)
                 .during(TYPES_PHASE);
         }
-        if role == Role::State
+        if role == VariableRole::State
             && is_transient
             && !self.options.target.evm_version.has(Opcode::TLoad)
         {

@@ -11,7 +11,7 @@ use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::ContractKind;
 use rustc_hash::FxHashMap;
 
-use crate::Context;
+use crate::CheckContext;
 use crate::hir::{Contract, ContractId, Scope};
 use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;
@@ -23,7 +23,7 @@ struct BaseCall {
 }
 
 /// Reports the bases of `id` that get their arguments twice, or that need some and get none.
-pub(super) fn check(context: Context, id: ContractId, report: &mut Reporter) {
+pub(super) fn check(context: CheckContext, id: ContractId, report: &mut Reporter) {
     let declarations = context.declarations;
     let contract = &declarations.contracts[id];
     let mut first_calls: FxHashMap<ContractId, Span> = FxHashMap::default();
@@ -64,12 +64,12 @@ pub(super) fn check(context: Context, id: ContractId, report: &mut Reporter) {
 /// A base without parentheses is an error. It is reported only if `caller` is the contract that is
 /// being `checked`, and not again for each derived contract.
 fn find_calls_in_header(
-    context: Context,
+    context: CheckContext,
     caller: ContractId,
     checked: ContractId,
     report: &mut Reporter,
 ) -> Vec<BaseCall> {
-    let Context {
+    let CheckContext {
         declarations,
         names,
         ..
@@ -87,7 +87,8 @@ fn find_calls_in_header(
 
     let mut calls = Vec::new();
     for invocation in constructor.modifiers {
-        let symbol = names.path_among(declarations, scope, siblings, invocation.path.segments);
+        let symbol =
+            names.resolve_path_among(declarations, scope, siblings, invocation.path.segments);
         let Some(Symbol::Contract(base)) = symbol else {
             continue;
         };

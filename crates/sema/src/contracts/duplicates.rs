@@ -4,7 +4,7 @@ use ferrosol_source::code;
 use ferrosol_syntax::ast::FunctionKind;
 use rustc_hash::FxHashMap;
 
-use crate::Context;
+use crate::CheckContext;
 use crate::hir::{ContractId, Declarations};
 use crate::names::Symbol;
 use crate::report::Reporter;
@@ -33,7 +33,7 @@ pub(super) fn check_overloads<'a>(
         };
         let key = parameters
             .iter()
-            .map(|&ty| declarations.as_seen_outside(ty))
+            .map(|&ty| declarations.external_view(ty))
             .collect();
         let first = first_by_parameters.entry(key).or_insert(Some(symbol));
         if let Some(first) = first.take_if(|first| *first != symbol) {
@@ -46,7 +46,7 @@ pub(super) fn check_overloads<'a>(
 }
 
 /// Reports the duplicates among the members of a contract.
-pub(super) fn check_members(context: Context, id: ContractId, report: &mut Reporter) {
+pub(super) fn check_members(context: CheckContext, id: ContractId, report: &mut Reporter) {
     let declarations = context.declarations;
     check_special_functions(declarations, id, report);
 
@@ -68,7 +68,7 @@ pub(super) fn check_members(context: Context, id: ContractId, report: &mut Repor
 
 /// Reports each constructor, fallback function and receive function after the first of its kind.
 fn check_special_functions(declarations: &Declarations, id: ContractId, report: &mut Reporter) {
-    let Some(unnamed) = declarations.contracts[id].by_name.get("") else {
+    let Some(unnamed) = declarations.contracts[id].functions_by_name.get("") else {
         return;
     };
     for (kind, code) in [

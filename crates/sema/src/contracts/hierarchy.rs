@@ -35,11 +35,11 @@ use oxc_index::{IndexVec, define_index_type};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::Context;
+use crate::CheckContext;
 use crate::getters::getter_signature;
 use crate::hir::{
-    Annotation, ContractId, Declarations, Function, Notes, Referent, Scope, VariableId,
-    VariableKind,
+    Annotation, ContractId, Declarations, Function, PartialAnnotations, Referent, Scope,
+    VariableId, VariableKind,
 };
 use crate::names::Siblings;
 use crate::ty::Ty;
@@ -215,8 +215,8 @@ impl<'a> Hierarchy<'a> {
 
     /// The annotations for the AST output: what each member overrides, what the names in its
     /// `override(..)` refer to, and the first member that each contract leaves unimplemented.
-    pub(super) fn annotate(&self, context: Context<'_, 'a>) -> Notes<'a> {
-        let Context {
+    pub(super) fn annotate(&self, context: CheckContext<'_, 'a>) -> PartialAnnotations<'a> {
+        let CheckContext {
             declarations,
             names,
             ..
@@ -231,7 +231,7 @@ impl<'a> Hierarchy<'a> {
             ..Annotation::default()
         };
 
-        let mut notes = Notes::default();
+        let mut notes = PartialAnnotations::default();
         for member in &self.members {
             if member.overridden.is_empty() {
                 continue;
@@ -241,7 +241,7 @@ impl<'a> Hierarchy<'a> {
                 .nodes
                 .push((file, member.node, relate_to(&member.overridden)));
             for path in member.listed_bases() {
-                let base = names.path(declarations, member.scope(), path.segments);
+                let base = names.resolve_path(declarations, member.scope(), path.segments);
                 let annotation = Annotation {
                     referent: base.and_then(|base| declarations.referent(base)),
                     ..Annotation::default()
@@ -336,7 +336,7 @@ impl<'a> Overridable<'a> {
             kind,
             parameters: compared
                 .iter()
-                .map(|&ty| declarations.as_seen_outside(ty))
+                .map(|&ty| declarations.external_view(ty))
                 .collect(),
         }
     }

@@ -34,7 +34,7 @@ pub(super) fn check_clashes<'a>(
         for function in declarations.own_external_functions(base) {
             let chosen = by_selector[&function.selector];
             if chosen.signature == function.signature
-                && !declarations.same_outside(chosen.parameters, function.parameters)
+                && !declarations.same_external_types(chosen.parameters, function.parameters)
             {
                 let signature = function.signature;
                 let message =

@@ -17,10 +17,14 @@ use rayon::prelude::*;
 use self::hierarchy::Hierarchy;
 use crate::hir::ContractId;
 use crate::report::Reporter;
-use crate::{Context, Findings};
+use crate::{CheckContext, CheckOutput};
 
 /// Checks every contract, and the overloads at the top level of each file in `order`.
-pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &mut Findings<'a>) {
+pub(crate) fn check<'a>(
+    context: CheckContext<'_, 'a>,
+    order: &[FileId],
+    findings: &mut CheckOutput<'a>,
+) {
     let report = &mut findings.report;
     let declarations = context.declarations;
     report.phase = Phase::ContractLevel;
@@ -32,7 +36,7 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &m
     }
 
     let hierarchy = Hierarchy::new(declarations);
-    let contract_reports: Vec<Reporter> = context.monitor.spread(|| {
+    let contract_reports: Vec<Reporter> = context.monitor.run_parallel(|| {
         (0..declarations.contracts.len())
             .into_par_iter()
             .map(|index| check_contract(context, &hierarchy, ContractId::new(index)))
@@ -43,13 +47,13 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &m
     }
 
     if context.options.annotate {
-        findings.notes.push(hierarchy.annotate(context));
+        findings.annotations.push(hierarchy.annotate(context));
     }
 }
 
 /// Runs all checks on one contract. Their order is the order of the diagnostics.
 fn check_contract<'a>(
-    context: Context<'_, 'a>,
+    context: CheckContext<'_, 'a>,
     hierarchy: &Hierarchy<'a>,
     id: ContractId,
 ) -> Reporter {

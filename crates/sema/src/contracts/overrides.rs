@@ -9,7 +9,7 @@ use ferrosol_target::Release;
 use rustc_hash::FxHashSet;
 
 use super::hierarchy::{Hierarchy, Overridable};
-use crate::Context;
+use crate::CheckContext;
 use crate::hir::{ContractId, Declarations};
 use crate::names::Symbol;
 use crate::report::Reporter;
@@ -21,7 +21,7 @@ const DATA_LOCATIONS_MUST_MATCH: Release = Release(14);
 
 /// Runs all override checks on one contract.
 pub(super) fn check<'a>(
-    context: Context<'_, 'a>,
+    context: CheckContext<'_, 'a>,
     hierarchy: &Hierarchy<'a>,
     id: ContractId,
     report: &mut Reporter,
@@ -156,7 +156,7 @@ fn check_types<'a>(
     release: Release,
     reject: &mut impl FnMut(ErrorCode, &str),
 ) {
-    if !declarations.same_outside(member.returns, base.returns) {
+    if !declarations.same_external_types(member.returns, base.returns) {
         let message = "An override keeps the result types.";
         reject(code::OVERRIDE_CHANGES_RESULTS, message);
         return;
@@ -194,7 +194,7 @@ fn can_change_mutability(from: Mutability, to: Mutability) -> bool {
 /// Checks the `override` specifier. If several members are overridden, it must list their
 /// contracts, and it may never list another.
 fn check_specifier<'a>(
-    context: Context<'_, 'a>,
+    context: CheckContext<'_, 'a>,
     hierarchy: &Hierarchy<'a>,
     member: &Overridable<'a>,
     report: &mut Reporter,
@@ -232,19 +232,20 @@ fn check_specifier<'a>(
 
 /// The distinct contracts that `override(..)` lists. Any other entry is reported.
 fn resolve_listed_bases<'a>(
-    context: Context<'_, 'a>,
+    context: CheckContext<'_, 'a>,
     member: &Overridable<'a>,
     report: &mut Reporter,
 ) -> Vec<ContractId> {
-    let Context {
+    let CheckContext {
         declarations,
         names,
         ..
     } = context;
     let mut listed = Vec::new();
     for path in member.listed_bases() {
-        match names.path_among(declarations, member.scope(), member.siblings, path.segments) {
-            Some(Symbol::Contract(base)) if declarations.names_library(base) => {
+        match names.resolve_path_among(declarations, member.scope(), member.siblings, path.segments)
+        {
+            Some(Symbol::Contract(base)) if declarations.contract_is_library(base) => {
                 report
                     .type_error(code::LIBRARY_AS_TYPE, path.span, "A library is not a base.")
                     .during(Phase::DeclarationTypes);

@@ -14,26 +14,26 @@ use oxc_index::IndexVec;
 
 use super::next::NextCollector;
 use super::pragmas;
-use crate::hir::{self, ContractId, Declarations, Scope, Unit, VariableKind};
-use crate::names::{Names, Symbol, SymbolTable};
+use crate::hir::{self, ContractId, Declarations, Scope, SourceUnit, VariableKind};
+use crate::names::{NameTables, Symbol, SymbolTable};
 use crate::report::Reporter;
-use crate::reserved_names::check_name;
+use crate::reserved_names::check_reserved_name;
 use crate::ty::{Ty, Types};
-use crate::{Options, Source};
+use crate::{Options, ParsedSource};
 
 /// Collects the declarations of the files in `order`, and checks their pragmas.
 pub(crate) fn collect<'a>(
     arena: &'a Herd,
-    sources: IndexVec<FileId, Source<'a>>,
+    sources: IndexVec<FileId, ParsedSource<'a>>,
     order: &[FileId],
     options: Options,
     report: &mut Reporter,
-) -> (Declarations<'a>, Names<'a>) {
+) -> (Declarations<'a>, NameTables<'a>) {
     let declarations = Declarations {
         types: Types::new(arena),
         has_next: order.iter().any(|&file| sources[file].syntax.is_next),
         release: options.target.release,
-        documented_by: Default::default(),
+        inheritdoc_bases: Default::default(),
         traits: IndexVec::new(),
         impls: IndexVec::new(),
         type_parameters: IndexVec::new(),
@@ -49,7 +49,7 @@ pub(crate) fn collect<'a>(
         errors: IndexVec::new(),
     };
     report.phase = Phase::RegisterDeclarations;
-    let names = Names::new(&declarations, options);
+    let names = NameTables::new(&declarations, options);
     let mut collector = DeclarationCollector {
         arena,
         declarations,
@@ -63,8 +63,8 @@ pub(crate) fn collect<'a>(
 }
 
 /// The unit of a file that has not been collected. A file that no root imports stays like this.
-fn empty_unit(source: Source) -> Unit {
-    Unit {
+fn empty_unit(source: ParsedSource) -> SourceUnit {
+    SourceUnit {
         name: source.name,
         syntax: source.syntax,
         items: &[],
@@ -77,7 +77,7 @@ fn empty_unit(source: Source) -> Unit {
 struct DeclarationCollector<'c, 'a> {
     arena: &'a Herd,
     declarations: Declarations<'a>,
-    names: Names<'a>,
+    names: NameTables<'a>,
     report: &'c mut Reporter,
 }
 
@@ -168,12 +168,12 @@ impl<'a> DeclarationCollector<'_, 'a> {
         self.report.subject = span;
         let is_external = matches!(symbol, Symbol::Function(_) | Symbol::Event(_))
             && declarations.visibility(symbol) >= Visibility::Public;
-        check_name(name, span, is_external, declarations.release, self.report);
+        check_reserved_name(name, span, is_external, declarations.release, self.report);
         declarations.declare(table, Ident { text: name, span }, symbol, self.report);
         // The members of a contract are checked for shadowing once imports are resolved.
         if scope.contract.is_none() {
             self.names
-                .warn_of_hiding(declarations, None, (name, span), self.report);
+                .warn_of_shadowing(declarations, None, (name, span), self.report);
         }
     }
 
@@ -190,7 +190,7 @@ impl<'a> DeclarationCollector<'_, 'a> {
             variables: Vec::new(),
             events: Vec::new(),
             errors: Vec::new(),
-            by_name: Default::default(),
+            functions_by_name: Default::default(),
             constructor: None,
             fallback: None,
             receive: None,
@@ -233,7 +233,7 @@ impl<'a> DeclarationCollector<'_, 'a> {
         if let Some(owner) = scope.contract {
             let owner = &mut contracts[owner];
             owner.functions.push(id);
-            owner.by_name.entry(name).or_default().push(id);
+            owner.functions_by_name.entry(name).or_default().push(id);
             if syntax.kind == FunctionKind::Constructor && owner.constructor.is_none() {
                 owner.constructor = Some(id);
             }

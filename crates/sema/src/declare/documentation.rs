@@ -4,10 +4,10 @@
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{Doc, FunctionKind, Ident, Variable, Visibility};
-use ferrosol_syntax::natspec::{self, Malformed, Tag};
+use ferrosol_syntax::natspec::{self, MalformedParam, Tag};
 use rustc_hash::FxHashMap;
 
-use crate::Context;
+use crate::CheckContext;
 use crate::getters::getter_signature;
 use crate::hir::{ContractId, Function, Scope, VariableId};
 use crate::names::{Siblings, Symbol};
@@ -44,7 +44,7 @@ struct Overrider<'a> {
 
 /// Checks one comment at a time. `report.subject` is the span of the current one.
 struct NatSpecChecker<'c, 'a> {
-    context: Context<'c, 'a>,
+    context: CheckContext<'c, 'a>,
     report: &'c mut Reporter,
     /// The base that each valid `@inheritdoc` names, by the span of its comment.
     bases: FxHashMap<Span, ContractId>,
@@ -52,7 +52,7 @@ struct NatSpecChecker<'c, 'a> {
 
 /// Checks all comments. Returns the base that each `@inheritdoc` names, by the span of its comment.
 pub(crate) fn check<'a>(
-    context: Context<'_, 'a>,
+    context: CheckContext<'_, 'a>,
     report: &mut Reporter,
 ) -> FxHashMap<Span, ContractId> {
     let declarations = context.declarations;
@@ -167,13 +167,13 @@ impl<'a> NatSpecChecker<'_, 'a> {
         }
     }
 
-    fn report_malformed(&mut self, malformed: Malformed) {
+    fn report_malformed(&mut self, malformed: MalformedParam) {
         let (code, message) = match malformed {
-            Malformed::NoParameter => (
+            MalformedParam::NoParameter => (
                 code::PARAM_TAG_WITHOUT_NAME,
                 "`@param` names no parameter.".to_owned(),
             ),
-            Malformed::NoDescription(parameter) => (
+            MalformedParam::NoDescription(parameter) => (
                 code::PARAM_TAG_WITHOUT_DESCRIPTION,
                 format!("`@param {parameter}` needs a description on the same line."),
             ),
@@ -205,9 +205,10 @@ impl<'a> NatSpecChecker<'_, 'a> {
             .syntax
             .is_next;
         let (code, message) = match (name, name.strip_prefix("custom:")) {
-            (_, Some(_)) if !Feature::CUSTOM_TAGS.is_available(release, is_next) => {
-                (code::TAG_NOT_ALLOWED, Feature::CUSTOM_TAGS.refusal(release))
-            }
+            (_, Some(_)) if !Feature::CUSTOM_TAGS.is_available(release, is_next) => (
+                code::TAG_NOT_ALLOWED,
+                Feature::CUSTOM_TAGS.unavailable_message(release),
+            ),
             ("custom" | "custom:", _) => (
                 code::CUSTOM_TAG_WITHOUT_NAME,
                 "A custom tag has a name, as in `@custom:mine`.".to_owned(),
@@ -318,7 +319,7 @@ impl<'a> NatSpecChecker<'_, 'a> {
 
     /// The contract that the text after `@inheritdoc` names. Returns `None` after an error.
     fn resolve_inheritdoc(&mut self, named: &str, overrider: Overrider<'a>) -> Option<ContractId> {
-        let Context {
+        let CheckContext {
             declarations,
             names,
             ..
@@ -332,7 +333,8 @@ impl<'a> NatSpecChecker<'_, 'a> {
             let message = format!("`@inheritdoc` names `{named}`, which has a dot too many.");
             (code::MALFORMED_INHERITDOC, message)
         } else {
-            match names.path_among(declarations, overrider.scope, overrider.siblings, &path) {
+            match names.resolve_path_among(declarations, overrider.scope, overrider.siblings, &path)
+            {
                 Some(Symbol::Contract(base)) => return Some(base),
                 Some(_) => (
                     code::INHERITDOC_NOT_CONTRACT,

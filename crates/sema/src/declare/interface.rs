@@ -22,7 +22,7 @@ pub(super) fn compute_interfaces<'a>(
     declarations: &mut Declarations<'a>,
     monitor: &Monitor,
 ) {
-    let functions: Vec<_> = monitor.spread(|| {
+    let functions: Vec<_> = monitor.run_parallel(|| {
         (0..declarations.functions.len())
             .into_par_iter()
             .with_min_len(MIN_TASK_SIZE)
@@ -64,7 +64,7 @@ fn describe_function<'a>(
     if function.kind != FunctionKind::Function || function.visibility < Visibility::Public {
         return None;
     }
-    let in_library = declarations.is_library(function.scope);
+    let in_library = declarations.is_in_library(function.scope);
     if !are_encodable(declarations, function.returns, in_library) {
         return None;
     }
@@ -123,7 +123,7 @@ fn abi_signature<'a>(
 fn are_encodable<'a>(declarations: &Declarations<'a>, types: &[Ty<'a>], in_library: bool) -> bool {
     types
         .iter()
-        .all(|&ty| declarations.abi_fault(ty, in_library).is_none())
+        .all(|&ty| declarations.abi_error(ty, in_library).is_none())
 }
 
 /// The most derived function or getter for each signature in a contract and its bases.

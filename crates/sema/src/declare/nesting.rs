@@ -51,7 +51,7 @@ fn measure_height(
     let height = match states.get(&id) {
         Some(&NestingState::Height(height)) => height,
         Some(NestingState::InProgress) => {
-            if declarations.structs[id].enumeration.is_some() {
+            if declarations.structs[id].owning_enum.is_some() {
                 next::report_recursive_enum(span, report);
             } else {
                 let message = "The struct holds itself. Put a dynamic array or a mapping between.";
@@ -95,7 +95,7 @@ fn contained_struct(ty: Ty) -> Option<StructId> {
             ..
         }
         | TyKind::Wrapper { inner, .. } => contained_struct(inner),
-        TyKind::Struct(id, _) | TyKind::Data(id) => Some(id),
+        TyKind::Struct(id, _) | TyKind::DataEnum(id) => Some(id),
         _ => None,
     }
 }

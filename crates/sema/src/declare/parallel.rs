@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::check::Checker;
 use crate::hir::Scope;
 use crate::ty::Ty;
-use crate::{Context, Findings};
+use crate::{CheckContext, CheckOutput};
 
 /// The fewest declarations that one parallel task gets. Each takes too little time for a task of
 /// its own.
@@ -38,9 +38,9 @@ impl<'a> DeclarationSite<'a> {
 /// Runs `work` on each of `items`, with a new checker for its site. The results and the findings
 /// are in the order of `items`, whichever thread produced them.
 pub(super) fn check_each<'c, 'a, T: Sync, R: Send>(
-    context: Context<'c, 'a>,
+    context: CheckContext<'c, 'a>,
     items: &[T],
-    findings: &mut Findings<'a>,
+    findings: &mut CheckOutput<'a>,
     site_of: impl Fn(&T) -> DeclarationSite<'a> + Sync,
     work: impl Fn(&mut Checker<'c, 'a>, &T) -> R + Sync,
 ) -> Vec<R> {
@@ -51,7 +51,7 @@ pub(super) fn check_each<'c, 'a, T: Sync, R: Send>(
         let result = work(&mut checker, item);
         (result, checker.report, checker.notes)
     };
-    let outcomes: Vec<_> = context.monitor.spread(|| {
+    let outcomes: Vec<_> = context.monitor.run_parallel(|| {
         items
             .par_iter()
             .with_min_len(MIN_TASK_SIZE)

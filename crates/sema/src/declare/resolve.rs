@@ -9,11 +9,11 @@ use ferrosol_syntax::ast::{self, FunctionKind, Item, Visibility};
 use super::next::TraitFacts;
 use super::parallel::{DeclarationSite, check_each};
 use super::{interface, nesting};
-use crate::check::{Checker, Role};
+use crate::check::{Checker, VariableRole};
 use crate::hir::{Declarations, Scope, Struct};
-use crate::names::{Attachment, Names, Siblings, Symbol};
+use crate::names::{Attachment, NameTables, Siblings, Symbol};
 use crate::ty::Ty;
-use crate::{Context, Findings, Setup};
+use crate::{AnalysisSetup, CheckContext, CheckOutput};
 
 /// The types in the header of a function.
 struct HeaderTypes<'a> {
@@ -38,12 +38,12 @@ struct UsingDirective<'a> {
 /// Completes `declarations` with types, signatures and interfaces. Imports and inheritance must
 /// have been resolved.
 pub(crate) fn resolve<'a>(
-    setup: Setup<'_, 'a>,
+    setup: AnalysisSetup<'_, 'a>,
     declarations: &mut Declarations<'a>,
-    names: &mut Names<'a>,
-    findings: &mut Findings<'a>,
+    names: &mut NameTables<'a>,
+    findings: &mut CheckOutput<'a>,
 ) {
-    let context = Context {
+    let context = CheckContext {
         setup,
         declarations,
         names,
@@ -61,7 +61,7 @@ pub(crate) fn resolve<'a>(
         &directives,
         findings,
         |directive| DeclarationSite::new(directive.scope, directive.syntax.span),
-        |checker, directive| checker.attachments(directive.syntax),
+        |checker, directive| checker.resolve_using_directive(directive.syntax),
     );
 
     if let Some(trait_facts) = trait_facts {
@@ -81,9 +81,9 @@ pub(crate) fn resolve<'a>(
     findings.report.phase = Phase::DeclarationTypes;
     if nesting::check(declarations, &mut findings.report).is_none() {
         let error_types = |count| &*setup.arena.get().alloc_slice_fill_copy(count, Ty::ERROR);
-        declarations.structs.give_up(error_types);
+        declarations.structs.poison_fields(error_types);
     }
-    declarations.learn_facts(declarations.structs.declared.indices());
+    declarations.compute_struct_properties(declarations.structs.declared.indices());
     interface::compute_interfaces(setup.arena, declarations, setup.monitor);
 }
 
@@ -91,20 +91,20 @@ pub(crate) fn resolve<'a>(
 ///
 /// Such a type is resolved on demand where it is first named. Doing all of them here, on one
 /// thread, keeps the parallel steps from racing to be the first.
-fn resolve_value_types<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) {
+fn resolve_value_types<'a>(context: CheckContext<'_, 'a>, findings: &mut CheckOutput<'a>) {
     for (id, value_type) in context.declarations.value_types.iter_enumerated() {
         let mut checker = Checker::new(context, value_type.scope, value_type.syntax.span);
-        checker.resolve_underlying(id);
+        checker.resolve_underlying_type(id);
         findings.absorb((checker.report, checker.notes));
     }
 }
 
-fn resolve_struct_fields<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) {
+fn resolve_struct_fields<'a>(context: CheckContext<'_, 'a>, findings: &mut CheckOutput<'a>) {
     let declarations = context.declarations;
     // The tuple of an enum with data has the fields of all its variants, and is resolved for them.
     let is_variant = |structure: &Struct| {
         structure
-            .enumeration
+            .owning_enum
             .is_some_and(|id| declarations.enums[id].tuple != Some(structure.declared))
     };
     let structs: Vec<_> = declarations
@@ -121,7 +121,7 @@ fn resolve_struct_fields<'a>(context: Context<'_, 'a>, findings: &mut Findings<'
             DeclarationSite::generic(structure.scope, structure.syntax.span, structure.arguments)
         },
         |checker, structure| {
-            if structure.enumeration.is_none() {
+            if structure.owning_enum.is_none() {
                 checker.siblings = Siblings::of_data(structure.syntax.fields);
             }
             checker.resolve_fields(structure)
@@ -130,7 +130,7 @@ fn resolve_struct_fields<'a>(context: Context<'_, 'a>, findings: &mut Findings<'
 }
 
 impl<'a> DeclaredTypes<'a> {
-    fn resolve(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Self {
+    fn resolve(context: CheckContext<'_, 'a>, findings: &mut CheckOutput<'a>) -> Self {
         let declarations = context.declarations;
         let events = check_each(
             context,
@@ -152,8 +152,8 @@ impl<'a> DeclaredTypes<'a> {
             findings,
             |variable| DeclarationSite::new(variable.scope, variable.syntax.span),
             |checker, variable| match variable.scope.contract {
-                Some(_) => checker.variable_type(variable.syntax, Role::State),
-                None => checker.variable_type(variable.syntax, Role::FileLevel),
+                Some(_) => checker.resolve_variable_type(variable.syntax, VariableRole::State),
+                None => checker.resolve_variable_type(variable.syntax, VariableRole::FileLevel),
             },
         );
         let functions = resolve_function_headers(context, findings);
@@ -188,12 +188,12 @@ fn resolve_logged_types<'a>(
     parameters: &'a [ast::Variable<'a>],
 ) -> &'a [Ty<'a>] {
     checker.siblings = Siblings::of_data(parameters);
-    checker.variable_types(parameters, Role::Logged)
+    checker.resolve_variable_types(parameters, VariableRole::EventOrErrorParameter)
 }
 
 fn resolve_function_headers<'a>(
-    context: Context<'_, 'a>,
-    findings: &mut Findings<'a>,
+    context: CheckContext<'_, 'a>,
+    findings: &mut CheckOutput<'a>,
 ) -> Vec<HeaderTypes<'a>> {
     let declarations = context.declarations;
     check_each(
@@ -210,18 +210,18 @@ fn resolve_function_headers<'a>(
         |checker, function| {
             // The role says which data locations the parameters may have.
             let is_constructor = function.kind == FunctionKind::Constructor;
-            let role = Role::Parameter {
+            let role = VariableRole::Parameter {
                 storage: function.visibility <= Visibility::Internal
                     || is_constructor
-                    || declarations.is_library(function.scope),
+                    || declarations.is_in_library(function.scope),
                 calldata: !is_constructor,
             };
             let syntax = function.syntax;
             checker.siblings = Siblings::of_function(syntax);
             checker.parameter_list = syntax.parameters.variables;
             HeaderTypes {
-                parameters: checker.variable_types(syntax.parameters.variables, role),
-                returns: checker.variable_types(syntax.returns.variables, role),
+                parameters: checker.resolve_variable_types(syntax.parameters.variables, role),
+                returns: checker.resolve_variable_types(syntax.returns.variables, role),
             }
         },
     )
@@ -249,11 +249,11 @@ fn find_using_directives<'a>(declarations: &Declarations<'a>) -> Vec<UsingDirect
 
 /// Records the user-defined operator that a `global` attachment defines, if it defines one.
 fn register_operator<'a>(declarations: &mut Declarations<'a>, attachment: &Attachment<'a>) {
-    if attachment.directive.global
+    if attachment.directive.is_global
         && let Some(operator) = attachment.operator
         && let Symbol::Function(function) = attachment.symbol
         && let Some(target) = attachment.target
-        && let Some((definition, _)) = declarations.definition(target)
+        && let Some((definition, _)) = declarations.type_definition(target)
     {
         let operators = declarations.operators.entry(definition).or_default();
         operators.push((operator, function));

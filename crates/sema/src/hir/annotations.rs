@@ -50,8 +50,7 @@ pub struct AssemblyReference {
 
 /// The annotations that one piece of checking has produced, before they are merged.
 #[derive(Default)]
-// RENAME PartialAnnotations
-pub(crate) struct Notes<'a> {
+pub(crate) struct PartialAnnotations<'a> {
     /// A node may occur several times, with different fields filled in.
     pub nodes: Vec<(FileId, NodeId, Annotation<'a>)>,
     /// The references from inline assembly, in any order.
@@ -74,7 +73,7 @@ impl<'a> Annotations<'a> {
     /// node id of each file.
     pub(crate) fn new(
         last_nodes: impl Iterator<Item = NodeId>,
-        notes: impl IntoIterator<Item = Notes<'a>>,
+        notes: impl IntoIterator<Item = PartialAnnotations<'a>>,
     ) -> Self {
         let mut all = Annotations {
             nodes: last_nodes
@@ -82,7 +81,7 @@ impl<'a> Annotations<'a> {
                 .collect(),
             ..Annotations::default()
         };
-        for Notes { nodes, assembly } in notes {
+        for PartialAnnotations { nodes, assembly } in notes {
             for (file, id, new) in nodes {
                 let old = &mut all.nodes[file][id.0 as usize];
                 let related = if new.related.is_empty() {

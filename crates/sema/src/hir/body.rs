@@ -294,8 +294,7 @@ pub enum ExprKind<'a> {
     /// The operands still run.
     ZeroSized(&'a [Expr<'a>]),
     /// Evaluates one expression for its effects and then another, as in `g().f.selector`.
-    // RENAME Sequence
-    Then {
+    Sequence {
         /// Its value is discarded.
         first: &'a Expr<'a>,
         /// The value of the whole expression.
@@ -389,8 +388,7 @@ pub enum ExprKind<'a> {
         value: &'a Expr<'a>,
     },
     /// An increment or a decrement.
-    // RENAME IncDec
-    Step {
+    IncDec {
         /// `Add` for `++`, and `Sub` for `--`.
         op: BinaryOp,
         /// Whether the result is the old value.
@@ -564,8 +562,7 @@ pub enum OptionKind {
 
 impl<'a> Arguments<'a> {
     /// Creates positional arguments without a receiver.
-    // RENAME positional
-    pub fn plain(values: &'a [Expr<'a>]) -> Self {
+    pub fn positional(values: &'a [Expr<'a>]) -> Self {
         Arguments {
             values,
             written_order: &[],
@@ -586,8 +583,7 @@ impl<'a> Arguments<'a> {
 
 impl<'a> Expr<'a> {
     /// Calls `visit` with each direct subexpression, from left to right.
-    // RENAME for_each_operand
-    pub fn each_operand(&self, visit: &mut impl FnMut(&'a Expr<'a>)) {
+    pub fn for_each_operand(&self, visit: &mut impl FnMut(&'a Expr<'a>)) {
         use ExprKind::*;
         match self.kind {
             Word(_)
@@ -611,9 +607,9 @@ impl<'a> Expr<'a> {
             | Field { object: only, .. }
             | Property { object: only, .. }
             | Unary { operand: only, .. }
-            | Step { target: only, .. }
+            | IncDec { target: only, .. }
             | Delete(only) => visit(only),
-            Then {
+            Sequence {
                 first,
                 value: second,
             }

@@ -21,7 +21,7 @@ pub struct Declarations<'a> {
     /// The interner of every type that the declarations and the bodies use.
     pub types: Types<'a>,
     /// The source files.
-    pub units: IndexVec<FileId, Unit<'a>>,
+    pub units: IndexVec<FileId, SourceUnit<'a>>,
     /// Contracts, interfaces and libraries.
     pub contracts: IndexVec<ContractId, Contract<'a>>,
     /// Functions and modifiers. Instantiation appends the instances of generic functions.
@@ -45,20 +45,18 @@ pub struct Declarations<'a> {
     /// The type parameters of all generic declarations.
     pub type_parameters: IndexVec<ParameterId, TypeParameter<'a>>,
     /// For each type, the operators that `using .. global` directives bind, with their functions.
-    pub(crate) operators: FxHashMap<Definition, Vec<(&'a str, FunctionId)>>,
+    pub(crate) operators: FxHashMap<TypeDefinition, Vec<(&'a str, FunctionId)>>,
     /// Whether any unit has `pragma experimental next`.
     pub has_next: bool,
     /// The solc release whose rules apply to the sources.
     pub release: Release,
     /// Maps the span of a doc comment to the base that its `@inheritdoc` names.
-    // RENAME inheritdoc_bases
-    pub documented_by: FxHashMap<Span, ContractId>,
+    pub inheritdoc_bases: FxHashMap<Span, ContractId>,
 }
 
 /// The declaration of a type, without regard to its type arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-// RENAME TypeDefinition
-pub enum Definition {
+pub enum TypeDefinition {
     /// A declared struct, never an instance.
     Struct(StructId),
     /// An enum, with or without data.
@@ -68,8 +66,7 @@ pub enum Definition {
 }
 
 /// One source file.
-// RENAME SourceUnit
-pub struct Unit<'a> {
+pub struct SourceUnit<'a> {
     /// The source unit name.
     pub name: &'a str,
     /// The parsed file.
@@ -108,8 +105,7 @@ pub struct Contract<'a> {
     /// The errors that it declares itself, in source order.
     pub errors: Vec<ErrorId>,
     /// The entries of `functions`, grouped by name.
-    // RENAME functions_by_name
-    pub by_name: FxHashMap<&'a str, SmallVec<[FunctionId; 1]>>,
+    pub functions_by_name: FxHashMap<&'a str, SmallVec<[FunctionId; 1]>>,
     /// The constructor that it declares itself.
     pub constructor: Option<FunctionId>,
     /// Its own or an inherited fallback function.
@@ -181,14 +177,11 @@ pub struct Function<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionRole {
     /// An ordinary declaration, in a contract or at file level.
-    // RENAME Ordinary
-    Declared,
+    Ordinary,
     /// A signature in a trait, which each impl must define.
-    // RENAME InTrait
-    Required(TraitId),
+    InTrait(TraitId),
     /// A function in an `impl` block.
-    // RENAME InImpl
-    Implementing,
+    InImpl,
     /// An anonymous function within an expression.
     Lambda,
 }
@@ -208,7 +201,7 @@ impl<'a> Function<'a> {
             is_virtual: false,
             external: None,
             type_parameters: &[],
-            role: FunctionRole::Declared,
+            role: FunctionRole::Ordinary,
         }
     }
 
@@ -245,16 +238,14 @@ pub struct Trait<'a> {
     /// The functions that each impl must define.
     pub functions: Vec<FunctionId>,
     /// Set if the compiler implements the trait.
-    // RENAME builtin
-    pub provided: Option<Provided>,
+    pub builtin: Option<BuiltinTrait>,
     /// All impls of the trait in the compilation.
     pub impls: Vec<ImplId>,
 }
 
 /// A trait that the compiler implements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME BuiltinTrait
-pub enum Provided {
+pub enum BuiltinTrait {
     /// Holds for the types to which this operator applies.
     Operator(BinaryOp),
     /// Holds for value types.

@@ -8,7 +8,7 @@ mod structs;
 mod uses;
 pub mod yul;
 
-pub(crate) use annotations::Notes;
+pub(crate) use annotations::PartialAnnotations;
 pub use annotations::{Annotation, Annotations, AssemblyReference, Referent};
 pub use body::*;
 pub use declarations::*;
@@ -16,7 +16,7 @@ use ferrosol_source::FileId;
 use oxc_index::IndexVec;
 pub(crate) use structs::PackedLayout;
 pub use structs::{StoragePosition, Struct, Structs};
-pub use uses::{Reach, Stage, Uses};
+pub use uses::{Reachable, Stage, Uses};
 
 pub use crate::ids::*;
 pub use crate::ty::Builtin;
@@ -41,8 +41,7 @@ pub struct Program<'a> {
     /// What the inheritance list of each contract refers to.
     pub base_argument_uses: IndexVec<ContractId, Uses>,
     /// What is reachable from the code of each contract.
-    // RENAME reachable
-    pub reach: IndexVec<ContractId, Reach>,
+    pub reachable: IndexVec<ContractId, Reachable>,
 }
 
 /// Where a declaration is written.

@@ -47,7 +47,7 @@ impl<'a> Declarations<'a> {
             let candidate = &self.functions[id];
             candidate.kind == declared.kind
                 && (candidate.kind == FunctionKind::Modifier
-                    || self.same_outside(candidate.parameters, declared.parameters))
+                    || self.same_external_types(candidate.parameters, declared.parameters))
                 && (candidate.syntax.body.is_some() || !needs_body)
         };
         self.functions_named(bases, declared.name)
@@ -64,8 +64,9 @@ impl<'a> Declarations<'a> {
         parameters: &[Ty<'a>],
     ) -> impl Iterator<Item = FunctionId> {
         let bases = &self.contracts[contract].linearization[1..];
-        self.functions_named(bases, name)
-            .filter(move |&other| self.same_outside(self.functions[other].parameters, parameters))
+        self.functions_named(bases, name).filter(move |&other| {
+            self.same_external_types(self.functions[other].parameters, parameters)
+        })
     }
 
     /// Returns the functions and modifiers with this name that `contracts` declare, in that order.
@@ -76,15 +77,14 @@ impl<'a> Declarations<'a> {
     ) -> impl Iterator<Item = FunctionId> {
         contracts
             .iter()
-            .filter_map(move |&id| self.contracts[id].by_name.get(name))
+            .filter_map(move |&id| self.contracts[id].functions_by_name.get(name))
             .flatten()
             .copied()
     }
 
     /// Returns a parameter or result type as an external caller sees it, with memory in place of
     /// calldata.
-    // RENAME external_view
-    pub fn as_seen_outside(&self, ty: Ty<'a>) -> Ty<'a> {
+    pub fn external_view(&self, ty: Ty<'a>) -> Ty<'a> {
         match ty.location() {
             Some(Location::Calldata) => self.types.with_location(ty, Location::Memory),
             _ => ty,
@@ -92,12 +92,11 @@ impl<'a> Declarations<'a> {
     }
 
     /// Whether two lists of types are equal when calldata and memory are not told apart.
-    // RENAME same_external_types
-    pub(crate) fn same_outside(&self, a: &[Ty<'a>], b: &[Ty<'a>]) -> bool {
+    pub(crate) fn same_external_types(&self, a: &[Ty<'a>], b: &[Ty<'a>]) -> bool {
         a.len() == b.len()
             && a.iter()
                 .zip(b)
-                .all(|(&a, &b)| a == b || self.as_seen_outside(a) == self.as_seen_outside(b))
+                .all(|(&a, &b)| a == b || self.external_view(a) == self.external_view(b))
     }
 
     /// Returns the type that a user-defined type is defined over. Any other type is unchanged.
@@ -110,15 +109,15 @@ impl<'a> Declarations<'a> {
     }
 
     /// Whether the contract is a library.
-    // RENAME contract_is_library
-    pub(crate) fn names_library(&self, id: ContractId) -> bool {
+    pub(crate) fn contract_is_library(&self, id: ContractId) -> bool {
         self.contracts[id].kind == ContractKind::Library
     }
 
     /// Whether the scope is inside a library.
-    // RENAME is_in_library
-    pub fn is_library(&self, scope: Scope) -> bool {
-        scope.contract.is_some_and(|id| self.names_library(id))
+    pub fn is_in_library(&self, scope: Scope) -> bool {
+        scope
+            .contract
+            .is_some_and(|id| self.contract_is_library(id))
     }
 
     /// Whether the contract has code of its own to deploy.

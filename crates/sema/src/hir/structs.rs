@@ -28,8 +28,7 @@ pub struct Struct<'a> {
     /// type parameters.
     pub arguments: &'a [Ty<'a>],
     /// The data enum that this struct is a variant or the tuple of.
-    // RENAME owning_enum
-    pub enumeration: Option<EnumId>,
+    pub owning_enum: Option<EnumId>,
     /// The field types. An instance computes them on first use.
     pub(crate) fields: OnceLock<&'a [Ty<'a>]>,
     /// The cached flags and sizes.
@@ -64,7 +63,7 @@ impl<'a> Struct<'a> {
             scope,
             declared,
             arguments,
-            enumeration,
+            owning_enum: enumeration,
             fields: OnceLock::new(),
             properties: OnceLock::new(),
             layout: OnceLock::new(),
@@ -112,7 +111,7 @@ impl<'a> Structs<'a> {
             let Struct {
                 syntax,
                 scope,
-                enumeration,
+                owning_enum: enumeration,
                 ..
             } = self[declared];
             let instance = Struct::new(syntax, scope, declared, arguments, enumeration);
@@ -122,8 +121,7 @@ impl<'a> Structs<'a> {
 
     /// Gives every field the error type, so that traversals of infinite structs terminate.
     /// `errors(n)` must return a list of `n` error types.
-    // RENAME poison_fields
-    pub(crate) fn give_up(&mut self, errors: impl Fn(usize) -> &'a [Ty<'a>]) {
+    pub(crate) fn poison_fields(&mut self, errors: impl Fn(usize) -> &'a [Ty<'a>]) {
         let without_fields = |instance| Struct {
             fields: OnceLock::new(),
             ..instance

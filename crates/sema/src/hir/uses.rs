@@ -29,8 +29,7 @@ pub struct Uses {
     /// The state variables and constants.
     pub variables: Vec<VariableId>,
     /// The constants among `variables` that are named without a qualifier.
-    // RENAME unqualified_constants
-    pub(crate) bare_constants: Vec<VariableId>,
+    pub(crate) unqualified_constants: Vec<VariableId>,
     /// The events that are emitted.
     pub events: Vec<EventId>,
     /// The custom errors that are raised.
@@ -73,8 +72,7 @@ pub enum Stage {
 /// Everything that is reachable from a contract's code, in an order that depends only on its
 /// sources.
 #[derive(Debug, Default)]
-// RENAME Reachable
-pub struct Reach {
+pub struct Reachable {
     /// The functions, including modifiers and constructors.
     pub functions: Set<FunctionId>,
     /// The functions that are used as values in either stage.
@@ -89,8 +87,7 @@ pub struct Reach {
 
 impl<'a> Program<'a> {
     /// Returns the expression that defines a constant.
-    // RENAME constant_value
-    pub fn definition(&self, constant: VariableId) -> &'a Expr<'a> {
+    pub fn constant_value(&self, constant: VariableId) -> &'a Expr<'a> {
         self.initializers[constant].expect("a constant has a value")
     }
 
@@ -134,7 +131,7 @@ impl<'a> Program<'a> {
         let mut found = Set::default();
         while let Some(uses) = pending.pop() {
             found.extend(uses.contracts.iter().map(|&(embedded, _)| embedded));
-            for &id in &uses.bare_constants {
+            for &id in &uses.unqualified_constants {
                 if constants.insert(id) {
                     pending.push(&self.initializer_uses[id]);
                 }
@@ -147,7 +144,7 @@ impl<'a> Program<'a> {
     pub(crate) fn reached_uses(&self, contract: ContractId) -> Vec<&Uses> {
         let mut uses = self.construction_uses(contract);
         uses.extend(
-            self.reach[contract]
+            self.reachable[contract]
                 .functions
                 .iter()
                 .map(|&id| &self.function_uses[id]),
@@ -162,7 +159,10 @@ impl<'a> Program<'a> {
             .linearization
             .iter()
             .flat_map(|&base| &contracts[base].errors);
-        declared.chain(&self.reach[id].errors).copied().collect()
+        declared
+            .chain(&self.reachable[id].errors)
+            .copied()
+            .collect()
     }
 
     /// Returns the uses of every piece of code in the program.
@@ -175,10 +175,9 @@ impl<'a> Program<'a> {
 
     /// Computes what `contract` reaches, by a breadth-first search from its construction and its
     /// entry points.
-    // RENAME compute_reachable
-    pub(crate) fn find_reach(&self, contract: ContractId) -> Reach {
+    pub(crate) fn compute_reachable(&self, contract: ContractId) -> Reachable {
         let declarations = &self.declarations;
-        let mut reach = Reach::default();
+        let mut reach = Reachable::default();
         let mut queue = self.construction_uses(contract);
         for target in self.entry_points(contract) {
             match target {

@@ -114,7 +114,7 @@ impl<'a> Instantiator<'_, 'a> {
             if self.depends_on_contract(current_uses) {
                 let message = "This runs code that depends on the contract: on a `virtual` function, a state variable or a contract's code. Use constants and free functions.";
                 let failure =
-                    InstantiationError::new(code::EVALUATION_READS_ENVIRONMENT, span, message);
+                    InstantiationError::new(code::EVALUATION_INPUT_UNKNOWN, span, message);
                 return Err(failure.with_note(current_span, "That code is here."));
             }
             for named in &current_uses.pointers {

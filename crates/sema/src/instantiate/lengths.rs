@@ -12,8 +12,8 @@ use ferrosol_target::U256;
 use rustc_hash::FxHashMap;
 
 use super::{CodeUnit, ConstValue, InstantiationError, Instantiator};
-use crate::Setup;
-use crate::constant::Outcome;
+use crate::AnalysisSetup;
+use crate::constant::ConstantResult;
 use crate::hir::{Program, VariableId};
 use crate::report::Reporter;
 
@@ -23,17 +23,16 @@ type LengthTable = FxHashMap<Span, Option<Result<U256, Box<Diagnostic>>>>;
 
 /// The constants that array lengths depend on. All runs of analysis share this table.
 #[derive(Default)]
-// RENAME LengthConstants
-pub(crate) struct Lengths(Mutex<LengthTable>);
+pub(crate) struct LengthConstants(Mutex<LengthTable>);
 
-impl Lengths {
+impl LengthConstants {
     fn table(&self) -> MutexGuard<'_, LengthTable> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Returns the value of the constant that is declared at this span. If it has not been
     /// evaluated yet, marks it as pending and returns `Ok(None)`.
-    pub(crate) fn value_of(&self, constant: Span) -> Outcome<U256> {
+    pub(crate) fn value_of(&self, constant: Span) -> ConstantResult<U256> {
         self.table()
             .entry(constant)
             .or_default()
@@ -42,8 +41,7 @@ impl Lengths {
     }
 
     /// Whether some constant is pending, so that analysis must run again.
-    // RENAME has_pending
-    pub(crate) fn are_wanted(&self) -> bool {
+    pub(crate) fn has_pending(&self) -> bool {
         self.table().values().any(Option::is_none)
     }
 
@@ -54,8 +52,11 @@ impl Lengths {
 
 /// Gives at least one pending constant a value or an error, so that repeating analysis terminates.
 /// `report` has the diagnostics of the run in which the constants were unknown.
-// RENAME evaluate_pending_lengths
-pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &Reporter) {
+pub(crate) fn evaluate_pending_lengths<'a>(
+    setup: AnalysisSetup<'_, 'a>,
+    program: &mut Program<'a>,
+    report: &Reporter,
+) {
     let mut pending = Vec::new();
     for (id, variable) in program.declarations.variables.iter_enumerated() {
         let span = variable.syntax.span;

@@ -22,9 +22,9 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::evaluation::{ConstEvalRequest, ConstValue, Evaluate};
-pub(crate) use self::lengths::{Lengths, lengths};
+pub(crate) use self::lengths::{LengthConstants, evaluate_pending_lengths};
 use self::rewrite::Rewriter;
-use crate::Setup;
+use crate::AnalysisSetup;
 use crate::hir::{Body, ContractId, Declarations, Function, FunctionId, Program, Uses, VariableId};
 use crate::report::Reporter;
 use crate::ty::Ty;
@@ -73,7 +73,7 @@ impl InstantiationError {
     fn with_note(self, span: Span, message: &str) -> InstantiationError {
         match self {
             InstantiationError::Unreported(diagnostic) => {
-                InstantiationError::Unreported(Box::new(diagnostic.note(span, message)))
+                InstantiationError::Unreported(Box::new(diagnostic.with_note(span, message)))
             }
             InstantiationError::ReportedElsewhere => self,
         }
@@ -108,7 +108,7 @@ struct RequestedInstance<'a> {
 }
 
 struct Instantiator<'i, 'a> {
-    setup: Setup<'i, 'a>,
+    setup: AnalysisSetup<'i, 'a>,
     program: &'i mut Program<'a>,
     /// The diagnostics of the earlier checks. Code with an error in it is not touched.
     earlier: &'i Reporter,
@@ -130,8 +130,11 @@ struct Instantiator<'i, 'a> {
 }
 
 /// Makes all code of the program concrete.
-// RENAME make_concrete
-pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &mut Reporter) {
+pub(crate) fn make_concrete<'a>(
+    setup: AnalysisSetup<'_, 'a>,
+    program: &mut Program<'a>,
+    report: &mut Reporter,
+) {
     let roots = non_generic_units(&program.declarations);
     let mut instantiator = Instantiator::new(setup, program, report);
     let mut errors = Vec::new();
@@ -198,7 +201,11 @@ fn files_that_see_next(declarations: &Declarations) -> IndexVec<FileId, bool> {
 }
 
 impl<'i, 'a> Instantiator<'i, 'a> {
-    fn new(setup: Setup<'i, 'a>, program: &'i mut Program<'a>, earlier: &'i Reporter) -> Self {
+    fn new(
+        setup: AnalysisSetup<'i, 'a>,
+        program: &'i mut Program<'a>,
+        earlier: &'i Reporter,
+    ) -> Self {
         Instantiator {
             setup,
             earlier,

@@ -28,7 +28,7 @@ use crate::hir::{
     ExprKind, FunctionId, FunctionRef, FunctionRole, Local, LocalId, ModifierCall, Stmt, StmtKind,
     TryClause, Uses,
 };
-use crate::ty::{Has, Location, Ty, TyKind};
+use crate::ty::{Location, Ty, TyKind, TypeFlags};
 use crate::typing::{OperatorImpl, Substitution};
 
 /// The maximum number of stack words in a value of a data enum.
@@ -123,12 +123,15 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
     fn concrete_type(&mut self, ty: Ty<'a>, span: Span) -> Rewritten<Ty<'a>> {
         let ty = self.substitute(ty);
         let declarations = self.declarations();
-        let is_too_wide = |layer| declarations.width(layer) > MAX_ENUM_WORDS;
+        let is_too_wide = |layer| declarations.stack_width(layer) > MAX_ENUM_WORDS;
         for component in ty.components().into_iter().flatten() {
-            if declarations.has(component).contains(Has::UNKNOWN) {
+            if declarations
+                .type_flags(component)
+                .contains(TypeFlags::UNKNOWN)
+            {
                 return Err(InstantiationError::ReportedElsewhere);
             }
-            if component.linked_struct().is_some() && component.layers().any(is_too_wide) {
+            if component.innermost_aggregate().is_some() && component.layers().any(is_too_wide) {
                 let message = format!(
                     "A value of this enum takes over {MAX_ENUM_WORDS} words of stack. Put its larger payloads into structs."
                 );
@@ -139,7 +142,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
                 ));
             }
         }
-        Ok(declarations.types.bare(ty))
+        Ok(declarations.types.erase_wrappers(ty))
     }
 
     /// Copies the body of a function or a modifier.
@@ -315,7 +318,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
                 selector,
             },
             ZeroSized(operands) => ZeroSized(self.copy_exprs(operands)?),
-            Then { first, value } => Then {
+            Sequence { first, value } => Sequence {
                 first: self.copy_operand(first)?,
                 value: self.copy_operand(value)?,
             },
@@ -374,11 +377,11 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
                 target: self.copy_operand(target)?,
                 value: self.copy_operand(value)?,
             },
-            Step {
+            IncDec {
                 op,
                 postfix,
                 target,
-            } => Step {
+            } => IncDec {
                 op,
                 postfix,
                 target: self.copy_operand(target)?,
@@ -490,8 +493,8 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
     fn can_outlive_evaluation(&self, ty: Ty<'a>) -> bool {
         let contains_pointer = self
             .declarations()
-            .has(ty)
-            .intersects(Has::POINTER | Has::INTERNAL_FUNCTION);
+            .type_flags(ty)
+            .intersects(TypeFlags::POINTER | TypeFlags::INTERNAL_FUNCTION);
         let is_pointer = ty.is_in_storage()
             || ty.location() == Some(Location::Calldata)
             || matches!(*ty, TyKind::Function(_));
@@ -510,7 +513,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
                 return self.call_instance(span, id, &[], arguments);
             }
             Callee::Generic(id, types) => return self.call_generic(span, id, types, arguments),
-            Callee::Builtin(Builtin::Operate(op)) => {
+            Callee::Builtin(Builtin::TraitOperator(op)) => {
                 return self.call_trait_operator(span, op, arguments);
             }
             Callee::Internal(named) => {
@@ -579,11 +582,11 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         let declarations = &self.instantiator.program.declarations;
         let types = self.substitution.apply_to_all(declarations, types);
         let function = &declarations.functions[id];
-        let FunctionRole::Required(owner) = function.role else {
+        let FunctionRole::InTrait(owner) = function.role else {
             return self.call_instance(span, id, types, arguments);
         };
 
-        let found = declarations.solver().find_impl(types[0], owner);
+        let found = declarations.trait_solver().find_impl(types[0], owner);
         let (impl_id, impl_types) = found.ok_or(InstantiationError::ReportedElsewhere)?;
         let mut defined = declarations.impls[impl_id].functions.iter().copied();
         let definition = defined
@@ -601,12 +604,12 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         arguments: Arguments<'a>,
     ) -> Rewritten<ExprKind<'a>> {
         let ty = self.substitute(arguments.values[0].ty);
-        let operator = self.declarations().solver().find_operator(ty, op);
+        let operator = self.declarations().trait_solver().find_operator(ty, op);
         let OperatorImpl::Call(id, types) =
             operator.ok_or(InstantiationError::ReportedElsewhere)?
         else {
             let arguments = self.copy_arguments(arguments)?;
-            return Ok(self.new_call(Callee::Builtin(Builtin::Operate(op)), arguments));
+            return Ok(self.new_call(Callee::Builtin(Builtin::TraitOperator(op)), arguments));
         };
 
         // The parameters of the function need not have exactly the type of the operands.
@@ -619,7 +622,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             kind: ExprKind::Convert(operand),
         });
         let values = self.arena.alloc_slice_fill_iter(converted);
-        self.call_instance(span, id, types, Arguments::plain(values))
+        self.call_instance(span, id, types, Arguments::positional(values))
     }
 
     /// Copies the arguments of a call, and calls the instance of `id` that is specialized for

@@ -20,7 +20,7 @@ use fixedbitset::FixedBitSet;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashSet;
 
-use super::{Symbol, SymbolTable, Symbols};
+use super::{OverloadSet, Symbol, SymbolTable};
 use crate::hir::Declarations;
 use crate::report::Reporter;
 
@@ -74,7 +74,7 @@ impl<'a> FileNames<'a> {
     }
 
     /// What `name` means at the top level of `file`.
-    pub(crate) fn get(&self, file: FileId, name: &str) -> Option<&Symbols<'a>> {
+    pub(crate) fn get(&self, file: FileId, name: &str) -> Option<&OverloadSet<'a>> {
         let file = &self.files[file];
         if let Some(symbols) = file.table.get(name) {
             return Some(symbols);
@@ -84,7 +84,7 @@ impl<'a> FileNames<'a> {
     }
 
     /// Each name that a file can see, once.
-    pub(crate) fn iter(&self, file: FileId) -> impl Iterator<Item = (&'a str, &Symbols<'a>)> {
+    pub(crate) fn iter(&self, file: FileId) -> impl Iterator<Item = (&'a str, &OverloadSet<'a>)> {
         let file = &self.files[file];
         let imported = file
             .imported
@@ -98,7 +98,7 @@ impl<'a> FileNames<'a> {
     }
 
     /// The sets of declarations that share a name in a file.
-    pub(crate) fn overloads(&self, file: FileId) -> impl Iterator<Item = &Symbols<'a>> {
+    pub(crate) fn overloads(&self, file: FileId) -> impl Iterator<Item = &OverloadSet<'a>> {
         self.files[file]
             .table
             .values()

@@ -11,8 +11,8 @@ use crate::ty::{Callable, CallableKind, Magic, Ty, TyKind, Types};
 /// Builds the outermost scope for the given release and EVM version.
 pub(super) fn builtin_table<'a>(types: &Types<'a>, target: Target) -> SymbolTable<'a> {
     let callable = |kind, parameters: &[Ty<'a>], returns: &[Ty<'a>], mutability| {
-        let parameters = types.store(parameters);
-        let returns = types.store(returns);
+        let parameters = types.alloc_slice(parameters);
+        let returns = types.alloc_slice(returns);
         types.callable(Callable::new(kind, parameters, returns, mutability))
     };
     let function = |builtin, parameters: &[Ty<'a>], returns: &[Ty<'a>], mutability| {

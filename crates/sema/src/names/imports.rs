@@ -26,13 +26,16 @@ use ferrosol_source::{FileId, Phase, code};
 use ferrosol_syntax::ast::{Import, ImportKind, ImportedSymbol, Item};
 use oxc_index::{IndexVec, index_vec};
 
-use super::Names;
-use crate::Source;
-use crate::hir::{Declarations, Scope, Unit};
+use super::NameTables;
+use crate::ParsedSource;
+use crate::hir::{Declarations, Scope, SourceUnit};
 use crate::report::Reporter;
 
 /// The files that `roots` reach. Except in a cycle, each comes after those that it imports.
-pub(crate) fn import_order(sources: &IndexVec<FileId, Source>, roots: &[FileId]) -> Vec<FileId> {
+pub(crate) fn import_order(
+    sources: &IndexVec<FileId, ParsedSource>,
+    roots: &[FileId],
+) -> Vec<FileId> {
     let mut visited = index_vec![false; sources.len()];
     let mut order = Vec::new();
     // The open files, each with the imports that it has left. The stack is explicit because a chain
@@ -58,10 +61,9 @@ pub(crate) fn import_order(sources: &IndexVec<FileId, Source>, roots: &[FileId])
 }
 
 /// Applies the import directives of all files, which `order` lists as [`import_order`] does.
-// RENAME resolve_imports
-pub(crate) fn import<'a>(
+pub(crate) fn resolve_imports<'a>(
     declarations: &Declarations<'a>,
-    names: &mut Names<'a>,
+    names: &mut NameTables<'a>,
     order: &[FileId],
     report: &mut Reporter,
 ) {
@@ -97,7 +99,7 @@ pub(crate) fn import<'a>(
 /// Applies `import {a, b as c} from "file";`.
 fn import_listed<'a>(
     declarations: &Declarations<'a>,
-    names: &mut Names<'a>,
+    names: &mut NameTables<'a>,
     from: FileId,
     directive: &Import<'a>,
     report: &mut Reporter,
@@ -125,7 +127,7 @@ fn import_listed<'a>(
         names
             .files
             .import_one(declarations, local, &symbols, report);
-        names.warn_of_hiding(declarations, None, (local.text, local.span), report);
+        names.warn_of_shadowing(declarations, None, (local.text, local.span), report);
     }
 }
 
@@ -133,7 +135,7 @@ fn import_listed<'a>(
 /// imported names are known.
 fn warn_of_shadowing_members<'a>(
     declarations: &Declarations<'a>,
-    names: &Names<'a>,
+    names: &NameTables<'a>,
     report: &mut Reporter,
 ) {
     for (id, contract) in declarations.contracts.iter_enumerated() {
@@ -145,14 +147,14 @@ fn warn_of_shadowing_members<'a>(
         for (&name, symbols) in &names.contracts[id] {
             for &symbol in symbols {
                 let span = declarations.span_of(symbol);
-                names.warn_of_hiding(declarations, Some(file_scope), (name, span), report);
+                names.warn_of_shadowing(declarations, Some(file_scope), (name, span), report);
             }
         }
     }
 }
 
 /// The directives of a file, in the same order as the files in `unit.imports`.
-fn import_directives<'a>(unit: &Unit<'a>) -> impl Iterator<Item = &'a Import<'a>> + use<'a> {
+fn import_directives<'a>(unit: &SourceUnit<'a>) -> impl Iterator<Item = &'a Import<'a>> + use<'a> {
     unit.syntax.items.iter().filter_map(|item| match *item {
         Item::Import(directive) => Some(directive),
         _ => None,

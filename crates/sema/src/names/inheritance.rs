@@ -29,16 +29,15 @@ use ferrosol_source::{Phase, code};
 use ferrosol_syntax::ast::{FunctionKind, Visibility};
 use oxc_index::index_vec;
 
-use super::{Names, Symbol, report_clash};
+use super::{NameTables, Symbol, report_clash};
 use crate::hir::{ContractId, Declarations, FunctionId, Scope};
 use crate::report::Reporter;
 
 /// Resolves the inheritance of every contract. It stops at the first contract whose bases cannot
 /// be found or ordered, which is a fatal error.
-// RENAME resolve_inheritance
-pub(crate) fn inherit<'a>(
+pub(crate) fn resolve_inheritance<'a>(
     declarations: &mut Declarations<'a>,
-    names: &mut Names<'a>,
+    names: &mut NameTables<'a>,
     report: &mut Reporter,
 ) {
     report.phase = Phase::ResolveNames;
@@ -74,7 +73,7 @@ pub(crate) fn inherit<'a>(
 /// Resolves the names after `is`. Returns `None` after a fatal error.
 fn resolve_direct_bases<'a>(
     declarations: &Declarations<'a>,
-    names: &Names<'a>,
+    names: &NameTables<'a>,
     id: ContractId,
     report: &mut Reporter,
 ) -> Option<Vec<ContractId>> {
@@ -85,7 +84,7 @@ fn resolve_direct_bases<'a>(
     };
     let mut bases = Vec::new();
     for path in contract.syntax.bases.iter().map(|base| &base.path) {
-        let error = match names.path(declarations, scope, path.segments) {
+        let error = match names.resolve_path(declarations, scope, path.segments) {
             Some(Symbol::Contract(base)) if base < id => {
                 bases.push(base);
                 continue;
@@ -174,7 +173,7 @@ fn find_most_derived(
 /// Adds the internal and public members that `base` itself declares to the table of `derived`.
 fn inherit_members<'a>(
     declarations: &Declarations<'a>,
-    names: &mut Names<'a>,
+    names: &mut NameTables<'a>,
     derived: ContractId,
     base: ContractId,
     report: &mut Reporter,

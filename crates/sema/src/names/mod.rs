@@ -23,12 +23,12 @@ use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use self::files::FileNames;
-pub(crate) use self::imports::{import, import_order};
-pub(crate) use self::inheritance::inherit;
+pub(crate) use self::imports::{import_order, resolve_imports};
+pub(crate) use self::inheritance::resolve_inheritance;
 pub(crate) use self::siblings::Siblings;
 pub(crate) use self::symbol::Symbol;
-pub(crate) use self::table::{SymbolTable, Symbols, report_clash};
-use crate::constant::Meaning;
+pub(crate) use self::table::{OverloadSet, SymbolTable, report_clash};
+use crate::constant::NameLookup;
 use crate::hir::{ContractId, Declarations, FunctionId, Scope, VariableKind};
 use crate::ty::Ty;
 
@@ -54,12 +54,11 @@ pub(crate) struct WhereClause<'a> {
     /// The type parameters that the clause may constrain.
     pub type_parameters: &'a [Ty<'a>],
     /// The entries as they are written.
-    pub bounds: &'a [ast::Bound<'a>],
+    pub bounds: &'a [ast::TraitBound<'a>],
 }
 
 /// The symbol tables of a whole compilation.
-// RENAME NameTables
-pub(crate) struct Names<'a> {
+pub(crate) struct NameTables<'a> {
     /// The global functions and objects, such as `require` and `msg`.
     pub builtins: SymbolTable<'a>,
     /// What each file declares and imports.
@@ -74,10 +73,10 @@ pub(crate) struct Names<'a> {
     pub where_clauses: Vec<WhereClause<'a>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> NameTables<'a> {
     /// Tables that hold only the built-ins.
-    pub(crate) fn new(declarations: &Declarations<'a>, options: crate::Options) -> Names<'a> {
-        Names {
+    pub(crate) fn new(declarations: &Declarations<'a>, options: crate::Options) -> NameTables<'a> {
+        NameTables {
             builtins: globals::builtin_table(&declarations.types, options.target),
             files: FileNames::new(declarations.units.len()),
             contracts: IndexVec::new(),
@@ -88,7 +87,10 @@ impl<'a> Names<'a> {
     }
 
     /// Every name that is declared for `scope`, including those that another one shadows.
-    pub(crate) fn in_scope(&self, scope: Scope) -> impl Iterator<Item = (&'a str, &Symbols<'a>)> {
+    pub(crate) fn in_scope(
+        &self,
+        scope: Scope,
+    ) -> impl Iterator<Item = (&'a str, &OverloadSet<'a>)> {
         let members = scope
             .contract
             .into_iter()
@@ -107,9 +109,9 @@ impl<'a> Names<'a> {
         declarations: &Declarations<'a>,
         scope: Scope,
         name: &str,
-    ) -> Symbols<'a> {
-        let visible = |symbols: Option<&Symbols<'a>>| {
-            let visible: Symbols = symbols?
+    ) -> OverloadSet<'a> {
+        let visible = |symbols: Option<&OverloadSet<'a>>| {
+            let visible: OverloadSet = symbols?
                 .iter()
                 .copied()
                 .filter(|&symbol| declarations.visibility(symbol) != Visibility::External)
@@ -123,8 +125,7 @@ impl<'a> Names<'a> {
     }
 
     /// The declaration that a path such as `a.b.c` names, if there is exactly one.
-    // RENAME resolve_path
-    pub(crate) fn path(
+    pub(crate) fn resolve_path(
         &self,
         declarations: &Declarations<'a>,
         scope: Scope,
@@ -147,35 +148,33 @@ impl<'a> Names<'a> {
 
     /// Resolves a path that is written within a declaration, whose own parameters may shadow it.
     /// Such a parameter resolves to [`Symbol::Sibling`], and has no members.
-    // RENAME resolve_path_among
-    pub(crate) fn path_among(
+    pub(crate) fn resolve_path_among(
         &self,
         declarations: &Declarations<'a>,
         scope: Scope,
         siblings: Siblings<'a>,
         path: &[Ident],
     ) -> Option<Symbol<'a>> {
-        if siblings.hide_path(path) {
+        if siblings.shadow_path(path) {
             return (path.len() == 1).then_some(Symbol::Sibling);
         }
-        self.path(declarations, scope, path)
+        self.resolve_path(declarations, scope, path)
     }
 
     /// What a name stands for in a constant expression.
-    // RENAME lookup_constant
-    pub(crate) fn meaning(
+    pub(crate) fn lookup_constant(
         &self,
         declarations: &Declarations<'a>,
         scope: Scope,
         name: &str,
-    ) -> Meaning<'a> {
+    ) -> NameLookup<'a> {
         match self.lookup(declarations, scope, name)[..] {
             [Symbol::Variable(id)] if declarations.variables[id].kind == VariableKind::Constant => {
                 let constant = &declarations.variables[id];
-                Meaning::Constant(constant.scope, constant.syntax)
+                NameLookup::Constant(constant.scope, constant.syntax)
             }
-            [Symbol::Builtin(_)] => Meaning::Undeclared,
-            _ => Meaning::Other,
+            [Symbol::Builtin(_)] => NameLookup::Undeclared,
+            _ => NameLookup::Other,
         }
     }
 }

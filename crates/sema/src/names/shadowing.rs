@@ -3,20 +3,19 @@
 use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::Visibility;
 
-use super::{Names, Symbol, Symbols, next};
+use super::{NameTables, OverloadSet, Symbol, next};
 use crate::hir::{Declarations, Scope};
 use crate::report::Reporter;
 
 /// solc gives these warnings after all imports and before it resolves names.
 const PHASE: Phase = Phase::DocstringTags;
 
-impl<'a> Names<'a> {
+impl<'a> NameTables<'a> {
     /// Warns if the declaration of `name` at `span` shadows a built-in or a declaration in `outer`.
     ///
     /// `outer` is the scope around the one that the name is declared in. It is `None` for a name at
     /// the top level of a file.
-    // RENAME warn_of_shadowing
-    pub(crate) fn warn_of_hiding(
+    pub(crate) fn warn_of_shadowing(
         &self,
         declarations: &Declarations<'a>,
         outer: Option<Scope>,
@@ -68,11 +67,11 @@ impl<'a> Names<'a> {
         declarations: &Declarations<'a>,
         outer: Option<Scope>,
         name: &str,
-    ) -> Symbols<'a> {
+    ) -> OverloadSet<'a> {
         if let Some(contract) = outer.and_then(|scope| scope.contract)
             && let Some(members) = self.contracts[contract].get(name)
         {
-            let own: Symbols = members
+            let own: OverloadSet = members
                 .iter()
                 .copied()
                 .filter(|&symbol| declarations.is_declared_in(symbol, contract))

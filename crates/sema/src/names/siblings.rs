@@ -59,8 +59,7 @@ impl<'a> Siblings<'a> {
     }
 
     /// Whether `name`, in an expression, means one of the variables.
-    // RENAME shadow_name
-    pub(crate) fn hide_name(self, name: &str) -> bool {
+    pub(crate) fn shadow_name(self, name: &str) -> bool {
         self.variables
             .iter()
             .chain(self.returns)
@@ -68,8 +67,7 @@ impl<'a> Siblings<'a> {
     }
 
     /// Whether a path starts at one of the variables.
-    // RENAME shadow_path
-    pub(crate) fn hide_path(self, path: &[Ident]) -> bool {
-        self.shadow_paths && self.hide_name(path[0].text)
+    pub(crate) fn shadow_path(self, path: &[Ident]) -> bool {
+        self.shadow_paths && self.shadow_name(path[0].text)
     }
 }

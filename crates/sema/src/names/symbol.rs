@@ -4,8 +4,8 @@ use ferrosol_source::{FileId, Span};
 use ferrosol_syntax::ast::{FunctionKind, Visibility};
 
 use crate::hir::{
-    ContractId, Declarations, Definition, EnumId, ErrorId, EventId, FunctionId, LocalId,
-    ParameterId, Scope, StructId, TraitId, ValueTypeId, VariableId,
+    ContractId, Declarations, EnumId, ErrorId, EventId, FunctionId, LocalId, ParameterId, Scope,
+    StructId, TraitId, TypeDefinition, ValueTypeId, VariableId,
 };
 use crate::ty::Ty;
 
@@ -37,11 +37,11 @@ pub(crate) enum Symbol<'a> {
 
 impl Symbol<'_> {
     /// The user-defined type that the symbol names, if it is a struct, an enum or a value type.
-    pub(crate) fn definition(self) -> Option<Definition> {
+    pub(crate) fn definition(self) -> Option<TypeDefinition> {
         match self {
-            Symbol::Struct(id) => Some(Definition::Struct(id)),
-            Symbol::Enum(id) => Some(Definition::Enum(id)),
-            Symbol::ValueType(id) => Some(Definition::ValueType(id)),
+            Symbol::Struct(id) => Some(TypeDefinition::Struct(id)),
+            Symbol::Enum(id) => Some(TypeDefinition::Enum(id)),
+            Symbol::ValueType(id) => Some(TypeDefinition::ValueType(id)),
             _ => None,
         }
     }

@@ -8,14 +8,13 @@ use smallvec::SmallVec;
 
 use super::symbol::Symbol;
 use crate::hir::Declarations;
-use crate::report::{Entry, Reporter};
+use crate::report::{DiagnosticBuilder, Reporter};
 
 /// The declarations that share one name. Only overloaded functions and events have more than one.
-// RENAME OverloadSet
-pub(crate) type Symbols<'a> = SmallVec<[Symbol<'a>; 1]>;
+pub(crate) type OverloadSet<'a> = SmallVec<[Symbol<'a>; 1]>;
 
 /// The names of one scope, in the order in which they were added.
-pub(crate) type SymbolTable<'a> = IndexMap<&'a str, Symbols<'a>, FxBuildHasher>;
+pub(crate) type SymbolTable<'a> = IndexMap<&'a str, OverloadSet<'a>, FxBuildHasher>;
 
 impl<'a> Declarations<'a> {
     /// Adds a name that is declared or imported at `name.span`, and reports a clash.
@@ -76,7 +75,7 @@ pub(crate) fn report_clash<'r>(
     span: Span,
     other: Span,
     report: &'r mut Reporter,
-) -> Entry<'r> {
+) -> DiagnosticBuilder<'r> {
     let (first, second) = if span.file == other.file && span.start < other.start {
         (span, other)
     } else {

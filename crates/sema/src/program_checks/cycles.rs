@@ -78,8 +78,7 @@ impl<'f, I: Idx> CycleFinder<'f, I> {
 }
 
 /// Rejects constants whose definitions lead into a cycle or form too long a chain.
-// RENAME check_constant_cycles
-pub(crate) fn among_constants(program: &Program, report: &mut Reporter) {
+pub(crate) fn check_constant_cycles(program: &Program, report: &mut Reporter) {
     let variables = &program.declarations.variables;
     let is_constant = |id: &VariableId| variables[*id].kind == VariableKind::Constant;
     let dependencies = |id: VariableId| {
@@ -122,16 +121,16 @@ pub(crate) fn among_constants(program: &Program, report: &mut Reporter) {
 /// Rejects contracts whose code would contain itself, or would nest other contracts too deeply.
 pub(super) fn check_embedded_contracts(program: &Program, report: &mut Reporter) {
     let dependencies = |id: ContractId| {
-        let embedded = program.reach[id].contracts.iter();
+        let embedded = program.reachable[id].contracts.iter();
         embedded
             .map(|(&target, &span)| Dependency { target, span })
             .collect()
     };
 
-    let mut finder = CycleFinder::new(program.reach.len(), &dependencies);
+    let mut finder = CycleFinder::new(program.reachable.len(), &dependencies);
     // Several contracts can inherit the same offending expression.
     let mut reported = Vec::new();
-    for id in program.reach.indices() {
+    for id in program.reachable.indices() {
         match finder.visit(id, 0) {
             Chains::Cyclic(span) if !reported.contains(&span) => {
                 reported.push(span);

@@ -19,7 +19,7 @@ use crate::report::Reporter;
 pub(super) fn check(program: &Program, report: &mut Reporter) {
     let declarations = &program.declarations;
     let mut reported = FxHashSet::default();
-    for contract in program.reach.indices() {
+    for contract in program.reachable.indices() {
         if !declarations.is_deployable(contract) {
             continue;
         }

@@ -16,7 +16,7 @@ mod next;
 use ferrosol_source::{Phase, Span};
 use oxc_index::IndexVec;
 
-pub(crate) use self::cycles::among_constants;
+pub(crate) use self::cycles::check_constant_cycles;
 use self::next::NextChecks;
 use crate::check::Accesses;
 use crate::hir::{FunctionId, Program};
@@ -29,8 +29,8 @@ pub(crate) fn check_bodies(
     report: &mut Reporter,
 ) -> bool {
     report.subject = Span::NONE;
-    cycles::among_constants(program, report);
-    if report.failed_by(Phase::PostTypeCheck) {
+    cycles::check_constant_cycles(program, report);
+    if report.has_failed_by(Phase::PostTypeCheck) {
         return false;
     }
 
@@ -47,7 +47,7 @@ pub(crate) fn check_contracts(program: &Program, report: &mut Reporter) {
     report.phase = Phase::PostTypeContractLevel;
     report.subject = Span::NONE;
     cycles::check_embedded_contracts(program, report);
-    for id in program.reach.indices() {
+    for id in program.reachable.indices() {
         contracts::check_error_selectors(program, id, report);
         contracts::check_storage_end(program, id, report);
     }

@@ -98,7 +98,8 @@ fn report_violation(
             span,
             "This reads the state, but the function is `pure`. Mark it `view`.",
         );
-    } else if function.visibility >= Visibility::Public && !declarations.is_library(function.scope)
+    } else if function.visibility >= Visibility::Public
+        && !declarations.is_in_library(function.scope)
     {
         // Internal and library functions cannot be `payable`, so they may always read `msg.value`.
         let code = if requirement.is_modifier {
@@ -119,7 +120,7 @@ fn report_violation(
 fn may_suggest_stricter(function: &Function, body: &Body) -> bool {
     function.kind == FunctionKind::Function
         && !function.is_virtual
-        && function.role == FunctionRole::Declared
+        && function.role == FunctionRole::Ordinary
         && function.mutability != Mutability::Payable
         && !body.block.statements.is_empty()
 }

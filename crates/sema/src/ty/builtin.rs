@@ -52,6 +52,5 @@ pub enum Builtin {
     /// `abi.decode`. Its only argument is the data; the type of the call says what to decode.
     Decode,
     /// An operator that a trait bound gives to a type parameter. It is always checked.
-    // RENAME TraitOperator
-    Operate(BinaryOp),
+    TraitOperator(BinaryOp),
 }

@@ -21,13 +21,12 @@ pub struct Callable<'a> {
     /// Whether this is the `x.f` of `x.f(y)`, with `x` already given.
     pub attached: bool,
     /// The options that `f{..}` has set.
-    pub options: Options,
+    pub options: GivenOptions,
 }
 
 /// Which call options have been set on a callee.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-// RENAME GivenOptions
-pub struct Options {
+pub struct GivenOptions {
     /// Whether `{gas: ..}` is set.
     pub gas: bool,
     /// Whether `{value: ..}` is set.
@@ -86,7 +85,7 @@ impl<'a> Callable<'a> {
         returns: &'a [Ty<'a>],
         mutability: Mutability,
     ) -> Self {
-        let options = Options {
+        let options = GivenOptions {
             gas: false,
             value: false,
             salt: false,
@@ -108,7 +107,7 @@ impl<'a> Callable<'a> {
 
     /// Whether nothing has been given yet: no receiver and no option.
     pub fn is_bare(&self) -> bool {
-        !self.attached && self.options == Options::default()
+        !self.attached && self.options == GivenOptions::default()
     }
 
     /// Whether this is a function of the language itself, whose type alone determines what a call

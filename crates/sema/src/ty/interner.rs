@@ -46,8 +46,7 @@ impl<'a> Types<'a> {
     }
 
     /// Copies `items` into the arena, so that types can refer to them.
-    // RENAME alloc_slice
-    pub fn store<T: Copy>(&self, items: &[T]) -> &'a [T] {
+    pub fn alloc_slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
         self.arena.get().alloc_slice_copy(items)
     }
 
@@ -91,7 +90,7 @@ impl<'a> Types<'a> {
 
     /// Returns a tuple type. `None` is a gap on the left of an assignment.
     pub fn tuple(&self, components: &[Option<Ty<'a>>]) -> Ty<'a> {
-        self.intern(TyKind::Tuple(self.store(components)))
+        self.intern(TyKind::Tuple(self.alloc_slice(components)))
     }
 
     /// Returns the type of a call with these results: a tuple, unless there is exactly one.
@@ -134,8 +133,7 @@ impl<'a> Types<'a> {
 
     /// Returns the type of an expression that accesses an element or field declared as `part`, in a
     /// container at `location`. A pointer is dereferenced implicitly.
-    // RENAME accessed_in
-    pub fn named_in(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
+    pub fn accessed_in(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
         if let TyKind::Pointer(inner) = *part {
             inner
         } else {
@@ -145,7 +143,7 @@ impl<'a> Types<'a> {
 
     /// Returns the type of a local variable that is initialized from such an element or field.
     pub fn read_from(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
-        self.as_pointer(self.named_in(part, location))
+        self.as_pointer(self.accessed_in(part, location))
     }
 
     /// Turns a type in storage or code into a pointer to it. Any other type is unchanged.
@@ -156,8 +154,7 @@ impl<'a> Types<'a> {
 
     /// Replaces each [`TyKind::Wrapper`] in `ty` by the type that it wraps. The fields of structs
     /// and the signatures of functions are not entered.
-    // RENAME erase_wrappers
-    pub fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
+    pub fn erase_wrappers(&self, ty: Ty<'a>) -> Ty<'a> {
         let may_hold_wrapper = |layer: Ty| {
             matches!(
                 *layer,
@@ -168,21 +165,23 @@ impl<'a> Types<'a> {
             TyKind::Tuple(components) => {
                 let erased: Vec<_> = components
                     .iter()
-                    .map(|component| component.map(|ty| self.bare(ty)))
+                    .map(|component| component.map(|ty| self.erase_wrappers(ty)))
                     .collect();
                 self.tuple(&erased)
             }
-            TyKind::Slice(inner) => self.intern(TyKind::Slice(self.bare(inner))),
+            TyKind::Slice(inner) => self.intern(TyKind::Slice(self.erase_wrappers(inner))),
             // Most types need no change, and returning early avoids the interner's lock.
             _ if !ty.layers().any(may_hold_wrapper) => ty,
-            TyKind::Wrapper { inner, .. } => self.bare(inner),
-            TyKind::Pointer(inner) => self.intern(TyKind::Pointer(self.bare(inner))),
+            TyKind::Wrapper { inner, .. } => self.erase_wrappers(inner),
+            TyKind::Pointer(inner) => self.intern(TyKind::Pointer(self.erase_wrappers(inner))),
             TyKind::Array {
                 element,
                 length,
                 location,
-            } => self.array(self.bare(element), length, location),
-            TyKind::Mapping { key, value } => self.mapping(self.bare(key), self.bare(value)),
+            } => self.array(self.erase_wrappers(element), length, location),
+            TyKind::Mapping { key, value } => {
+                self.mapping(self.erase_wrappers(key), self.erase_wrappers(value))
+            }
             _ => ty,
         }
     }

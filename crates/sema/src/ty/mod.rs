@@ -23,13 +23,13 @@ use ferrosol_source::FileId;
 use ferrosol_syntax::ast::{Mutability, NodeId};
 use ferrosol_target::U256;
 
-pub(crate) use self::bindings::{Bindings, TypeList};
+pub(crate) use self::bindings::{TypeBindings, TypeList};
 pub use self::builtin::Builtin;
-pub use self::callable::{Callable, CallableKind, Options};
+pub use self::callable::{Callable, CallableKind, GivenOptions};
 pub use self::interner::Types;
 pub(crate) use self::operators::is_bitwise;
-pub use self::operators::{Refusal, is_comparison, is_shift, operator_text};
-pub(crate) use self::properties::{ExpandedSize, Has, SizeBound, StructProperties};
+pub use self::operators::{OperatorAdvice, is_comparison, is_shift, operator_text};
+pub(crate) use self::properties::{ExpandedSize, SizeBound, StructProperties, TypeFlags};
 pub use self::rational::Rational;
 use crate::ids::{ContractId, EnumId, ParameterId, StructId, TraitId, ValueTypeId};
 
@@ -153,8 +153,7 @@ pub enum TyKind<'a> {
         value: Ty<'a>,
     },
     /// An enum with data, identified by the struct that represents it as a tuple in the ABI.
-    // RENAME DataEnum
-    Data(StructId),
+    DataEnum(StructId),
     /// A user-defined type over a reference type, or one with type arguments.
     Wrapper {
         /// The declaration of the type.
@@ -375,7 +374,7 @@ impl<'a> Ty<'a> {
     /// Whether a variable can be declared with the type.
     pub fn is_nameable(self) -> bool {
         self.is_value_type()
-            || matches!(*self, TyKind::Data(_) | TyKind::Parameter(_))
+            || matches!(*self, TyKind::DataEnum(_) | TyKind::Parameter(_))
             || (self.location().is_some() && !matches!(*self, TyKind::Slice(_)))
     }
 
@@ -388,10 +387,9 @@ impl<'a> Ty<'a> {
     }
 
     /// Like [`Self::innermost_struct`], but also finds the tuple struct of a data enum.
-    // RENAME innermost_aggregate
-    pub(crate) fn linked_struct(self) -> Option<StructId> {
+    pub(crate) fn innermost_aggregate(self) -> Option<StructId> {
         self.layers().find_map(|layer| match *layer {
-            TyKind::Struct(id, _) | TyKind::Data(id) => Some(id),
+            TyKind::Struct(id, _) | TyKind::DataEnum(id) => Some(id),
             _ => None,
         })
     }
@@ -427,7 +425,7 @@ impl<'a> Ty<'a> {
     pub fn fits_coder_v1(self, in_library: bool) -> bool {
         match *self.unwrapped() {
             _ if in_library && self.is_in_storage() => true,
-            TyKind::Struct(..) | TyKind::Data(_) => false,
+            TyKind::Struct(..) | TyKind::DataEnum(_) => false,
             TyKind::Array { element, .. } => {
                 element.fits_coder_v1(in_library) && !element.is_dynamically_sized()
             }

@@ -3,8 +3,7 @@
 use ferrosol_syntax::ast::BinaryOp;
 
 /// Advice for the message that rejects an operator. It is empty if the types explain enough.
-// RENAME OperatorAdvice
-pub type Refusal = &'static str;
+pub type OperatorAdvice = &'static str;
 
 /// Whether `op` is an equality or ordering test.
 pub fn is_comparison(op: BinaryOp) -> bool {

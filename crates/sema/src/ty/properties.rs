@@ -11,8 +11,7 @@ const LARGE_TYPE_SLOTS: u64 = 1 << 20;
 bitflags::bitflags! {
     /// What a type contains, at any depth.
     #[derive(Clone, Copy, Default, PartialEq)]
-    // RENAME TypeFlags
-    pub(crate) struct Has: u16 {
+    pub(crate) struct TypeFlags: u16 {
         /// A struct that refers to itself, directly or not.
         const CYCLE = 1;
         /// A data enum that contains such a cycle.
@@ -28,8 +27,7 @@ bitflags::bitflags! {
         /// A pointer to data in code.
         const CODE_POINTER = 1 << 6;
         /// Any other pointer, or a field that is declared with `memory`.
-        // RENAME NON_CODE_POINTER
-        const PASSING_POINTER = 1 << 7;
+        const NON_CODE_POINTER = 1 << 7;
         /// A type parameter.
         const TYPE_PARAMETER = 1 << 8;
         /// The error type, or an array length that has not been evaluated yet.
@@ -49,7 +47,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy)]
 pub(crate) struct StructProperties {
     /// What the fields contain.
-    pub flags: Has,
+    pub flags: TypeFlags,
     /// How much space a value takes.
     pub size: SizeBound,
     /// How long the struct's signature is.
@@ -85,7 +83,7 @@ impl SizeBound {
     /// Measures `ty`, and asks `of_struct` for the size of the struct in it.
     pub(crate) fn of(ty: Ty, of_struct: &mut dyn FnMut(StructId) -> SizeBound) -> SizeBound {
         match *ty.unwrapped() {
-            TyKind::Struct(id, _) | TyKind::Data(id) => of_struct(id),
+            TyKind::Struct(id, _) | TyKind::DataEnum(id) => of_struct(id),
             TyKind::Array {
                 element,
                 length: Some(length),

@@ -56,7 +56,7 @@ impl<'a> Rational<'a> {
         match U256::try_from(value.numer().magnitude()) {
             Ok(word) if value.is_integer() => Rational::integer(value.is_negative(), word),
             _ => {
-                let digits = |part: &BigInt| types.store(&part.magnitude().to_u32_digits());
+                let digits = |part: &BigInt| types.alloc_slice(&part.magnitude().to_u32_digits());
                 let magnitude = Magnitude::Digits {
                     numerator: digits(value.numer()),
                     denominator: digits(value.denom()),

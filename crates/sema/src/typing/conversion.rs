@@ -191,7 +191,7 @@ impl<'a> Declarations<'a> {
             (TyKind::Slice(array), _) => self.converts_explicitly(array, to),
             // `address(L)` is the address of the library `L`.
             (TyKind::TypeOf(named), ADDRESS) => {
-                matches!(*named, TyKind::Contract(id) if self.names_library(id))
+                matches!(*named, TyKind::Contract(id) if self.contract_is_library(id))
             }
             _ => false,
         }

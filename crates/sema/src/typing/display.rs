@@ -6,7 +6,7 @@ use ferrosol_target::{Opcode, Release, U256, keccak256};
 use num_bigint::BigInt;
 use num_traits::Signed;
 
-use crate::hir::{Builtin, Declarations, Definition, Enum, Scope, Struct, ValueType};
+use crate::hir::{Builtin, Declarations, Enum, Scope, Struct, TypeDefinition, ValueType};
 use crate::ty::{
     Callable, CallableKind, Location, Magic, NodeNumbers, Rational, Ty, TyKind, mutability_keyword,
 };
@@ -81,12 +81,12 @@ impl<'a> Declarations<'a> {
                 format!("{}fixed{bits}x{decimals}", if signed { "" } else { "u" })
             }
             TyKind::FixedBytes(size) => format!("bytes{size}"),
-            TyKind::Contract(id) if self.names_library(id) => {
+            TyKind::Contract(id) if self.contract_is_library(id) => {
                 format!("library {}", self.contracts[id].name)
             }
             TyKind::Contract(id) => format!("contract {}", self.contracts[id].name),
             TyKind::Super(id) => format!("contract super {}", self.contracts[id].name),
-            TyKind::Enum(_) | TyKind::Data(_) => format!("enum {}", self.canonical_name(ty)),
+            TyKind::Enum(_) | TyKind::DataEnum(_) => format!("enum {}", self.canonical_name(ty)),
             TyKind::Struct(..) => format!("struct {}", self.canonical_name(ty)),
             TyKind::UserValue(_) | TyKind::Wrapper { .. } => self.canonical_name(ty),
             TyKind::Pointer(target) => return self.type_string(target, true),
@@ -173,17 +173,17 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns the scope, the name and the syntax node of a type's declaration.
-    pub fn declaration_of(&self, definition: Definition) -> (Scope, &'a str, NodeId) {
+    pub fn declaration_of(&self, definition: TypeDefinition) -> (Scope, &'a str, NodeId) {
         match definition {
-            Definition::Struct(id) => {
+            TypeDefinition::Struct(id) => {
                 let Struct { scope, syntax, .. } = self.structs[id];
                 (scope, syntax.name.text, syntax.id)
             }
-            Definition::Enum(id) => {
+            TypeDefinition::Enum(id) => {
                 let Enum { scope, syntax, .. } = self.enums[id];
                 (scope, syntax.name.text, syntax.id)
             }
-            Definition::ValueType(id) => {
+            TypeDefinition::ValueType(id) => {
                 let ValueType { scope, syntax, .. } = self.value_types[id];
                 (scope, syntax.name.text, syntax.id)
             }
@@ -193,7 +193,7 @@ impl<'a> Declarations<'a> {
     /// Renders a declared type with its type arguments. Inference can build types whose text
     /// doubles at each level, so the deepest arguments are left out.
     fn declared_name(&self, ty: Ty<'a>, depth: u32) -> String {
-        let Some((definition, arguments)) = self.definition(ty) else {
+        let Some((definition, arguments)) = self.type_definition(ty) else {
             return self.canonical_name(ty);
         };
         let (scope, name, _) = self.declaration_of(definition);
@@ -216,7 +216,7 @@ impl<'a> Declarations<'a> {
         match *ty {
             TyKind::Address { .. } => "address".into(),
             TyKind::Contract(id) => self.contracts[id].name.into(),
-            _ if self.definition(ty).is_some() => self.declared_name(ty, 0),
+            _ if self.type_definition(ty).is_some() => self.declared_name(ty, 0),
             TyKind::Pointer(inner) => self.show(inner),
             TyKind::Function(_) => "function".into(),
             TyKind::Array {
@@ -258,7 +258,9 @@ impl<'a> Declarations<'a> {
             } => self.abi_name(element, in_library) + &brackets(length),
             TyKind::Contract(_) if !in_library => "address".into(),
             TyKind::Enum(_) if !in_library => "uint8".into(),
-            TyKind::Struct(id, _) | TyKind::Data(id) if !in_library && !self.is_recursive(id) => {
+            TyKind::Struct(id, _) | TyKind::DataEnum(id)
+                if !in_library && !self.is_recursive(id) =>
+            {
                 format!(
                     "({})",
                     join(self.fields(id), ",", |&field| self.abi_name(field, false))
@@ -294,11 +296,11 @@ impl<'a> Declarations<'a> {
                 };
                 declared(kind, contract.name, contract.file, contract.syntax.id)
             }
-            _ if let Some((definition, arguments)) = self.definition(ty) => {
+            _ if let Some((definition, arguments)) = self.type_definition(ty) => {
                 let kind = match definition {
-                    Definition::Struct(_) => "struct",
-                    Definition::Enum(_) => "enum",
-                    Definition::ValueType(_) => "userDefinedValueType",
+                    TypeDefinition::Struct(_) => "struct",
+                    TypeDefinition::Enum(_) => "enum",
+                    TypeDefinition::ValueType(_) => "userDefinedValueType",
                 };
                 let (scope, name, node) = self.declaration_of(definition);
                 let mut text = declared(kind, name, scope.file, node);

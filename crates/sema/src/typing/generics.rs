@@ -11,8 +11,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::hir::{Declarations, Definition, ValueTypeId};
-use crate::ty::{Bindings, Callable, FunctionType, Location, Ty, TyKind, TypeList};
+use crate::hir::{Declarations, TypeDefinition, ValueTypeId};
+use crate::ty::{Callable, FunctionType, Location, Ty, TyKind, TypeBindings, TypeList};
 
 /// A mapping from type parameters to type arguments.
 pub(crate) struct Substitution<'s, 'a> {
@@ -89,7 +89,7 @@ impl<'s, 'a> Substitution<'s, 'a> {
             .iter()
             .map(|&ty| self.apply(declarations, ty))
             .collect();
-        declarations.types.store(&substituted)
+        declarations.types.alloc_slice(&substituted)
     }
 
     /// Replaces the type parameters in a part of a container. An argument that is neither in memory
@@ -139,8 +139,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns the [`TyKind::Wrapper`] for the user-defined type `id` with these type arguments.
-    // RENAME wrapper_type
-    pub(crate) fn wrapper(
+    pub(crate) fn wrapper_type(
         &self,
         id: ValueTypeId,
         arguments: &[Ty<'a>],
@@ -161,27 +160,26 @@ impl<'a> Declarations<'a> {
         } else {
             types.intern(TyKind::Wrapper {
                 id,
-                arguments: types.store(&arguments),
+                arguments: types.alloc_slice(&arguments),
                 inner,
             })
         }
     }
 
     /// Returns the declaration of a struct, enum or user-defined type, with its type arguments.
-    // RENAME type_definition
-    pub fn definition(&self, ty: Ty<'a>) -> Option<(Definition, &'a [Ty<'a>])> {
+    pub fn type_definition(&self, ty: Ty<'a>) -> Option<(TypeDefinition, &'a [Ty<'a>])> {
         Some(match *ty {
             TyKind::Struct(id, _) => (
-                Definition::Struct(self.structs[id].declared),
+                TypeDefinition::Struct(self.structs[id].declared),
                 self.structs[id].arguments,
             ),
-            TyKind::Data(tuple) => (
-                Definition::Enum(self.structs[tuple].enumeration?),
+            TyKind::DataEnum(tuple) => (
+                TypeDefinition::Enum(self.structs[tuple].owning_enum?),
                 self.structs[tuple].arguments,
             ),
-            TyKind::Enum(id) => (Definition::Enum(id), &[]),
-            TyKind::UserValue(id) => (Definition::ValueType(id), &[]),
-            TyKind::Wrapper { id, arguments, .. } => (Definition::ValueType(id), arguments),
+            TyKind::Enum(id) => (TypeDefinition::Enum(id), &[]),
+            TyKind::UserValue(id) => (TypeDefinition::ValueType(id), &[]),
+            TyKind::Wrapper { id, arguments, .. } => (TypeDefinition::ValueType(id), arguments),
             _ => return None,
         })
     }
@@ -191,7 +189,7 @@ impl<'a> Declarations<'a> {
         match *ty {
             TyKind::Array { element: inner, .. } | TyKind::Pointer(inner) => [inner][..].into(),
             TyKind::Mapping { key, value } => [key, value][..].into(),
-            _ => match self.definition(ty) {
+            _ => match self.type_definition(ty) {
                 Some((_, arguments)) => arguments.into(),
                 None => TypeList::new(),
             },
@@ -215,25 +213,24 @@ impl<'a> Declarations<'a> {
             } => types.array(changed(&[element])[0], length, location),
             TyKind::Struct(id, _) if let arguments @ [_, ..] = self.structs[id].arguments => types
                 .intern(TyKind::Struct(
-                    self.instance(id, changed(arguments)),
+                    self.struct_instance(id, changed(arguments)),
                     location,
                 )),
-            TyKind::Data(id) => types.intern(TyKind::Data(
-                self.instance(id, changed(self.structs[id].arguments)),
+            TyKind::DataEnum(id) => types.intern(TyKind::DataEnum(
+                self.struct_instance(id, changed(self.structs[id].arguments)),
             )),
             TyKind::Wrapper {
                 id,
                 arguments: arguments @ [_, ..],
                 ..
-            } => self.wrapper(id, &changed(arguments), location),
+            } => self.wrapper_type(id, &changed(arguments), location),
             _ => ty,
         }
     }
 
     /// Gives a written type its location. A part that is written with the location of its container
     /// is held inline rather than through a pointer.
-    // RENAME place_at
-    pub(crate) fn place(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
+    pub(crate) fn place_at(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
         let ty = self.types.with_location(ty, location);
         if self.has_next {
             self.map_parts(ty, |part, container| self.place_part(part, container))
@@ -248,14 +245,13 @@ impl<'a> Declarations<'a> {
             TyKind::Pointer(inner) if inner.location().is_some_and(|own| container.holds(own)) => {
                 inner
             }
-            _ => self.place(part, container.of_parts()),
+            _ => self.place_at(part, container.of_parts()),
         }
     }
 
     /// Pairs the corresponding parts of two types, as they would be read from the location of
     /// `pattern`. Returns `None` if the types have different constructors.
-    // RENAME zip_parts
-    pub(crate) fn pair_parts(
+    pub(crate) fn zip_parts(
         &self,
         pattern: Ty<'a>,
         ty: Ty<'a>,
@@ -269,7 +265,7 @@ impl<'a> Declarations<'a> {
             (TyKind::Tuple(_), TyKind::Tuple(_))
             | (TyKind::Mapping { .. }, TyKind::Mapping { .. }) => true,
             (TyKind::Array { length: a, .. }, TyKind::Array { length: b, .. }) => a == b,
-            _ => self.definition(pattern)?.0 == self.definition(ty)?.0,
+            _ => self.type_definition(pattern)?.0 == self.type_definition(ty)?.0,
         };
         if !is_same_constructor {
             return None;
@@ -303,31 +299,30 @@ impl<'a> Declarations<'a> {
     }
 
     /// Binds each type parameter inside `pattern` to the type at the same position in `ty`.
-    pub(crate) fn bind_within(&self, pattern: Ty<'a>, ty: Ty<'a>, bindings: &mut Bindings<'a>) {
-        let Some(pairs) = self.pair_parts(pattern, ty) else {
+    pub(crate) fn bind_within(&self, pattern: Ty<'a>, ty: Ty<'a>, bindings: &mut TypeBindings<'a>) {
+        let Some(pairs) = self.zip_parts(pattern, ty) else {
             return;
         };
         for (pattern, ty) in pairs {
             if ty.is_nameable() {
-                bindings.offer(pattern, ty);
+                bindings.bind_if_free(pattern, ty);
                 self.bind_within(pattern, ty, bindings);
             }
         }
     }
 
     /// Returns the arguments for `parameters` that make `pattern` equal to `ty`, if there are any.
-    // RENAME match_pattern
-    pub(crate) fn fit(
+    pub(crate) fn match_pattern(
         &self,
         pattern: Ty<'a>,
         parameters: &'a [Ty<'a>],
         ty: Ty<'a>,
     ) -> Option<TypeList<'a>> {
-        let mut bindings = Bindings::new(parameters);
-        bindings.offer(pattern, ty);
+        let mut bindings = TypeBindings::new(parameters);
+        bindings.bind_if_free(pattern, ty);
         self.bind_within(pattern, ty, &mut bindings);
         bindings
-            .complete()
+            .to_arguments()
             .filter(|arguments| self.substitute(pattern, parameters, arguments) == ty)
     }
 }

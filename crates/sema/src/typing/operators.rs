@@ -3,13 +3,15 @@
 use ferrosol_syntax::ast::{BinaryOp, UnaryOp};
 
 use crate::hir::Declarations;
-use crate::ty::{Location, Rational, Refusal, Ty, TyKind, is_bitwise, is_comparison, is_shift};
+use crate::ty::{
+    Location, OperatorAdvice, Rational, Ty, TyKind, is_bitwise, is_comparison, is_shift,
+};
 
-const NO_ADVICE: Refusal = "";
+const NO_ADVICE: OperatorAdvice = "";
 
 impl<'a> Declarations<'a> {
     /// Returns the result type of a built-in unary operator, or advice if it does not apply.
-    pub fn unary_result(&self, op: UnaryOp, operand: Ty<'a>) -> Result<Ty<'a>, Refusal> {
+    pub fn unary_result(&self, op: UnaryOp, operand: Ty<'a>) -> Result<Ty<'a>, OperatorAdvice> {
         match (op, *operand) {
             (_, TyKind::Error) => Ok(operand),
             (_, TyKind::Rational { value, .. }) => value
@@ -29,7 +31,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Checks that `delete` can reset a place of this type to zero.
-    fn check_deletable(&self, operand: Ty<'a>) -> Result<(), Refusal> {
+    fn check_deletable(&self, operand: Ty<'a>) -> Result<(), OperatorAdvice> {
         if matches!(*operand.unwrapped(), TyKind::Mapping { .. }) {
             return Err("A mapping does not know its keys: delete them one by one.");
         }
@@ -37,7 +39,7 @@ impl<'a> Declarations<'a> {
             return Err("A linear value must be used. Pass it on.");
         }
         match *operand {
-            TyKind::Data(_) => return Ok(()),
+            TyKind::DataEnum(_) => return Ok(()),
             TyKind::UserValue(_) => return Err("Assign a wrapped zero instead."),
             _ => {}
         }
@@ -63,7 +65,7 @@ impl<'a> Declarations<'a> {
         op: BinaryOp,
         left: Ty<'a>,
         right: Ty<'a>,
-    ) -> Result<Ty<'a>, Refusal> {
+    ) -> Result<Ty<'a>, OperatorAdvice> {
         let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
         let is_logical = matches!(op, BinaryOp::And | BinaryOp::Or);
         let applies = match (*left, *right) {
@@ -110,7 +112,7 @@ impl<'a> Declarations<'a> {
         value: Rational<'a>,
         left: Ty<'a>,
         right: Ty<'a>,
-    ) -> Result<Ty<'a>, Refusal> {
+    ) -> Result<Ty<'a>, OperatorAdvice> {
         match *right {
             TyKind::Rational { .. } if is_comparison(op) => {
                 let left = self.mobile_type(left).ok_or(NO_ADVICE)?;
@@ -140,7 +142,7 @@ impl<'a> Declarations<'a> {
 }
 
 /// Checks the right operand of a shift or a power.
-fn check_shift_or_exponent(op: BinaryOp, count: Ty) -> Result<(), Refusal> {
+fn check_shift_or_exponent(op: BinaryOp, count: Ty) -> Result<(), OperatorAdvice> {
     match *count {
         _ if op == BinaryOp::UnsignedShr => Err("Use `>>`, which is logical on unsigned types."),
         TyKind::Int { signed: false, .. } => Ok(()),

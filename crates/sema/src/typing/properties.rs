@@ -23,8 +23,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::hir::{Declarations, Struct, StructId};
 use crate::ty::{
-    CallKind, ExpandedSize, FunctionType, Has, Location, PENDING_LENGTH, SizeBound,
-    StructProperties, Ty, TyKind,
+    CallKind, ExpandedSize, FunctionType, Location, PENDING_LENGTH, SizeBound, StructProperties,
+    Ty, TyKind, TypeFlags,
 };
 
 /// No object in memory or calldata may have this many bytes.
@@ -38,8 +38,7 @@ const MAX_ABI_DEPTH: u32 = 255;
 const TOO_LARGE_FOR_ABI: ErrorCode = code::INVALID_FOR_DATA_LOCATION;
 
 /// The reason why a type cannot cross the ABI.
-// RENAME AbiError
-pub struct AbiFault {
+pub struct AbiError {
     /// `None` if solc has this error too. Its code then depends on where the type is used.
     pub code: Option<ErrorCode>,
     /// An explanation for the message.
@@ -47,45 +46,47 @@ pub struct AbiFault {
 }
 
 /// Returns the flags of one layer of a type, without regard to its size or to the layers within it.
-fn own_flags(layer: Ty) -> Has {
+fn own_flags(layer: Ty) -> TypeFlags {
     match *layer {
         TyKind::Mapping { key, .. } => {
             let is_hashable = key.is_value_type()
                 || key.unwrapped().is_byte_string()
                 || matches!(*key, TyKind::Parameter(_) | TyKind::Error);
             if is_hashable {
-                Has::MAPPING
+                TypeFlags::MAPPING
             } else {
-                Has::MAPPING | Has::BAD_KEY
+                TypeFlags::MAPPING | TypeFlags::BAD_KEY
             }
         }
         TyKind::Function(FunctionType {
             kind: CallKind::Internal,
             ..
-        }) => Has::INTERNAL_FUNCTION,
-        TyKind::Pointer(inner) if inner.is_in_code() => Has::POINTER | Has::CODE_POINTER,
-        TyKind::Pointer(_) => Has::POINTER | Has::PASSING_POINTER,
-        TyKind::Parameter(_) => Has::TYPE_PARAMETER,
-        TyKind::Data(_) => Has::DATA_ENUM,
+        }) => TypeFlags::INTERNAL_FUNCTION,
+        TyKind::Pointer(inner) if inner.is_in_code() => {
+            TypeFlags::POINTER | TypeFlags::CODE_POINTER
+        }
+        TyKind::Pointer(_) => TypeFlags::POINTER | TypeFlags::NON_CODE_POINTER,
+        TyKind::Parameter(_) => TypeFlags::TYPE_PARAMETER,
+        TyKind::DataEnum(_) => TypeFlags::DATA_ENUM,
         TyKind::Error
         | TyKind::Array {
             length: Some(PENDING_LENGTH),
             ..
-        } => Has::UNKNOWN,
-        _ if layer.is_dynamically_sized() => Has::DYNAMIC_SIZE,
-        _ => Has::empty(),
+        } => TypeFlags::UNKNOWN,
+        _ if layer.is_dynamically_sized() => TypeFlags::DYNAMIC_SIZE,
+        _ => TypeFlags::empty(),
     }
 }
 
 /// Returns the flags of all layers of a type, but not those of the fields of its struct.
-fn flags_of_layers(ty: Ty, size_of: &mut dyn FnMut(StructId) -> SizeBound) -> Has {
-    let mut flags = Has::empty();
+fn flags_of_layers(ty: Ty, size_of: &mut dyn FnMut(StructId) -> SizeBound) -> TypeFlags {
+    let mut flags = TypeFlags::empty();
     let mut is_in_static_array = false;
     for layer in ty.layers() {
         flags |= own_flags(layer);
         // An element is no larger than its static array, which has already been measured.
         if !is_in_static_array && SizeBound::of(layer, size_of).is_large() {
-            flags |= Has::LARGE_PART;
+            flags |= TypeFlags::LARGE_PART;
         }
         is_in_static_array =
             matches!(*layer, TyKind::Array { length: Some(length), .. } if !length.is_zero());
@@ -97,7 +98,7 @@ fn flags_of_layers(ty: Ty, size_of: &mut dyn FnMut(StructId) -> SizeBound) -> Ha
 struct StructGraph {
     structs: IndexSet<StructId, FxBuildHasher>,
     /// The flags that are known so far for each node.
-    flags: Vec<Has>,
+    flags: Vec<TypeFlags>,
     /// For each node, the nodes that mention it, once for each field that does.
     users: Vec<Vec<usize>>,
     /// For each node, how many of the nodes that it mentions are not sorted yet. After sorting,
@@ -116,8 +117,7 @@ fn is_declared_in_memory(name: &TypeName) -> bool {
 
 impl<'a> Declarations<'a> {
     /// Computes and caches the properties of these structs and of all that they reach.
-    // RENAME compute_struct_properties
-    pub(crate) fn learn_facts(&self, roots: impl Iterator<Item = StructId>) {
+    pub(crate) fn compute_struct_properties(&self, roots: impl Iterator<Item = StructId>) {
         let mut sizes = FxHashMap::default();
         let mut graph = self.build_struct_graph(roots, &mut sizes);
         let expanded = self.expand_in_topological_order(&mut graph);
@@ -150,7 +150,7 @@ impl<'a> Declarations<'a> {
             for used in self
                 .fields(id)
                 .iter()
-                .filter_map(|field| field.linked_struct())
+                .filter_map(|field| field.innermost_aggregate())
             {
                 match self.structs[used].properties.get() {
                     Some(known) => own |= known.flags,
@@ -175,13 +175,17 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns the flags of a struct's own fields, without those of the structs that they mention.
-    fn flags_of_fields(&self, id: StructId, sizes: &mut FxHashMap<StructId, SizeBound>) -> Has {
-        let mut flags = Has::empty();
+    fn flags_of_fields(
+        &self,
+        id: StructId,
+        sizes: &mut FxHashMap<StructId, SizeBound>,
+    ) -> TypeFlags {
+        let mut flags = TypeFlags::empty();
         for &field in self.fields(id) {
             flags |= flags_of_layers(field, &mut |inner| self.struct_size(inner, sizes));
         }
         let Struct {
-            enumeration,
+            owning_enum: enumeration,
             syntax,
             ..
         } = self.structs[id];
@@ -191,7 +195,7 @@ impl<'a> Declarations<'a> {
                 .iter()
                 .any(|field| is_declared_in_memory(field.ty))
         {
-            flags |= Has::PASSING_POINTER;
+            flags |= TypeFlags::NON_CODE_POINTER;
         }
         flags
     }
@@ -225,14 +229,14 @@ impl<'a> Declarations<'a> {
         while let Some(node) = worklist.pop() {
             let mut flags = graph.flags[node];
             if graph.unsorted[node] > 0 {
-                flags |= Has::CYCLE;
+                flags |= TypeFlags::CYCLE;
             }
-            if self.structs[graph.structs[node]].enumeration.is_some() {
-                if flags.contains(Has::CYCLE) {
-                    flags |= Has::RECURSIVE_ENUM;
+            if self.structs[graph.structs[node]].owning_enum.is_some() {
+                if flags.contains(TypeFlags::CYCLE) {
+                    flags |= TypeFlags::RECURSIVE_ENUM;
                 }
-                if flags.contains(Has::MAPPING) {
-                    flags |= Has::MAPPING_IN_ENUM;
+                if flags.contains(TypeFlags::MAPPING) {
+                    flags |= TypeFlags::MAPPING_IN_ENUM;
                 }
             }
             graph.flags[node] = flags;
@@ -253,7 +257,10 @@ impl<'a> Declarations<'a> {
     ) -> ExpandedSize {
         let mut total = ExpandedSize::default();
         for field in self.fields(id) {
-            let inner = field.linked_struct().map(&of_struct).unwrap_or_default();
+            let inner = field
+                .innermost_aggregate()
+                .map(&of_struct)
+                .unwrap_or_default();
             total.fields = total.fields.saturating_add(inner.fields).saturating_add(1);
             total.depth = total.depth.max(inner.depth + 1);
         }
@@ -292,7 +299,7 @@ impl<'a> Declarations<'a> {
         if let Some(&known) = self.structs[id].properties.get() {
             return known;
         }
-        self.learn_facts(std::iter::once(id));
+        self.compute_struct_properties(std::iter::once(id));
         self.properties(id)
     }
 
@@ -301,10 +308,9 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns what the type contains, at any depth.
-    // RENAME type_flags
-    pub(crate) fn has(&self, ty: Ty<'a>) -> Has {
+    pub(crate) fn type_flags(&self, ty: Ty<'a>) -> TypeFlags {
         let flags = flags_of_layers(ty, &mut |id| self.properties(id).size);
-        match ty.linked_struct() {
+        match ty.innermost_aggregate() {
             Some(id) => flags | self.properties(id).flags,
             None => flags,
         }
@@ -312,22 +318,22 @@ impl<'a> Declarations<'a> {
 
     /// Whether the struct mentions itself, or a struct that does.
     pub fn is_recursive(&self, id: StructId) -> bool {
-        self.properties(id).flags.contains(Has::CYCLE)
+        self.properties(id).flags.contains(TypeFlags::CYCLE)
     }
 
     /// Whether the type is a mapping or holds one.
     pub fn contains_mapping(&self, ty: Ty<'a>) -> bool {
-        self.has(ty).contains(Has::MAPPING)
+        self.type_flags(ty).contains(TypeFlags::MAPPING)
     }
 
     /// Whether the type is an enum with data or holds one.
     pub fn contains_data_enum(&self, ty: Ty<'a>) -> bool {
-        self.has_next && self.has(ty).contains(Has::DATA_ENUM)
+        self.has_next && self.type_flags(ty).contains(TypeFlags::DATA_ENUM)
     }
 
     /// Whether the ABI encodes the type behind an offset.
     pub fn is_dynamically_encoded(&self, ty: Ty<'a>) -> bool {
-        self.has(ty).contains(Has::DYNAMIC_SIZE)
+        self.type_flags(ty).contains(TypeFlags::DYNAMIC_SIZE)
     }
 
     /// Returns an upper bound on the slots that the type takes in storage. `None` means 2^256 or
@@ -338,10 +344,9 @@ impl<'a> Declarations<'a> {
 
     /// Returns the reason why the type cannot cross the ABI, if there is one. A library may also
     /// take storage pointers, which it receives as slot numbers.
-    // RENAME abi_error
-    pub fn abi_fault(&self, ty: Ty<'a>, in_library: bool) -> Option<AbiFault> {
-        let error = |code, reason| Some(AbiFault { code, reason });
-        let flags = self.has(ty);
+    pub fn abi_error(&self, ty: Ty<'a>, in_library: bool) -> Option<AbiError> {
+        let error = |code, reason| Some(AbiError { code, reason });
+        let flags = self.type_flags(ty);
         let by_pointer = in_library && ty.is_in_storage();
 
         // Only the first reason that applies is reported.
@@ -354,44 +359,44 @@ impl<'a> Declarations<'a> {
                 "A linear value cannot leave the contract. Unwrap it first.",
             );
         }
-        if flags.contains(Has::POINTER) && !by_pointer {
+        if flags.contains(TypeFlags::POINTER) && !by_pointer {
             return error(
                 Some(code::POINTER_ENCODED),
                 "A pointer means nothing outside its contract. Copy what it points to into memory.",
             );
         }
-        if flags.contains(Has::TYPE_PARAMETER) {
+        if flags.contains(TypeFlags::TYPE_PARAMETER) {
             return error(
                 Some(code::TYPE_PARAMETER_ENCODED),
                 "A type parameter may stand for something without an encoding. Encode it in a function of a trait.",
             );
         }
-        if flags.contains(Has::RECURSIVE_ENUM) {
+        if flags.contains(TypeFlags::RECURSIVE_ENUM) {
             return error(
                 Some(code::RECURSIVE_ENUM_IN_STORAGE),
                 "A recursive enum has no encoding. Flatten it into an array first.",
             );
         }
-        if flags.contains(Has::CYCLE) && !by_pointer {
+        if flags.contains(TypeFlags::CYCLE) && !by_pointer {
             return error(
                 None,
                 "A recursive struct has no encoding; only a library can take one, as a storage pointer.",
             );
         }
-        if flags.contains(Has::MAPPING) && !in_library {
+        if flags.contains(TypeFlags::MAPPING) && !in_library {
             return error(
                 None,
                 "A mapping has no encoding; only internal and library functions can take one.",
             );
         }
-        if flags.contains(Has::INTERNAL_FUNCTION) {
+        if flags.contains(TypeFlags::INTERNAL_FUNCTION) {
             return error(
                 None,
                 "An internal function means nothing outside its contract.",
             );
         }
 
-        let expanded = self.properties(ty.linked_struct()?).expanded;
+        let expanded = self.properties(ty.innermost_aggregate()?).expanded;
         if (expanded.fields > MAX_ABI_FIELDS || expanded.depth > MAX_ABI_DEPTH) && !by_pointer {
             return error(
                 Some(TOO_LARGE_FOR_ABI),
@@ -402,8 +407,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns the reason why the type is too large for `location`, if it is.
-    // RENAME size_error
-    pub fn size_fault(&self, ty: Ty<'a>, location: Location) -> Option<&'static str> {
+    pub fn size_error(&self, ty: Ty<'a>, location: Location) -> Option<&'static str> {
         if matches!(location, Location::Storage { .. }) && self.has_part_without_layout(ty) {
             return Some("A part of it needs more slots than storage has.");
         }
@@ -411,7 +415,7 @@ impl<'a> Declarations<'a> {
             TyKind::Array { ref element, .. } if matches!(**element, TyKind::Array { .. }) => {
                 std::slice::from_ref(element)
             }
-            TyKind::Struct(id, _) | TyKind::Data(id) => self.fields(id),
+            TyKind::Struct(id, _) | TyKind::DataEnum(id) => self.fields(id),
             _ => &[],
         };
         let parts = self.large_parts(ty, inner);
@@ -493,7 +497,7 @@ impl<'a> Declarations<'a> {
             | TyKind::Mapping {
                 value: ref inner, ..
             } => std::slice::from_ref(inner),
-            TyKind::Struct(id, _) | TyKind::Data(id) => self.fields(id),
+            TyKind::Struct(id, _) | TyKind::DataEnum(id) => self.fields(id),
             _ => &[],
         };
         let mut parts = self.large_parts(ty, inner);
@@ -504,7 +508,7 @@ impl<'a> Declarations<'a> {
     /// Returns the distinct types that are large or hold something large, among `ty` and the types
     /// that `inner` reaches from it.
     fn large_parts(&self, ty: Ty<'a>, inner: impl Fn(Ty<'a>) -> &'a [Ty<'a>]) -> Vec<Ty<'a>> {
-        let has_large_part = |part| self.has(part).contains(Has::LARGE_PART);
+        let has_large_part = |part| self.type_flags(part).contains(TypeFlags::LARGE_PART);
         if ty.location().is_none() || !has_large_part(ty) {
             return Vec::new();
         }

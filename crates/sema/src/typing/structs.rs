@@ -6,8 +6,7 @@ use crate::ty::{Location, Ty, TyKind};
 impl<'a> Declarations<'a> {
     /// Returns the instance of a generic struct with these type arguments. `generic` may be the
     /// declared struct or any instance of it.
-    // RENAME struct_instance
-    pub(crate) fn instance(
+    pub(crate) fn struct_instance(
         &self,
         generic: StructId,
         arguments: impl IntoIterator<Item = Ty<'a>>,
@@ -21,7 +20,7 @@ impl<'a> Declarations<'a> {
             return declared;
         }
         self.structs
-            .intern_instance(declared, self.types.store(&arguments))
+            .intern_instance(declared, self.types.alloc_slice(&arguments))
     }
 
     /// Returns the field types of a struct in storage.
@@ -39,7 +38,7 @@ impl<'a> Declarations<'a> {
                 self.types.as_part_of(field, Location::STORED)
             };
             let substituted: Vec<Ty> = fields.iter().map(substitute).collect();
-            self.types.store(&substituted)
+            self.types.alloc_slice(&substituted)
         })
     }
 
@@ -47,17 +46,17 @@ impl<'a> Declarations<'a> {
     pub fn variants(&self, tuple: StructId) -> impl ExactSizeIterator<Item = StructId> {
         let tuple = &self.structs[tuple];
         let declared = tuple
-            .enumeration
+            .owning_enum
             .map_or(&[][..], |id| &self.enums[id].variants);
         declared
             .iter()
-            .map(|&variant| self.instance(variant, tuple.arguments.iter().copied()))
+            .map(|&variant| self.struct_instance(variant, tuple.arguments.iter().copied()))
     }
 
     /// Returns the types of the variables that a pattern binds to the fields of a variant. A member
     /// of a plain enum has none.
     pub(crate) fn variant_fields(&self, ty: Ty<'a>, tag: usize) -> Vec<Ty<'a>> {
-        let TyKind::Data(tuple) = *ty else {
+        let TyKind::DataEnum(tuple) = *ty else {
             return Vec::new();
         };
         let Some(variant) = self.variants(tuple).nth(tag) else {

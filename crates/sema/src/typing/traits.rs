@@ -16,8 +16,8 @@
 use ferrosol_syntax::ast::BinaryOp;
 use rustc_hash::FxHashMap;
 
-use crate::hir::{Declarations, Definition, FunctionId, ImplId, Provided, Scope, TraitId};
-use crate::ty::{Bindings, Ty, TyKind, is_comparison, operator_text};
+use crate::hir::{BuiltinTrait, Declarations, FunctionId, ImplId, Scope, TraitId, TypeDefinition};
+use crate::ty::{Ty, TyKind, TypeBindings, is_comparison, operator_text};
 
 /// Unification has no occurs check, so this limit makes it terminate. It is deeper than any type
 /// that can be instantiated.
@@ -39,8 +39,7 @@ pub(crate) struct TraitSolver<'s, 'a> {
 
 impl<'a> Declarations<'a> {
     /// Creates a solver with an empty cache.
-    // RENAME trait_solver
-    pub(crate) fn solver(&self) -> TraitSolver<'_, 'a> {
+    pub(crate) fn trait_solver(&self) -> TraitSolver<'_, 'a> {
         TraitSolver {
             declarations: self,
             known: FxHashMap::default(),
@@ -48,18 +47,17 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns the scope that declares a struct, enum or user-defined type.
-    // RENAME declaring_scope
-    pub(crate) fn home_of(&self, ty: Ty<'a>) -> Option<Scope> {
-        let (definition, _) = self.definition(ty)?;
+    pub(crate) fn declaring_scope(&self, ty: Ty<'a>) -> Option<Scope> {
+        let (definition, _) = self.type_definition(ty)?;
         let (scope, ..) = self.declaration_of(definition);
         Some(scope)
     }
 
     /// Whether the type is declared `linear`, so that each value must be used exactly once.
     pub(crate) fn is_linear(&self, ty: Ty<'a>) -> bool {
-        match self.definition(ty) {
-            Some((Definition::Enum(id), _)) => self.enums[id].syntax.is_linear,
-            Some((Definition::ValueType(id), _)) => self.value_types[id].syntax.is_linear,
+        match self.type_definition(ty) {
+            Some((TypeDefinition::Enum(id), _)) => self.enums[id].syntax.is_linear,
+            Some((TypeDefinition::ValueType(id), _)) => self.value_types[id].syntax.is_linear,
             _ => false,
         }
     }
@@ -72,7 +70,7 @@ impl<'a> Declarations<'a> {
         arity: usize,
     ) -> impl Iterator<Item = FunctionId> {
         let bound = self
-            .definition(ty)
+            .type_definition(ty)
             .and_then(|(definition, _)| self.operators.get(&definition))
             .into_iter()
             .flatten();
@@ -109,16 +107,14 @@ impl<'a> Declarations<'a> {
     }
 
     /// Whether the bounds of a type parameter imply the given built-in trait.
-    // RENAME has_builtin_bound
-    pub(crate) fn is_provided(&self, parameter: Ty<'a>, provided: Provided) -> bool {
+    pub(crate) fn has_builtin_bound(&self, parameter: Ty<'a>, provided: BuiltinTrait) -> bool {
         self.all_bounds(parameter)
             .into_iter()
-            .any(|id| self.traits[id].provided == Some(provided))
+            .any(|id| self.traits[id].builtin == Some(provided))
     }
 
     /// Whether some type matches both patterns. Bounds are ignored.
-    // RENAME patterns_overlap
-    pub(crate) fn overlap(&self, a: Ty<'a>, b: Ty<'a>) -> bool {
+    pub(crate) fn patterns_overlap(&self, a: Ty<'a>, b: Ty<'a>) -> bool {
         self.unify(a, b, &mut FxHashMap::default(), 0)
     }
 
@@ -148,10 +144,10 @@ impl<'a> Declarations<'a> {
         }
 
         // A declared type without arguments unifies only with itself.
-        if a.location() != b.location() || matches!(self.definition(a), Some((_, []))) {
+        if a.location() != b.location() || matches!(self.type_definition(a), Some((_, []))) {
             return false;
         }
-        let Some(mut pairs) = self.pair_parts(a, b) else {
+        let Some(mut pairs) = self.zip_parts(a, b) else {
             return false;
         };
         pairs.all(|(a, b)| self.unify(a, b, bound, depth + 1))
@@ -160,8 +156,7 @@ impl<'a> Declarations<'a> {
 
 impl<'a> TraitSolver<'_, 'a> {
     /// Whether `ty` implements the trait.
-    // RENAME implements
-    pub(crate) fn has(&mut self, ty: Ty<'a>, id: TraitId) -> bool {
+    pub(crate) fn implements(&mut self, ty: Ty<'a>, id: TraitId) -> bool {
         let declarations = self.declarations;
         let declared = &self.declarations.traits[id];
         if let Some(&known) = self.known.get(&(ty, id)) {
@@ -169,12 +164,14 @@ impl<'a> TraitSolver<'_, 'a> {
         }
         // This provisional answer is what a cyclic goal sees.
         self.known.insert((ty, id), false);
-        let holds = match declared.provided {
+        let holds = match declared.builtin {
             _ if ty.is_error() || declarations.all_bounds(ty).contains(&id) => true,
-            Some(Provided::Value) => ty.is_value_type(),
-            Some(Provided::Operator(op)) => {
+            Some(BuiltinTrait::Value) => ty.is_value_type(),
+            Some(BuiltinTrait::Operator(op)) => {
                 self.find_operator(ty, op).is_some()
-                    && self.unmet(declared.type_parameters, &[ty]).is_none()
+                    && self
+                        .first_unmet_bound(declared.type_parameters, &[ty])
+                        .is_none()
             }
             None => self.find_impl(ty, id).is_some(),
         };
@@ -183,8 +180,7 @@ impl<'a> TraitSolver<'_, 'a> {
     }
 
     /// Returns the first argument that does not satisfy a bound of its parameter, with that bound.
-    // RENAME first_unmet_bound
-    pub(crate) fn unmet(
+    pub(crate) fn first_unmet_bound(
         &mut self,
         parameters: &[Ty<'a>],
         arguments: &[Ty<'a>],
@@ -192,7 +188,7 @@ impl<'a> TraitSolver<'_, 'a> {
         let declarations = self.declarations;
         for (&parameter, &argument) in parameters.iter().zip(arguments) {
             for &bound in declarations.bounds(parameter) {
-                if !self.has(argument, bound) {
+                if !self.implements(argument, bound) {
                     return Some((argument, bound));
                 }
             }
@@ -206,10 +202,12 @@ impl<'a> TraitSolver<'_, 'a> {
         for &impl_id in &declarations.traits[id].impls {
             let candidate = &declarations.impls[impl_id];
             if let Some(arguments) =
-                declarations.fit(candidate.target, candidate.type_parameters, ty)
-                && self.unmet(candidate.type_parameters, &arguments).is_none()
+                declarations.match_pattern(candidate.target, candidate.type_parameters, ty)
+                && self
+                    .first_unmet_bound(candidate.type_parameters, &arguments)
+                    .is_none()
             {
-                return Some((impl_id, declarations.types.store(&arguments)));
+                return Some((impl_id, declarations.types.alloc_slice(&arguments)));
             }
         }
         None
@@ -230,9 +228,9 @@ impl<'a> TraitSolver<'_, 'a> {
         };
 
         let function = &declarations.functions[id];
-        let mut bindings = Bindings::new(function.type_parameters);
+        let mut bindings = TypeBindings::new(function.type_parameters);
         declarations.bind_within(function.parameters[0], ty, &mut bindings);
-        let arguments = bindings.complete()?;
+        let arguments = bindings.to_arguments()?;
 
         let instantiate = |&pattern: &Ty<'a>| {
             declarations.substitute(pattern, function.type_parameters, &arguments)
@@ -242,10 +240,15 @@ impl<'a> TraitSolver<'_, 'a> {
         let result = if is_comparison(op) { Ty::BOOL } else { ty };
         let applies = parameters.all(|parameter| declarations.converts_implicitly(ty, parameter))
             && returns.eq([result])
-            && self.unmet(function.type_parameters, &arguments).is_none();
+            && self
+                .first_unmet_bound(function.type_parameters, &arguments)
+                .is_none();
         if !applies {
             return None;
         }
-        Some(OperatorImpl::Call(id, declarations.types.store(&arguments)))
+        Some(OperatorImpl::Call(
+            id,
+            declarations.types.alloc_slice(&arguments),
+        ))
     }
 }

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::Surroundings;
 use crate::hir::yul::{FuncId, Function, VarId};
-use crate::report::Entry;
+use crate::report::DiagnosticBuilder;
 
 /// What a Yul declaration binds its name to.
 #[derive(Clone, Copy)]
@@ -73,7 +73,7 @@ impl<'s, 'a> YulAnalyzer<'s, 'a> {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Entry<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.has_errors = true;
         self.surroundings.report().add(kind, code, span, message)
     }
@@ -87,7 +87,7 @@ impl<'s, 'a> YulAnalyzer<'s, 'a> {
         code: ErrorCode,
         span: Span,
         message: impl Into<String>,
-    ) -> Entry<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.error(ErrorType::Declaration, code, span, message)
     }
 

@@ -1,7 +1,7 @@
 //! Checks Yul's expressions: literals, variables, and calls of functions and built-ins.
 
 use ferrosol_source::{ErrorCode, ErrorType, Span, code};
-use ferrosol_syntax::yul::Builtin;
+use ferrosol_syntax::yul::YulBuiltin;
 use ferrosol_syntax::yul::ast::{self, Ident, Literal, LiteralKind};
 use ferrosol_target::{Opcode, Release, U256};
 use smallvec::SmallVec;
@@ -36,18 +36,18 @@ struct Arity {
 }
 
 impl Arity {
-    fn of_builtin(builtin: Builtin) -> Arity {
+    fn of_builtin(builtin: YulBuiltin) -> Arity {
         let (arguments, results, literal_argument) = match builtin {
-            Builtin::Opcode(opcode) => (opcode.inputs(), opcode.outputs(), None),
-            Builtin::SetImmutable => (3, 0, Some(1)),
-            Builtin::Verbatim { inputs, outputs } => {
+            YulBuiltin::Opcode(opcode) => (opcode.inputs(), opcode.outputs(), None),
+            YulBuiltin::SetImmutable => (3, 0, Some(1)),
+            YulBuiltin::Verbatim { inputs, outputs } => {
                 (usize::from(inputs) + 1, outputs.into(), Some(0))
             }
-            Builtin::DataSize
-            | Builtin::DataOffset
-            | Builtin::LoadImmutable
-            | Builtin::LinkerSymbol
-            | Builtin::MemoryGuard => (1, 1, Some(0)),
+            YulBuiltin::DataSize
+            | YulBuiltin::DataOffset
+            | YulBuiltin::LoadImmutable
+            | YulBuiltin::LinkerSymbol
+            | YulBuiltin::MemoryGuard => (1, 1, Some(0)),
         };
         Arity {
             arguments,
@@ -151,7 +151,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
             ident,
             name,
             suffix,
-            assigned: is_assigned,
+            is_assigned,
             inside_function: self.function_depth > 0,
         };
         match self.surroundings.resolve(outer_name) {
@@ -190,7 +190,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
                 .literal_argument
                 .and_then(|index| arguments.get(index));
             let callee = match (builtin, literal) {
-                (Builtin::Opcode(opcode), _) => Some(self.check_opcode(name, opcode, span)),
+                (YulBuiltin::Opcode(opcode), _) => Some(self.check_opcode(name, opcode, span)),
                 (_, Some(literal)) => self.check_literal_argument(name, builtin, literal),
                 (_, None) => None,
             };
@@ -261,7 +261,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
     /// Tells the surroundings of the use of an opcode, and reports those that are forbidden or
     /// dangerous.
     fn check_opcode(&mut self, name: Ident<'a>, opcode: Opcode, call: Span) -> Callee<'a> {
-        self.surroundings.opcode(opcode, call);
+        self.surroundings.record_opcode(opcode, call);
         match opcode {
             Opcode::Pc => {
                 let message = "`pc` has no meaning in Yul.";
@@ -290,7 +290,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
     fn check_literal_argument(
         &mut self,
         name: Ident<'a>,
-        builtin: Builtin,
+        builtin: YulBuiltin,
         argument: &ast::Expr<'a>,
     ) -> Option<Callee<'a>> {
         let ast::Expr::Literal(literal) = argument else {
@@ -300,37 +300,41 @@ impl<'a> YulAnalyzer<'_, 'a> {
         };
         let span = literal.span;
         match (builtin, literal.kind) {
-            (Builtin::MemoryGuard, LiteralKind::Number(_)) => {
+            (YulBuiltin::MemoryGuard, LiteralKind::Number(_)) => {
                 let size = self.check_literal(literal)?;
                 Some(Callee::MemoryGuard(self.arena.alloc(size)))
             }
-            (Builtin::MemoryGuard, _) => {
+            (YulBuiltin::MemoryGuard, _) => {
                 let message = "This must be a number.";
                 self.type_error(code::YUL_LITERAL_ARGUMENT_KIND, span, message);
                 None
             }
-            (Builtin::DataSize, LiteralKind::String(name)) => {
+            (YulBuiltin::DataSize, LiteralKind::String(name)) => {
                 self.resolve_data_name(name, span).map(Callee::DataSize)
             }
-            (Builtin::DataOffset, LiteralKind::String(name)) => {
+            (YulBuiltin::DataOffset, LiteralKind::String(name)) => {
                 self.resolve_data_name(name, span).map(Callee::DataOffset)
             }
-            (Builtin::Verbatim { .. }, LiteralKind::String([])) => {
+            (YulBuiltin::Verbatim { .. }, LiteralKind::String([])) => {
                 let message = "`verbatim` needs at least one byte.";
                 self.type_error(code::YUL_EMPTY_VERBATIM, span, message);
                 None
             }
-            (Builtin::Verbatim { outputs, .. }, LiteralKind::String(bytes)) => {
+            (YulBuiltin::Verbatim { outputs, .. }, LiteralKind::String(bytes)) => {
                 Some(Callee::Verbatim {
                     bytes,
                     results: outputs,
                 })
             }
-            (Builtin::SetImmutable, LiteralKind::String(name)) => Some(Callee::SetImmutable(name)),
-            (Builtin::LoadImmutable, LiteralKind::String(name)) => {
+            (YulBuiltin::SetImmutable, LiteralKind::String(name)) => {
+                Some(Callee::SetImmutable(name))
+            }
+            (YulBuiltin::LoadImmutable, LiteralKind::String(name)) => {
                 Some(Callee::LoadImmutable(name))
             }
-            (Builtin::LinkerSymbol, LiteralKind::String(name)) => Some(Callee::LinkerSymbol(name)),
+            (YulBuiltin::LinkerSymbol, LiteralKind::String(name)) => {
+                Some(Callee::LinkerSymbol(name))
+            }
             _ => {
                 let message = "This must be a string literal.";
                 self.type_error(code::YUL_LITERAL_ARGUMENT_KIND, span, message);

@@ -28,8 +28,7 @@ pub(crate) struct OuterName<'a> {
     /// The part of the variable that is meant, as in `x.slot`.
     pub suffix: Option<Suffix>,
     /// Whether the name is the target of an assignment.
-    // RENAME is_assigned
-    pub assigned: bool,
+    pub is_assigned: bool,
     /// Whether it stands in a Yul function, which cannot use Solidity's local variables.
     pub inside_function: bool,
 }
@@ -66,8 +65,7 @@ pub(crate) trait Surroundings<'a> {
     }
 
     /// Is called for each use of an opcode, with the span of the call.
-    // RENAME record_opcode
-    fn opcode(&mut self, _opcode: Opcode, _span: Span) {}
+    fn record_opcode(&mut self, _opcode: Opcode, _span: Span) {}
 
     /// The indices of the children that lead to the object or data section `name`, which may be a
     /// dotted path. The list is empty for the enclosing object itself.
@@ -114,10 +112,10 @@ fn check_object<'a>(
     let mut children = Vec::with_capacity(object.children.len());
     for child in object.children {
         children.push(match *child {
-            ast::Child::Object(ref inner) => {
+            ast::ObjectChild::Object(ref inner) => {
                 check_object(arena, inner, dialect, report).map(Child::Object)
             }
-            ast::Child::Data { name, bytes } => Some(Child::Data { name, bytes }),
+            ast::ObjectChild::Data { name, bytes } => Some(Child::Data { name, bytes }),
         });
     }
     let children: Vec<Child> = children.into_iter().collect::<Option<_>>()?;
@@ -148,13 +146,13 @@ impl<'a> Surroundings<'a> for ObjectSurroundings<'_, 'a> {
         let mut children = self.object.children;
         for segment in name.split('.') {
             let index = children.iter().position(|child| match child {
-                ast::Child::Object(object) => object.name == segment,
-                ast::Child::Data { name, .. } => *name == segment,
+                ast::ObjectChild::Object(object) => object.name == segment,
+                ast::ObjectChild::Data { name, .. } => *name == segment,
             })?;
             path.push(index as u32);
             children = match children[index] {
-                ast::Child::Object(inner) => inner.children,
-                ast::Child::Data { .. } => &[],
+                ast::ObjectChild::Object(inner) => inner.children,
+                ast::ObjectChild::Data { .. } => &[],
             };
         }
         Some(path)

@@ -152,18 +152,16 @@ pub struct Using<'a> {
     /// The source range that solc gives the node.
     pub span: Span,
     /// The functions that become members of the target type.
-    pub attached: Attached<'a>,
+    pub attached: AttachedFunctions<'a>,
     /// The type after `for`, or `None` for `*`.
     pub target: Option<&'a TypeName<'a>>,
     /// Whether the directive holds in every file.
-    // RENAME is_global
-    pub global: bool,
+    pub is_global: bool,
 }
 
 /// What stands between `using` and `for`.
 #[derive(Clone, Copy, Debug)]
-// RENAME AttachedFunctions
-pub enum Attached<'a> {
+pub enum AttachedFunctions<'a> {
     /// All functions of a library.
     Library(Path<'a>),
     /// Functions, each with the operator that it defines, as written.
@@ -296,8 +294,7 @@ pub struct Variable<'a> {
     /// The `override` specifier, if there is one.
     pub overrides: Option<Override<'a>>,
     /// Whether it is an event parameter that becomes a topic.
-    // RENAME is_indexed
-    pub indexed: bool,
+    pub is_indexed: bool,
     /// Whether it is a parameter whose argument must be known at compile time (`next` only).
     pub is_comptime: bool,
     /// The initializer of a state variable or constant. That of a local variable is in its
@@ -385,8 +382,7 @@ pub struct Event<'a> {
     /// The list in parentheses, which may be empty.
     pub parameters: ParameterList<'a>,
     /// Whether its logs leave out the topic that identifies the event.
-    // RENAME is_anonymous
-    pub anonymous: bool,
+    pub is_anonymous: bool,
 }
 
 /// The declaration of a custom error.
@@ -486,8 +482,7 @@ pub struct Block<'a> {
     /// The source range that solc gives the node.
     pub span: Span,
     /// Whether arithmetic within the block wraps around.
-    // RENAME is_unchecked
-    pub unchecked: bool,
+    pub is_unchecked: bool,
     /// The statements between the braces, in order.
     pub statements: &'a [Stmt<'a>],
 }
@@ -793,7 +788,7 @@ impl<'a> Variable<'a> {
             visibility: None,
             mutability: VariableMutability::Mutable,
             overrides: None,
-            indexed: false,
+            is_indexed: false,
             is_comptime: false,
             value: None,
         }

@@ -10,7 +10,7 @@ pub struct Generics<'a> {
     /// The names between the angle brackets.
     pub parameters: &'a [TypeParameter<'a>],
     /// The entries of the `where` clause.
-    pub bounds: &'a [Bound<'a>],
+    pub bounds: &'a [TraitBound<'a>],
 }
 
 /// The `T` of `name<T>`.
@@ -24,8 +24,7 @@ pub struct TypeParameter<'a> {
 
 /// An entry of a `where` clause: `T: Trait`.
 #[derive(Clone, Copy, Debug)]
-// RENAME TraitBound
-pub struct Bound<'a> {
+pub struct TraitBound<'a> {
     /// The type parameter that is constrained.
     pub parameter: Ident<'a>,
     /// The trait that it must implement.

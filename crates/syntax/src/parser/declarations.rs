@@ -272,7 +272,7 @@ impl<'a> Parser<'a, '_> {
             doc,
             name,
             parameters,
-            anonymous,
+            is_anonymous: anonymous,
         };
         Ok(Item::Event(self.alloc(event)))
     }

@@ -7,8 +7,8 @@ use super::variables::VariableRole;
 use super::{ParseResult, Parser};
 use crate::Feature;
 use crate::ast::{
-    Attached, BinaryOp, Ident, Import, ImportKind, ImportedSymbol, Item, Path, Pragma, SourceUnit,
-    StringKind, Using,
+    AttachedFunctions, BinaryOp, Ident, Import, ImportKind, ImportedSymbol, Item, Path, Pragma,
+    SourceUnit, StringKind, Using,
 };
 use crate::token::TokenKind;
 use crate::version_range::VersionRange;
@@ -267,9 +267,9 @@ impl<'a> Parser<'a, '_> {
             let functions =
                 self.parse_separated(TokenKind::Comma, Self::parse_attached_function)?;
             self.expect(TokenKind::RBrace)?;
-            Attached::Functions(functions)
+            AttachedFunctions::Functions(functions)
         } else {
-            Attached::Library(self.parse_path()?)
+            AttachedFunctions::Library(self.parse_path()?)
         };
         self.expect(TokenKind::For)?;
         let target = if self.eat(TokenKind::Binary(BinaryOp::Mul)) {
@@ -284,7 +284,7 @@ impl<'a> Parser<'a, '_> {
             span: self.span_from(start),
             attached,
             target,
-            global,
+            is_global: global,
         };
         Ok(Item::Using(self.alloc(using)))
     }

@@ -3,7 +3,9 @@
 use ferrosol_source::code;
 
 use super::{ParseResult, Parser};
-use crate::ast::{BinaryOp, Bound, Function, Generics, Impl, Item, Trait, TypeName, TypeParameter};
+use crate::ast::{
+    BinaryOp, Function, Generics, Impl, Item, Trait, TraitBound, TypeName, TypeParameter,
+};
 use crate::token::TokenKind;
 
 /// The token `<`.
@@ -52,7 +54,7 @@ impl<'a> Parser<'a, '_> {
         let bound = |parser: &mut Self| {
             let parameter = parser.parse_ident()?;
             parser.expect(TokenKind::Colon)?;
-            Ok(Bound {
+            Ok(TraitBound {
                 parameter,
                 required: parser.parse_path()?,
             })

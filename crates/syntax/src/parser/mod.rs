@@ -157,7 +157,7 @@ impl<'a, 'm> Parser<'a, 'm> {
         if self.has_feature(feature) {
             Ok(())
         } else {
-            Err(self.fatal(code, feature.refusal(self.target.release)))
+            Err(self.fatal(code, feature.unavailable_message(self.target.release)))
         }
     }
 

@@ -61,7 +61,7 @@ impl<'a> Parser<'a, '_> {
         Ok(Block {
             id: self.next_id(),
             span: self.span_from(start),
-            unchecked,
+            is_unchecked: unchecked,
             statements,
         })
     }

@@ -124,10 +124,10 @@ impl<'a> Parser<'a, '_> {
             }
             (TokenKind::Indexed, VariableRole::EventParameter) => {
                 // Older releases accept a repeated `indexed`.
-                if variable.indexed && self.target.release >= Release(18) {
+                if variable.is_indexed && self.target.release >= Release(18) {
                     self.report_repeated(code::REPEATED_INDEXED, "`indexed`");
                 }
-                variable.indexed = true;
+                variable.is_indexed = true;
                 self.advance();
             }
             (TokenKind::Constant, _) => {

@@ -10,7 +10,8 @@ use crate::ast::StringKind;
 use crate::lexer::Grammar;
 use crate::token::TokenKind;
 use crate::yul::ast::{
-    Block, Case, Child, Expr, For, Function, Ident, Literal, LiteralKind, Object, Stmt, StmtKind,
+    Block, Case, Expr, For, Function, Ident, Literal, LiteralKind, Object, ObjectChild, Stmt,
+    StmtKind,
 };
 use crate::yul::debug_comments;
 
@@ -69,7 +70,7 @@ impl<'a> Parser<'a, '_> {
         let mut children = Vec::new();
         while !self.eat(TokenKind::RBrace) {
             children.push(if self.at_word("object") {
-                Child::Object(
+                ObjectChild::Object(
                     self.descend(NESTING_COST, |parser| parser.parse_object(&mut used_names))?,
                 )
             } else {
@@ -128,14 +129,14 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn parse_data(&mut self, used_names: &mut BTreeSet<&'a str>) -> ParseResult<Child<'a>> {
+    fn parse_data(&mut self, used_names: &mut BTreeSet<&'a str>) -> ParseResult<ObjectChild<'a>> {
         if !self.at_word("data") {
             return Err(self.expected(code::YUL_EXPECTED_OBJECT_PART, "`data`, `object` or `}`"));
         }
         self.advance();
         let name = self.parse_object_name(used_names)?;
         match self.token.kind {
-            TokenKind::String(kind) => Ok(Child::Data {
+            TokenKind::String(kind) => Ok(ObjectChild::Data {
                 name,
                 bytes: self.take_string(kind),
             }),

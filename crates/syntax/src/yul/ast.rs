@@ -16,13 +16,12 @@ pub struct Object<'a> {
     /// The block after `code`.
     pub code: Block<'a>,
     /// The nested objects and data sections, in source order.
-    pub children: &'a [Child<'a>],
+    pub children: &'a [ObjectChild<'a>],
 }
 
 /// A part of an object, other than its code.
 #[derive(Clone, Copy, Debug)]
-// RENAME ObjectChild
-pub enum Child<'a> {
+pub enum ObjectChild<'a> {
     /// A nested object, such as the runtime code within the creation code.
     Object(Object<'a>),
     /// `data "name" "bytes"`

@@ -18,8 +18,7 @@ pub struct Dialect {
 
 /// A function that Yul provides. Inline assembly has only the opcodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME YulBuiltin
-pub enum Builtin {
+pub enum YulBuiltin {
     /// An EVM instruction.
     Opcode(Opcode),
     /// `datasize("name")`: the length of an object or a data section.
@@ -46,23 +45,24 @@ pub enum Builtin {
 
 impl Dialect {
     /// The built-in function with this name, if the dialect has one.
-    pub fn builtin(self, name: &str) -> Option<Builtin> {
+    pub fn builtin(self, name: &str) -> Option<YulBuiltin> {
         let has_prevrandao =
             self.target.evm_version >= EvmVersion::Paris && self.target.release >= Release(18);
         match Opcode::from_name(name) {
             Some(Opcode::Jump | Opcode::JumpI | Opcode::JumpDest) => None,
             Some(Opcode::PrevRandao) => {
-                has_prevrandao.then_some(Builtin::Opcode(Opcode::PrevRandao))
+                has_prevrandao.then_some(YulBuiltin::Opcode(Opcode::PrevRandao))
             }
             // Before Byzantium the byte is an invalid instruction, which reverts all the same.
-            Some(Opcode::Revert) => Some(Builtin::Opcode(Opcode::Revert)),
+            Some(Opcode::Revert) => Some(YulBuiltin::Opcode(Opcode::Revert)),
             Some(opcode) => {
                 let is_known =
                     first_release(opcode).is_none_or(|first| self.target.release >= first);
-                (is_known && self.target.evm_version.has(opcode)).then_some(Builtin::Opcode(opcode))
+                (is_known && self.target.evm_version.has(opcode))
+                    .then_some(YulBuiltin::Opcode(opcode))
             }
             None if name == "difficulty" => {
-                (!has_prevrandao).then_some(Builtin::Opcode(Opcode::PrevRandao))
+                (!has_prevrandao).then_some(YulBuiltin::Opcode(Opcode::PrevRandao))
             }
             None if self.in_object => object_builtin(name),
             None => None,
@@ -83,7 +83,8 @@ impl Dialect {
             None if name.starts_with("verbatim") => self.in_object,
             None => {
                 name == "difficulty"
-                    || object_builtin(name).is_some_and(|builtin| builtin != Builtin::MemoryGuard)
+                    || object_builtin(name)
+                        .is_some_and(|builtin| builtin != YulBuiltin::MemoryGuard)
                     || is_numbered("push", first_push..=32)
                     || is_numbered("dup", 1..=16)
                     || is_numbered("swap", 1..=16)
@@ -118,21 +119,21 @@ fn first_release(opcode: Opcode) -> Option<Release> {
 }
 
 /// The built-in function with this name among those that only Yul objects have.
-fn object_builtin(name: &str) -> Option<Builtin> {
+fn object_builtin(name: &str) -> Option<YulBuiltin> {
     Some(match name {
-        "datasize" => Builtin::DataSize,
-        "dataoffset" => Builtin::DataOffset,
-        "datacopy" => Builtin::Opcode(Opcode::CodeCopy),
-        "setimmutable" => Builtin::SetImmutable,
-        "loadimmutable" => Builtin::LoadImmutable,
-        "linkersymbol" => Builtin::LinkerSymbol,
-        "memoryguard" => Builtin::MemoryGuard,
+        "datasize" => YulBuiltin::DataSize,
+        "dataoffset" => YulBuiltin::DataOffset,
+        "datacopy" => YulBuiltin::Opcode(Opcode::CodeCopy),
+        "setimmutable" => YulBuiltin::SetImmutable,
+        "loadimmutable" => YulBuiltin::LoadImmutable,
+        "linkersymbol" => YulBuiltin::LinkerSymbol,
+        "memoryguard" => YulBuiltin::MemoryGuard,
         _ => {
             let (inputs, outputs) = name
                 .strip_prefix("verbatim_")?
                 .strip_suffix('o')?
                 .split_once("i_")?;
-            Builtin::Verbatim {
+            YulBuiltin::Verbatim {
                 inputs: small_number(inputs)?,
                 outputs: small_number(outputs)?,
             }

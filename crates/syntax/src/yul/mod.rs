@@ -4,4 +4,4 @@ pub mod ast;
 pub(crate) mod debug_comments;
 mod dialect;
 
-pub use dialect::{Builtin, Dialect};
+pub use dialect::{Dialect, YulBuiltin};

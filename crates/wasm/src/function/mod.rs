@@ -112,7 +112,7 @@ pub(crate) fn translate(
     let last_uses = local_last_uses(writer.function, &cfg);
 
     writer.locate_parameters(&cfg);
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         writer.translate_block(block, &last_uses)?;
     }
     writer.append_failure_blocks(&cfg);
@@ -134,7 +134,7 @@ pub(crate) fn translate(
 fn local_last_uses(function: &Function, cfg: &Cfg) -> IndexVec<Value, Option<InstPosition>> {
     let mut last_uses: IndexVec<Value, Option<InstPosition>> =
         index_vec![None; function.values.len()];
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         for (index, inst) in function.block_insts(block).enumerate() {
             let here = InstPosition { block, index };
             for &arg in inst.args.iter() {
@@ -193,7 +193,7 @@ impl<'w> FunctionWriter<'w> {
     /// block that the walk has not reached yet.
     fn locate_parameters(&mut self, cfg: &Cfg) {
         let function = self.function;
-        for &block in &cfg.order {
+        for &block in &cfg.reverse_postorder {
             for &parameter in &function.blocks[block].params {
                 let location = if self.is_narrow(parameter) {
                     ValueLocation::Narrow(format!("%{parameter:?}"))
@@ -238,7 +238,10 @@ impl<'w> FunctionWriter<'w> {
 
     /// Adds the blocks that guards branch to, after the function's last block.
     fn append_failure_blocks(&mut self, cfg: &Cfg) {
-        self.block = *cfg.order.last().expect("a function has an entry block");
+        self.block = *cfg
+            .reverse_postorder
+            .last()
+            .expect("a function has an entry block");
         // They have line zero, so that no block is charged for them.
         let location = match self.debug_lines {
             Some(lines) => {
@@ -259,7 +262,7 @@ impl<'w> FunctionWriter<'w> {
         let mut text = self.signature();
         text += " {\n";
         self.write_slot_definitions(&mut text);
-        for &block in &cfg.order {
+        for &block in &cfg.reverse_postorder {
             if block != Block::ENTRY {
                 _ = writeln!(text, "{block:?}:");
             }

@@ -41,8 +41,7 @@ const METERING_GLOBALS: u64 = 4;
 const REQUIRED_NAMES: [&str; 3] = ["user_entrypoint", "memory", "pay_for_memory_grow"];
 
 /// What is known of a module once Nitro has accepted it.
-// RENAME ActivatedModule
-pub struct Activation {
+pub struct ActivatedModule {
     /// What each call pays before the first instruction, if the node has not cached the program.
     /// The price of its pages comes on top.
     pub entry_gas: u64,
@@ -74,7 +73,7 @@ struct ModuleSize {
 }
 
 /// Checks a module as Nitro does when it activates a program, and finds what running it costs.
-pub fn activate(module: &[u8]) -> Result<Activation, Error> {
+pub fn activate(module: &[u8]) -> Result<ActivatedModule, Error> {
     let features = WasmFeatures::MUTABLE_GLOBAL
         | WasmFeatures::SIGN_EXTENSION
         | WasmFeatures::BULK_MEMORY
@@ -103,7 +102,7 @@ pub fn activate(module: &[u8]) -> Result<Activation, Error> {
         return Err(Error::general(message));
     }
     size.check_limits()?;
-    Ok(Activation {
+    Ok(ActivatedModule {
         entry_gas: MIN_LOAD_GAS + size.load_gas() + MIN_START_GAS + size.start_gas(),
         pages: size.pages,
         functions,

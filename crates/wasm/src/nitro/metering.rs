@@ -14,7 +14,7 @@ use crate::Error;
 const PROLOGUE_INSTRUCTIONS: u64 = 17;
 /// The words that a frame takes beside its locals and operands.
 const FRAME_OVERHEAD_WORDS: u64 = 4;
-/// The operands that the added instructions push for a [`Charge::Block`] and a [`Charge::Bytes`].
+/// The operands that the added instructions push for a [`MeterCharge::Block`] and a [`MeterCharge::Bytes`].
 const BLOCK_CHARGE_OPERANDS: u64 = 2;
 const BYTES_CHARGE_OPERANDS: u64 = 3;
 
@@ -25,13 +25,12 @@ pub struct MeteredFunction {
     pub frame_words: u64,
     /// The charges in order, each with the offset in the module of the instruction that it
     /// precedes.
-    pub charges: Vec<(usize, Charge)>,
+    pub charges: Vec<(usize, MeterCharge)>,
 }
 
 /// Something that Nitro accounts for before an instruction runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-// RENAME MeterCharge
-pub enum Charge {
+pub enum MeterCharge {
     /// The ink of the basic block that starts here.
     Block(u64),
     /// The ink for the bytes of a `memory.copy` or a `memory.fill`.
@@ -42,13 +41,13 @@ pub enum Charge {
     Return,
 }
 
-impl Charge {
+impl MeterCharge {
     /// The number of instructions that Nitro adds for it.
     fn added_instructions(self) -> u64 {
         match self {
-            Charge::Block(_) => 12,
-            Charge::Bytes => 17,
-            Charge::Pages | Charge::Return => 4,
+            MeterCharge::Block(_) => 12,
+            MeterCharge::Bytes => 17,
+            MeterCharge::Pages | MeterCharge::Return => 4,
         }
     }
 }
@@ -79,7 +78,7 @@ pub(super) fn meter(
         operands: 0,
     };
 
-    let mut charges: Vec<(usize, Charge)> = Vec::new();
+    let mut charges: Vec<(usize, MeterCharge)> = Vec::new();
     // The index in `charges` of the current basic block, unless the last instruction has ended it.
     let mut open_block = None;
     for item in body.get_operators_reader()?.into_iter_with_offsets() {
@@ -90,10 +89,10 @@ pub(super) fn meter(
         let name = operator_name(&operator);
         let ink = operator_ink(&operator, name, validator.resources())?;
         let block_index = *open_block.get_or_insert(charges.len());
-        if let Some((_, Charge::Block(block_ink))) = charges.get_mut(block_index) {
+        if let Some((_, MeterCharge::Block(block_ink))) = charges.get_mut(block_index) {
             *block_ink += ink;
         } else {
-            charges.push((offset, Charge::Block(prices::BLOCK_INK + ink)));
+            charges.push((offset, MeterCharge::Block(prices::BLOCK_INK + ink)));
             size.operands = size.operands.max(height + BLOCK_CHARGE_OPERANDS);
         }
         if prices::ends_block(name) {
@@ -134,11 +133,11 @@ fn operator_ink(
 }
 
 /// What an instruction is charged beside its share of its block.
-fn own_charge(operator: &Operator) -> Option<Charge> {
+fn own_charge(operator: &Operator) -> Option<MeterCharge> {
     match operator {
-        Operator::MemoryCopy { .. } | Operator::MemoryFill { .. } => Some(Charge::Bytes),
-        Operator::MemoryGrow { .. } => Some(Charge::Pages),
-        Operator::Return => Some(Charge::Return),
+        Operator::MemoryCopy { .. } | Operator::MemoryFill { .. } => Some(MeterCharge::Bytes),
+        Operator::MemoryGrow { .. } => Some(MeterCharge::Pages),
+        Operator::Return => Some(MeterCharge::Return),
         _ => None,
     }
 }

@@ -8,8 +8,8 @@ mod activation;
 mod metering;
 pub mod prices;
 
-pub use activation::{Activation, MAX_MODULE_BYTES, MAX_PAGES, MAX_STACK_WORDS, activate};
-pub use metering::{Charge, MeteredFunction};
+pub use activation::{ActivatedModule, MAX_MODULE_BYTES, MAX_PAGES, MAX_STACK_WORDS, activate};
+pub use metering::{MeterCharge, MeteredFunction};
 
 use crate::Error;
 

@@ -26,9 +26,9 @@
 
 use std::sync::Arc;
 
-use ferrosol_evm::{Assembly, Error};
-use ferrosol_ir::{Counts, Module, ObjectId};
-use ferrosol_opt::Settings;
+use ferrosol_evm::{Error, ObjectAssembly};
+use ferrosol_ir::{Module, ObjectId, ProfileCounts};
+use ferrosol_opt::OptimizerSettings;
 
 use super::assemble;
 use crate::backend::PreparedProgram;
@@ -52,10 +52,10 @@ const PROFILE_SEARCH_STEPS: usize = 7;
 
 /// One compilation of an object.
 pub(super) struct Attempt {
-    pub assembly: Assembly,
+    pub assembly: ObjectAssembly,
     /// The optimized IR. It is empty unless an output prints it.
     pub module: Module,
-    pub settings: Settings,
+    pub settings: OptimizerSettings,
 }
 
 /// Compiles one object, as often as a search needs.
@@ -67,18 +67,18 @@ pub(super) struct ObjectCompiler<'p> {
 impl ObjectCompiler<'_> {
     /// Compiles the object, and avoids shifting its memory if it can. A shift costs gas at every
     /// access to memory, which is more than any inlining saves.
-    pub(super) fn compile(&self, settings: &Settings) -> Result<Attempt, Error> {
+    pub(super) fn compile(&self, settings: &OptimizerSettings) -> Result<Attempt, Error> {
         let first = self.compile_once(settings)?;
         // The shift itself adds code, so only half of the size is held against the object.
         let is_worth_retrying = settings.optimize
             && first.assembly.is_shifted()
-            && is_deployable_size(first.assembly.code_size() / 2, settings);
+            && is_deployable_size(first.assembly.estimated_code_size() / 2, settings);
         if !is_worth_retrying {
             return Ok(first);
         }
 
-        let second = self.compile_once(&Settings {
-            spares_stack: true,
+        let second = self.compile_once(&OptimizerSettings {
+            conserves_stack: true,
             ..settings.clone()
         })?;
         if second.assembly.is_shifted() {
@@ -92,25 +92,25 @@ impl ObjectCompiler<'_> {
     /// follow it. Returns `None` if `current` fits already, or if the object cannot be made to fit.
     pub(super) fn shrink_to_fit(
         &self,
-        current: &Assembly,
+        current: &ObjectAssembly,
         data_bytes: usize,
-        settings: &Settings,
+        settings: &OptimizerSettings,
     ) -> Option<Attempt> {
         let limit = settings.evm_version.code_size_limit();
         // The quick estimate takes two bytes for every address, and so may be too high.
-        let fits = |assembly: &Assembly| {
-            assembly.code_size() + data_bytes <= limit
+        let fits = |assembly: &ObjectAssembly| {
+            assembly.estimated_code_size() + data_bytes <= limit
                 || self.exact_size(assembly) + data_bytes <= limit
         };
         if !settings.optimize
-            || !is_deployable_size(current.code_size() + data_bytes, settings)
+            || !is_deployable_size(current.estimated_code_size() + data_bytes, settings)
             || fits(current)
         {
             return None;
         }
 
         let fit_with = |runs: u64| {
-            let settings = Settings {
+            let settings = OptimizerSettings {
                 runs,
                 ..settings.clone()
             };
@@ -127,7 +127,11 @@ impl ObjectCompiler<'_> {
 
     /// Finds the code that follows a profile with the greatest weight on gas, and is no larger than
     /// `current`. The bytes that are saved on code that never runs are thus spent on the rest.
-    pub(super) fn apply_profile(&self, current: &Attempt, counts: &Arc<Counts>) -> Option<Attempt> {
+    pub(super) fn apply_profile(
+        &self,
+        current: &Attempt,
+        counts: &Arc<ProfileCounts>,
+    ) -> Option<Attempt> {
         let max_size = self.exact_size(&current.assembly);
         let mut low = MIN_PROFILE_WEIGHT;
         let mut high = MAX_PROFILE_WEIGHT;
@@ -136,9 +140,9 @@ impl ObjectCompiler<'_> {
             // This is the geometric mean. Unlike a power, a square root is rounded alike on every
             // platform.
             let weight = (low * high).sqrt();
-            let settings = Settings {
+            let settings = OptimizerSettings {
                 counts: Some(counts.clone()),
-                emphasis: weight,
+                profile_weight: weight,
                 ..current.settings.clone()
             };
             match self.compile(&settings) {
@@ -152,7 +156,7 @@ impl ObjectCompiler<'_> {
         best
     }
 
-    fn compile_once(&self, settings: &Settings) -> Result<Attempt, Error> {
+    fn compile_once(&self, settings: &OptimizerSettings) -> Result<Attempt, Error> {
         let session = self.prepared.session;
         let module = self.prepared.optimize(self.id, settings);
 
@@ -172,12 +176,12 @@ impl ObjectCompiler<'_> {
         })
     }
 
-    fn exact_size(&self, assembly: &Assembly) -> usize {
+    fn exact_size(&self, assembly: &ObjectAssembly) -> usize {
         assembly.exact_code_size(&self.prepared.program.blobs)
     }
 }
 
 /// Whether code of this size is within the limit, or near enough that it might be brought there.
-fn is_deployable_size(size: usize, settings: &Settings) -> bool {
+fn is_deployable_size(size: usize, settings: &OptimizerSettings) -> bool {
     size as f32 <= MAX_OVERSIZE_FACTOR * settings.evm_version.code_size_limit() as f32
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ferrosol_evm::{Assembly, Bytecode};
+use ferrosol_evm::{Bytecode, ObjectAssembly};
 use ferrosol_ir::ObjectId;
 use oxc_index::IndexVec;
 
@@ -15,13 +15,13 @@ pub(crate) struct EvmCode {
 }
 
 struct EvmObject {
-    assembly: Assembly,
+    assembly: ObjectAssembly,
     bytecode: OnceLock<Bytecode>,
 }
 
 impl EvmCode {
     /// Takes the instructions of all objects, in the order of their ids.
-    pub(super) fn assembled(assemblies: Vec<Assembly>) -> EvmCode {
+    pub(super) fn assembled(assemblies: Vec<ObjectAssembly>) -> EvmCode {
         let objects = assemblies.into_iter().map(|assembly| EvmObject {
             assembly,
             bytecode: OnceLock::new(),
@@ -36,7 +36,7 @@ impl EvmCode {
         self.objects[id].bytecode = bytecode.into();
     }
 
-    pub(super) fn assembly(&self, id: ObjectId) -> &Assembly {
+    pub(super) fn assembly(&self, id: ObjectId) -> &ObjectAssembly {
         &self.objects[id].assembly
     }
 

@@ -13,9 +13,9 @@ use std::borrow::Cow;
 
 use ferrosol_artifacts::Json;
 use ferrosol_cost::Unit;
-use ferrosol_evm::{Assembly, Bytecode};
+use ferrosol_evm::{Bytecode, ObjectAssembly};
 use ferrosol_ir::{Module, ObjectId, Program};
-use ferrosol_opt::Settings;
+use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::{Diagnostic, Span};
 use oxc_index::IndexVec;
 use serde::{Deserialize, Serialize};
@@ -135,15 +135,15 @@ pub(crate) fn assemble(
     program: &Program,
     id: ObjectId,
     module: Module,
-    settings: &Settings,
-) -> Result<Assembly, ferrosol_evm::Error> {
+    settings: &OptimizerSettings,
+) -> Result<ObjectAssembly, ferrosol_evm::Error> {
     let object = &program.objects[id];
     let cost_model = settings.cost_model(object);
     let mut options =
         ferrosol_evm::Options::new(settings.evm_version, settings.optimize, cost_model);
     options.is_traced = session.input.language == Language::Solidity;
     options.verify = session.options().verify;
-    options.explains = settings.journal.is_some();
+    options.dumps_layouts = settings.journal.is_some();
     if let Some(stack_reach) = session.options().stack_reach {
         options.stack_reach = stack_reach.into();
     }

@@ -33,10 +33,10 @@ pub(super) struct ChosenAttempts {
 
 pub(super) fn compile_objects(job: &BackendJob) -> Result<ChosenAttempts, Diagnostic> {
     let monitor = &job.prepared.session.monitor;
-    let mut attempts = monitor.spread(|| compile_each(job))?;
-    let estimated_sizes = monitor.spread(|| fit_to_size_limit(job, &mut attempts))?;
+    let mut attempts = monitor.run_parallel(|| compile_each(job))?;
+    let estimated_sizes = monitor.run_parallel(|| fit_to_size_limit(job, &mut attempts))?;
     if job.settings.optimize {
-        monitor.spread(|| apply_profiles(job, &mut attempts));
+        monitor.run_parallel(|| apply_profiles(job, &mut attempts));
     }
     Ok(ChosenAttempts {
         attempts,
@@ -129,7 +129,7 @@ fn fit_to_size_limit(
             if let Some(attempt) = shrunk {
                 attempts[id] = attempt;
             }
-            let size = attempts[id].assembly.code_size() + data_bytes;
+            let size = attempts[id].assembly.estimated_code_size() + data_bytes;
             if size > MAX_OBJECT_BYTES {
                 return Err(too_large_error(program, id));
             }

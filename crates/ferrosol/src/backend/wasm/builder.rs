@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use ferrosol_evm::{Assembly, Bytecode, Reference};
+use ferrosol_evm::{Bytecode, ObjectAssembly, SymbolReference};
 use ferrosol_ir::{Data, Function, Module, ObjectId, Op, SymbolId, U256};
 use ferrosol_source::Span;
 use ferrosol_wasm::{BuiltModule, Error, Host, Immutables, Pipeline, Toolchain, TranslationUnit};
@@ -93,7 +93,7 @@ impl<'b> ContractBuilder<'b> {
         let image = &self.built(id)?.image;
         let mut bytecode = Bytecode::opaque(image.code.clone());
         for (symbol, offset) in self.immutables(id).references(image) {
-            let reference = Reference { symbol, offset };
+            let reference = SymbolReference { symbol, offset };
             bytecode.immutable_references.push(reference);
         }
         Ok(bytecode)
@@ -115,7 +115,7 @@ impl<'b> ContractBuilder<'b> {
     /// Links EVM code, with the bytes that `content` gives for each object that it embeds.
     pub(super) fn link(
         &self,
-        assembly: &Assembly,
+        assembly: &ObjectAssembly,
         content: impl Fn(ObjectId) -> Result<Bytecode, Error>,
     ) -> Result<Bytecode, Error> {
         let mut embedded = IndexMap::new();
@@ -141,7 +141,7 @@ impl<'b> ContractBuilder<'b> {
         module: Module,
         id: ObjectId,
         optimize: bool,
-    ) -> Result<Assembly, Error> {
+    ) -> Result<ObjectAssembly, Error> {
         let settings = &self.context.optimized[id].settings;
         let object = &self.context.program.objects[id];
         let cost_model = settings.cost_model(object);

@@ -25,7 +25,7 @@ pub(super) fn optimize_objects(job: &BackendJob) -> OptimizedObjects {
     };
     let indices = (0..prepared.program.objects.len()).into_par_iter();
     let monitor = &prepared.session.monitor;
-    IndexVec::from_vec(monitor.spread(|| indices.map(optimize).collect()))
+    IndexVec::from_vec(monitor.run_parallel(|| indices.map(optimize).collect()))
 }
 
 /// Whether any object holds the code of another contract, as one does that uses `new`.

@@ -50,7 +50,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 element, length, ..
             } => self.size_in_code(element) * length.unwrap_or_default(),
             TyKind::Struct(id, _) => of_struct(id),
-            TyKind::Data(_) => self.variants(ty).map(of_struct).max().unwrap_or_default(),
+            TyKind::DataEnum(_) => self.variants(ty).map(of_struct).max().unwrap_or_default(),
             _ => U256::from(self.declarations.storage_bytes(ty)),
         }
     }
@@ -69,7 +69,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Reads the value at an offset in the code. For an array or a struct, that is a reference.
     pub(crate) fn load_from_code(&self, ty: Ty<'a>, offset: Value) -> Values {
-        if let TyKind::Data(_) = *ty {
+        if let TyKind::DataEnum(_) = *ty {
             self.call_routine(Routine::LoadVariant(ty, IN_CODE), &[offset], self.width(ty))
         } else if ty.is_value_type() {
             let packed = self.shr(256 - self.storage_bits(ty), self.code_word(offset));
@@ -153,7 +153,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             TyKind::Struct(id, location) => {
                 self.write_code_fields(self.fields(id, location, value[0]), start, tail)
             }
-            TyKind::Data(_) => {
+            TyKind::DataEnum(_) => {
                 // A short variant leaves bytes unused. Copying from past the calldata zeroes them.
                 self.calldatacopy(start, self.calldatasize(), self.size_in_code(ty));
                 let end = self.switch_on_tag(ty, value[0], 1, |_, variant| {

@@ -30,7 +30,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         encoding: &mut AbiEncoding<'a>,
         operands: &mut Values,
     ) {
-        if let TyKind::Data(tuple) = *ty
+        if let TyKind::DataEnum(tuple) = *ty
             && self
                 .declarations
                 .fields(tuple)
@@ -128,7 +128,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             self.fill_with_zeros(start, self.value(size));
             return self.add(start, size);
         }
-        if let TyKind::Struct(id, _) | TyKind::Data(id) = *ty {
+        if let TyKind::Struct(id, _) | TyKind::DataEnum(id) = *ty {
             let parts = self.field_types(id).map(|field| self.zero_part(field));
             return self.encode_tuple(layout, size, parts, start);
         }

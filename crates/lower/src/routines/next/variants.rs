@@ -16,7 +16,7 @@ use crate::routines::{Coder, Lvalue, TypedEmitter};
 impl<'a> TypedEmitter<'_, 'a> {
     /// Returns the struct of each variant, in the order of the tags.
     pub(crate) fn variants(&self, ty: Ty<'a>) -> impl ExactSizeIterator<Item = StructId> {
-        let TyKind::Data(tuple) = *ty else {
+        let TyKind::DataEnum(tuple) = *ty else {
             unreachable!("only a data enum has variants")
         };
         self.declarations.variants(tuple)
@@ -63,7 +63,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         emit: impl Fn(usize, StructId) -> Values,
     ) -> Values {
         let blocks: Vec<_> = self.variants(ty).map(|_| self.new_block()).collect();
-        let after = self.builder().new_block_with(count);
+        let after = self.builder().new_block_with_parameters(count);
 
         // The first variant is the default case.
         let cases: Vec<_> = (1..blocks.len())

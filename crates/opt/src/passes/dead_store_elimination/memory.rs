@@ -7,14 +7,14 @@ use ferrosol_ir::tuning::passes::dead_stores::MAX_TRACKED_REGIONS;
 use ferrosol_ir::{Cfg, Op, Opcode};
 use smallvec::SmallVec;
 
-use crate::analysis::live_memory::{self, touches_memory, transfer};
-use crate::analysis::memory::{self, Area, Region};
-use crate::body::{Body, Context};
+use crate::analysis::live_memory::{self, gen_kill, touches_memory};
+use crate::analysis::memory::{self, MemoryRegion, MemorySet};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::passes::edit::remove_insts;
 
-type Regions = SmallVec<[Region; MAX_TRACKED_REGIONS]>;
+type Regions = SmallVec<[MemoryRegion; MAX_TRACKED_REGIONS]>;
 
-pub(super) fn run(body: &mut Body, context: &Context) {
+pub(super) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &body.function;
     if !function
         .placed_insts()
@@ -24,10 +24,10 @@ pub(super) fn run(body: &mut Body, context: &Context) {
     }
     let cfg = Cfg::new(function);
     // The caller may read anything after a return.
-    let live_at_ends = live_memory::at_block_ends(body, &cfg, context, Area::ALL);
+    let live_at_ends = live_memory::live_out(body, &cfg, context, MemorySet::ALL);
 
     let mut dead = Vec::new();
-    for &block in &cfg.order {
+    for &block in &cfg.reverse_postorder {
         let mut later = LaterAccesses::at_block_end(live_at_ends[block]);
         for &inst in function.blocks[block].insts.iter().rev() {
             let data = &function.insts[inst];
@@ -49,7 +49,7 @@ pub(super) fn run(body: &mut Body, context: &Context) {
             if let Some(read) = access.read {
                 later.add_read(read);
             }
-            later.live = transfer(&access).live_before(later.live);
+            later.live = gen_kill(&access).live_before(later.live);
         }
     }
     remove_insts(&mut body.function, dead);
@@ -67,7 +67,7 @@ fn is_removable_store(op: Op) -> bool {
 /// What the code after a point in a block does with memory.
 struct LaterAccesses {
     /// What may be read on some path from here.
-    live: Area,
+    live: MemorySet,
     /// Regions that the rest of the block overwrites before it reads them.
     overwritten: Regions,
     /// Every region that the rest of the block reads. `None` if that does not cover all later reads
@@ -76,8 +76,8 @@ struct LaterAccesses {
 }
 
 impl LaterAccesses {
-    fn at_block_end(live: Area) -> LaterAccesses {
-        let reads = if live.high {
+    fn at_block_end(live: MemorySet) -> LaterAccesses {
+        let reads = if live.heap {
             None
         } else {
             Some(Regions::new())
@@ -90,26 +90,26 @@ impl LaterAccesses {
     }
 
     /// Whether nothing reads what a store at this point writes.
-    fn is_dead(&self, written: &Region) -> bool {
-        !written.area.meets(self.live)
+    fn is_dead(&self, written: &MemoryRegion) -> bool {
+        !written.area.intersects(self.live)
             || self.is_apart_from_all_reads(written)
             || self.overwritten.iter().any(|later| later.covers(written))
     }
 
-    fn is_apart_from_all_reads(&self, written: &Region) -> bool {
+    fn is_apart_from_all_reads(&self, written: &MemoryRegion) -> bool {
         let Some(reads) = &self.reads else {
             return false;
         };
         written.area.low & self.live.low == 0 && !reads.iter().any(|read| read.may_overlap(written))
     }
 
-    fn add_overwrite(&mut self, written: Region) {
+    fn add_overwrite(&mut self, written: MemoryRegion) {
         if self.overwritten.len() < MAX_TRACKED_REGIONS {
             self.overwritten.push(written);
         }
     }
 
-    fn add_read(&mut self, read: Region) {
+    fn add_read(&mut self, read: MemoryRegion) {
         self.overwritten.retain(|later| !later.may_overlap(&read));
         match &mut self.reads {
             Some(reads) if reads.len() < MAX_TRACKED_REGIONS => reads.push(read),

@@ -4,10 +4,10 @@
 mod memory;
 mod storage;
 
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Removes the dead stores of a function.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     // `MSIZE` sees every store to memory, even one whose value is never read.
     if !body.function.is_measured() {
         memory::run(body, context);

@@ -14,11 +14,11 @@ use oxc_index::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use crate::analysis::static_calls::{self, PriorWrites};
-use crate::analysis::storage::{self, Slots};
-use crate::body::Context;
+use crate::analysis::storage::{self, SlotSet};
+use crate::body::PassContext;
 use crate::passes::edit::{is_slot_store, remove_insts};
 
-pub(super) fn run(function: &mut Function, context: &Context) {
+pub(super) fn run(function: &mut Function, context: &PassContext) {
     if !function.placed_insts().any(|inst| is_slot_store(inst.op)) {
         return;
     }
@@ -32,13 +32,13 @@ pub(super) fn run(function: &mut Function, context: &Context) {
 
     let mut at_start = index_vec![Anticipated::default(); function.blocks.len()];
     let mut dead = Vec::new();
-    for &block in cfg.order.iter().rev() {
+    for &block in cfg.reverse_postorder.iter().rev() {
         let terminator = &function.blocks[block].terminator;
         let mut anticipated = Anticipated::at_block_end(terminator, reverting[block], &at_start);
         for &inst in function.blocks[block].insts.iter().rev() {
             let data = &function.insts[inst];
             if anticipated.is_dead_store(data)
-                && (anticipated.fails_if_static || prior_writes.precede(inst))
+                && (anticipated.fails_if_static || prior_writes.always_precede(inst))
             {
                 dead.push(inst);
             } else {
@@ -113,8 +113,8 @@ impl Anticipated {
     }
 
     /// Moves from the point after an instruction that stays to the point before it.
-    fn step_back(&mut self, function: &Function, inst: &InstData, context: &Context) {
-        if static_calls::is_write(inst.op) {
+    fn step_back(&mut self, function: &Function, inst: &InstData, context: &PassContext) {
+        if static_calls::is_state_write(inst.op) {
             self.fails_if_static = true;
         } else if static_calls::may_end_visibly(inst.op, context) {
             self.fails_if_static = false;
@@ -142,7 +142,7 @@ impl Anticipated {
                 let read = context.summaries[callee].mod_ref.read.slots;
                 self.overwritten.retain(|slot| {
                     !effects.reads.contains(slot.space)
-                        || !read.meets(Slots::of(function, slot.key))
+                        || !read.intersects(SlotSet::of(function, slot.key))
                 });
             }
             _ => self

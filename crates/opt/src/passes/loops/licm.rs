@@ -46,9 +46,9 @@ use rustc_hash::FxBuildHasher;
 use super::LoopShape;
 use super::natural_loop::NaturalLoop;
 use super::peel::peel;
-use crate::analysis::memory::Area;
+use crate::analysis::memory::MemorySet;
 use crate::analysis::{live_memory, memory, size, storage};
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::passes::edit::{is_slot_hash, is_slot_load, is_slot_store, may_write};
 
 /// The 64 bytes of scratch memory, as a mask over the low bytes of an [`Area`].
@@ -56,9 +56,9 @@ const SCRATCH_BYTES: u128 = u64::MAX as u128;
 
 /// Rotates a loop so that it tests at its end, if an access to storage could then be hoisted.
 pub(super) fn rotate_if_profitable(
-    body: &mut Body,
+    body: &mut AnalyzedBody,
     natural_loop: &mut NaturalLoop,
-    context: &Context,
+    context: &PassContext,
 ) -> LoopShape {
     let function = &body.function;
     let header = natural_loop.header();
@@ -107,9 +107,9 @@ fn can_rotate(function: &Function, natural_loop: &NaturalLoop) -> bool {
 
 /// Whether the loop's body has a slot hash or a storage load that could move after rotation.
 fn has_invariant_storage_access(
-    body: &Body,
+    body: &AnalyzedBody,
     natural_loop: &NaturalLoop,
-    context: &Context,
+    context: &PassContext,
 ) -> bool {
     let function = &body.function;
     let aliases = AliasOracle::new(body, context);
@@ -130,7 +130,11 @@ fn has_invariant_storage_access(
 }
 
 /// Moves the invariant instructions of a loop to the end of its preheader.
-pub(super) fn run(body: &mut Body, natural_loop: &mut NaturalLoop, context: &Context) -> LoopShape {
+pub(super) fn run(
+    body: &mut AnalyzedBody,
+    natural_loop: &mut NaturalLoop,
+    context: &PassContext,
+) -> LoopShape {
     let hoisted = HoistSelector::new(body, natural_loop, context).select();
 
     let function = &mut body.function;
@@ -151,9 +155,9 @@ pub(super) fn run(body: &mut Body, natural_loop: &mut NaturalLoop, context: &Con
 
 /// Chooses the instructions of one loop that move.
 struct HoistSelector<'a> {
-    body: &'a Body,
+    body: &'a AnalyzedBody,
     natural_loop: &'a mut NaturalLoop,
-    context: &'a Context<'a>,
+    context: &'a PassContext<'a>,
     aliases: AliasOracle<'a>,
     /// The blocks from which control can leave the loop other than to revert.
     exiting_blocks: Vec<Block>,
@@ -171,9 +175,9 @@ struct HoistSelector<'a> {
 
 impl<'a> HoistSelector<'a> {
     fn new(
-        body: &'a Body,
+        body: &'a AnalyzedBody,
         natural_loop: &'a mut NaturalLoop,
-        context: &'a Context<'a>,
+        context: &'a PassContext<'a>,
     ) -> HoistSelector<'a> {
         let function = &body.function;
         let reverting = context.reverting_blocks(function, &natural_loop.cfg);
@@ -282,9 +286,9 @@ impl<'a> HoistSelector<'a> {
     fn is_scratch_dead(&self) -> bool {
         *self.scratch_is_dead.get_or_init(|| {
             // The function has the hash in any case, so no caller expects scratch to survive it.
-            let live_at_return = Area::NONE;
+            let live_at_return = MemorySet::NONE;
             let cfg = &self.natural_loop.cfg;
-            let live = live_memory::at_block_ends(self.body, cfg, self.context, live_at_return);
+            let live = live_memory::live_out(self.body, cfg, self.context, live_at_return);
             live[self.natural_loop.preheader].low & SCRATCH_BYTES == 0
         })
     }
@@ -316,13 +320,13 @@ impl<'a> HoistSelector<'a> {
 /// Answers whether an instruction may change the result of a load. The number of such questions is
 /// quadratic in the size of a loop, so past a limit it says yes without looking.
 struct AliasOracle<'a> {
-    body: &'a Body,
-    context: &'a Context<'a>,
+    body: &'a AnalyzedBody,
+    context: &'a PassContext<'a>,
     query_count: Cell<usize>,
 }
 
 impl<'a> AliasOracle<'a> {
-    fn new(body: &'a Body, context: &'a Context<'a>) -> AliasOracle<'a> {
+    fn new(body: &'a AnalyzedBody, context: &'a PassContext<'a>) -> AliasOracle<'a> {
         AliasOracle {
             body,
             context,

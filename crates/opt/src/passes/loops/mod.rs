@@ -21,7 +21,7 @@ use ferrosol_ir::Cfg;
 use ferrosol_ir::tuning::passes::loops::MAX_LOOPS_PER_FUNCTION;
 
 use self::natural_loop::NaturalLoop;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 
 /// Whether the description of a loop still fits the function after a transformation.
 #[derive(PartialEq)]
@@ -32,10 +32,10 @@ enum LoopShape {
 }
 
 /// A transformation of one loop.
-type LoopTransform = fn(&mut Body, &mut NaturalLoop, &Context) -> LoopShape;
+type LoopTransform = fn(&mut AnalyzedBody, &mut NaturalLoop, &PassContext) -> LoopShape;
 
 /// Moves invariant code in front of each loop, and stores to invariant slots behind it.
-pub(crate) fn hoist(body: &mut Body, context: &Context) {
+pub(crate) fn hoist(body: &mut AnalyzedBody, context: &PassContext) {
     let transforms = [
         licm::rotate_if_profitable,
         licm::run,
@@ -46,21 +46,21 @@ pub(crate) fn hoist(body: &mut Body, context: &Context) {
 }
 
 /// Replaces short loops with a constant trip count by copies of their bodies.
-pub(crate) fn unroll(body: &mut Body, context: &Context) {
+pub(crate) fn unroll(body: &mut AnalyzedBody, context: &PassContext) {
     transform_loops(body, context, &[unroll::run]);
 }
 
 /// Replaces loop counters by the pointers that they index.
-pub(crate) fn reduce_strength(body: &mut Body, context: &Context) {
+pub(crate) fn reduce_strength(body: &mut AnalyzedBody, context: &PassContext) {
     transform_loops(body, context, &[strength_reduction::run]);
 }
 
-fn transform_loops(body: &mut Body, context: &Context, transforms: &[LoopTransform]) {
+fn transform_loops(body: &mut AnalyzedBody, context: &PassContext, transforms: &[LoopTransform]) {
     let cfg = Cfg::new(&body.function);
     // In postorder, an inner header comes before the outer one. A loop is identified by its latch,
     // because rotation gives it another header.
     let headers = cfg
-        .order
+        .reverse_postorder
         .iter()
         .rev()
         .filter(|&&block| cfg.is_loop_header(block));

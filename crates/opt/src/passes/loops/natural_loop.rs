@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::size;
-use crate::body::Context;
+use crate::body::PassContext;
 use crate::passes::edit::split_edge;
 
 /// A natural loop with one back edge, which is entered by one jump.
@@ -55,11 +55,11 @@ impl NaturalLoop {
     pub(super) fn around(
         function: &mut Function,
         member: Block,
-        context: &Context,
+        context: &PassContext,
     ) -> Option<NaturalLoop> {
         let cfg = Cfg::new(function);
         let loops = Loops::new(&cfg);
-        let header = loops.around(member).next()?;
+        let header = loops.enclosing(member).next()?;
         // Predecessors are in reverse postorder, so the back edge comes last.
         let &[preheader, latch] = cfg.predecessors(header) else {
             return None;
@@ -79,7 +79,7 @@ impl NaturalLoop {
         }
 
         let blocks: Vec<Block> = cfg
-            .order
+            .reverse_postorder
             .iter()
             .copied()
             .filter(|&block| loops.contains(header, block))

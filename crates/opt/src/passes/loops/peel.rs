@@ -16,7 +16,7 @@ use ferrosol_ir::{Block, Cfg, Function, Timeline, Value, Values};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::analysis::ssa::Updater;
+use crate::analysis::ssa::SsaUpdater;
 
 /// For each value of the original blocks, its own definition and those of its copies.
 type DefinitionsByValue = IndexMap<Value, Vec<(Block, Value)>, FxBuildHasher>;
@@ -152,9 +152,9 @@ impl Peeler<'_> {
                 .definitions
                 .get_index(value_index)
                 .expect("the index is from the map");
-            let mut updater = Updater::new(&cfg, &timeline, definitions.iter().copied());
+            let mut updater = SsaUpdater::new(&cfg, &timeline, definitions.iter().copied());
             for &OutsideUse { block, .. } in uses_of_value {
-                let new = updater.at_start(function, block);
+                let new = updater.value_at_start(function, block);
                 replace_in_block(function, block, old, new, &argument_counts[&block]);
             }
         }
@@ -163,7 +163,7 @@ impl Peeler<'_> {
     /// The uses outside the region, sorted by value and without repeats.
     fn find_outside_uses(&self, function: &Function, cfg: &Cfg) -> Vec<OutsideUse> {
         let mut uses = Vec::new();
-        for &block in &cfg.order {
+        for &block in &cfg.reverse_postorder {
             if self.region.contains(&block) {
                 continue;
             }

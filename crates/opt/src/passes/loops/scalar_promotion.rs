@@ -38,10 +38,10 @@ use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Spaces, Terminator, 
 use super::LoopShape;
 use super::natural_loop::{LoopExit, NaturalLoop};
 use super::peel::peel;
-use crate::analysis::ssa::Updater;
+use crate::analysis::ssa::SsaUpdater;
 use crate::analysis::static_calls::{self, PriorWrites};
 use crate::analysis::{Replacements, storage};
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::passes::edit::{append_inst, is_slot_load, is_slot_store, load_for_store, split_edge};
 
 /// A store that could be delayed until the loop ends.
@@ -56,9 +56,9 @@ struct PromotableStore {
 /// Peels the first iteration if only static calls keep a store in the loop, and the gas that
 /// promotion saves is worth the bytes.
 pub(super) fn peel_first_store(
-    body: &mut Body,
+    body: &mut AnalyzedBody,
     natural_loop: &mut NaturalLoop,
-    context: &Context,
+    context: &PassContext,
 ) -> LoopShape {
     let function = &mut body.function;
     let stores = find_promotable_stores(function, natural_loop, context);
@@ -87,7 +87,11 @@ pub(super) fn peel_first_store(
 }
 
 /// Promotes the slots of a loop, one at a time.
-pub(super) fn run(body: &mut Body, natural_loop: &mut NaturalLoop, context: &Context) -> LoopShape {
+pub(super) fn run(
+    body: &mut AnalyzedBody,
+    natural_loop: &mut NaturalLoop,
+    context: &PassContext,
+) -> LoopShape {
     for _ in 0..tuning::MAX_PROMOTED_SLOTS {
         let stores = find_promotable_stores(&body.function, natural_loop, context);
         let Some(chosen) = stores.iter().find(|store| store.keeps_static_failure) else {
@@ -108,7 +112,7 @@ pub(super) fn run(body: &mut Body, natural_loop: &mut NaturalLoop, context: &Con
 fn find_promotable_stores(
     function: &Function,
     natural_loop: &NaturalLoop,
-    context: &Context,
+    context: &PassContext,
 ) -> Vec<PromotableStore> {
     let is_invariant_store = |&(block, inst): &(Block, Inst)| {
         let inst = &function.insts[inst];
@@ -130,7 +134,7 @@ fn check_store(
     natural_loop: &NaturalLoop,
     store_block: Block,
     store: Inst,
-    context: &Context,
+    context: &PassContext,
 ) -> Option<PromotableStore> {
     for (_, inst) in natural_loop.insts(function) {
         if prevents_promotion(
@@ -160,7 +164,7 @@ fn check_store(
         .flat_map(|block| function.block_insts(block))
         .any(|inst| static_calls::may_end_visibly(inst.op, context));
     let keeps_static_failure =
-        !may_end_visibly || PriorWrites::new(function, &natural_loop.cfg).precede(store);
+        !may_end_visibly || PriorWrites::new(function, &natural_loop.cfg).always_precede(store);
     Some(PromotableStore {
         store,
         exits,
@@ -174,7 +178,7 @@ fn prevents_promotion(
     function: &Function,
     inst: &InstData,
     store: &InstData,
-    context: &Context,
+    context: &PassContext,
 ) -> bool {
     let effects = context.effects(inst.op);
     if effects.writes.intersects(Spaces::EXIT | Spaces::METER) {
@@ -192,7 +196,7 @@ fn prevents_promotion(
 }
 
 /// Whether a block reverts without reading the state.
-fn discards_state(function: &Function, block: Block, context: &Context) -> bool {
+fn discards_state(function: &Function, block: Block, context: &PassContext) -> bool {
     let needs_state = |inst: &InstData| {
         let effects = context.effects(inst.op);
         effects.reads.intersects(Spaces::STATE) || effects.writes.contains(Spaces::EXIT)
@@ -245,11 +249,11 @@ fn promote(function: &mut Function, natural_loop: &NaturalLoop, promotable: &Pro
     let stores = accesses
         .iter()
         .filter_map(|access| Some((access.block, access.stored?)));
-    let mut updater = Updater::new(&cfg, &timeline, std::iter::once(initial).chain(stores));
+    let mut updater = SsaUpdater::new(&cfg, &timeline, std::iter::once(initial).chain(stores));
 
     let replacements = remove_accesses(function, &accesses, &mut updater);
     for block in exit_blocks {
-        let value = updater.at_end(function, block);
+        let value = updater.value_at_end(function, block);
         append_inst(function, block, store_op, &[slot, value], origin);
     }
     replacements.apply(function);
@@ -259,7 +263,7 @@ fn promote(function: &mut Function, natural_loop: &NaturalLoop, promotable: &Pro
 fn remove_accesses(
     function: &mut Function,
     accesses: &[PromotedAccess],
-    updater: &mut Updater,
+    updater: &mut SsaUpdater,
 ) -> Replacements {
     let mut replacements = Replacements::default();
     for block_accesses in accesses.chunk_by(|a, b| a.block == b.block) {
@@ -273,7 +277,8 @@ fn remove_accesses(
             if stored.is_some() {
                 latest_stored = stored;
             } else {
-                let loaded = latest_stored.unwrap_or_else(|| updater.at_start(function, block));
+                let loaded =
+                    latest_stored.unwrap_or_else(|| updater.value_at_start(function, block));
                 replacements.insert(function.insts[inst].result(), loaded);
             }
             function.blocks[block].insts.retain(|&other| other != inst);

@@ -30,7 +30,7 @@ use super::LoopShape;
 use super::induction::{ExitTest, InductionVariable};
 use super::natural_loop::NaturalLoop;
 use crate::analysis::{Replacements, use_counts};
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::passes::edit::append_inst;
 
 /// A scale of so many bits, times a limit for which [`Body::is_small`] holds, cannot wrap.
@@ -39,7 +39,11 @@ const MAX_SCALE_BITS: usize = 64;
 const COUNTER_USES: u32 = 3;
 
 /// Replaces the counter of a loop by a pointer, if the loop has the right form.
-pub(super) fn run(body: &mut Body, natural_loop: &mut NaturalLoop, _: &Context) -> LoopShape {
+pub(super) fn run(
+    body: &mut AnalyzedBody,
+    natural_loop: &mut NaturalLoop,
+    _: &PassContext,
+) -> LoopShape {
     if let Some(counted) = CountedLoop::recognize(&body.function, natural_loop)
         && let Some(address) = counted.find_indexed_address(&body.function)
         && (address.scale == U256::ONE || body.is_small(counted.limit))

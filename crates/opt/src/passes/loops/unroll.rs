@@ -25,11 +25,15 @@ use super::LoopShape;
 use super::induction::{ExitTest, InductionVariable};
 use super::natural_loop::NaturalLoop;
 use super::peel::peel;
-use crate::body::{Body, Context};
+use crate::body::{AnalyzedBody, PassContext};
 use crate::journal::{Decision, describe_size_change};
 
 /// Unrolls a loop if its trip count is known and that is profitable.
-pub(super) fn run(body: &mut Body, natural_loop: &mut NaturalLoop, context: &Context) -> LoopShape {
+pub(super) fn run(
+    body: &mut AnalyzedBody,
+    natural_loop: &mut NaturalLoop,
+    context: &PassContext,
+) -> LoopShape {
     let function = &mut body.function;
     let header = natural_loop.header();
     let Some(trip_count) = find_trip_count(function, natural_loop) else {

@@ -8,7 +8,7 @@ use ferrosol_ir::{Inst, Op, Opcode, U256, Value, Values};
 use ferrosol_target::keccak256;
 
 use super::Simplifier;
-use crate::analysis::memory::Region;
+use crate::analysis::memory::MemoryRegion;
 use crate::passes::edit::{WORD_BYTES, load_for_store};
 
 /// A range of memory whose whole content is known.
@@ -38,7 +38,7 @@ impl Simplifier<'_> {
                 value
             }
             // The only load that is not an opcode is `Op::FreePointer`.
-            _ => self.load_word(Region::free_pointer(), op, args, original),
+            _ => self.load_word(MemoryRegion::free_pointer(), op, args, original),
         }
     }
 
@@ -49,11 +49,17 @@ impl Simplifier<'_> {
     }
 
     /// The word of memory that starts at `address`.
-    fn word_region(&self, address: Value) -> Region {
-        Region::word(self.function, address, self.known.is_heap_pointer(address))
+    fn word_region(&self, address: Value) -> MemoryRegion {
+        MemoryRegion::word(self.function, address, self.known.is_heap_pointer(address))
     }
 
-    fn load_word(&mut self, region: Region, op: Op, args: Values, original: Option<Inst>) -> Value {
+    fn load_word(
+        &mut self,
+        region: MemoryRegion,
+        op: Op,
+        args: Values,
+        original: Option<Inst>,
+    ) -> Value {
         if let Some(value) = self.available.word_in(&region) {
             return self.resolve(value);
         }

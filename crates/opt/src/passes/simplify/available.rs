@@ -8,9 +8,9 @@
 use ferrosol_ir::tuning::passes::simplify::MAX_AVAILABLE_LOADS;
 use ferrosol_ir::{Function, Op, Opcode, Spaces, Value};
 
-use crate::analysis::memory::{self, Address, Area, Region};
-use crate::analysis::storage::{self, Slots};
-use crate::body::Context;
+use crate::analysis::memory::{self, MemoryAddress, MemoryRegion, MemorySet};
+use crate::analysis::storage::{self, SlotSet};
+use crate::body::PassContext;
 
 /// The values that loads would give. Both lists have their oldest entry first.
 #[derive(Clone, Default)]
@@ -22,7 +22,7 @@ pub(super) struct AvailableLoads {
 /// The content of one word of memory.
 #[derive(Clone, Copy, PartialEq)]
 struct KnownWord {
-    region: Region,
+    region: MemoryRegion,
     value: Value,
 }
 
@@ -37,7 +37,7 @@ struct KnownRead {
 
 impl AvailableLoads {
     /// The content of the word of memory that starts at `address`.
-    pub(super) fn word_at(&self, address: Address) -> Option<Value> {
+    pub(super) fn word_at(&self, address: MemoryAddress) -> Option<Value> {
         let known = self
             .words
             .iter()
@@ -46,15 +46,15 @@ impl AvailableLoads {
     }
 
     /// The content of a region of one word.
-    pub(super) fn word_in(&self, region: &Region) -> Option<Value> {
+    pub(super) fn word_in(&self, region: &MemoryRegion) -> Option<Value> {
         self.word_at(region.start?)
     }
 
     /// Records that a region of one word holds `value`.
-    pub(super) fn set_word(&mut self, region: Region, value: Value) {
+    pub(super) fn set_word(&mut self, region: MemoryRegion, value: Value) {
         if self.words.len() == MAX_AVAILABLE_LOADS {
             // Every allocation needs the free memory pointer, so it is never the one to go.
-            let evicted = usize::from(self.words[0].region == Region::free_pointer());
+            let evicted = usize::from(self.words[0].region == MemoryRegion::free_pointer());
             self.words.remove(evicted);
         }
         self.words.push(KnownWord { region, value });
@@ -91,7 +91,7 @@ impl AvailableLoads {
     pub(super) fn invalidate(
         &mut self,
         function: &Function,
-        context: &Context,
+        context: &PassContext,
         op: Op,
         args: &[Value],
         is_heap_pointer: impl Fn(Value) -> bool,
@@ -105,7 +105,7 @@ impl AvailableLoads {
         if !self.words.is_empty()
             && let Some(written) =
                 memory::access(function, context, op, args, is_heap_pointer).write
-            && written.area != Area::NONE
+            && written.area != MemorySet::NONE
         {
             self.words.retain(|word| !word.region.may_overlap(&written));
         }
@@ -118,7 +118,13 @@ impl AvailableLoads {
     }
 
     /// Forgets what an instruction may change outside memory.
-    fn invalidate_reads(&mut self, function: &Function, context: &Context, op: Op, args: &[Value]) {
+    fn invalidate_reads(
+        &mut self,
+        function: &Function,
+        context: &PassContext,
+        op: Op,
+        args: &[Value],
+    ) {
         let mut written = context.effects(op).writes;
         // Code may measure the gas between two reads of the meter, so no load is merged across one.
         let reads_meter = written.contains(Spaces::METER);
@@ -135,7 +141,7 @@ impl AvailableLoads {
             }
             Op::Call(callee) if !reads_meter => {
                 let written_slots = context.summaries[callee].mod_ref.written.slots;
-                !written_slots.meets(Slots::of(function, slot))
+                !written_slots.intersects(SlotSet::of(function, slot))
             }
             _ => false,
         };

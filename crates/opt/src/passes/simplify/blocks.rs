@@ -25,8 +25,8 @@ use rustc_hash::FxHashMap;
 
 use super::Simplifier;
 use super::available::AvailableLoads;
-use crate::analysis::Fact;
-use crate::body::Context;
+use crate::analysis::LatticeValue;
+use crate::body::PassContext;
 use crate::passes::edit::may_write;
 
 /// What holds on all the forward edges into a block.
@@ -42,7 +42,7 @@ pub(super) struct BlockInput {
 /// What the forward edges pass for one block parameter.
 #[derive(Clone, Copy)]
 struct IncomingArgument {
-    fact: Fact,
+    fact: LatticeValue,
     /// The argument, if all the edges pass the same one.
     value: Option<Value>,
 }
@@ -58,15 +58,19 @@ struct BranchOutcome {
 pub(super) fn collect_loop_writes(
     function: &Function,
     cfg: &Cfg,
-    context: &Context,
+    context: &PassContext,
 ) -> FxHashMap<Block, Vec<Inst>> {
     let mut writes: FxHashMap<Block, Vec<Inst>> = FxHashMap::default();
-    if !cfg.order.iter().any(|&block| cfg.is_loop_header(block)) {
+    if !cfg
+        .reverse_postorder
+        .iter()
+        .any(|&block| cfg.is_loop_header(block))
+    {
         return writes;
     }
     let loops = Loops::new(cfg);
-    for &block in &cfg.order {
-        for header in loops.around(block) {
+    for &block in &cfg.reverse_postorder {
+        for header in loops.enclosing(block) {
             let insts = function.blocks[block].insts.iter();
             let writers = insts.filter(|&&inst| may_write(function.insts[inst].op, context));
             writes.entry(header).or_default().extend(writers);
@@ -106,11 +110,11 @@ impl Simplifier<'_> {
 
         // Optimistically assume that heap pointers stay heap pointers. Drop the assumptions that
         // one iteration does not preserve, and repeat until the rest support each other.
-        let mut assumed: Vec<Fact> = initial
+        let mut assumed: Vec<LatticeValue> = initial
             .iter()
-            .map(|argument| Fact {
-                heap: argument.fact.heap,
-                ..Fact::ANY
+            .map(|argument| LatticeValue {
+                is_heap_pointer: argument.fact.is_heap_pointer,
+                ..LatticeValue::ANY
             })
             .collect();
         let facts = loop {
@@ -121,8 +125,8 @@ impl Simplifier<'_> {
 
             let mut is_stable = true;
             for (assumption, fact) in assumed.iter_mut().zip(&facts) {
-                if assumption.heap && !fact.heap {
-                    assumption.heap = false;
+                if assumption.is_heap_pointer && !fact.is_heap_pointer {
+                    assumption.is_heap_pointer = false;
                     is_stable = false;
                 }
             }
@@ -158,12 +162,12 @@ impl Simplifier<'_> {
         &self,
         initial: &[IncomingArgument],
         back_edges: &[Values],
-    ) -> Vec<Fact> {
+    ) -> Vec<LatticeValue> {
         let mut facts = Vec::with_capacity(initial.len());
         for (index, argument) in initial.iter().enumerate() {
             let mut fact = argument.fact;
             for args in back_edges {
-                fact = fact.union(&self.look_ahead(args[index], LOOP_LOOKAHEAD_DEPTH));
+                fact = fact.join(&self.look_ahead(args[index], LOOP_LOOKAHEAD_DEPTH));
             }
             facts.push(fact);
         }
@@ -182,7 +186,8 @@ impl Simplifier<'_> {
                 .iter()
                 .map(|&arg| self.replacements.resolve(arg))
                 .collect();
-            let is_heap_pointer = |value| self.look_ahead(value, LOOP_LOOKAHEAD_DEPTH).heap;
+            let is_heap_pointer =
+                |value| self.look_ahead(value, LOOP_LOOKAHEAD_DEPTH).is_heap_pointer;
             available.invalidate(self.function, self.context, op, &args, is_heap_pointer);
         }
         self.available = available;
@@ -190,15 +195,15 @@ impl Simplifier<'_> {
 
     /// What holds of a value that the walk may not have reached yet, judged by at most `depth`
     /// levels of the operations that compute it.
-    fn look_ahead(&self, value: Value, depth: u32) -> Fact {
+    fn look_ahead(&self, value: Value, depth: u32) -> LatticeValue {
         let value = self.replacements.resolve(value);
         match self.function.definition(value) {
             Some(inst) if depth > 0 && !self.known.is_visited(value) => {
                 let operand_fact = |index: usize| match inst.args.get(index) {
                     Some(&arg) => self.look_ahead(arg, depth - 1),
-                    None => Fact::ANY,
+                    None => LatticeValue::ANY,
                 };
-                Fact::of_result(inst.op, &operand_fact(0), &operand_fact(1))
+                LatticeValue::of_result(inst.op, &operand_fact(0), &operand_fact(1))
             }
             _ => self.fact_of(value),
         }
@@ -256,11 +261,11 @@ impl Simplifier<'_> {
     fn record_results(&mut self, values: &[Value]) {
         let facts = values
             .iter()
-            .map(|&value| self.known.fact(self.function, value));
+            .map(|&value| self.known.lookup(self.function, value));
         match &mut self.results {
             Some(results) => {
                 for (result, fact) in results.iter_mut().zip(facts) {
-                    *result = result.union(&fact);
+                    *result = result.join(&fact);
                 }
             }
             None => self.results = Some(facts.collect()),
@@ -326,7 +331,7 @@ impl Simplifier<'_> {
         }
 
         // The outcome may sharpen the facts about the arguments, but only on this edge.
-        let mark = self.known.mark();
+        let mark = self.known.checkpoint();
         if let Some(outcome) = outcome
             && !edge.args.is_empty()
         {
@@ -334,7 +339,7 @@ impl Simplifier<'_> {
                 .assume(self.function, outcome.condition, outcome.is_nonzero);
         }
         let arguments = edge.args.iter().map(|&arg| IncomingArgument {
-            fact: self.known.fact(self.function, arg),
+            fact: self.known.lookup(self.function, arg),
             value: Some(arg),
         });
 
@@ -345,7 +350,7 @@ impl Simplifier<'_> {
                     input.outcome = None;
                 }
                 for (joined, argument) in input.arguments.iter_mut().zip(arguments) {
-                    joined.fact = joined.fact.union(&argument.fact);
+                    joined.fact = joined.fact.join(&argument.fact);
                     if joined.value != argument.value {
                         joined.value = None;
                     }
@@ -359,6 +364,6 @@ impl Simplifier<'_> {
                 })
             }
         }
-        self.known.undo(mark);
+        self.known.roll_back(mark);
     }
 }

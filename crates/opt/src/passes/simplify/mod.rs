@@ -56,13 +56,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use self::available::AvailableLoads;
 use self::blocks::BlockInput;
 use super::edit::result_count;
-use crate::analysis::environment::{Knowledge, Mark};
-use crate::analysis::{Fact, Replacements, evaluate, use_counts};
-use crate::body::{Body, CallFacts, Context, SMALL_VALUE_BITS};
+use crate::analysis::environment::{EnvironmentCheckpoint, ValueEnvironment};
+use crate::analysis::{LatticeValue, Replacements, evaluate, use_counts};
+use crate::body::{AnalyzedBody, CallFacts, PassContext, SMALL_VALUE_BITS};
 use crate::names;
 
 /// Simplifies a function, and records in `body` what the walk has learned about it.
-pub(crate) fn run(body: &mut Body, context: &Context) {
+pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let cfg = Cfg::new(&body.function);
     let dominators = Dominators::new(&cfg);
     let mut simplifier = Simplifier::new(&mut body.function, context, &cfg, &dominators);
@@ -71,8 +71,8 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     // Later passes do not know where a fact holds, so they get only those that hold from the end
     // of the entry block on.
     let mut known = simplifier.known;
-    known.undo(after_entry);
-    body.heap_pointers = known.values_with(|fact| fact.heap);
+    known.roll_back(after_entry);
+    body.heap_pointers = known.values_with(|fact| fact.is_heap_pointer);
     body.small_values = known.values_with(|fact| fact.max.bit_len() <= SMALL_VALUE_BITS);
     body.calls = Some(simplifier.calls);
     body.results = simplifier.results.unwrap_or_default();
@@ -82,7 +82,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
 /// The state of the walk over one function.
 struct Simplifier<'a> {
     function: &'a mut Function,
-    context: &'a Context<'a>,
+    context: &'a PassContext<'a>,
     /// The graph as it was before the walk, which only ever removes edges.
     cfg: &'a Cfg,
     dominators: &'a Dominators,
@@ -96,7 +96,7 @@ struct Simplifier<'a> {
     /// The value numbering table: the latest instruction that makes each computation.
     computations: FxHashMap<Computation, ComputedAt>,
     /// The facts that hold at the current point.
-    known: Knowledge,
+    known: ValueEnvironment,
     /// The contents of memory and storage at the current point.
     available: AvailableLoads,
 
@@ -114,7 +114,7 @@ struct Simplifier<'a> {
     /// The facts about the arguments of each call that stays.
     calls: Vec<CallFacts>,
     /// The facts about the function's results, joined over the returns seen so far.
-    results: Option<Vec<Fact>>,
+    results: Option<Vec<LatticeValue>>,
 }
 
 /// An operation with its operands in a canonical order: the key of value numbering.
@@ -143,7 +143,7 @@ struct ComputedAt {
 impl<'a> Simplifier<'a> {
     fn new(
         function: &'a mut Function,
-        context: &'a Context<'a>,
+        context: &'a PassContext<'a>,
         cfg: &'a Cfg,
         dominators: &'a Dominators,
     ) -> Simplifier<'a> {
@@ -157,7 +157,7 @@ impl<'a> Simplifier<'a> {
             uses: use_counts(function),
             replacements: Replacements::default(),
             computations: FxHashMap::with_capacity_and_hasher(expected_computations, FxBuildHasher),
-            known: Knowledge::new(function),
+            known: ValueEnvironment::new(function),
             available: AvailableLoads::default(),
             block: Block::ENTRY,
             origin: Origin::NONE,
@@ -171,21 +171,21 @@ impl<'a> Simplifier<'a> {
     }
 
     /// Visits every block, and returns the state of the facts at the end of the entry block.
-    fn walk(&mut self, parameter_facts: &[Fact]) -> Mark {
+    fn walk(&mut self, parameter_facts: &[LatticeValue]) -> EnvironmentCheckpoint {
         for (&parameter, fact) in self.function.parameters().iter().zip(parameter_facts) {
             self.known.define(parameter, *fact);
         }
         self.visit_block();
-        let after_entry = self.known.mark();
+        let after_entry = self.known.checkpoint();
 
         // The path down the dominator tree, with the state of the facts before each block on it.
-        let mut ancestors: Vec<(Block, Mark)> = Vec::new();
+        let mut ancestors: Vec<(Block, EnvironmentCheckpoint)> = Vec::new();
         for block in self.dominators.preorder(self.cfg).into_iter().skip(1) {
             while let Some(&(ancestor, mark)) = ancestors.last()
                 && !self.dominators.dominates(ancestor, block)
             {
                 ancestors.pop();
-                self.known.undo(mark);
+                self.known.roll_back(mark);
             }
 
             let Some(input) = self.block_inputs[block].take() else {
@@ -195,7 +195,7 @@ impl<'a> Simplifier<'a> {
                 data.terminator = Terminator::Unreachable;
                 continue;
             };
-            ancestors.push((block, self.known.mark()));
+            ancestors.push((block, self.known.checkpoint()));
             self.enter_block(block, input);
             self.visit_block();
         }
@@ -299,21 +299,21 @@ impl<'a> Simplifier<'a> {
         for (result, fact) in results.iter().zip(&summary.results) {
             self.known.define(result, *fact);
         }
-        self.has_halted = !summary.returns;
+        self.has_halted = !summary.can_return;
     }
 
     /// Runs a call at compile time, if its arguments are constants and it has no effect on them.
-    fn evaluate_call(&self, callee: FuncId, args: &[Value]) -> Option<evaluate::Words> {
+    fn evaluate_call(&self, callee: FuncId, args: &[Value]) -> Option<evaluate::ConstantList> {
         let prepared = self.context.summaries[callee].prepared?;
         if !self.context.settings.passes.includes(names::SPECIALIZE) {
             return None;
         }
-        evaluate::call(self.context.prepared, prepared, self.as_constants(args)?)
+        evaluate::fold_call(self.context.prepared, prepared, self.as_constants(args)?)
     }
 
     /// What is known of a value at the current point.
-    fn fact_of(&self, value: Value) -> Fact {
-        self.known.fact(self.function, value)
+    fn fact_of(&self, value: Value) -> LatticeValue {
+        self.known.lookup(self.function, value)
     }
 
     /// The value to use in place of an operand at the current point: its replacement, or a constant

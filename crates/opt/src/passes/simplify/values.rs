@@ -16,7 +16,7 @@ use ferrosol_target::word;
 use smallvec::SmallVec;
 
 use super::{Simplifier, is_commutative};
-use crate::analysis::Fact;
+use crate::analysis::LatticeValue;
 use crate::rules::{self, MatchContext, RuleBindings, RuleRoot, RuleTerm};
 
 impl MatchContext for Simplifier<'_> {
@@ -24,7 +24,7 @@ impl MatchContext for Simplifier<'_> {
         self.function
     }
 
-    fn fact(&self, value: Value) -> Fact {
+    fn fact(&self, value: Value) -> LatticeValue {
         self.fact_of(value)
     }
 
@@ -80,7 +80,7 @@ impl Simplifier<'_> {
     /// Whether an [`Op::AssumeRange`] adds nothing to what is known of its operand.
     fn is_known_already(&self, assumption: Op, operand: Value) -> bool {
         let fact = self.fact_of(operand);
-        Fact::of_result(assumption, &fact, &Fact::ANY) == fact
+        LatticeValue::of_result(assumption, &fact, &LatticeValue::ANY) == fact
     }
 
     /// Emits an instruction with one result as it is, and records the fact about that result.
@@ -117,7 +117,13 @@ impl Simplifier<'_> {
 
     /// Value numbering: gives the earlier result of the same computation, or else emits it. `fact`
     /// holds of the result.
-    fn reuse_or_emit(&mut self, op: Op, args: Values, fact: Fact, original: Option<Inst>) -> Value {
+    fn reuse_or_emit(
+        &mut self,
+        op: Op,
+        args: Values,
+        fact: LatticeValue,
+        original: Option<Inst>,
+    ) -> Value {
         if let Some(earlier) = self.find_computation(op, &args) {
             let value = self.function.insts[earlier].result();
             self.known.narrow(self.function, value, &fact);
@@ -156,7 +162,7 @@ impl Simplifier<'_> {
         let right = args[1];
         let left_fact = self.fact_of(left);
         let right_fact = self.fact_of(right);
-        let result_fact = Fact::of_result(op, &left_fact, &right_fact);
+        let result_fact = LatticeValue::of_result(op, &left_fact, &right_fact);
 
         let constants = left_fact.as_constant().zip(right_fact.as_constant());
         if let Some((a, b)) = constants
@@ -176,9 +182,9 @@ impl Simplifier<'_> {
         let is_unsigned_difference = arithmetic == Arithmetic::Sub && !ty.signed;
         let cannot_overflow = constants.is_some()
             || is_trivial
-            || Fact::always_fits(arithmetic, ty, &left_fact, &right_fact)
+            || LatticeValue::never_overflows(arithmetic, ty, &left_fact, &right_fact)
             || (is_unsigned_difference
-                && self.known.less(self.function, left, right) == Some(false));
+                && self.known.is_less(self.function, left, right) == Some(false));
         if cannot_overflow {
             let value = self.simplify_pure(arithmetic.opcode().into(), args, original);
             self.known.narrow(self.function, value, &result_fact);

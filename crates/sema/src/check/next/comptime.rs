@@ -93,11 +93,12 @@ impl<'a> Checker<'_, 'a> {
             _ => true,
         };
         if is_known {
-            return expr
-                .each_operand(&mut |operand| with_stack(|| self.check_comptime_inputs(operand)));
+            return expr.for_each_operand(&mut |operand| {
+                with_stack(|| self.check_comptime_inputs(operand))
+            });
         }
         self.report.type_error(
-            code::EVALUATION_READS_ENVIRONMENT,
+            code::EVALUATION_INPUT_UNKNOWN,
             expr.span,
             "This is not known at compile time. Use literals, constants, \
             `comptime` parameters, and `pure` functions that are not \
@@ -118,7 +119,7 @@ impl<'a> Checker<'_, 'a> {
         let value = self.check_read(literal);
         if is_overloaded {
             self.report.type_error(
-                code::OVERLOADED_SUFFIX,
+                code::UNUSABLE_SUFFIX_NAME,
                 name.span,
                 "A suffix cannot be overloaded. Rename the other functions.",
             );
@@ -134,7 +135,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {
                 self.report.type_error(
-                    code::OVERLOADED_SUFFIX,
+                    code::UNUSABLE_SUFFIX_NAME,
                     name.span,
                     "This is not a suffix. Declare a free function with `pure \
                     suffix`, or put an operator before the name.",
@@ -153,7 +154,7 @@ impl<'a> Checker<'_, 'a> {
         };
         if parts.len() != parameters.len() {
             self.report.type_error(
-                code::SUFFIX_NUMBER_TOO_LONG,
+                code::SUFFIX_ARGUMENT_MISMATCH,
                 literal.span,
                 "This suffix takes a number, as its digits and the count of \
                     its decimals. Write a shorter one.",
@@ -166,7 +167,7 @@ impl<'a> Checker<'_, 'a> {
             .find(|(part, to)| !declarations.converts_implicitly(part.ty(), **to))
         {
             self.report.type_error(
-                code::SUFFIX_NUMBER_TOO_LONG,
+                code::SUFFIX_ARGUMENT_MISMATCH,
                 literal.span,
                 format!(
                     "The suffix takes `{}`, and is given the {}. Widen its \

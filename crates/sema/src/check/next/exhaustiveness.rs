@@ -17,7 +17,7 @@
 use ferrosol_source::with_stack;
 use ferrosol_target::U256;
 
-use crate::hir::{Declarations, Definition, Pattern};
+use crate::hir::{Declarations, Pattern, TypeDefinition};
 use crate::ty::{Ty, TyKind};
 
 /// The search can be exponential, so it may look at only so many rows.
@@ -184,10 +184,10 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
 
     /// The number of constructors, or zero if they cannot all be written.
     fn constructor_count(&self, ty: Ty<'a>) -> U256 {
-        match (*ty, self.declarations.definition(ty)) {
+        match (*ty, self.declarations.type_definition(ty)) {
             (TyKind::Bool, _) => U256::from(2),
             (TyKind::Int { bits, .. }, _) => U256::ONE << bits,
-            (_, Some((Definition::Enum(id), _))) => {
+            (_, Some((TypeDefinition::Enum(id), _))) => {
                 U256::from(self.declarations.enums[id].syntax.variants.len())
             }
             _ => U256::ZERO,
@@ -195,9 +195,9 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
     }
 
     fn show(&self, ty: Ty<'a>, constructor: Option<U256>) -> String {
-        match (constructor, self.declarations.definition(ty)) {
+        match (constructor, self.declarations.type_definition(ty)) {
             (None, _) => "_".to_owned(),
-            (Some(tag), Some((Definition::Enum(id), _))) => {
+            (Some(tag), Some((TypeDefinition::Enum(id), _))) => {
                 let syntax = self.declarations.enums[id].syntax;
                 format!(
                     "{}.{}",

@@ -43,7 +43,7 @@ impl<'a> Checker<'_, 'a> {
         let ty = self.type_name(name);
         if ty.location().is_some() {
             return self.declarations.types.intern(TyKind::Pointer(
-                self.declarations.place(ty, location_of(location)),
+                self.declarations.place_at(ty, location_of(location)),
             ));
         } else if !ty.is_error() {
             self.report
@@ -65,7 +65,7 @@ impl<'a> Checker<'_, 'a> {
         let Symbol::Trait(id) = self.resolve_path(path)? else {
             self.report
                 .type_error(
-                    code::NOT_A_TRAIT,
+                    code::INVALID_TRAIT_OR_BOUND,
                     path.span,
                     "This is not a trait. Name one, such as `Ord` from `std.ops`.",
                 )
@@ -76,16 +76,18 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Each type parameter with a trait that a `where` clause asks of it.
-    // RENAME next_resolve_bounds
-    pub(crate) fn bounds(&mut self, clause: &'a [ast::Bound<'a>]) -> Vec<(Ty<'a>, TraitId)> {
-        let resolve = |bound: &ast::Bound<'a>| {
+    pub(crate) fn next_resolve_bounds(
+        &mut self,
+        clause: &'a [ast::TraitBound<'a>],
+    ) -> Vec<(Ty<'a>, TraitId)> {
+        let resolve = |bound: &ast::TraitBound<'a>| {
             let Some(parameter) = self
                 .next_type_parameter(bound.parameter.text)
                 .and_then(|symbol| self.declared_type(symbol))
             else {
                 self.report
                     .type_error(
-                        code::NOT_A_TRAIT,
+                        code::INVALID_TRAIT_OR_BOUND,
                         bound.parameter.span,
                         "A bound is on a type parameter of this declaration. Declare \
                             it between `<` and `>`.",
@@ -111,13 +113,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The trait that an impl is of, and the type that it is for.
-    // RENAME next_resolve_impl_header
-    pub(crate) fn impl_header(&mut self, syntax: &'a ast::Impl<'a>) -> (Option<TraitId>, Ty<'a>) {
+    pub(crate) fn next_resolve_impl_header(
+        &mut self,
+        syntax: &'a ast::Impl<'a>,
+    ) -> (Option<TraitId>, Ty<'a>) {
         let target = self.type_name(syntax.target);
         if target.location().is_some() {
             self.report
                 .type_error(
-                    code::IMPL_WITHOUT_DATA_LOCATION,
+                    code::INVALID_IMPL_TARGET,
                     syntax.target.span,
                     "The location is part of the type that is implemented. Add \
                         one, such as `memory`.",

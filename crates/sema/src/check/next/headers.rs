@@ -13,7 +13,7 @@ impl<'a> Checker<'_, 'a> {
         let syntax = function.syntax;
         let is_lambda = function.role == FunctionRole::Lambda;
         let is_plain = function.kind == FunctionKind::Function;
-        let in_trait = matches!(function.role, FunctionRole::Required(_));
+        let in_trait = matches!(function.role, FunctionRole::InTrait(_));
         let has_own_parameters = !syntax.generics.parameters.is_empty();
         let has_comptime = syntax
             .parameters
@@ -38,7 +38,7 @@ impl<'a> Checker<'_, 'a> {
             _ => false,
         };
         let is_suffix_shaped = function.scope.contract.is_none()
-            && function.role == FunctionRole::Declared
+            && function.role == FunctionRole::Ordinary
             && function.mutability == Mutability::Pure
             && function.returns.len() == 1
             && has_suffix_parameters;
@@ -68,24 +68,24 @@ impl<'a> Checker<'_, 'a> {
         if in_trait && syntax.body.is_some() {
             let message = "A function in a trait has no body. Move it to an impl.";
             self.report
-                .type_error(code::TRAIT_FUNCTION_WITH_BODY, syntax.span, message);
+                .type_error(code::INVALID_TRAIT_FUNCTION, syntax.span, message);
         }
-        if has_own_parameters && (in_trait || function.role == FunctionRole::Implementing) {
+        if has_own_parameters && (in_trait || function.role == FunctionRole::InImpl) {
             let message = "A function in a trait or an impl has no type parameters of \
     its own. Write a free function.";
             self.report
-                .type_error(code::TRAIT_FUNCTION_WITH_BODY, syntax.span, message);
+                .type_error(code::INVALID_TRAIT_FUNCTION, syntax.span, message);
         }
         if syntax.is_suffix && function.is_generic() {
             let message = "A suffix cannot be generic. Write one for each type.";
             self.report
-                .type_error(code::GENERIC_SUFFIX, syntax.span, message);
+                .type_error(code::INVALID_SUFFIX_DECLARATION, syntax.span, message);
         }
         if syntax.is_suffix && !is_suffix_shaped {
             let message = "A suffix is a free `pure` function with one result. It takes \
     one value, or an integer and an unsigned exponent.";
             self.report
-                .type_error(code::GENERIC_SUFFIX, syntax.span, message);
+                .type_error(code::INVALID_SUFFIX_DECLARATION, syntax.span, message);
         }
         if is_linear
             && (function.kind == FunctionKind::Modifier || !syntax.modifiers.is_empty() && is_plain)

@@ -14,8 +14,8 @@ use crate::hir::{
 };
 use crate::hir::{LocalId, VariableId};
 use crate::names::Symbol;
-use crate::ty::Has;
-use crate::ty::{Bindings, CallableKind, Location, Ty, TyKind, operator_text};
+use crate::ty::TypeFlags;
+use crate::ty::{CallableKind, Location, Ty, TyKind, TypeBindings, operator_text};
 use ferrosol_target::U256;
 
 /// The error for naming in assembly a value whose representation is not specified.
@@ -37,7 +37,7 @@ impl<'a> Checker<'_, 'a> {
             (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => {
                 Some((code::WRAPPER_CONVERSION, " Use `wrap` or `unwrap`."))
             }
-            (TyKind::Data(_), _) | (_, TyKind::Data(_)) => Some((
+            (TyKind::DataEnum(_), _) | (_, TyKind::DataEnum(_)) => Some((
                 code::DATA_ENUM_CONVERSION,
                 " An enum with data is made from a variant, and taken apart by `match`.",
             )),
@@ -55,7 +55,7 @@ impl<'a> Checker<'_, 'a> {
                 code::WRAPPER_NOT_UNWRAPPED,
                 "Bind the operator with `using`, or `unwrap` the value.",
             )),
-            TyKind::Data(_) => Some((
+            TyKind::DataEnum(_) => Some((
                 code::DATA_ENUM_OPERATOR,
                 "Bind the operator with `using`, or use `match`.",
             )),
@@ -286,7 +286,7 @@ impl<'a> Checker<'_, 'a> {
             }
             self.forbid_mapping_in_enum(
                 syntax.span,
-                self.declarations.types.intern(TyKind::Data(tuple)),
+                self.declarations.types.intern(TyKind::DataEnum(tuple)),
             );
         }
     }
@@ -331,7 +331,7 @@ impl<'a> Checker<'_, 'a> {
     /// Returns the reason why `ty` has no encoding, if that reason has a code of its own.
     pub(in crate::check) fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(ErrorCode, &'static str)> {
         self.declarations
-            .abi_fault(ty, false)
+            .abi_error(ty, false)
             .and_then(|error| Some((error.code?, error.reason)))
     }
 
@@ -343,7 +343,7 @@ impl<'a> Checker<'_, 'a> {
         tuple: StructId,
         name: &str,
     ) -> Option<TypedOperand<'a>> {
-        let id = self.declarations.structs[tuple].enumeration?;
+        let id = self.declarations.structs[tuple].owning_enum?;
         let tag = self.declarations.enums[id]
             .syntax
             .variants
@@ -355,7 +355,7 @@ impl<'a> Checker<'_, 'a> {
                 ty,
                 ExprKind::Variant {
                     tag: tag as u8,
-                    fields: Arguments::plain(&[]),
+                    fields: Arguments::positional(&[]),
                 },
             ),
             fields => self.special_function(
@@ -381,8 +381,8 @@ impl<'a> Checker<'_, 'a> {
     ) -> Ty<'a> {
         let declarations = self.declarations;
         let function = &self.declarations.functions[id];
-        let mut bindings = Bindings::new(function.type_parameters);
-        bindings.offer(
+        let mut bindings = TypeBindings::new(function.type_parameters);
+        bindings.bind_if_free(
             function.parameters[0],
             declarations.mobile_type(receiver).unwrap_or(receiver),
         );
@@ -401,7 +401,7 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_names_generic(&self, path: &ast::Path<'a>) -> bool {
         let definition = self
             .names
-            .path(self.declarations, self.scope, path.segments)
+            .resolve_path(self.declarations, self.scope, path.segments)
             .and_then(Symbol::definition);
         definition.is_some_and(|definition| !self.parameters_of(definition).is_empty())
     }
@@ -414,9 +414,12 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<(ErrorCode, &'static str)> {
         let local = self.locals.all[id];
         let ty = local.ty;
-        let is_opaque = matches!(*ty, TyKind::Data(_))
+        let is_opaque = matches!(*ty, TyKind::DataEnum(_))
             || self.declarations.is_linear(ty)
-            || self.declarations.has(ty).contains(Has::TYPE_PARAMETER)
+            || self
+                .declarations
+                .type_flags(ty)
+                .contains(TypeFlags::TYPE_PARAMETER)
             || ty.is_in_code()
             || ty.location() == Some(Location::Slice);
         if is_opaque {
@@ -438,7 +441,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<(ErrorCode, &'static str)> {
         let variable = &self.declarations.variables[id];
         let is_opaque =
-            variable.kind == VariableKind::Code || matches!(*variable.ty, TyKind::Data(_));
+            variable.kind == VariableKind::Code || matches!(*variable.ty, TyKind::DataEnum(_));
         is_opaque.then_some(OPAQUE)
     }
 
@@ -455,7 +458,7 @@ impl<'a> Checker<'_, 'a> {
                     others. Put a struct between."
         );
         self.report
-            .type_error(code::CYCLIC_WRAPPER, span, message)
+            .type_error(code::INVALID_WRAPPED_TYPE, span, message)
             .during(TYPES_PHASE)
             .fatal();
     }
@@ -469,7 +472,7 @@ impl<'a> Checker<'_, 'a> {
         let (code, message) = match ty.location() {
             None if ty.is_error() => return ty,
             None => (
-                code::CYCLIC_WRAPPER,
+                code::INVALID_WRAPPED_TYPE,
                 "A type wraps a built-in value type or a reference type. For \
                     anything else use a struct.",
             ),
@@ -479,7 +482,7 @@ impl<'a> Checker<'_, 'a> {
                     value type, or use a `linear enum`.",
             ),
             Some(_) => {
-                let placed = self.declarations.place(ty, Location::Memory);
+                let placed = self.declarations.place_at(ty, Location::Memory);
                 return self
                     .declarations
                     .types

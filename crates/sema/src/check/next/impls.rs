@@ -4,7 +4,7 @@ use ferrosol_source::code;
 
 use crate::check::Checker;
 use crate::hir::{Function, Impl, ImplId, Trait};
-use crate::ty::{Bindings, Ty, TyKind};
+use crate::ty::{Ty, TyKind, TypeBindings};
 use crate::typing::Substitution;
 use ferrosol_source::Span;
 
@@ -27,7 +27,7 @@ impl<'a> Checker<'_, 'a> {
             .to(implementation.syntax.target.span);
         let name = required.syntax.name.text;
         let target = self.show(implementation.target);
-        if required.provided.is_some() {
+        if required.builtin.is_some() {
             self.report.type_error(
                 code::BUILTIN_TRAIT_IMPLEMENTED,
                 span,
@@ -46,12 +46,12 @@ impl<'a> Checker<'_, 'a> {
         );
 
         // Every type parameter must occur in the target, or no use could determine it.
-        let mut bindings = Bindings::new(implementation.type_parameters);
-        bindings.offer(implementation.target, implementation.target);
+        let mut bindings = TypeBindings::new(implementation.type_parameters);
+        bindings.bind_if_free(implementation.target, implementation.target);
         declarations.bind_within(implementation.target, implementation.target, &mut bindings);
         if let Some(index) = bindings.found.iter().position(Option::is_none) {
             self.report.type_error(
-                code::IMPL_WITHOUT_DATA_LOCATION,
+                code::INVALID_IMPL_TARGET,
                 span,
                 format!(
                     "`{}` is no part of `{target}`. Remove it.",
@@ -62,8 +62,8 @@ impl<'a> Checker<'_, 'a> {
         self.check_coherence(id, required, span);
 
         if let Some((_, missing)) = declarations
-            .solver()
-            .unmet(required.type_parameters, &[implementation.target])
+            .trait_solver()
+            .first_unmet_bound(required.type_parameters, &[implementation.target])
         {
             let missing = declarations.traits[missing].syntax.name.text;
             self.report.type_error(
@@ -157,7 +157,7 @@ impl<'a> Checker<'_, 'a> {
         let home = match *implementation.target {
             TyKind::Contract(id) => Some(declarations.contracts[id].file),
             _ => declarations
-                .home_of(implementation.target)
+                .declaring_scope(implementation.target)
                 .map(|scope| scope.file),
         };
         if required.scope.file != implementation.scope.file
@@ -178,7 +178,7 @@ impl<'a> Checker<'_, 'a> {
             .take_while(|&&other| other != id)
             .map(|&other| &declarations.impls[other]);
         if let Some(other) =
-            earlier.find(|other| declarations.overlap(other.target, implementation.target))
+            earlier.find(|other| declarations.patterns_overlap(other.target, implementation.target))
         {
             let message = format!(
                 "Two impls of `{name}` fit some type. Remove one, or wrap its \

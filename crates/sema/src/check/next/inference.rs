@@ -26,7 +26,7 @@ use crate::check::operand::GenericInfo;
 use crate::check::usage::CallInputs;
 use crate::check::{Checker, ExprUsage, TypedOperand};
 use crate::hir::ExprKind;
-use crate::ty::{Bindings, Callable, CallableKind, Has, Location, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, Location, Ty, TyKind, TypeBindings, TypeFlags};
 
 /// A type from a generic signature, and the type that a call has in its place.
 #[derive(Clone, Copy)]
@@ -82,7 +82,12 @@ impl<'a> Checker<'_, 'a> {
         let ty = self
             .declarations
             .substitute(pattern, generic.parameters, &arguments);
-        Some(Some(ty).filter(|&ty| !self.declarations.has(ty).contains(Has::UNKNOWN)))
+        Some(Some(ty).filter(|&ty| {
+            !self
+                .declarations
+                .type_flags(ty)
+                .contains(TypeFlags::UNKNOWN)
+        }))
     }
 
     /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their
@@ -124,10 +129,10 @@ impl<'a> Checker<'_, 'a> {
         generic: &GenericInfo<'a>,
         callable: Callable<'a>,
         site: CallInputs<'_, 'a>,
-    ) -> Bindings<'a> {
+    ) -> TypeBindings<'a> {
         let declarations = self.declarations;
         let types = &declarations.types;
-        let mut bindings = Bindings::new(generic.parameters);
+        let mut bindings = TypeBindings::new(generic.parameters);
         for (&parameter, &ty) in generic
             .parameters
             .iter()
@@ -137,7 +142,7 @@ impl<'a> Checker<'_, 'a> {
                 Some(_) => ty,
                 None => types.read_from(ty, Location::Memory),
             };
-            bindings.offer(parameter, ty);
+            bindings.bind_if_free(parameter, ty);
         }
 
         let mut arguments = self.argument_constraints(callee, callable, site);
@@ -158,7 +163,7 @@ impl<'a> Checker<'_, 'a> {
         // The components of a tuple count as separate results, not as parts of a compound type.
         let results: Vec<TypeConstraint> = match result {
             Some(tuple) if callable.returns.len() > 1 => declarations
-                .pair_parts(tuple.pattern, tuple.actual)
+                .zip_parts(tuple.pattern, tuple.actual)
                 .into_iter()
                 .flatten()
                 .map(|(pattern, actual)| TypeConstraint { pattern, actual })
@@ -174,7 +179,7 @@ impl<'a> Checker<'_, 'a> {
                 && let Some(ty) = declarations.mobile_type(constraint.actual)
                 && ty.is_nameable()
             {
-                bindings.offer(constraint.pattern, ty);
+                bindings.bind_if_free(constraint.pattern, ty);
             }
         }
 
@@ -189,7 +194,7 @@ impl<'a> Checker<'_, 'a> {
                 Some(value) => Ty::int(value.is_negative(), 256),
                 None => Ty::STRING_MEMORY,
             };
-            bindings.offer(literal.pattern, ty);
+            bindings.bind_if_free(literal.pattern, ty);
         }
         bindings
     }
@@ -236,11 +241,11 @@ impl<'a> Checker<'_, 'a> {
         let Some(generic) = callee.generic else {
             return Some(callable);
         };
-        let arguments = self.infer(callee, generic, callable, site).complete()?;
+        let arguments = self.infer(callee, generic, callable, site).to_arguments()?;
         if self
             .declarations
-            .solver()
-            .unmet(parameters, &arguments)
+            .trait_solver()
+            .first_unmet_bound(parameters, &arguments)
             .is_some()
         {
             return None;
@@ -314,7 +319,7 @@ impl<'a> Checker<'_, 'a> {
     fn type_arguments(
         &mut self,
         span: Span,
-        bindings: Bindings<'a>,
+        bindings: TypeBindings<'a>,
         expected: Option<Ty<'a>>,
     ) -> Option<&'a [Ty<'a>]> {
         if let Some(index) = bindings.found.iter().position(Option::is_none) {
@@ -328,7 +333,7 @@ impl<'a> Checker<'_, 'a> {
                     .type_error(code::TYPE_ARGUMENT_NOT_INFERRED, span, message);
             }
         }
-        let arguments = self.alloc_slice(&bindings.complete()?);
+        let arguments = self.alloc_slice(&bindings.to_arguments()?);
         self.check_type_arguments(span, bindings.parameters, arguments)
             .then_some(arguments)
     }
@@ -346,7 +351,7 @@ impl<'a> Checker<'_, 'a> {
             .map_or(&[][..], |generic| generic.parameters);
         match (operand.expr.kind, *operand.ty()) {
             (kind @ ExprKind::Variant { .. }, _) => {
-                let mut bindings = Bindings::new(parameters);
+                let mut bindings = TypeBindings::new(parameters);
                 if let Some(ty) = expected {
                     self.declarations
                         .bind_within(operand.ty(), ty, &mut bindings);
@@ -402,11 +407,11 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let types = &self.declarations.types;
         if let TyKind::TypeOf(open) = *operand.ty()
-            && let Some((definition, _)) = declarations.definition(open)
+            && let Some((definition, _)) = declarations.type_definition(open)
         {
             let ty = self.type_with(definition, written);
             let ty = if matches!(*ty, TyKind::Struct(..)) {
-                declarations.place(ty, Location::Memory)
+                declarations.place_at(ty, Location::Memory)
             } else {
                 ty
             };

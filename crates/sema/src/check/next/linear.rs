@@ -32,7 +32,7 @@ impl<'a> Checker<'_, 'a> {
         if self.declarations.is_linear(ty)
             && self
                 .declarations
-                .home_of(ty)
+                .declaring_scope(ty)
                 .is_some_and(|home| home.file != self.scope.file)
         {
             let message = format!(

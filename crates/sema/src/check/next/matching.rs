@@ -182,10 +182,10 @@ impl<'a> Checker<'_, 'a> {
                     .resolve_path(enumeration)
                     .and_then(|symbol| symbol.definition());
                 match declarations
-                    .definition(ty)
+                    .type_definition(ty)
                     .map(|(definition, _)| definition)
                 {
-                    Some(own @ crate::hir::Definition::Enum(id)) if named == Some(own) => {
+                    Some(own @ crate::hir::TypeDefinition::Enum(id)) if named == Some(own) => {
                         let variants = declarations.enums[id].syntax.variants;
                         if let Some(tag) = variants
                             .iter()
@@ -227,7 +227,7 @@ impl<'a> Checker<'_, 'a> {
         self.next_forbid_foreign_linear(span, ty);
         let fields =
             self.check_patterns(span, fields, &self.declarations.variant_fields(ty, tag))?;
-        Some(if let TyKind::Data(_) = *ty {
+        Some(if let TyKind::DataEnum(_) = *ty {
             Pattern::Variant {
                 tag: tag as u8,
                 fields,

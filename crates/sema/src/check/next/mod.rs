@@ -46,7 +46,7 @@ impl<'a> Checker<'_, 'a> {
             NextIn::HomeOf(ty) => {
                 declarations.has_next
                     && declarations
-                        .home_of(ty)
+                        .declaring_scope(ty)
                         .is_some_and(|home| has_pragma(home.file))
             }
         }

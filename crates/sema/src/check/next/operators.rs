@@ -9,7 +9,7 @@ use crate::check::operand::{SubscriptParts, WriteKind};
 use crate::check::usage::CallInputs;
 use crate::check::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{
-    self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, Provided,
+    self, Arguments, Builtin, BuiltinTrait, Callee, Expr, ExprKind, FunctionId, FunctionRef,
 };
 use crate::names::Attachment;
 use crate::ty::{Ty, TyKind, is_comparison, operator_text};
@@ -83,7 +83,10 @@ impl<'a> Checker<'_, 'a> {
             Div => (op, "Div"),
             _ => (op, ""),
         };
-        if !self.declarations.is_provided(ty, Provided::Operator(basic)) {
+        if !self
+            .declarations
+            .has_builtin_bound(ty, BuiltinTrait::Operator(basic))
+        {
             let advice = if name.is_empty() {
                 "Declare a trait with a function for it.".to_owned()
             } else {
@@ -108,8 +111,8 @@ impl<'a> Checker<'_, 'a> {
             [left.expr, right]
         };
         let kind = ExprKind::Call {
-            callee: self.alloc(Callee::Builtin(Builtin::Operate(basic))),
-            arguments: Arguments::plain(self.alloc_slice(&values)),
+            callee: self.alloc(Callee::Builtin(Builtin::TraitOperator(basic))),
+            arguments: Arguments::positional(self.alloc_slice(&values)),
         };
         let call = Expr {
             span,
@@ -281,7 +284,7 @@ impl<'a> Checker<'_, 'a> {
         let then = |result: TypedOperand<'a>| Expr {
             span,
             ty: result.ty(),
-            kind: ExprKind::Then {
+            kind: ExprKind::Sequence {
                 first: self.alloc(call),
                 value: self.alloc(result.expr),
             },
@@ -318,16 +321,16 @@ impl<'a> Checker<'_, 'a> {
         let first = function.parameters[0];
         let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
         let is_own = declarations
-            .definition(first)
+            .type_definition(first)
             .map(|(definition, _)| definition)
             == declarations
-                .definition(target)
+                .type_definition(target)
                 .map(|(definition, _)| definition);
         if function.scope.contract.is_some() {
             let message =
                 "An operator is defined by a free function. Move this one to the top of the file.";
             self.report
-                .type_error(code::OPERATOR_NOT_FREE_FUNCTION, span, message);
+                .type_error(code::BOUND_OPERATOR_NOT_FREE_OR_PURE, span, message);
         }
         if function.mutability != Mutability::Pure && !operator.starts_with('[') {
             let message = format!(
@@ -335,7 +338,7 @@ impl<'a> Checker<'_, 'a> {
     `{operator}` as `pure`."
             );
             self.report
-                .type_error(code::OPERATOR_NOT_FREE_FUNCTION, span, message);
+                .type_error(code::BOUND_OPERATOR_NOT_FREE_OR_PURE, span, message);
         }
         if !is_own || !arities.contains(&arity) {
             let message = format!(

@@ -8,7 +8,7 @@ use ferrosol_source::code;
 use ferrosol_syntax::ast;
 
 use crate::check::Checker;
-use crate::hir::{Definition, EnumId, LocalId, VariableKind};
+use crate::hir::{EnumId, LocalId, TypeDefinition, VariableKind};
 use crate::names::Symbol;
 use crate::ty::Ty;
 
@@ -25,7 +25,7 @@ impl<'a> Checker<'_, 'a> {
                     choose another name."
             );
             self.report
-                .type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
+                .type_error(code::BINDING_LOOKS_LIKE_TEST, variable.span, message);
         } else if self.names_constant(name) {
             self.report_untested(variable, "constant");
         }
@@ -78,7 +78,7 @@ impl<'a> Checker<'_, 'a> {
                 it with `{name}` in an `if`."
         );
         self.report
-            .type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
+            .type_error(code::BINDING_LOOKS_LIKE_TEST, variable.span, message);
     }
 
     fn names_constant(&self, name: &str) -> bool {
@@ -101,7 +101,7 @@ impl<'a> Checker<'_, 'a> {
                 .iter()
                 .any(|variant| variant.name.text == name)
         };
-        if let Some((Definition::Enum(id), _)) = self.declarations.definition(matched)
+        if let Some((TypeDefinition::Enum(id), _)) = self.declarations.type_definition(matched)
             && has_variant(id)
         {
             return Some(id);

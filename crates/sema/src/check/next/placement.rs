@@ -5,8 +5,8 @@ use ferrosol_syntax::ast::{self, DataLocation};
 
 use super::NextIn;
 use crate::check::Checker;
-use crate::hir::{Builtin, Callee, Expr, ExprKind, Provided, VariableKind};
-use crate::ty::{Has, Location, Ty, TyKind};
+use crate::hir::{Builtin, BuiltinTrait, Callee, Expr, ExprKind, VariableKind};
+use crate::ty::{Location, Ty, TyKind, TypeFlags};
 
 impl<'a> Checker<'_, 'a> {
     /// Whether type arguments may stand for their parameters. Reports if not.
@@ -23,18 +23,21 @@ impl<'a> Checker<'_, 'a> {
         {
             return false;
         }
-        let Some((ty, required)) = declarations.solver().unmet(parameters, arguments) else {
+        let Some((ty, required)) = declarations
+            .trait_solver()
+            .first_unmet_bound(parameters, arguments)
+        else {
             return true;
         };
         let required = &declarations.traits[required];
         let ty_text = self.show(ty);
         let name = required.syntax.name.text;
-        let advice = match (*ty, required.provided) {
+        let advice = match (*ty, required.builtin) {
             (TyKind::Parameter(_), _) => format!("Add `where {ty_text}: {name}`."),
-            (_, Some(Provided::Value)) => {
+            (_, Some(BuiltinTrait::Value)) => {
                 "Use a value type, or keep the data in memory.".to_owned()
             }
-            (_, Some(Provided::Operator(op))) => format!(
+            (_, Some(BuiltinTrait::Operator(op))) => format!(
                 "Give it `{}` with `using`, and the operators of the traits \
                     that `{name}` requires.",
                 crate::ty::operator_text(op)
@@ -57,7 +60,7 @@ impl<'a> Checker<'_, 'a> {
             return;
         }
         let parts = declarations.written_parts(ty);
-        match (*ty, declarations.definition(ty)) {
+        match (*ty, declarations.type_definition(ty)) {
             (TyKind::Pointer(target), _) => return self.check_located_type(span, target),
             (_, Some((definition, arguments @ [_, ..]))) => {
                 let arguments: Vec<Ty> = arguments
@@ -66,7 +69,7 @@ impl<'a> Checker<'_, 'a> {
                     .collect();
                 self.check_type_arguments(span, self.parameters_of(definition), &arguments);
                 self.forbid_mapping_in_enum(span, ty);
-                if declarations.has(ty).contains(Has::BAD_KEY) {
+                if declarations.type_flags(ty).contains(TypeFlags::BAD_KEY) {
                     self.report.type_error(
                         code::INVALID_MAPPING_KEY,
                         span,
@@ -88,7 +91,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn forbid_mapping_in_enum(&mut self, span: Span, ty: Ty<'a>) {
-        if self.declarations.has(ty).contains(Has::MAPPING_IN_ENUM) {
+        if self
+            .declarations
+            .type_flags(ty)
+            .contains(TypeFlags::MAPPING_IN_ENUM)
+        {
             self.report.type_error(
                 code::MAPPING_IN_ENUM,
                 span,
@@ -126,15 +133,15 @@ impl<'a> Checker<'_, 'a> {
             return;
         }
         let mut written = vec![ty];
-        let mut has = Has::empty();
+        let mut has = TypeFlags::empty();
         while let Some(part) = written.pop() {
-            has |= declarations.has(part);
+            has |= declarations.type_flags(part);
             let needs_bound = matches!(*part, TyKind::Parameter(_))
                 && !matches!(location, Location::Memory | Location::Slice);
-            if needs_bound && !declarations.is_provided(part, Provided::Value) {
+            if needs_bound && !declarations.has_builtin_bound(part, BuiltinTrait::Value) {
                 let name = self.show(part);
                 self.report.type_error(
-                    code::INVALID_TYPE_ARGUMENT,
+                    code::MISSING_VALUE_BOUND,
                     span,
                     format!(
                         "Outside memory, `{name}` must be a value type. Add `where \
@@ -157,21 +164,21 @@ impl<'a> Checker<'_, 'a> {
                     "Only a dynamic array or `bytes` can be a `slice`. Use `memory`.",
                 )
             }
-            Location::Storage { .. } if has.contains(Has::PASSING_POINTER) => (
-                code::POINTER_IN_STORAGE,
+            Location::Storage { .. } if has.contains(TypeFlags::NON_CODE_POINTER) => (
+                code::MISPLACED_POINTER,
                 "Storage can point only into `code`. Remove the location \
                     within this type, or keep the data in memory.",
             ),
-            Location::Storage { .. } if has.contains(Has::RECURSIVE_ENUM) => (
+            Location::Storage { .. } if has.contains(TypeFlags::RECURSIVE_ENUM) => (
                 code::RECURSIVE_ENUM_IN_STORAGE,
                 "A recursive enum cannot be in storage. Keep its nodes in an \
                     array, and link them by index.",
             ),
             Location::Calldata | Location::Code { .. }
-                if has.intersects(Has::POINTER | Has::PASSING_POINTER) =>
+                if has.intersects(TypeFlags::POINTER | TypeFlags::NON_CODE_POINTER) =>
             {
                 (
-                    code::POINTER_IN_STORAGE,
+                    code::MISPLACED_POINTER,
                     "Calldata and `code` hold no pointers. Remove the location \
                         within this type, or keep the data in memory.",
                 )
@@ -185,7 +192,10 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_check_stored_variable(&mut self, span: Span, ty: Ty<'a>) {
         self.next_check_placement(span, ty, Location::STORED);
         if self.next_applies(NextIn::AnyFile)
-            && self.declarations.has(ty).contains(Has::CODE_POINTER)
+            && self
+                .declarations
+                .type_flags(ty)
+                .contains(TypeFlags::CODE_POINTER)
         {
             self.report.warning(
                 code::CODE_POINTER_IN_STORAGE,
@@ -255,7 +265,12 @@ impl<'a> Checker<'_, 'a> {
 
     /// Records the first write of a `code` pointer to storage, which a constructor may not do.
     pub(in crate::check) fn next_note_stored(&mut self, span: Span, ty: Ty<'a>) {
-        if ty.is_in_code() || self.declarations.has(ty).contains(Has::CODE_POINTER) {
+        if ty.is_in_code()
+            || self
+                .declarations
+                .type_flags(ty)
+                .contains(TypeFlags::CODE_POINTER)
+        {
             self.uses.stores_code_pointer.get_or_insert(span);
         }
     }

@@ -4,8 +4,8 @@ use bumpalo_herd::{Herd, Member};
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Elementary, Ident, TypeName, TypeNameKind, Visibility};
 
-use crate::hir::{self, Declarations, EnumId, FunctionId, FunctionRole, Provided, Scope};
-use crate::names::{Names, Symbol, WhereClause, report_clash};
+use crate::hir::{self, BuiltinTrait, Declarations, EnumId, FunctionId, FunctionRole, Scope};
+use crate::names::{NameTables, Symbol, WhereClause, report_clash};
 use crate::report::Reporter;
 use crate::ty::{Ty, TyKind};
 
@@ -16,7 +16,7 @@ const OPERATORS_MODULE: &str = "std.ops";
 pub(crate) struct NextCollector<'c, 'a> {
     pub arena: &'a Herd,
     pub declarations: &'c mut Declarations<'a>,
-    pub names: &'c mut Names<'a>,
+    pub names: &'c mut NameTables<'a>,
     pub report: &'c mut Reporter,
     pub scope: Scope,
 }
@@ -44,7 +44,7 @@ impl<'a> NextCollector<'_, 'a> {
         let type_parameters = if types.is_empty() {
             &[]
         } else {
-            self.declarations.types.store(&types)
+            self.declarations.types.alloc_slice(&types)
         };
         if !generics.bounds.is_empty() {
             self.names.where_clauses.push(WhereClause {
@@ -59,7 +59,7 @@ impl<'a> NextCollector<'_, 'a> {
     pub(crate) fn collect_trait(&mut self, syntax: &'a ast::Trait<'a>) -> Symbol<'a> {
         let id = self.declarations.traits.next_idx();
         let type_parameters = self.collect_type_parameters(&syntax.generics);
-        let role = FunctionRole::Required(id);
+        let role = FunctionRole::InTrait(id);
         let functions = self.collect_functions(syntax.functions, type_parameters, role);
 
         let mut provided = None;
@@ -75,7 +75,7 @@ impl<'a> NextCollector<'_, 'a> {
             scope: self.scope,
             type_parameters,
             functions,
-            provided,
+            builtin: provided,
             impls: Vec::new(),
         });
         Symbol::Trait(id)
@@ -84,7 +84,7 @@ impl<'a> NextCollector<'_, 'a> {
     /// Collects an `impl`. Its trait and its target type are resolved later.
     pub(crate) fn collect_impl(&mut self, syntax: &'a ast::Impl<'a>) {
         let type_parameters = self.collect_type_parameters(&syntax.generics);
-        let role = FunctionRole::Implementing;
+        let role = FunctionRole::InImpl;
         let functions = self.collect_functions(syntax.functions, type_parameters, role);
         self.declarations.impls.push(hir::Impl {
             syntax,
@@ -202,15 +202,15 @@ impl<'a> NextCollector<'_, 'a> {
 }
 
 /// How the compiler implements the trait of this name in [`OPERATORS_MODULE`].
-fn builtin_implementation(trait_name: &str) -> Provided {
+fn builtin_implementation(trait_name: &str) -> BuiltinTrait {
     match trait_name {
-        "Eq" => Provided::Operator(BinaryOp::Eq),
-        "Ord" => Provided::Operator(BinaryOp::Lt),
-        "Add" => Provided::Operator(BinaryOp::Add),
-        "Sub" => Provided::Operator(BinaryOp::Sub),
-        "Mul" => Provided::Operator(BinaryOp::Mul),
-        "Div" => Provided::Operator(BinaryOp::Div),
-        _ => Provided::Value,
+        "Eq" => BuiltinTrait::Operator(BinaryOp::Eq),
+        "Ord" => BuiltinTrait::Operator(BinaryOp::Lt),
+        "Add" => BuiltinTrait::Operator(BinaryOp::Add),
+        "Sub" => BuiltinTrait::Operator(BinaryOp::Sub),
+        "Mul" => BuiltinTrait::Operator(BinaryOp::Mul),
+        "Div" => BuiltinTrait::Operator(BinaryOp::Div),
+        _ => BuiltinTrait::Value,
     }
 }
 

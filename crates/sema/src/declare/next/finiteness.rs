@@ -41,7 +41,10 @@ fn expand_instances(
         return None;
     }
     let fields = declarations.fields(id);
-    for inner in fields.iter().filter_map(|field| field.linked_struct()) {
+    for inner in fields
+        .iter()
+        .filter_map(|field| field.innermost_aggregate())
+    {
         let is_instance = declarations.structs[inner].declared != inner;
         if is_instance && seen.insert(inner) {
             expand_instances(declarations, inner, depth + 1, seen, report)?;

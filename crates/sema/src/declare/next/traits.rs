@@ -5,7 +5,7 @@ use ferrosol_source::Span;
 use crate::declare::parallel::{DeclarationSite, check_each};
 use crate::hir::{Declarations, TraitId};
 use crate::ty::{Ty, TyKind};
-use crate::{Context, Findings};
+use crate::{CheckContext, CheckOutput};
 
 /// The resolved clauses and headers, kept until the declarations can be changed.
 pub(crate) struct TraitFacts<'a> {
@@ -16,20 +16,20 @@ pub(crate) struct TraitFacts<'a> {
 }
 
 impl<'a> TraitFacts<'a> {
-    pub(crate) fn resolve(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Self {
+    pub(crate) fn resolve(context: CheckContext<'_, 'a>, findings: &mut CheckOutput<'a>) -> Self {
         let bounds = check_each(
             context,
             &context.names.where_clauses,
             findings,
             |clause| DeclarationSite::generic(clause.scope, Span::NONE, clause.type_parameters),
-            |checker, clause| checker.bounds(clause.bounds),
+            |checker, clause| checker.next_resolve_bounds(clause.bounds),
         );
         let impl_headers = check_each(
             context,
             &context.declarations.impls.raw,
             findings,
             |item| DeclarationSite::generic(item.scope, item.syntax.span, item.type_parameters),
-            |checker, item| checker.impl_header(item.syntax),
+            |checker, item| checker.next_resolve_impl_header(item.syntax),
         );
         TraitFacts {
             bounds,

@@ -536,7 +536,7 @@ impl<'a> FlowWalker<'_, 'a> {
                 self.walk_expr(left);
                 self.walk_optionally(|walker| walker.walk_expr(right));
             }
-            _ => expr.each_operand(&mut |operand| self.walk_expr(operand)),
+            _ => expr.for_each_operand(&mut |operand| self.walk_expr(operand)),
         }
         if let ExprKind::Call { callee, .. } = expr.kind {
             self.finish_call(callee);

@@ -125,7 +125,7 @@ fn find_violation<'p>(
         }
         // An indirect call may run any function that the contract uses as a value.
         if uses.calls_pointer {
-            for &id in &program.reach[contract].pointers {
+            for &id in &program.reachable[contract].pointers {
                 enqueue(id);
             }
         }

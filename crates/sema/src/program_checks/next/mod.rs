@@ -37,7 +37,7 @@ impl<'p, 'a> NextChecks<'p, 'a> {
     pub(super) fn check_contracts(&self, report: &mut Reporter) {
         code_writes::check(self.program, report);
         // After an earlier error, instantiation has been skipped or is incomplete.
-        if !report.failed_by(Phase::Mutability) {
+        if !report.has_failed_by(Phase::Mutability) {
             lost_writes::check(self.program, report);
         }
     }

@@ -22,7 +22,7 @@ pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Opt
         | ExprKind::Conditional { .. }
         | ExprKind::Assign { .. }
         | ExprKind::Update { .. }
-        | ExprKind::Then { .. }
+        | ExprKind::Sequence { .. }
         | ExprKind::Let { .. }
         | ExprKind::Call {
             callee:
@@ -38,7 +38,9 @@ pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Opt
         return None;
     }
     let mut has_linear_operand = false;
-    expr.each_operand(&mut |operand| has_linear_operand |= holds_linear(declarations, operand.ty));
+    expr.for_each_operand(&mut |operand| {
+        has_linear_operand |= holds_linear(declarations, operand.ty)
+    });
     (is_linear || has_linear_operand).then(|| escape_error(expr.span))
 }
 

@@ -80,7 +80,7 @@ impl<'p, 'a> CallExits<'p, 'a> {
     pub(super) fn call_can_halt(&self, callee: &Callee<'a>) -> bool {
         match *callee {
             Callee::Builtin(Builtin::SelfDestruct) => true,
-            Callee::Builtin(Builtin::Operate(_)) | Callee::Pointer(_) => {
+            Callee::Builtin(Builtin::TraitOperator(_)) | Callee::Pointer(_) => {
                 self.any_function_can_halt()
             }
             Callee::Internal(named) => self.can_halt(named),
@@ -102,7 +102,7 @@ impl<'p, 'a> CallExits<'p, 'a> {
         let functions = &self.program.declarations.functions;
         let declared = &functions[named.declared()];
         match named {
-            _ if matches!(declared.role, FunctionRole::Required(_)) => self.any_function_can_halt(),
+            _ if matches!(declared.role, FunctionRole::InTrait(_)) => self.any_function_can_halt(),
             FunctionRef::Static(id) => self.halting.contains(&id),
             _ => self
                 .halting

@@ -586,7 +586,7 @@ impl<'a> MoveChecker<'_, 'a> {
                     self.walk_discarded(operand);
                 }
             }
-            ExprKind::Then {
+            ExprKind::Sequence {
                 first,
                 value: second,
             }
@@ -640,7 +640,7 @@ impl<'a> MoveChecker<'_, 'a> {
     /// if one of them can halt, and in that case the opposite order is checked too.
     fn walk_operands(&mut self, expr: &Expr<'a>) {
         let mut operands = Vec::new();
-        expr.each_operand(&mut |operand| operands.push(operand));
+        expr.for_each_operand(&mut |operand| operands.push(operand));
         if self.is_reversed {
             operands.reverse();
         }

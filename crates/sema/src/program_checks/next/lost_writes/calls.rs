@@ -63,7 +63,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
                 self.walk_opaque(expr);
                 return PointsToSet::to(ObjectOrigin::Unknown);
             }
-            Callee::Builtin(Builtin::Operate(_)) => return self.walk_opaque(expr),
+            Callee::Builtin(Builtin::TraitOperator(_)) => return self.walk_opaque(expr),
             _ => {
                 let value = self.walk_opaque(expr);
                 self.trace.record_effect();
@@ -87,7 +87,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
     /// Walks the calls of base constructors in a header or an inheritance list.
     pub(super) fn walk_base_calls(&mut self, calls: &[BaseCall<'a>]) {
         for call in calls {
-            let mut site = self.walk_arguments(call.span, Arguments::plain(call.arguments));
+            let mut site = self.walk_arguments(call.span, Arguments::positional(call.arguments));
             // The constructors do not run in the order in which they are written.
             site.is_uncertain = calls.len() > 1;
             let constructor = self.analysis.program.declarations.contracts[call.base].constructor;
@@ -106,7 +106,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
             return body(self);
         };
         let targets = implementations(self.analysis.program, call.modifier);
-        let mut site = self.walk_arguments(call.span, Arguments::plain(call.arguments));
+        let mut site = self.walk_arguments(call.span, Arguments::positional(call.arguments));
         site.may_run_unseen_code = is_overridable(call.modifier);
         self.replay_targets(&targets, &site);
 
@@ -202,8 +202,11 @@ impl<'a> AccessWalker<'_, '_, 'a> {
             // A function may change a copy in order to return it. A method, however, is usually
             // meant to change the original.
             let parameters = program.declarations.functions[*id].parameters;
-            let is_method =
-                site.has_receiver && program.declarations.definition(parameters[0]).is_some();
+            let is_method = site.has_receiver
+                && program
+                    .declarations
+                    .type_definition(parameters[0])
+                    .is_some();
             if site.is_result_used && !summary.writes.is_empty() && !is_method {
                 self.keep_temporaries(&returned);
             }
@@ -255,7 +258,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
         }
         let declarations = &self.analysis.program.declarations;
         let is_generic = matches!(
-            declarations.definition(declarations.functions[id].parameters[0]),
+            declarations.type_definition(declarations.functions[id].parameters[0]),
             Some((_, [_, ..]))
         );
         let is_copy = |receiver: &PointsTo| {

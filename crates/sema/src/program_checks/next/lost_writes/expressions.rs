@@ -25,7 +25,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
                 self.walk_used_whole(value);
                 self.assign(expr, target, &PointsToSet::default(), start);
             }
-            ExprKind::Step { target, .. } | ExprKind::Delete(target) => {
+            ExprKind::IncDec { target, .. } | ExprKind::Delete(target) => {
                 self.assign(expr, target, &PointsToSet::default(), start);
             }
             ExprKind::Call { callee, arguments } => {
@@ -86,7 +86,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
                 value.add(self.walk_conditionally(|walker| walker.walk_expr(otherwise)));
                 value
             }
-            ExprKind::Then { first, value } => {
+            ExprKind::Sequence { first, value } => {
                 self.walk_discarded(first);
                 self.walk_expr(value)
             }
@@ -119,7 +119,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
                 value.named()
             }
             ExprKind::CompoundAssign { target, .. }
-            | ExprKind::Step { target, .. }
+            | ExprKind::IncDec { target, .. }
             | ExprKind::Delete(target) => {
                 // The expression's value is used. That is reason enough to change a variable, so a
                 // variable is read again after the write. It is no reason to change an object.
@@ -161,7 +161,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
 
     /// Walks an expression that uses its operands whole and produces a new value.
     pub(super) fn walk_opaque(&mut self, expr: &Expr<'a>) -> PointsToSet {
-        expr.each_operand(&mut |operand| self.walk_used_whole(operand));
+        expr.for_each_operand(&mut |operand| self.walk_used_whole(operand));
         if !may_refer_to_memory(expr.ty) {
             return PointsToSet::default();
         }
@@ -206,7 +206,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
                 Some((array, AccessStep::Element))
             }
             _ => {
-                place.each_operand(&mut |operand| self.walk_used_whole(operand));
+                place.for_each_operand(&mut |operand| self.walk_used_whole(operand));
                 None
             }
         }
@@ -217,7 +217,7 @@ impl<'a> AccessWalker<'_, '_, 'a> {
     fn value_at(&mut self, expr: &Expr<'a>, place: Option<PointsToSet>) -> PointsToSet {
         match place {
             Some(place) => self.load(place, expr.ty),
-            None if matches!(*expr.ty, TyKind::Data(_)) => {
+            None if matches!(*expr.ty, TyKind::DataEnum(_)) => {
                 self.new_temporary(expr.span, TemporaryKind::Payload)
             }
             // A constant string is made anew for each use.
@@ -356,7 +356,7 @@ fn is_checked(op: BinaryOp) -> bool {
 fn has_checked_arithmetic(expr: &Expr) -> bool {
     let mut found = match expr.kind {
         ExprKind::Binary { op, .. } | ExprKind::CompoundAssign { op, .. } => is_checked(op),
-        ExprKind::Step { op, .. } => op == BinaryOp::Sub || expr.ty != Ty::UINT256,
+        ExprKind::IncDec { op, .. } => op == BinaryOp::Sub || expr.ty != Ty::UINT256,
         ExprKind::Call {
             callee: Callee::Operator(_),
             ..
@@ -364,6 +364,6 @@ fn has_checked_arithmetic(expr: &Expr) -> bool {
         ExprKind::Index { .. } => return false,
         _ => false,
     };
-    expr.each_operand(&mut |operand| found |= with_stack(|| has_checked_arithmetic(operand)));
+    expr.for_each_operand(&mut |operand| found |= with_stack(|| has_checked_arithmetic(operand)));
     found
 }

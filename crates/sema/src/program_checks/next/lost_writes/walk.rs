@@ -51,7 +51,7 @@ pub(super) fn is_in_memory(ty: Ty) -> bool {
 
 /// Whether a value of the type may refer to memory.
 pub(super) fn may_refer_to_memory(ty: Ty) -> bool {
-    is_in_memory(ty) || matches!(*ty, TyKind::Data(_) | TyKind::Tuple(_))
+    is_in_memory(ty) || matches!(*ty, TyKind::DataEnum(_) | TyKind::Tuple(_))
 }
 
 fn ends_in_return(statements: &[Stmt]) -> bool {
