@@ -3,6 +3,14 @@
 use crate::hir::{Declarations, VariableId};
 use crate::ty::{Location, Ty, TyKind};
 
+/// The parameter types and the result types of a getter.
+pub(crate) struct GetterSignature<'a> {
+    /// One type for each mapping key and array index, outermost first.
+    pub parameters: &'a [Ty<'a>],
+    /// The results. Those of reference type are located in memory.
+    pub returns: &'a [Ty<'a>],
+}
+
 /// Returns the parameter types and the result types of a state variable's getter.
 ///
 /// A getter takes a key for each mapping and an index for each array. It returns a struct as its
@@ -10,7 +18,7 @@ use crate::ty::{Location, Ty, TyKind};
 pub(crate) fn getter_signature<'a>(
     declarations: &Declarations<'a>,
     id: VariableId,
-) -> (&'a [Ty<'a>], &'a [Ty<'a>]) {
+) -> GetterSignature<'a> {
     let types = &declarations.types;
     let variable = &declarations.variables[id];
     let mut parameters = Vec::new();
@@ -38,5 +46,8 @@ pub(crate) fn getter_signature<'a>(
         .into_iter()
         .map(|ty| types.with_location(ty, Location::Memory))
         .collect();
-    (types.alloc_slice(&parameters), types.alloc_slice(&returns))
+    GetterSignature {
+        parameters: types.alloc_slice(&parameters),
+        returns: types.alloc_slice(&returns),
+    }
 }

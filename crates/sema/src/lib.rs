@@ -92,7 +92,7 @@ struct CheckOutput<'a> {
 
 impl<'a> CheckOutput<'a> {
     /// Appends the diagnostics and the annotations of one checker.
-    fn absorb(&mut self, (report, notes): (Reporter, hir::PartialAnnotations<'a>)) {
+    fn absorb(&mut self, report: Reporter, notes: hir::PartialAnnotations<'a>) {
         self.report.absorb(report);
         if !notes.nodes.is_empty() || !notes.assembly.is_empty() {
             self.annotations.push(notes);
@@ -236,7 +236,7 @@ fn analyze_once<'a>(
 fn check_whole_program<'a>(
     setup: AnalysisSetup<'_, 'a>,
     program: &mut Program<'a>,
-    accesses: &IndexVec<hir::FunctionId, check::Accesses>,
+    accesses: &IndexVec<hir::FunctionId, Vec<check::StateAccess>>,
     report: &mut Reporter,
 ) {
     let can_check_contracts = !report.has_failed_by(Phase::TypeCheck)

@@ -4,6 +4,7 @@ use ferrosol_source::{Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::Ident;
 
+use super::Rejection;
 use super::qualifiers::has_effects;
 use super::{Checker, TypedOperand};
 use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind};
@@ -104,19 +105,19 @@ impl<'a> Checker<'_, 'a> {
     /// Checks an argument of `abi.encode` or one of its variants, and converts it if it is a value.
     fn check_encoded_argument(&mut self, operand: &TypedOperand<'a>, packed: bool) -> Expr<'a> {
         let ty = operand.ty();
-        let (code, message) = match ty.rational() {
+        let Rejection { code, message } = match ty.rational() {
             Some(value) if !value.is_integer() => {
-                (code::ENCODE_FRACTION, "A fraction has no encoding.")
+                Rejection::new(code::ENCODE_FRACTION, "A fraction has no encoding.")
             }
-            Some(value) if value.to_word().is_none() => (
+            Some(value) if value.to_word().is_none() => Rejection::new(
                 code::ENCODE_NUMBER_WITHOUT_TYPE,
                 "No type holds this number.",
             ),
-            Some(_) if packed => (
+            Some(_) if packed => Rejection::new(
                 code::ENCODE_PACKED_LITERAL,
                 "A literal has no width to be packed in. Convert it to a type.",
             ),
-            _ if packed && !ty.fits_coder_v1(false) => (
+            _ if packed && !ty.fits_coder_v1(false) => Rejection::new(
                 code::ENCODE_PACKED_TYPE,
                 "Structs and nested dynamic arrays cannot be packed.",
             ),
@@ -124,8 +125,8 @@ impl<'a> Checker<'_, 'a> {
                 Some(to) if to.is_value_type() => return self.convert(operand.expr, to),
                 Some(_) => return operand.expr,
                 None => self
-                    .next_abi_fault(ty)
-                    .unwrap_or((code::NOT_ENCODABLE, "This has no encoding.")),
+                    .next_abi_error(ty)
+                    .unwrap_or(Rejection::new(code::NOT_ENCODABLE, "This has no encoding.")),
             },
         };
         self.report.type_error(code, operand.span(), message);
@@ -335,9 +336,10 @@ impl<'a> Checker<'_, 'a> {
             declarations.place_at(named, Location::Memory)
         };
         if self.encoding_type(ty).is_none() {
-            let (code, message) = self
-                .next_abi_fault(ty)
-                .unwrap_or((code::NOT_DECODABLE, "This type cannot be decoded."));
+            let Rejection { code, message } = self.next_abi_error(ty).unwrap_or(Rejection::new(
+                code::NOT_DECODABLE,
+                "This type cannot be decoded.",
+            ));
             self.report.type_error(code, component.span, message);
         } else if let Some(reason) = declarations.size_error(ty, Location::Memory) {
             self.report

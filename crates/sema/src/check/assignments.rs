@@ -1,5 +1,6 @@
 //! Assignments, and the lvalues that they write to.
 
+use super::Rejection;
 use super::operand::WriteKind;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{self, Builtin, Callee, Expr, ExprKind};
@@ -17,24 +18,28 @@ impl<'a> Checker<'_, 'a> {
         }
         let in_calldata =
             |object: &crate::hir::Expr| object.ty.location() == Some(Location::Calldata);
-        let (code, message) = match operand.expr.kind {
+        let Rejection { code, message } = match operand.expr.kind {
             _ if let Some(error) = self.next_lvalue_error(&operand.expr) => error,
-            ExprKind::Variable(_) => (code::CONSTANT_ASSIGNED, "A constant cannot change."),
-            ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::FixedBytes(_)) => (
-                code::FIXED_BYTES_ELEMENT_ASSIGNED,
-                "Single bytes of a `bytesN` cannot be assigned.",
-            ),
+            ExprKind::Variable(_) => {
+                Rejection::new(code::CONSTANT_ASSIGNED, "A constant cannot change.")
+            }
+            ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::FixedBytes(_)) => {
+                Rejection::new(
+                    code::FIXED_BYTES_ELEMENT_ASSIGNED,
+                    "Single bytes of a `bytesN` cannot be assigned.",
+                )
+            }
             ExprKind::Index { base, .. } if in_calldata(base) => {
-                (code::CALLDATA_ARRAY_ASSIGNED, "Calldata is read-only.")
+                Rejection::new(code::CALLDATA_ARRAY_ASSIGNED, "Calldata is read-only.")
             }
             ExprKind::Field { object, .. } if in_calldata(object) => {
-                (code::CALLDATA_STRUCT_ASSIGNED, "Calldata is read-only.")
+                Rejection::new(code::CALLDATA_STRUCT_ASSIGNED, "Calldata is read-only.")
             }
-            ExprKind::Property { object, .. } if object.ty.element().is_some() => (
+            ExprKind::Property { object, .. } if object.ty.element().is_some() => Rejection::new(
                 code::LENGTH_ASSIGNED,
                 "The length is read-only. Use `push` and `pop` on storage arrays.",
             ),
-            _ => (
+            _ => Rejection::new(
                 code::NOT_AN_LVALUE,
                 "This is not something that can be assigned.",
             ),

@@ -1,16 +1,18 @@
 //! The options of a call, as in `f{value: v, gas: g}`.
 
+use super::Rejection;
 use super::operand::CallTarget;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{CallOption, Expr, ExprKind, OptionKind};
 use crate::ty::Callable;
 use crate::ty::{CallableKind, Ty};
-use ferrosol_source::ErrorCode;
+
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks `callee{..}`, and returns the callee with the options attached to it.
     pub(super) fn check_call_options(
         &mut self,
         span: Span,
@@ -24,30 +26,21 @@ impl<'a> Checker<'_, 'a> {
             _ => ExprUsage::Read,
         };
         let callee = self.check_expr(callee, usage);
-        let Some(mut callable) = callee.ty().callable() else {
-            return if callee.ty().is_error() {
-                callee
-            } else {
-                self.fatal_error(
-                    code::OPTIONS_ON_NON_FUNCTION,
-                    span,
-                    "Options go between a function and its arguments.",
-                )
-            };
-        };
-        let is_creation = matches!(callable.kind, CallableKind::Creation(_));
-        if !is_creation
-            && !matches!(
-                callable.kind,
-                CallableKind::External | CallableKind::LowLevel(_)
-            )
-        {
-            return self.fatal_error(
-                code::OPTIONS_ON_INTERNAL_CALL,
-                span,
-                "Only external calls and `new` take options.",
-            );
+        if callee.ty().is_error() {
+            return callee;
         }
+        let Some(mut callable) = callee.ty().callable() else {
+            let message = "Options go between a function and its arguments.";
+            return self.fatal_error(code::OPTIONS_ON_NON_FUNCTION, span, message);
+        };
+        if !matches!(
+            callable.kind,
+            CallableKind::Creation(_) | CallableKind::External | CallableKind::LowLevel(_)
+        ) {
+            let message = "Only external calls and `new` take options.";
+            return self.fatal_error(code::OPTIONS_ON_INTERNAL_CALL, span, message);
+        }
+
         if callable.options != Default::default() {
             self.report.type_error(
                 code::OPTIONS_GIVEN_TWICE,
@@ -55,30 +48,7 @@ impl<'a> Checker<'_, 'a> {
                 "Give all the options in one pair of braces.",
             );
         }
-        callable.options = Default::default();
-        let mut options = Vec::new();
-        for (name, value) in names.iter().zip(values) {
-            let kind = match self.option_kind(name.text, callable) {
-                Ok(kind) => kind,
-                Err((code, message)) => {
-                    self.report.type_error(code, span, message);
-                    continue;
-                }
-            };
-            let (ty, is_given) = match kind {
-                OptionKind::Salt => (Ty::BYTES32, &mut callable.options.salt),
-                OptionKind::Value => (Ty::UINT256, &mut callable.options.value),
-                OptionKind::Gas => (Ty::UINT256, &mut callable.options.gas),
-            };
-            if *is_given {
-                let message = format!("`{}` is given twice.", name.text);
-                self.report
-                    .type_error(code::DUPLICATE_CALL_OPTION, span, message);
-            }
-            *is_given = true;
-            let value = self.check_as(value, ty);
-            options.push(CallOption { kind, value });
-        }
+        let options = self.check_option_values(span, &mut callable, values, names);
 
         // The function and its options are still evaluated if no call follows.
         let receiver = callee
@@ -106,38 +76,75 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Checks each `name: value`, and records in `callable` which options are given.
+    fn check_option_values(
+        &mut self,
+        span: Span,
+        callable: &mut Callable<'a>,
+        values: &'a [ast::Expr<'a>],
+        names: &'a [Ident<'a>],
+    ) -> Vec<CallOption<'a>> {
+        callable.options = Default::default();
+        let mut options = Vec::new();
+        for (name, value) in names.iter().zip(values) {
+            let kind = match self.option_kind(name.text, *callable) {
+                Ok(kind) => kind,
+                Err(Rejection { code, message }) => {
+                    self.report.type_error(code, span, message);
+                    continue;
+                }
+            };
+            let (ty, is_given) = match kind {
+                OptionKind::Salt => (Ty::BYTES32, &mut callable.options.salt),
+                OptionKind::Value => (Ty::UINT256, &mut callable.options.value),
+                OptionKind::Gas => (Ty::UINT256, &mut callable.options.gas),
+            };
+            if *is_given {
+                let message = format!("`{}` is given twice.", name.text);
+                self.report
+                    .type_error(code::DUPLICATE_CALL_OPTION, span, message);
+            }
+            *is_given = true;
+            let value = self.check_as(value, ty);
+            options.push(CallOption { kind, value });
+        }
+        options
+    }
+
     /// Returns the option called `name`, or the reason why `callable` does not take it.
-    fn option_kind(
-        &self,
-        name: &str,
-        callable: Callable<'a>,
-    ) -> Result<OptionKind, (ErrorCode, &'static str)> {
+    fn option_kind(&self, name: &str, callable: Callable<'a>) -> Result<OptionKind, Rejection> {
         let is_creation = matches!(callable.kind, CallableKind::Creation(_));
         match (name, callable.kind) {
-            ("salt", _) if !is_creation => Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`.")),
-            ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => Err((
-                code::SALT_NEEDS_CONSTANTINOPLE,
-                "`salt` needs `evmVersion` constantinople or later.",
+            ("salt", _) if !is_creation => Err(Rejection::new(
+                code::SALT_WITHOUT_NEW,
+                "`salt` is for `new`.",
             )),
+            ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => {
+                Err(Rejection::new(
+                    code::SALT_NEEDS_CONSTANTINOPLE,
+                    "`salt` needs `evmVersion` constantinople or later.",
+                ))
+            }
             ("salt", _) => Ok(OptionKind::Salt),
-            ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => Err((
+            ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => Err(Rejection::new(
                 code::VALUE_OPTION_ON_DELEGATECALL,
                 "`delegatecall` sends no Ether.",
             )),
-            ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((
+            ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err(Rejection::new(
                 code::VALUE_OPTION_ON_STATICCALL,
                 "`staticcall` sends no Ether.",
             )),
-            ("value", _) if callable.mutability != Mutability::Payable => Err((
+            ("value", _) if callable.mutability != Mutability::Payable => Err(Rejection::new(
                 code::VALUE_OPTION_ON_NON_PAYABLE,
                 "Only what is `payable` can be sent Ether.",
             )),
             ("value", _) => Ok(OptionKind::Value),
-            ("gas", _) if is_creation => {
-                Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option."))
-            }
+            ("gas", _) if is_creation => Err(Rejection::new(
+                code::GAS_OPTION_ON_NEW,
+                "`new` takes no `gas` option.",
+            )),
             ("gas", _) => Ok(OptionKind::Gas),
-            _ => Err((
+            _ => Err(Rejection::new(
                 code::UNKNOWN_CALL_OPTION,
                 "The options are `value`, `gas` and `salt`.",
             )),

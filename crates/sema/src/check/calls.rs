@@ -5,6 +5,7 @@ use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
 
+use super::Rejection;
 use super::operand::WriteKind;
 use super::qualifiers::has_effects;
 use super::usage::CallInputs;
@@ -80,8 +81,7 @@ impl<'a> Checker<'_, 'a> {
 
         if callable.mutability > Mutability::Pure {
             // Calling a payable function does not require the caller to be payable.
-            self.accesses
-                .push((callable.mutability.min(Mutability::NonPayable), span));
+            self.require_mutability(callable.mutability.min(Mutability::NonPayable), span);
         }
         let mut result = self.check_function_call(span, &callee, callable, operands, names);
         if callable.is_builtin() {
@@ -435,8 +435,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// Reports an explicit conversion that does not exist, with advice if there is another way.
     fn report_invalid_conversion(&mut self, span: Span, from: Ty<'a>, to: Ty<'a>) {
-        let (code, advice) = match (*from, *to) {
-            (TyKind::Address { .. }, TyKind::Contract(_)) => (
+        let Rejection {
+            code,
+            message: advice,
+        } = match (*from, *to) {
+            (TyKind::Address { .. }, TyKind::Contract(_)) => Rejection::new(
                 code::ADDRESS_TO_PAYABLE_CONTRACT,
                 " The contract takes Ether, so convert with `payable(..)` first.",
             ),
@@ -446,9 +449,9 @@ impl<'a> Checker<'_, 'a> {
                     ..
                 }),
                 TyKind::Address { .. },
-            ) => (code::FUNCTION_TO_ADDRESS, " Use the function's `.address`."),
+            ) => Rejection::new(code::FUNCTION_TO_ADDRESS, " Use the function's `.address`."),
             _ if let Some(error) = self.next_conversion_error(from, to) => error,
-            _ => (code::NOT_EXPLICITLY_CONVERTIBLE, ""),
+            _ => Rejection::new(code::NOT_EXPLICITLY_CONVERTIBLE, ""),
         };
         self.report.type_error(
             code,

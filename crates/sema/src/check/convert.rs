@@ -1,4 +1,8 @@
-//! Makes conversions explicit in the tree, and does those of literals at once.
+//! Makes conversions explicit in the typed tree.
+//!
+//! Whether a conversion is allowed is decided in [`crate::typing`]. This module reports the ones
+//! that are not, and wraps the others in a `Convert` node. A number literal, and a string literal
+//! that becomes a `bytesN`, need no node: they are converted at compile time.
 
 use ferrosol_source::{ErrorCode, code};
 use ferrosol_target::U256;
@@ -21,7 +25,8 @@ impl<'a> Checker<'_, 'a> {
         self.alloc(converted)
     }
 
-    /// Converts implicitly, or else reports `code`.
+    /// Converts `operand` implicitly to `to`. If that is not allowed, reports `code` and returns an
+    /// error expression.
     pub(super) fn coerce(
         &mut self,
         operand: &TypedOperand<'a>,
@@ -46,14 +51,16 @@ impl<'a> Checker<'_, 'a> {
         TypedOperand::error(operand.span()).expr
     }
 
-    /// The fixed-point type of a literal that is not a whole number.
+    /// Returns the fixed-point type of a literal that is not a whole number, and `None` for any
+    /// other type.
     pub(super) fn fraction_type(&self, ty: Ty<'a>) -> Option<Ty<'a>> {
         ty.rational()
             .filter(|value| !value.is_integer())
             .and_then(|_| self.declarations.mobile_type(ty))
     }
 
-    /// Explains that `from` does not convert implicitly to `to`, with advice if there is a way.
+    /// Explains that `from` does not convert implicitly to `to`, and suggests a conversion if one
+    /// exists.
     pub(super) fn mismatch_message(&self, from: Ty<'a>, to: Ty<'a>) -> String {
         let advice = if self.declarations.converts_explicitly(from, to) {
             " Convert it explicitly if that is meant."
@@ -83,31 +90,18 @@ impl<'a> Checker<'_, 'a> {
         let kind = match (*expr.ty, *to, expr.kind) {
             _ if expr.ty == to => return expr,
             (_, TyKind::Tuple(targets), ExprKind::Tuple(components)) => {
-                let convert = |(component, target): (&Option<&'a Expr<'a>>, &Option<Ty<'a>>)| {
-                    component
-                        .zip(*target)
-                        .map(|(component, target)| self.alloc(self.convert(*component, target)))
-                };
-                ExprKind::Tuple(
-                    self.alloc_slice(
-                        &components
-                            .iter()
-                            .zip(targets)
-                            .map(convert)
-                            .collect::<SmallVec<[_; 4]>>(),
-                    ),
-                )
+                self.convert_components(components, targets)
             }
+            // A `bytesN` is aligned to the high end of its word.
             (TyKind::Rational { .. }, TyKind::FixedBytes(size), ExprKind::Word(value)) => {
                 word(*value << (256 - 8 * usize::from(size)))
             }
-            (TyKind::Rational { value, .. }, TyKind::Fixed { decimals, .. }, _) => word(
-                value
-                    .scaled(decimals, &self.declarations.types)
-                    .truncated(&self.declarations.types)
-                    .to_word()
-                    .unwrap_or_default(),
-            ),
+            // A fixed-point number is represented by its value times `10**decimals`.
+            (TyKind::Rational { value, .. }, TyKind::Fixed { decimals, .. }, _) => {
+                let types = &self.declarations.types;
+                let scaled = value.scaled(decimals, types).truncated(types);
+                word(scaled.to_word().unwrap_or_default())
+            }
             (TyKind::Rational { .. }, _, ExprKind::Word(_)) => expr.kind,
             (_, TyKind::FixedBytes(_), ExprKind::Literal(bytes)) => word(left_aligned(bytes)),
             _ => ExprKind::Convert(self.alloc(expr)),
@@ -119,22 +113,37 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The type that a value takes on its way to a place of type `to`.
+    /// Converts each component of a tuple expression. A component without a target is left out.
+    fn convert_components(
+        &self,
+        components: &[Option<&'a Expr<'a>>],
+        targets: &[Option<Ty<'a>>],
+    ) -> ExprKind<'a> {
+        let mut converted: SmallVec<[_; 4]> = SmallVec::with_capacity(components.len());
+        for (&component, &target) in components.iter().zip(targets) {
+            converted.push(match (component, target) {
+                (Some(component), Some(target)) => {
+                    Some(self.alloc(self.convert(*component, target)))
+                }
+                _ => None,
+            });
+        }
+        ExprKind::Tuple(self.alloc_slice(&converted))
+    }
+
+    /// Returns the type to which a value must be converted before it is assigned to a place of type
+    /// `to`. That is `from` itself if the assignment copies the value and converts it as it does so.
     fn assigned_type(&self, from: Ty<'a>, to: Ty<'a>) -> Ty<'a> {
         match (*from, *to) {
             (TyKind::Tuple(sources), TyKind::Tuple(targets)) if from != to => {
-                let component = |(&source, &target): (&Option<Ty<'a>>, &Option<Ty<'a>>)| {
-                    source.map(|source| {
-                        target.map_or(source, |target| self.assigned_type(source, target))
-                    })
-                };
-                self.declarations.types.tuple(
-                    &sources
-                        .iter()
-                        .zip(targets)
-                        .map(component)
-                        .collect::<SmallVec<[_; 4]>>(),
-                )
+                let mut components: SmallVec<[_; 4]> = SmallVec::with_capacity(sources.len());
+                for (&source, &target) in sources.iter().zip(targets) {
+                    components.push(match (source, target) {
+                        (Some(source), Some(target)) => Some(self.assigned_type(source, target)),
+                        _ => source,
+                    });
+                }
+                self.declarations.types.tuple(&components)
             }
             _ if to.is_copied_into() => from,
             _ => to,

@@ -18,7 +18,7 @@ pub(super) fn check_definitions<'a>(context: CheckContext<'_, 'a>, findings: &mu
     let mut check = |scope, span, work: &dyn Fn(&mut Checker<'_, 'a>)| {
         let mut checker = Checker::new(context, scope, span);
         work(&mut checker);
-        findings.absorb((checker.report, checker.notes));
+        findings.absorb(checker.report, checker.notes);
     };
     for (id, declared) in declarations.impls.iter_enumerated() {
         check(declared.scope, declared.syntax.span, &|checker| {

@@ -4,7 +4,7 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 use super::contract_headers::ContractHeader;
-use super::{Accesses, CheckedCode, Checker, Lambdas, definitions};
+use super::{CheckedCode, Checker, Lambdas, StateAccess, definitions};
 use crate::hir::{
     Body, ContractId, Declarations, Expr, FunctionId, FunctionRole, Program, Scope, VariableId,
 };
@@ -34,7 +34,7 @@ pub(crate) fn check_all<'a>(
         };
         let mut checker = Checker::new(context, scope, unit.syntax.span);
         checker.check_using_directives();
-        findings.absorb((checker.report, checker.notes));
+        findings.absorb(checker.report, checker.notes);
     }
     definitions::check_definitions(context, findings);
 
@@ -117,7 +117,7 @@ impl<'c, 'a> ParallelChecks<'_, 'c, 'a> {
             .run_parallel(|| indices.map(check_one).unzip());
 
         for (report, notes, lambdas) in outputs {
-            self.findings.absorb((report, notes));
+            self.findings.absorb(report, notes);
             self.lambdas.extend(lambdas);
         }
         results
@@ -130,7 +130,7 @@ impl<'a> CheckedProgram<'a> {
     pub(crate) fn into_program(
         self,
         mut declarations: Declarations<'a>,
-    ) -> (Program<'a>, IndexVec<FunctionId, Accesses>) {
+    ) -> (Program<'a>, IndexVec<FunctionId, Vec<StateAccess>>) {
         let functions = self.functions.into_iter();
         let (bodies, function_uses, accesses) = functions
             .map(|body| (body.code, body.uses, body.accesses))

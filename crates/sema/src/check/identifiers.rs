@@ -57,7 +57,7 @@ impl<'a> Checker<'_, 'a> {
                 );
             }
             ([], "this", Some(id)) => {
-                self.accesses.push((Mutability::View, span));
+                self.require_mutability(Mutability::View, span);
                 return TypedOperand::new(
                     span,
                     declarations.types.intern(TyKind::Contract(id)),
@@ -348,7 +348,7 @@ impl<'a> Checker<'_, 'a> {
             ExprUsage::Write => Mutability::NonPayable,
             _ => Mutability::View,
         };
-        self.accesses.push((needed, span));
+        self.require_mutability(needed, span);
     }
 
     fn check_immutable_assignment(&mut self, span: Span) {

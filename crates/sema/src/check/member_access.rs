@@ -5,6 +5,7 @@ use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::{EvmVersion, Opcode};
 
+use super::Rejection;
 use super::next::NextIn;
 use super::operand::MemberForm;
 use super::{Checker, ExprUsage, TypedOperand};
@@ -196,24 +197,29 @@ impl<'a> Checker<'_, 'a> {
                 .types
                 .with_location(ty, Location::Storage { pointer: true }),
         );
-        let (code, advice) = match (*ty, ty.callable()) {
-            _ if is_overloaded => (code::MEMBER_NOT_FOUND, " that takes these arguments"),
+        let Rejection {
+            code,
+            message: advice,
+        } = match (*ty, ty.callable()) {
+            _ if is_overloaded => {
+                Rejection::new(code::MEMBER_NOT_FOUND, " that takes these arguments")
+            }
             _ if let Some(error) = self.next_member_error(span, ty, name) => error,
             _ if !self.find_members(span, &in_storage, name).is_empty()
                 && in_storage.ty() != ty =>
             {
-                (code::MEMBER_NEEDS_STORAGE, " outside storage")
+                Rejection::new(code::MEMBER_NEEDS_STORAGE, " outside storage")
             }
             (_, Some(callable)) if name == "value" => match callable.kind {
-                CallableKind::Creation(_) => (
+                CallableKind::Creation(_) => Rejection::new(
                     code::VALUE_ON_NON_PAYABLE_CONSTRUCTOR,
                     ", since the constructor is not `payable`",
                 ),
-                CallableKind::Library => (
+                CallableKind::Library => Rejection::new(
                     code::VALUE_ON_DELEGATECALL,
                     ", since a library takes no Ether",
                 ),
-                _ => (
+                _ => Rejection::new(
                     code::VALUE_ON_NON_PAYABLE_FUNCTION,
                     ", since the function is not `payable`",
                 ),
@@ -222,22 +228,22 @@ impl<'a> Checker<'_, 'a> {
                 if let [result] = callable.returns
                     && matches!(**result, TyKind::Struct(..) | TyKind::Contract(_)) =>
             {
-                (
+                Rejection::new(
                     code::MEMBER_OF_UNCALLED_FUNCTION,
                     "; perhaps the function should be called first",
                 )
             }
             (TyKind::Contract(_), _) if self.address_member(span, object, true, name).is_some() => {
-                (
+                Rejection::new(
                     code::ADDRESS_MEMBER_ON_CONTRACT,
                     "; convert it with `address(..)` first",
                 )
             }
-            (TyKind::Address { .. }, _) if matches!(name, "send" | "transfer") => (
+            (TyKind::Address { .. }, _) if matches!(name, "send" | "transfer") => Rejection::new(
                 code::MEMBER_NEEDS_PAYABLE_ADDRESS,
                 "; convert it with `payable(..)` first",
             ),
-            _ => (code::MEMBER_NOT_FOUND, ""),
+            _ => Rejection::new(code::MEMBER_NOT_FOUND, ""),
         };
         let message = format!("`{}` has no member `{name}`{advice}.", self.show(ty));
         let entry = self.report.type_error(code, span, message).fatal();
@@ -271,7 +277,7 @@ impl<'a> Checker<'_, 'a> {
             && self
                 .accesses
                 .last()
-                .is_none_or(|&(_, touched)| touched != span)
+                .is_none_or(|access| access.span != span)
         {
             self.record_state_access(span, usage);
         }
@@ -289,7 +295,7 @@ impl<'a> Checker<'_, 'a> {
                 property: Property::Balance | Property::Code | Property::CodeHash,
                 ..
             } => {
-                self.accesses.push((Mutability::View, span));
+                self.require_mutability(Mutability::View, span);
                 if name == "codehash" && !evm_version.has(Opcode::ExtCodeHash) {
                     self.report.type_error(
                         code::CODEHASH_NEEDS_CONSTANTINOPLE,
@@ -338,7 +344,7 @@ impl<'a> Checker<'_, 'a> {
         } else {
             Mutability::View
         };
-        self.accesses.push((needed, span));
+        self.require_mutability(needed, span);
 
         let is_since_paris = evm_version >= EvmVersion::Paris;
         match name {

@@ -6,8 +6,8 @@
 //!
 //! Each declaration gets its own [`Checker`], which only reads shared data, so all of them can run
 //! in parallel. Its methods are spread over this folder by language construct; start at `driver`,
-//! `functions`, `statements` and `expressions`. An expression is checked bottom-up into an
-//! [`TypedOperand`], while a [`ExprUsage`] tells it from above whether it is read, written or
+//! `functions`, `statements` and `expressions`. An expression is checked bottom-up into a
+//! [`TypedOperand`], while an [`ExprUsage`] tells it from above whether it is read, written or
 //! called.
 //!
 //! ```text
@@ -46,6 +46,7 @@ mod next;
 mod operand;
 mod operators;
 mod qualifiers;
+mod rejection;
 mod state_variables;
 mod statements;
 mod try_catch;
@@ -64,7 +65,9 @@ use ferrosol_target::{Release, U256};
 pub(crate) use self::driver::check_all;
 use self::locals::Locals;
 use self::next::NextIn;
+pub(crate) use self::next::{ImplHeader, ResolvedBound};
 use self::operand::TypedOperand;
+use self::rejection::Rejection;
 pub(crate) use self::type_names::VariableRole;
 use self::usage::ExprUsage;
 use crate::hir::{
@@ -92,15 +95,20 @@ fn location_of(written: DataLocation) -> Location {
     }
 }
 
-/// The places where a body touches state, each with the least mutability that allows it.
-pub(crate) type Accesses = Vec<(Mutability, Span)>;
+/// An operation that reads or writes the state or the environment.
+#[derive(Clone, Copy)]
+pub(crate) struct StateAccess {
+    /// The least mutability that a function needs to contain the operation.
+    pub mutability: Mutability,
+    pub span: Span,
+}
 
 /// The typed code of one declaration, with what that code refers to and touches.
 struct CheckedCode<T> {
     code: T,
-    /// The declarations that the code has named so far.
+    /// The declarations that the code names.
     uses: Uses,
-    accesses: Accesses,
+    accesses: Vec<StateAccess>,
 }
 
 /// The lambdas within a declaration, each of which is a function of its own.
@@ -114,7 +122,7 @@ pub(crate) struct Checker<'c, 'a> {
     pub notes: PartialAnnotations<'a>,
     /// The type parameters that are in scope.
     pub type_parameters: &'a [Ty<'a>],
-    /// Where `comptime` may stand, if the types of a function's parameters are being resolved.
+    /// The function parameters whose types are being resolved. Only these may be `comptime`.
     pub parameter_list: &'a [ast::Variable<'a>],
     /// The parameters or fields among which the types that are being resolved stand.
     pub siblings: Siblings<'a>,
@@ -132,7 +140,7 @@ pub(crate) struct Checker<'c, 'a> {
     locals: Locals<'a>,
     body: statements::BodyState,
     uses: Uses,
-    accesses: Accesses,
+    accesses: Vec<StateAccess>,
     lambdas: Lambdas<'a>,
     /// In a lambda, the variables of the functions around it.
     outer_locals: Vec<&'a str>,
@@ -162,16 +170,21 @@ impl<'c, 'a> Checker<'c, 'a> {
             locals: Locals::default(),
             body: statements::BodyState::default(),
             uses: Uses::default(),
-            accesses: Accesses::new(),
+            accesses: Vec::new(),
         }
     }
 
-    /// Takes over what a checker of something within this declaration has found.
+    /// Appends the diagnostics, annotations and lambdas of a checker for a nested declaration.
     fn absorb(&mut self, inner: Checker<'c, 'a>) {
         self.report.absorb(inner.report);
         self.notes.nodes.extend(inner.notes.nodes);
         self.notes.assembly.extend(inner.notes.assembly);
         self.lambdas.extend(inner.lambdas);
+    }
+
+    /// Records an operation that needs at least `mutability`, for the mutability check.
+    fn require_mutability(&mut self, mutability: Mutability, span: Span) {
+        self.accesses.push(StateAccess { mutability, span });
     }
 
     /// The scope in which names other than local ones are looked up.

@@ -4,12 +4,14 @@ use ferrosol_source::{ErrorCode, Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
+use super::Rejection;
 use super::operand::WriteKind;
 use super::{Checker, TypedOperand};
 use crate::hir::{self, Annotation, Arguments, Callee, Expr, ExprKind, FunctionId, FunctionRef};
 use crate::ty::{CallKind, FunctionType, Ty, TyKind, is_comparison, is_shift, operator_text};
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks a prefix or postfix operator. A user-defined operator takes precedence.
     pub(super) fn check_unary(
         &mut self,
         span: Span,
@@ -70,7 +72,7 @@ impl<'a> Checker<'_, 'a> {
         TypedOperand::new(span, ty, kind).constant_if(operand.is_constant && !is_modifying)
     }
 
-    ///  Calls the function that `using` binds to an operator of a user-defined value type.
+    /// Calls the function that `using` binds to an operator of a user-defined value type.
     fn call_value_type_operator(
         &mut self,
         span: Span,
@@ -79,7 +81,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> TypedOperand<'a> {
         let function = &self.declarations.functions[id];
         self.uses.calls.push(FunctionRef::Static(id));
-        self.accesses.push((function.mutability, span));
+        self.require_mutability(function.mutability, span);
         let arguments = Arguments {
             values: self.alloc_slice(operands),
             written_order: &[],
@@ -95,6 +97,8 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
+    /// Checks the operands of a binary operator, applies it, and rejects a constant division by
+    /// zero.
     pub(super) fn check_binary(
         &mut self,
         whole: &'a ast::Expr<'a>,
@@ -120,7 +124,9 @@ impl<'a> Checker<'_, 'a> {
             common_type: common_type(checker),
             ..Annotation::default()
         });
-        // Releases before 0.8.26 reject a constant zero whatever is divided by it.
+
+        // Releases before 0.8.26 reject a constant zero divisor even if the dividend is not
+        // constant.
         let is_checked = if self.release_at_least(26) {
             result.is_constant
         } else {
@@ -164,29 +170,7 @@ impl<'a> Checker<'_, 'a> {
         let ty = match self.declarations.binary_result(op, left.ty(), right.ty()) {
             Ok(ty) if ty.rational().is_some() => return self.rational_operand(span, ty),
             Ok(ty) => ty,
-            Err(advice) => {
-                let (code, advice) = self
-                    .next_operator_error(left.ty())
-                    .unwrap_or((code::BINARY_OPERATOR_MISMATCH, advice));
-                let message = format!(
-                    "`{text}` does not apply to `{}` and `{}`. {advice}",
-                    self.show(left.ty()),
-                    self.show(right.ty())
-                );
-                self.report.type_error(code, span, message.trim_end());
-                if left.ty().callable().is_none() {
-                    self.warn_about_operation(span, op, left.ty(), right.ty());
-                }
-                return TypedOperand::zero_sized(
-                    span,
-                    if is_comparison(op) {
-                        Ty::BOOL
-                    } else {
-                        left.ty()
-                    },
-                )
-                .constant_if(is_constant);
-            }
+            Err(advice) => return self.report_binary_mismatch(span, op, &left, &right, advice),
         };
         self.warn_about_operation(span, op, ty, right.ty());
         if matches!(
@@ -211,6 +195,40 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Binary { op, left, right },
         )
         .constant_if(is_constant)
+    }
+
+    /// Reports an operator that does not apply to its operands. Returns a placeholder of the most
+    /// likely result type, so that checking can continue.
+    fn report_binary_mismatch(
+        &mut self,
+        span: Span,
+        op: BinaryOp,
+        left: &TypedOperand<'a>,
+        right: &TypedOperand<'a>,
+        advice: &'static str,
+    ) -> TypedOperand<'a> {
+        let rejection = self
+            .next_operator_error(left.ty())
+            .unwrap_or(Rejection::new(code::BINARY_OPERATOR_MISMATCH, advice));
+        let message = format!(
+            "`{}` does not apply to `{}` and `{}`. {}",
+            operator_text(op),
+            self.show(left.ty()),
+            self.show(right.ty()),
+            rejection.message
+        );
+        self.report
+            .type_error(rejection.code, span, message.trim_end());
+        if left.ty().callable().is_none() {
+            self.warn_about_operation(span, op, left.ty(), right.ty());
+        }
+
+        let ty = if is_comparison(op) {
+            Ty::BOOL
+        } else {
+            left.ty()
+        };
+        TypedOperand::zero_sized(span, ty).constant_if(left.is_constant && right.is_constant)
     }
 
     /// Warns about an operation in type `ty` that is legal, but probably not what was meant.

@@ -2,7 +2,7 @@
 
 use super::next::NextIn;
 use super::{Checker, ExprUsage, TypedOperand};
-use crate::getters::getter_signature;
+use crate::getters::{GetterSignature, getter_signature};
 use crate::hir::{Expr, ExprKind, VariableId, VariableKind};
 use crate::ty::{CallKind, FunctionType, Location, TyKind};
 use ferrosol_source::{Phase, code};
@@ -98,7 +98,10 @@ impl<'a> Checker<'_, 'a> {
         let variable = &declarations.variables[id];
         let ty = variable.ty;
         let span = variable.syntax.span;
-        let (parameters, returns) = getter_signature(declarations, id);
+        let GetterSignature {
+            parameters,
+            returns,
+        } = getter_signature(declarations, id);
         if self.uses_coder_v1()
             && !parameters
                 .iter()

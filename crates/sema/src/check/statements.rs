@@ -393,7 +393,7 @@ impl<'a> Checker<'_, 'a> {
         {
             Some((callable, CallableKind::Event(event))) if is_emit => {
                 self.uses.events.push(event);
-                self.accesses.push((Mutability::NonPayable, call.span));
+                self.require_mutability(Mutability::NonPayable, call.span);
                 return Some(StmtKind::Emit {
                     event,
                     arguments: self

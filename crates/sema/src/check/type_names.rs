@@ -1,4 +1,8 @@
 //! Resolves written type names to types, including the lengths of arrays.
+//!
+//! A reference type gets [`DEFAULT_LOCATION`] here. `variables` replaces that by the location of
+//! the variable. Array lengths are evaluated from the syntax, because types are resolved before any
+//! expression can be checked. [`Checker::check_lengths`] type-checks them afterwards.
 
 use std::cell::Cell;
 
@@ -15,17 +19,22 @@ use crate::names::Symbol;
 use crate::suggestions::NameList;
 use crate::ty::{CallKind, FunctionType, Ty, TyKind};
 
-/// What a variable is, as far as that decides where its data may lie.
+/// The kind of place in which a variable is declared, which decides its allowed data locations.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum VariableRole {
+    /// A variable or a constant in a contract.
     State,
+    /// A constant outside any contract.
     FileLevel,
+    /// A field of a struct or of an enum variant.
     Field,
     /// A parameter of an event or an error.
     EventOrErrorParameter,
-    /// A parameter, result or local variable: in memory, or in one of the other two where allowed.
+    /// A parameter, a result or a local variable. It may always be in `memory`.
     Parameter {
+        /// Whether it may be a `storage` pointer.
         storage: bool,
+        /// Whether it may be in `calldata`.
         calldata: bool,
     },
 }
@@ -36,6 +45,7 @@ fn is_later(span: Span, other: Span) -> bool {
 }
 
 impl VariableRole {
+    /// The role of a local variable, which may have any data location.
     pub(super) const LOCAL: VariableRole = VariableRole::Parameter {
         storage: true,
         calldata: true,
@@ -43,7 +53,7 @@ impl VariableRole {
 }
 
 impl<'a> Checker<'_, 'a> {
-    /// The one declaration that a path names. Reports if there is none.
+    /// Resolves a path such as `A.B` to a declaration. Reports if it names none or several.
     pub(super) fn resolve_path(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
         let found = match (self.locals.get(path.segments[0].text), path.segments) {
             (Some(local), [_]) => Some(Symbol::Local(local)),
@@ -106,8 +116,8 @@ impl<'a> Checker<'_, 'a> {
                 .is_some_and(|symbols| symbols.iter().any(is_own))
     }
 
-    /// The type that a declaration names, if it is a type. A generic one has its own parameters for
-    /// arguments.
+    /// Returns the type that `symbol` declares, if it declares one. A generic type is applied to
+    /// its own type parameters.
     pub(super) fn declared_type(&self, symbol: Symbol<'a>) -> Option<Ty<'a>> {
         Some(self.declarations.types.intern(match symbol {
             Symbol::Contract(id) => TyKind::Contract(id),
@@ -121,6 +131,7 @@ impl<'a> Checker<'_, 'a> {
         }))
     }
 
+    /// Resolves a written type. Returns the error type if it cannot be resolved.
     pub(crate) fn type_name(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
         let ty = with_stack(|| self.type_or_library(name));
         self.annotate_type(name.id, ty);
@@ -132,6 +143,7 @@ impl<'a> Checker<'_, 'a> {
         ty
     }
 
+    /// Resolves a written type, and also accepts the name of a library.
     fn type_or_library(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         match name.kind {
@@ -157,7 +169,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The value of an expression that the language evaluates at compile time, if it is one.
+    /// Evaluates a constant numeric expression, or returns `None` if `expr` is not one. An error in
+    /// the evaluation is reported in `phase`.
     pub(super) fn evaluate_constant(
         &mut self,
         expr: &ast::Expr<'a>,
@@ -180,27 +193,30 @@ impl<'a> Checker<'_, 'a> {
         phase: Phase,
         computed: &dyn Fn(&ast::Variable<'a>) -> ConstantResult<U256>,
     ) -> ConstantResult<Number<'a>> {
-        // solc computes lengths in the order of the file, and then knows only the constants that it
-        // has passed.
-        let is_ahead = |constant: &ast::Variable| {
+        // solc evaluates array lengths in source order, so a length cannot use a constant that is
+        // declared later in the same file.
+        let is_declared_later = |constant: &ast::Variable| {
             phase == TYPES_PHASE
                 && !self.next_applies(NextIn::ThisFile)
                 && is_later(constant.span, expr.span)
         };
-        let meaning =
+        let lookup =
             |scope, name: &str| match self.names.lookup_constant(self.declarations, scope, name) {
-                NameLookup::Constant(_, constant) if is_ahead(constant) => NameLookup::Other,
-                meaning => meaning,
+                NameLookup::Constant(_, constant) if is_declared_later(constant) => {
+                    NameLookup::Other
+                }
+                found => found,
             };
         let is_local =
             |name: &str| self.locals.get(name).is_some() || self.siblings.shadow_name(name);
-        let mut evaluator = ConstantEvaluator::new(self.declarations, &meaning, &is_local, phase);
+        let mut evaluator = ConstantEvaluator::new(self.declarations, &lookup, &is_local, phase);
         evaluator.computed = computed;
         evaluator.number(self.name_scope(), expr)
     }
 
-    /// Evaluates a length, with 1 in place of an invalid one. Returns `None` if it needs a constant
-    /// whose computation has failed.
+    /// Evaluates the length of an array type. An invalid length is reported and replaced by 1. In
+    /// `next`, a length may need a constant that calls a function: the result is then
+    /// `PENDING_LENGTH` until that constant is computed, and `None` if its computation has failed.
     fn evaluate_array_length(&mut self, length: &'a ast::Expr<'a>) -> Option<U256> {
         let is_missing = Cell::new(false);
         let computed = |constant: &ast::Variable<'a>| {
@@ -253,14 +269,15 @@ impl<'a> Checker<'_, 'a> {
         Some(U256::ONE)
     }
 
-    /// Type-checks the array lengths within a type name. They were evaluated earlier, without that.
+    /// Type-checks the array lengths within a type name, which so far have only been evaluated.
     pub(super) fn check_lengths(&mut self, name: &'a ast::TypeName<'a>) {
         match name.kind {
             TypeNameKind::Array { element, length } => {
                 self.check_lengths(element);
                 let Some(length) = length else { return };
-                // A length never runs, and the names that it lacks were reported when it was
-                // evaluated.
+
+                // A length generates no code, so what it names does not count as used. Its
+                // undeclared names were reported when it was evaluated.
                 let uses = std::mem::take(&mut self.uses);
                 let earlier = self.report.len();
                 self.check_read(length);
@@ -273,6 +290,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Reports the undeclared names in an array length that could not be evaluated.
     fn report_unknown_names(&mut self, expr: &'a ast::Expr<'a>) {
         match expr.kind {
             ast::ExprKind::Ident(name)
@@ -290,6 +308,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Resolves `mapping(K => V)`.
     fn mapping_type(&mut self, span: Span, mapping: &'a ast::MappingTypeName<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         let key = self.type_name(&mapping.key);
@@ -304,54 +323,35 @@ impl<'a> Checker<'_, 'a> {
                 .fatal();
         }
         let value = self.type_name(&mapping.value);
-        let inner = |outer: &&'a ast::MappingTypeName<'a>| {
-            if let TypeNameKind::Mapping(it) = outer.value.kind {
-                Some(it)
-            } else {
-                None
-            }
-        };
-        if let Some(name) = mapping.key_name {
-            for layer in std::iter::successors(Some(mapping), inner) {
-                let later = inner(&layer).map_or(layer.value_name, |next| next.key_name);
-                if later.is_some_and(|other| other.text == name.text) {
-                    let message = format!("The mapping uses the name `{}` twice.", name.text);
-                    self.report
-                        .declaration_error(code::MAPPING_NAME_CLASH, span, message)
-                        .during(TYPES_PHASE);
-                }
-            }
-        }
+        self.check_mapping_names(span, mapping);
         types.mapping(key, self.declarations.place_part(value, DEFAULT_LOCATION))
     }
 
+    /// Reports each reuse of the key's name for the key of a nested mapping or for the final value.
+    fn check_mapping_names(&mut self, span: Span, mapping: &'a ast::MappingTypeName<'a>) {
+        let Some(name) = mapping.key_name else {
+            return;
+        };
+        let mut current = Some(mapping);
+        while let Some(outer) = current {
+            current = match outer.value.kind {
+                TypeNameKind::Mapping(nested) => Some(nested),
+                _ => None,
+            };
+            let next_name = current.map_or(outer.value_name, |nested| nested.key_name);
+            if next_name.is_some_and(|other| other.text == name.text) {
+                let message = format!("The mapping uses the name `{}` twice.", name.text);
+                self.report
+                    .declaration_error(code::MAPPING_NAME_CLASH, span, message)
+                    .during(TYPES_PHASE);
+            }
+        }
+    }
+
+    /// Resolves `function (..) returns (..)`, which is internal unless it says `external`.
     fn function_type(&mut self, span: Span, function: &'a ast::FunctionTypeName<'a>) -> Ty<'a> {
-        for variable in function
-            .parameters
-            .variables
-            .iter()
-            .filter(|variable| variable.name.is_some())
-        {
-            let message = "Parameter names in function types are deprecated.";
-            self.report
-                .warning(code::NAMED_FUNCTION_TYPE_PARAMETER, variable.span, message)
-                .during(Phase::SyntaxCheck);
-        }
-        // The names mean nothing, but they are declared like those of any other list.
-        self.open_block(function.parameters.variables.iter(), true);
-        self.locals.close_block();
-        for variable in function
-            .returns
-            .variables
-            .iter()
-            .filter(|variable| variable.name.is_some())
-        {
-            self.report.syntax_error(
-                code::NAMED_FUNCTION_TYPE_RESULT,
-                variable.span,
-                "The results of a function type have no names.",
-            );
-        }
+        self.check_function_type_names(function);
+
         let kind = if function.visibility == Some(Visibility::External) {
             CallKind::External
         } else {
@@ -361,8 +361,9 @@ impl<'a> Checker<'_, 'a> {
             storage: kind == CallKind::Internal,
             calldata: true,
         };
-        let [parameters, returns] = [function.parameters, function.returns]
-            .map(|list| self.resolve_variable_types(list.variables, role));
+        let parameters = self.resolve_variable_types(function.parameters.variables, role);
+        let returns = self.resolve_variable_types(function.returns.variables, role);
+
         if matches!(
             function.visibility,
             Some(Visibility::Public | Visibility::Private)
@@ -393,5 +394,29 @@ impl<'a> Checker<'_, 'a> {
                 returns,
                 mutability: function.mutability,
             }))
+    }
+
+    /// Warns about named parameters in a function type, and rejects named results.
+    fn check_function_type_names(&mut self, function: &'a ast::FunctionTypeName<'a>) {
+        for parameter in function.parameters.variables {
+            if parameter.name.is_some() {
+                let message = "Parameter names in function types are deprecated.";
+                self.report
+                    .warning(code::NAMED_FUNCTION_TYPE_PARAMETER, parameter.span, message)
+                    .during(Phase::SyntaxCheck);
+            }
+        }
+
+        // Nothing can refer to these names, but they are checked for clashes and shadowing.
+        self.open_block(function.parameters.variables.iter(), true);
+        self.locals.close_block();
+
+        for result in function.returns.variables {
+            if result.name.is_some() {
+                let message = "The results of a function type have no names.";
+                self.report
+                    .syntax_error(code::NAMED_FUNCTION_TYPE_RESULT, result.span, message);
+            }
+        }
     }
 }

@@ -36,7 +36,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::CheckContext;
-use crate::getters::getter_signature;
+use crate::getters::{GetterSignature, getter_signature};
 use crate::hir::{
     Annotation, ContractId, Declarations, Function, PartialAnnotations, Referent, Scope,
     VariableId, VariableKind,
@@ -302,7 +302,10 @@ impl<'a> Overridable<'a> {
 
     fn of_variable(declarations: &Declarations<'a>, id: VariableId, contract: ContractId) -> Self {
         let variable = &declarations.variables[id];
-        let (parameters, returns) = getter_signature(declarations, id);
+        let GetterSignature {
+            parameters,
+            returns,
+        } = getter_signature(declarations, id);
         Overridable {
             key: 0,
             name: variable.name,

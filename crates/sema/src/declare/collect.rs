@@ -172,8 +172,12 @@ impl<'a> DeclarationCollector<'_, 'a> {
         declarations.declare(table, Ident { text: name, span }, symbol, self.report);
         // The members of a contract are checked for shadowing once imports are resolved.
         if scope.contract.is_none() {
-            self.names
-                .warn_of_shadowing(declarations, None, (name, span), self.report);
+            self.names.warn_of_shadowing(
+                declarations,
+                None,
+                Ident { text: name, span },
+                self.report,
+            );
         }
     }
 

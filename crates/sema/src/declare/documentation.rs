@@ -115,7 +115,7 @@ impl<'a> NatSpecChecker<'_, 'a> {
         if variable.syntax.doc.is_none() {
             return;
         }
-        let (getter_parameters, _) = getter_signature(declarations, id);
+        let getter_parameters = getter_signature(declarations, id).parameters;
         let subject = Documented {
             allowed_tags: match (variable.scope.contract, variable.visibility) {
                 (None, _) => FILE_CONSTANT_TAGS,

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::parallel::MIN_TASK_SIZE;
-use crate::getters::getter_signature;
+use crate::getters::{GetterSignature, getter_signature};
 use crate::hir::{
     ContractId, Declarations, ExternalFunction, ExternalTarget, FunctionId, VariableId,
 };
@@ -90,7 +90,10 @@ fn describe_getter<'a>(
     if variable.visibility != Visibility::Public {
         return None;
     }
-    let (parameters, returns) = getter_signature(declarations, id);
+    let GetterSignature {
+        parameters,
+        returns,
+    } = getter_signature(declarations, id);
     if !are_encodable(declarations, returns, false) {
         return None;
     }

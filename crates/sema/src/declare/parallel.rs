@@ -61,7 +61,7 @@ pub(super) fn check_each<'c, 'a, T: Sync, R: Send>(
 
     let mut results = Vec::with_capacity(outcomes.len());
     for (result, report, notes) in outcomes {
-        findings.absorb((report, notes));
+        findings.absorb(report, notes);
         results.push(result);
     }
     results

@@ -95,7 +95,7 @@ fn resolve_value_types<'a>(context: CheckContext<'_, 'a>, findings: &mut CheckOu
     for (id, value_type) in context.declarations.value_types.iter_enumerated() {
         let mut checker = Checker::new(context, value_type.scope, value_type.syntax.span);
         checker.resolve_underlying_type(id);
-        findings.absorb((checker.report, checker.notes));
+        findings.absorb(checker.report, checker.notes);
     }
 }
 

@@ -23,7 +23,7 @@
 //! ```
 
 use ferrosol_source::{FileId, Phase, code};
-use ferrosol_syntax::ast::{Import, ImportKind, ImportedSymbol, Item};
+use ferrosol_syntax::ast::{Ident, Import, ImportKind, ImportedSymbol, Item};
 use oxc_index::{IndexVec, index_vec};
 
 use super::NameTables;
@@ -127,7 +127,7 @@ fn import_listed<'a>(
         names
             .files
             .import_one(declarations, local, &symbols, report);
-        names.warn_of_shadowing(declarations, None, (local.text, local.span), report);
+        names.warn_of_shadowing(declarations, None, local, report);
     }
 }
 
@@ -147,7 +147,8 @@ fn warn_of_shadowing_members<'a>(
         for (&name, symbols) in &names.contracts[id] {
             for &symbol in symbols {
                 let span = declarations.span_of(symbol);
-                names.warn_of_shadowing(declarations, Some(file_scope), (name, span), report);
+                let declared = Ident { text: name, span };
+                names.warn_of_shadowing(declarations, Some(file_scope), declared, report);
             }
         }
     }

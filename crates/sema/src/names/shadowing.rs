@@ -1,7 +1,7 @@
 //! The warnings for a declaration that shadows one in an outer scope.
 
-use ferrosol_source::{Phase, Span, code};
-use ferrosol_syntax::ast::Visibility;
+use ferrosol_source::{Phase, code};
+use ferrosol_syntax::ast::{Ident, Visibility};
 
 use super::{NameTables, OverloadSet, Symbol, next};
 use crate::hir::{Declarations, Scope};
@@ -11,7 +11,7 @@ use crate::report::Reporter;
 const PHASE: Phase = Phase::DocstringTags;
 
 impl<'a> NameTables<'a> {
-    /// Warns if the declaration of `name` at `span` shadows a built-in or a declaration in `outer`.
+    /// Warns if the `declared` name shadows a built-in or a declaration in `outer`.
     ///
     /// `outer` is the scope around the one that the name is declared in. It is `None` for a name at
     /// the top level of a file.
@@ -19,9 +19,10 @@ impl<'a> NameTables<'a> {
         &self,
         declarations: &Declarations<'a>,
         outer: Option<Scope>,
-        (name, span): (&str, Span),
+        declared: Ident,
         report: &mut Reporter,
     ) {
+        let Ident { text: name, span } = declared;
         if outer.is_none()
             && declarations.units[span.file].syntax.is_next
             && next::may_shadow_builtin(name)

@@ -18,14 +18,14 @@ use oxc_index::IndexVec;
 
 pub(crate) use self::cycles::check_constant_cycles;
 use self::next::NextChecks;
-use crate::check::Accesses;
+use crate::check::StateAccess;
 use crate::hir::{FunctionId, Program};
 use crate::report::Reporter;
 
 /// Checks constants, control flow and mutability. Returns whether [`check_contracts`] may run.
 pub(crate) fn check_bodies(
     program: &Program,
-    accesses: &IndexVec<FunctionId, Accesses>,
+    accesses: &IndexVec<FunctionId, Vec<StateAccess>>,
     report: &mut Reporter,
 ) -> bool {
     report.subject = Span::NONE;

@@ -7,7 +7,7 @@ use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use oxc_index::IndexVec;
 
-use crate::check::Accesses;
+use crate::check::StateAccess;
 use crate::hir::{Body, Declarations, Function, FunctionId, FunctionRole, Program};
 use crate::report::Reporter;
 use crate::ty::mutability_keyword;
@@ -21,7 +21,7 @@ struct Requirement {
 
 pub(super) fn check(
     program: &Program,
-    accesses: &IndexVec<FunctionId, Accesses>,
+    accesses: &IndexVec<FunctionId, Vec<StateAccess>>,
     report: &mut Reporter,
 ) {
     let declarations = &program.declarations;
@@ -56,12 +56,12 @@ pub(super) fn check(
 fn requirements(
     id: FunctionId,
     body: &Body,
-    accesses: &IndexVec<FunctionId, Accesses>,
+    accesses: &IndexVec<FunctionId, Vec<StateAccess>>,
 ) -> impl Iterator<Item = Requirement> {
     let of_modifiers = body.modifiers.iter().map(|call| {
         let needed = accesses[call.modifier.declared()]
             .iter()
-            .map(|&(mutability, _)| mutability)
+            .map(|access| access.mutability)
             .max();
         Requirement {
             mutability: needed.unwrap_or(Mutability::Pure),
@@ -69,9 +69,9 @@ fn requirements(
             is_modifier: true,
         }
     });
-    let own = accesses[id].iter().map(|&(mutability, span)| Requirement {
-        mutability,
-        span,
+    let own = accesses[id].iter().map(|access| Requirement {
+        mutability: access.mutability,
+        span: access.span,
         is_modifier: false,
     });
     of_modifiers.chain(own)

@@ -9,7 +9,24 @@ use crate::hir::TraitId;
 use crate::names::Symbol;
 use crate::ty::{Location, Ty, TyKind};
 
+/// One entry `T: Trait` of a `where` clause.
+pub(crate) struct ResolvedBound<'a> {
+    /// The type parameter that is constrained.
+    pub parameter: Ty<'a>,
+    /// The trait that every argument for the parameter must implement.
+    pub required: TraitId,
+}
+
+/// The resolved header of `impl Trait<Type>`.
+pub(crate) struct ImplHeader<'a> {
+    /// The trait, or `None` if its name has an error.
+    pub implemented: Option<TraitId>,
+    /// The type that implements the trait.
+    pub target: Ty<'a>,
+}
+
 impl<'a> Checker<'_, 'a> {
+    /// Resolves the types that are written between `<` and `>`.
     pub(in crate::check) fn next_type_arguments(
         &mut self,
         written: &'a [ast::TypeName<'a>],
@@ -22,6 +39,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Reports a wrong number of type arguments for something that takes `count` of them.
     pub(in crate::check) fn next_report_type_argument_count(&mut self, span: Span, count: usize) {
         let message = match count {
             0 => "This takes no type arguments. Remove them.".to_owned(),
@@ -61,7 +79,8 @@ impl<'a> Checker<'_, 'a> {
         ty
     }
 
-    fn named_trait(&mut self, path: &ast::Path<'a>) -> Option<TraitId> {
+    /// Resolves a path that must name a trait. Returns `None` after an error.
+    fn resolve_trait(&mut self, path: &ast::Path<'a>) -> Option<TraitId> {
         let Symbol::Trait(id) = self.resolve_path(path)? else {
             self.report
                 .type_error(
@@ -75,29 +94,32 @@ impl<'a> Checker<'_, 'a> {
         Some(id)
     }
 
-    /// Each type parameter with a trait that a `where` clause asks of it.
+    /// Resolves a `where` clause. A bound that has an error is reported and left out.
     pub(crate) fn next_resolve_bounds(
         &mut self,
         clause: &'a [ast::TraitBound<'a>],
-    ) -> Vec<(Ty<'a>, TraitId)> {
-        let resolve = |bound: &ast::TraitBound<'a>| {
-            let Some(parameter) = self
-                .next_type_parameter(bound.parameter.text)
-                .and_then(|symbol| self.declared_type(symbol))
-            else {
-                self.report
-                    .type_error(
-                        code::INVALID_TRAIT_OR_BOUND,
-                        bound.parameter.span,
-                        "A bound is on a type parameter of this declaration. Declare \
-                            it between `<` and `>`.",
-                    )
-                    .during(TYPES_PHASE);
-                return None;
-            };
-            Some((parameter, self.named_trait(&bound.required)?))
+    ) -> Vec<ResolvedBound<'a>> {
+        clause
+            .iter()
+            .filter_map(|bound| self.resolve_bound(bound))
+            .collect()
+    }
+
+    fn resolve_bound(&mut self, bound: &ast::TraitBound<'a>) -> Option<ResolvedBound<'a>> {
+        let symbol = self.next_type_parameter(bound.parameter.text);
+        let Some(parameter) = symbol.and_then(|symbol| self.declared_type(symbol)) else {
+            let message = "A bound is on a type parameter of this declaration. Declare \
+                it between `<` and `>`.";
+            self.report
+                .type_error(code::INVALID_TRAIT_OR_BOUND, bound.parameter.span, message)
+                .during(TYPES_PHASE);
+            return None;
         };
-        clause.iter().filter_map(resolve).collect()
+        let required = self.resolve_trait(&bound.required)?;
+        Some(ResolvedBound {
+            parameter,
+            required,
+        })
     }
 
     /// Finds the type parameter called `name` among those in scope.
@@ -112,11 +134,8 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    /// The trait that an impl is of, and the type that it is for.
-    pub(crate) fn next_resolve_impl_header(
-        &mut self,
-        syntax: &'a ast::Impl<'a>,
-    ) -> (Option<TraitId>, Ty<'a>) {
+    /// Resolves the trait and the target type of an `impl`.
+    pub(crate) fn next_resolve_impl_header(&mut self, syntax: &'a ast::Impl<'a>) -> ImplHeader<'a> {
         let target = self.type_name(syntax.target);
         if target.location().is_some() {
             self.report
@@ -128,9 +147,9 @@ impl<'a> Checker<'_, 'a> {
                 )
                 .during(TYPES_PHASE);
         }
-        (
-            self.named_trait(&syntax.implemented),
-            self.declarations.types.read_from(target, Location::Memory),
-        )
+        ImplHeader {
+            implemented: self.resolve_trait(&syntax.implemented),
+            target: self.declarations.types.read_from(target, Location::Memory),
+        }
     }
 }

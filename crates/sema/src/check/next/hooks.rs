@@ -8,7 +8,7 @@ use super::NextIn;
 use crate::check::DEFAULT_LOCATION;
 use crate::check::TYPES_PHASE;
 use crate::check::operand::WriteKind;
-use crate::check::{Checker, TypedOperand};
+use crate::check::{Checker, Rejection, TypedOperand};
 use crate::hir::{
     Arguments, ContractId, EnumId, Expr, ExprKind, FunctionId, StructId, VariableKind,
 };
@@ -19,7 +19,7 @@ use crate::ty::{CallableKind, Location, Ty, TyKind, TypeBindings, operator_text}
 use ferrosol_target::U256;
 
 /// The error for naming in assembly a value whose representation is not specified.
-const OPAQUE: (ErrorCode, &str) = (
+const OPAQUE: Rejection = Rejection::new(
     code::OPAQUE_VALUE_IN_ASSEMBLY,
     "The compiler chooses how a generic, data enum, linear, `code` \
         or `slice` value is held. Copy what assembly needs to a plain \
@@ -32,12 +32,13 @@ impl<'a> Checker<'_, 'a> {
         &self,
         from: Ty<'a>,
         to: Ty<'a>,
-    ) -> Option<(ErrorCode, &'static str)> {
+    ) -> Option<Rejection> {
         match (*from, *to) {
-            (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => {
-                Some((code::WRAPPER_CONVERSION, " Use `wrap` or `unwrap`."))
-            }
-            (TyKind::DataEnum(_), _) | (_, TyKind::DataEnum(_)) => Some((
+            (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => Some(Rejection::new(
+                code::WRAPPER_CONVERSION,
+                " Use `wrap` or `unwrap`.",
+            )),
+            (TyKind::DataEnum(_), _) | (_, TyKind::DataEnum(_)) => Some(Rejection::new(
                 code::DATA_ENUM_CONVERSION,
                 " An enum with data is made from a variant, and taken apart by `match`.",
             )),
@@ -46,16 +47,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Explains a binary operator that a wrapper or an enum with data lacks.
-    pub(in crate::check) fn next_operator_error(
-        &self,
-        left: Ty<'a>,
-    ) -> Option<(ErrorCode, &'static str)> {
+    pub(in crate::check) fn next_operator_error(&self, left: Ty<'a>) -> Option<Rejection> {
         match *left {
-            TyKind::Wrapper { .. } => Some((
+            TyKind::Wrapper { .. } => Some(Rejection::new(
                 code::WRAPPER_NOT_UNWRAPPED,
                 "Bind the operator with `using`, or `unwrap` the value.",
             )),
-            TyKind::DataEnum(_) => Some((
+            TyKind::DataEnum(_) => Some(Rejection::new(
                 code::DATA_ENUM_OPERATOR,
                 "Bind the operator with `using`, or use `match`.",
             )),
@@ -64,12 +62,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Explains a write to a `comptime` parameter or through a `code` reference.
-    pub(in crate::check) fn next_lvalue_error(
-        &self,
-        target: &Expr<'a>,
-    ) -> Option<(ErrorCode, &'static str)> {
+    pub(in crate::check) fn next_lvalue_error(&self, target: &Expr<'a>) -> Option<Rejection> {
         match target.kind {
-            ExprKind::Local(_) => Some((
+            ExprKind::Local(_) => Some(Rejection::new(
                 code::COMPTIME_PARAMETER_ASSIGNED,
                 "A `comptime` parameter cannot change. Copy it to a local variable.",
             )),
@@ -78,7 +73,7 @@ impl<'a> Checker<'_, 'a> {
             }
             | ExprKind::Field {
                 object: container, ..
-            } if container.ty.is_in_code() => Some((
+            } if container.ty.is_in_code() => Some(Rejection::new(
                 code::CODE_REFERENCE_ASSIGNED,
                 "A `code` reference is read-only. In the constructor, write \
                     through the name of the state variable.",
@@ -93,9 +88,9 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         ty: Ty<'a>,
         name: &str,
-    ) -> Option<(ErrorCode, &'static str)> {
+    ) -> Option<Rejection> {
         match *ty {
-            _ if ty.is_in_code() && matches!(name, "push" | "pop") => Some((
+            _ if ty.is_in_code() && matches!(name, "push" | "pop") => Some(Rejection::new(
                 code::CODE_RESIZED,
                 "; `code` cannot be resized, so assign it a `new` array of the final length",
             )),
@@ -104,7 +99,10 @@ impl<'a> Checker<'_, 'a> {
                     .find_members(span, &TypedOperand::zero_sized(span, ty.unwrapped()), name)
                     .is_empty() =>
             {
-                Some((code::WRAPPER_NOT_UNWRAPPED, "; `unwrap` it first"))
+                Some(Rejection::new(
+                    code::WRAPPER_NOT_UNWRAPPED,
+                    "; `unwrap` it first",
+                ))
             }
             _ => None,
         }
@@ -328,11 +326,10 @@ impl<'a> Checker<'_, 'a> {
         None
     }
 
-    /// Returns the reason why `ty` has no encoding, if that reason has a code of its own.
-    pub(in crate::check) fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(ErrorCode, &'static str)> {
-        self.declarations
-            .abi_error(ty, false)
-            .and_then(|error| Some((error.code?, error.reason)))
+    /// Returns the reason why `ty` has no ABI encoding, if that reason has an error code of its own.
+    pub(in crate::check) fn next_abi_error(&self, ty: Ty<'a>) -> Option<Rejection> {
+        let error = self.declarations.abi_error(ty, false)?;
+        Some(Rejection::new(error.code?, error.reason))
     }
 
     /// Finds a variant of a data enum: a value if it has no fields, and otherwise its constructor.
@@ -411,7 +408,7 @@ impl<'a> Checker<'_, 'a> {
         &self,
         id: LocalId,
         is_assigned: bool,
-    ) -> Option<(ErrorCode, &'static str)> {
+    ) -> Option<Rejection> {
         let local = self.locals.all[id];
         let ty = local.ty;
         let is_opaque = matches!(*ty, TyKind::DataEnum(_))
@@ -426,7 +423,7 @@ impl<'a> Checker<'_, 'a> {
             return Some(OPAQUE);
         }
         if is_assigned && local.syntax.is_comptime {
-            return Some((
+            return Some(Rejection::new(
                 code::COMPTIME_PARAMETER_ASSIGNED,
                 "A `comptime` parameter cannot change. Copy it to a local variable.",
             ));
@@ -438,7 +435,7 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_variable_in_assembly_error(
         &self,
         id: VariableId,
-    ) -> Option<(ErrorCode, &'static str)> {
+    ) -> Option<Rejection> {
         let variable = &self.declarations.variables[id];
         let is_opaque =
             variable.kind == VariableKind::Code || matches!(*variable.ty, TyKind::DataEnum(_));

@@ -19,6 +19,7 @@ mod operators;
 mod pattern_names;
 mod placement;
 
+pub(crate) use self::generic_types::{ImplHeader, ResolvedBound};
 use super::Checker;
 use crate::ty::Ty;
 

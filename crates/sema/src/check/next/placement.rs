@@ -254,8 +254,7 @@ impl<'a> Checker<'_, 'a> {
         };
         match container {
             Some(Location::Code { .. }) => {
-                self.accesses
-                    .push((ast::Mutability::NonPayable, target.span));
+                self.require_mutability(ast::Mutability::NonPayable, target.span);
                 self.uses.writes_code.get_or_insert(target.span);
             }
             Some(Location::Storage { .. }) => self.next_note_stored(target.span, target.ty),

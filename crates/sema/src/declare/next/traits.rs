@@ -2,17 +2,18 @@
 
 use ferrosol_source::Span;
 
+use crate::check::{ImplHeader, ResolvedBound};
 use crate::declare::parallel::{DeclarationSite, check_each};
-use crate::hir::{Declarations, TraitId};
-use crate::ty::{Ty, TyKind};
+use crate::hir::Declarations;
+use crate::ty::TyKind;
 use crate::{CheckContext, CheckOutput};
 
 /// The resolved clauses and headers, kept until the declarations can be changed.
 pub(crate) struct TraitFacts<'a> {
     /// For each `where` clause, its type parameters with the traits that they must implement.
-    bounds: Vec<Vec<(Ty<'a>, TraitId)>>,
+    bounds: Vec<Vec<ResolvedBound<'a>>>,
     /// For each `impl`, its trait if that was found, and its target type.
-    impl_headers: Vec<(Option<TraitId>, Ty<'a>)>,
+    impl_headers: Vec<ImplHeader<'a>>,
 }
 
 impl<'a> TraitFacts<'a> {
@@ -39,15 +40,19 @@ impl<'a> TraitFacts<'a> {
 
     /// Writes the results into the declarations.
     pub(crate) fn store(self, declarations: &mut Declarations<'a>) {
-        for (parameter, required) in self.bounds.into_iter().flatten() {
+        for ResolvedBound {
+            parameter,
+            required,
+        } in self.bounds.into_iter().flatten()
+        {
             if let TyKind::Parameter(id) = *parameter {
                 declarations.type_parameters[id].bounds.push(required);
             }
         }
-        for (id, (implemented, target)) in declarations.impls.indices().zip(self.impl_headers) {
-            declarations.impls[id].implemented = implemented;
-            declarations.impls[id].target = target;
-            if let Some(implemented) = implemented {
+        for (id, header) in declarations.impls.indices().zip(self.impl_headers) {
+            declarations.impls[id].implemented = header.implemented;
+            declarations.impls[id].target = header.target;
+            if let Some(implemented) = header.implemented {
                 declarations.traits[implemented].impls.push(id);
             }
         }
