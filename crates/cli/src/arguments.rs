@@ -1,11 +1,16 @@
-//! The command line. Its flags have solc's names.
+//! The top level of the command line. A flag that solc also has keeps solc's name.
+//!
+//! The doc comments on the fields of clap's structs are the text of `--help`.
+
+use std::io::IsTerminal;
 
 use clap::Parser;
+use ferrosol::Style;
 
-use crate::outputs::{self, Outputs};
-use crate::request::Request;
+use crate::outputs::{self, OutputArguments};
+use crate::request::RequestArguments;
 use crate::tools::Tool;
-use crate::usage;
+use crate::{environment, unsupported};
 
 /// A Solidity and Yul compiler.
 #[derive(Debug, Parser)]
@@ -14,10 +19,10 @@ use crate::usage;
     arg_required_else_help = true,
     disable_version_flag = true,
     args_conflicts_with_subcommands = true,
-    args = usage::unsupported_flags(),
+    args = unsupported::hidden_flags(),
     after_help = outputs::combined_help()
 )]
-pub(crate) struct Arguments {
+pub(crate) struct CommandLine {
     #[command(subcommand)]
     pub tool: Option<Tool>,
     /// Print the solc release that ferrosol stands in for, and its own version
@@ -39,21 +44,34 @@ pub(crate) struct Arguments {
 
     /// Show solc's code beside each diagnostic
     #[arg(long)]
-    pub error_codes: bool,
+    error_codes: bool,
     /// Colour diagnostics, also in a pipe
     #[arg(long, conflicts_with = "no_color")]
-    pub color: bool,
+    color: bool,
     /// Never colour diagnostics
     #[arg(long)]
-    pub no_color: bool,
-    /// solc has these two for Yul, each with one possible value.
+    no_color: bool,
+    // solc has the next two flags for Yul. Each has only one valid value, so nothing reads them.
     #[arg(long, value_parser = ["evm"], hide = true, conflicts_with = "target")]
     machine: Option<String>,
     #[arg(long, value_parser = ["evm"], hide = true)]
     yul_dialect: Option<String>,
 
     #[command(flatten)]
-    pub request: Request,
+    pub request: RequestArguments,
     #[command(flatten)]
-    pub outputs: Outputs,
+    pub outputs: OutputArguments,
+}
+
+impl CommandLine {
+    /// How diagnostics are printed. By default they have colour only on a terminal.
+    pub(crate) fn diagnostic_style(&self) -> Style {
+        let supports_color =
+            std::io::stderr().is_terminal() && environment::variable("NO_COLOR").is_none();
+        Style {
+            color: self.color || (supports_color && !self.no_color),
+            error_codes: self.error_codes,
+            by_severity: true,
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Reads and writes whole files. A file is written whole or not at all.
+//! Reads and writes whole files. Writes are atomic, so no reader sees half a file.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,9 +7,18 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-/// What stands for standard input in place of a file's name.
+/// The file name that stands for standard input.
 pub(crate) const STANDARD_INPUT: &str = "-";
 
+/// A file that is yet to be written into a folder.
+pub(crate) struct NamedFile {
+    /// The name within the folder.
+    pub name: String,
+    /// The bytes to write.
+    pub content: Vec<u8>,
+}
+
+/// Reads a file or standard input.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     if path == STANDARD_INPUT {
         let mut bytes = Vec::new();
@@ -21,17 +30,19 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| cannot_read(path))
 }
 
-/// Reads any text file but a source.
+/// Reads a text file that is not a source, such as a list of libraries.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    Ok(ferrosol::decode_text(&read(path)?)
-        .with_context(|| cannot_read(path))?
-        .into_owned())
+    let bytes = read(path)?;
+    let text = ferrosol::decode_text(&bytes).with_context(|| cannot_read(path))?;
+    Ok(text.into_owned())
 }
 
+/// Reads a Solidity, Yul or SSA source.
 pub(crate) fn read_source(path: &Path) -> Result<String> {
     ferrosol::decode_source(read(path)?).with_context(|| cannot_read(path))
 }
 
+/// Reads and parses a JSON file.
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_str(&read_text(path)?).with_context(|| cannot_read(path))
 }
@@ -40,11 +51,13 @@ fn cannot_read(path: &Path) -> String {
     format!("cannot read `{}`", path.display())
 }
 
+/// Writes a file, replacing any that exists.
 pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     replace(path, content.as_ref()).with_context(|| format!("cannot write `{}`", path.display()))
 }
 
-/// Writes beside the file and then renames. A symbolic link stays a link, and the file keeps its permissions.
+/// Writes a temporary file in the same folder, and then renames it. A symbolic link stays a link,
+/// and the file keeps its permissions.
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing
@@ -54,6 +67,7 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
         // A device or a pipe, such as `/dev/stdout`, must not be replaced.
         return fs::write(path, content);
     }
+
     let target = if existing.is_some() {
         path.canonicalize()?
     } else {
@@ -70,13 +84,14 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes named files into a folder. Nothing is written if one of them would replace another.
-pub(crate) fn write_all(folder: &Path, files: &[(String, Vec<u8>)], overwrite: bool) -> Result<()> {
+/// Writes files into a folder. Nothing is written if two of them have the same name, or if one
+/// exists already and `overwrite` is off.
+pub(crate) fn write_all(folder: &Path, files: &[NamedFile], overwrite: bool) -> Result<()> {
     let mut names = BTreeSet::new();
-    for (name, _) in files {
-        let path = folder.join(name);
+    for file in files {
+        let path = folder.join(&file.name);
         ensure!(
-            names.insert(name),
+            names.insert(&file.name),
             "two outputs would both be written to `{}`; rename a source",
             path.display()
         );
@@ -86,9 +101,10 @@ pub(crate) fn write_all(folder: &Path, files: &[(String, Vec<u8>)], overwrite: b
             path.display()
         );
     }
+
     fs::create_dir_all(folder).with_context(|| format!("cannot create `{}`", folder.display()))?;
-    for (name, content) in files {
-        write(&folder.join(name), content)?;
+    for file in files {
+        write(&folder.join(&file.name), &file.content)?;
     }
     Ok(())
 }

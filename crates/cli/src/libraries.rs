@@ -1,4 +1,4 @@
-//! `--libraries`: the address of each library, by its full name.
+//! Parses `--libraries`, which gives the address of each library as `File.sol:Name=0x...`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,9 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use ferrosol::{Address, Input, Language, Output};
 
-use crate::{files, render};
+use crate::{files, terminal};
 
-/// Each value is a list, or the name of a file that holds one.
+/// Returns the addresses by qualified name. Each value is a list of entries, or the name of a file
+/// that holds such a list.
 pub(crate) fn parse(values: &[String]) -> Result<BTreeMap<String, Address>> {
     let mut libraries = BTreeMap::new();
     for value in values {
@@ -28,7 +29,8 @@ pub(crate) fn parse(values: &[String]) -> Result<BTreeMap<String, Address>> {
     Ok(libraries)
 }
 
-/// White space ends an entry only after its address, so that a file's name may have spaces.
+/// Splits a list into entries. White space ends an entry only after its address, so that a file
+/// name may contain spaces.
 fn parse_list(list: &str, libraries: &mut BTreeMap<String, Address>) -> Result<()> {
     for part in list.split([',', '\n']) {
         let mut entry = String::new();
@@ -47,7 +49,7 @@ fn parse_list(list: &str, libraries: &mut BTreeMap<String, Address>) -> Result<(
     Ok(())
 }
 
-/// solc also takes a colon in place of the `=`, and py-solc-x sends one.
+/// Parses `name=address`. solc also accepts a colon instead of the `=`, and py-solc-x sends one.
 fn parse_entry(entry: &str, libraries: &mut BTreeMap<String, Address>) -> Result<()> {
     let parts = entry.rsplit_once('=').or_else(|| entry.rsplit_once(':'));
     let (name, digits) = parts
@@ -55,40 +57,47 @@ fn parse_entry(entry: &str, libraries: &mut BTreeMap<String, Address>) -> Result
         .with_context(|| format!("`{entry}` is not of the form `File.sol:Name=0x...`"))?;
     let address = Address::try_from(digits.to_owned()).map_err(|reason| anyhow!(reason))?;
     ensure!(address.0 != [0; 20], "the address of `{name}` is zero");
-    // Only an address in mixed case has a checksum (EIP-55).
-    let has = |case: fn(&u8) -> bool| digits.as_bytes()["0x".len()..].iter().any(case);
-    if has(u8::is_ascii_lowercase) && has(u8::is_ascii_uppercase) {
-        let checksummed = ferrosol_chain::Address::from(address.0).to_checksum(None);
-        ensure!(
-            digits == checksummed,
-            "the address of `{name}` has a wrong checksum; if its digits are right, write it as {checksummed}"
-        );
-    }
+    check_checksum(name, digits, address)?;
+    let previous = libraries.insert(name.to_owned(), address);
     ensure!(
-        libraries.insert(name.to_owned(), address).is_none(),
+        previous.is_none(),
         "`{name}` is given more than one address"
     );
     Ok(())
 }
 
-/// The file and the name. The file is empty where there is none.
+/// Checks the EIP-55 checksum of `text`, which spells `address`. Only mixed case carries one.
+fn check_checksum(name: &str, text: &str, address: Address) -> Result<()> {
+    let digits = &text.as_bytes()["0x".len()..];
+    let is_mixed_case =
+        digits.iter().any(u8::is_ascii_lowercase) && digits.iter().any(u8::is_ascii_uppercase);
+    if is_mixed_case {
+        let checksummed = ferrosol_chain::Address::from(address.0).to_checksum(None);
+        ensure!(
+            text == checksummed,
+            "the address of `{name}` has a wrong checksum; if its digits are right, write it as \
+             {checksummed}"
+        );
+    }
+    Ok(())
+}
+
+/// Splits `File.sol:Name` into the file and the name. The file is empty if there is no colon.
 pub(crate) fn split_name(qualified: &str) -> (&str, &str) {
     qualified.rsplit_once(':').unwrap_or(("", qualified))
 }
 
-/// One list may serve many builds, so an entry that matches nothing is no error. It may be a slip, though.
+/// Warns of each library that the sources do not have. One list may serve many builds, so this is
+/// not an error, but it may be a typing mistake.
 pub(crate) fn warn_of_unknown(input: &Input, output: &Output) {
     if input.language != Language::Solidity || output.contracts.is_empty() {
         return;
     }
-    for (file, in_file) in &input.settings.libraries {
-        for name in in_file.keys() {
-            if !output
-                .contracts
-                .get(file)
-                .is_some_and(|contracts| contracts.contains_key(name))
-            {
-                render::note(format_args!(
+    for (file, addresses) in &input.settings.libraries {
+        let contracts = output.contracts.get(file);
+        for name in addresses.keys() {
+            if !contracts.is_some_and(|contracts| contracts.contains_key(name)) {
+                terminal::print_note(format_args!(
                     "Warning: These sources have no library `{file}:{name}` to link.\n"
                 ));
             }

@@ -1,15 +1,20 @@
-//! The ferrosol command line: flags, files and rendering around [`ferrosol::compile`].
+//! The ferrosol command line: flags, files and printing around [`ferrosol::compile`].
+//!
+//! [`arguments`] parses the flags and [`usage`] rejects those that would have no effect. [`run`]
+//! then picks the mode: a tool, linking, Standard JSON, or the compilation of named files.
 
 mod arguments;
+mod environment;
 mod files;
 mod libraries;
 mod link;
+mod loader;
 mod outputs;
-mod render;
 mod request;
 mod settings;
-mod sources;
+mod terminal;
 mod tools;
+mod unsupported;
 mod usage;
 
 use std::io::{BufWriter, Write};
@@ -18,99 +23,120 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches};
-use ferrosol::{Input, Options, Output, OutputSelection, Release};
+use ferrosol::{Input, Output, OutputSelection, Release};
 
-use crate::arguments::Arguments;
-use crate::request::Request;
-use crate::sources::Sources;
+use crate::arguments::CommandLine;
+use crate::loader::FileLoader;
+use crate::request::RequestArguments;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+const OUTPUT_BUFFER_BYTES: usize = 1 << 16;
+
+/// Before this release, solc's `--help` exits with a failure, and py-solc-x relies on that.
+const HELP_SUCCEEDS_SINCE: Release = Release(10);
+
 fn main() -> ExitCode {
-    // A panic becomes an error in the output, which says where it happened.
+    // The compiler catches a panic and reports it as an error that says where it happened, so the
+    // default message is needed only by someone who asks for a backtrace.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));
     }
-    parse_and_run().unwrap_or_else(|error| {
-        render::note(format_args!("Error: {error:#}\n"));
-        ExitCode::FAILURE
-    })
+    match parse_and_run() {
+        Ok(status) => status,
+        Err(error) => {
+            terminal::print_note(format_args!("Error: {error:#}\n"));
+            ExitCode::FAILURE
+        }
+    }
 }
 
 fn parse_and_run() -> Result<ExitCode> {
-    let mut command = Arguments::command();
+    let mut command = CommandLine::command();
     let matches = match command.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => matches,
-        Err(help_or_error) => {
-            _ = help_or_error.print();
-            // Before 0.8.10, solc's `--help` fails, and py-solc-x insists on that.
-            let fails = help_or_error.use_stderr() || release()? < Release(10);
-            return Ok(if fails {
-                ExitCode::FAILURE
-            } else {
-                ExitCode::SUCCESS
-            });
-        }
+        Err(help_or_error) => return print_help_or_error(&help_or_error),
     };
-    let arguments = Arguments::from_arg_matches(&matches)?;
+    let arguments = CommandLine::from_arg_matches(&matches)?;
     usage::check(&command, &matches, &arguments)?;
-    let mut out = BufWriter::with_capacity(1 << 16, render::Stdout);
+
+    let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, terminal::Stdout);
     let status = run(&arguments, &mut out)?;
     out.flush().context("cannot write to standard output")?;
     Ok(status)
 }
 
-fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
+/// Prints what clap has to say in place of parsed flags. It reports `--help` as an error too.
+fn print_help_or_error(help_or_error: &clap::Error) -> Result<ExitCode> {
+    _ = help_or_error.print();
+    let is_error = help_or_error.use_stderr();
+    if is_error || environment::release()? < HELP_SUCCEEDS_SINCE {
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Runs the mode that the flags select.
+fn run(arguments: &CommandLine, out: &mut impl Write) -> Result<ExitCode> {
     if let Some(tool) = &arguments.tool {
         return tool.run(out);
     }
     if arguments.version {
-        // Tools take the first number that looks like a version for solc's, and read the last line.
-        writeln!(
-            out,
-            "ferrosol, a Solidity and Yul compiler\nVersion: {}",
-            ferrosol::long_version(release()?)
-        )?;
+        print_version(out)?;
     } else if arguments.license {
+        let license = env!("CARGO_PKG_LICENSE");
         writeln!(
             out,
-            "ferrosol is free software. Its SPDX licence expression is {}.",
-            env!("CARGO_PKG_LICENSE")
+            "ferrosol is free software. Its SPDX licence expression is {license}."
         )?;
     } else if let Some(shell) = arguments.completions {
-        // The generator panics if it cannot write.
+        // The generator panics if it cannot write, so it writes to memory first.
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Arguments::command(), "ferrosol", &mut script);
+        clap_complete::generate(shell, &mut CommandLine::command(), "ferrosol", &mut script);
         out.write_all(&script)?;
     } else if let Some(folder) = &arguments.export_std {
-        let files = ferrosol::STANDARD_LIBRARY.map(|(name, text)| {
-            (
-                format!("{}.sol", name.trim_start_matches("std.")),
-                text.into(),
-            )
-        });
-        files::write_all(folder, &files, arguments.outputs.overwrite)?;
+        export_standard_library(folder, arguments.outputs.overwrite)?;
     } else if arguments.link {
         link::run(&arguments.request, out)?;
     } else if arguments.request.standard_json {
-        answer_json(arguments, out)?;
+        compile_standard_json(arguments, out)?;
     } else {
         return compile_files(arguments, out);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Errors in the request and in the sources are part of the answer.
-fn answer_json(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
+/// Build tools read the last line, or take the first number that looks like a version for solc's.
+fn print_version(out: &mut impl Write) -> Result<()> {
+    let version = ferrosol::long_version(environment::release()?);
+    writeln!(
+        out,
+        "ferrosol, a Solidity and Yul compiler\nVersion: {version}"
+    )?;
+    Ok(())
+}
+
+fn export_standard_library(folder: &Path, overwrite: bool) -> Result<()> {
+    let modules = ferrosol::STANDARD_LIBRARY.map(|(name, text)| files::NamedFile {
+        name: format!("{}.sol", name.trim_start_matches("std.")),
+        content: text.into(),
+    });
+    files::write_all(folder, &modules, overwrite)
+}
+
+/// Answers a request in Standard JSON. Errors in the request and in its sources are part of the
+/// answer, so they do not affect the exit status.
+fn compile_standard_json(arguments: &CommandLine, out: &mut impl Write) -> Result<()> {
     let request = &arguments.request;
-    let options = options(request)?;
-    let sources = Sources::new(&request.paths)?;
-    let output = match Input::from_json(&request.json()?) {
+    let options = request.options()?;
+    let loader = FileLoader::new(&request.paths)?;
+    let output = match Input::from_json(&request.read_json()?) {
         Ok(mut input) => {
             input.options = options;
             request.own_settings.apply(&mut input.settings)?;
-            let output = ferrosol::compile(&input, &sources);
+            let output = ferrosol::compile(&input, &loader);
+            // The process is about to end, so freeing the input would only take time.
             std::mem::forget(input);
             output
         }
@@ -124,16 +150,23 @@ fn answer_json(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-fn compile_files(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
+/// Compiles the files that the command line names, and prints or writes the selected outputs.
+fn compile_files(arguments: &CommandLine, out: &mut impl Write) -> Result<ExitCode> {
     let request = &arguments.request;
-    let mut sources = Sources::new(&request.paths)?;
-    let mut input = request.to_input(request.operands()?, options(request)?, &mut sources)?;
-    input.settings.output_selection =
-        OutputSelection::everywhere(arguments.outputs.artifacts(input.language));
-    let output = render::with_progress(&input.options.progress, || {
-        ferrosol::compile(&input, &sources)
-    });
-    render::messages(&output, arguments);
+    let mut loader = FileLoader::new(&request.paths)?;
+    let positional = request.positional()?;
+    let options = request.options()?;
+    let mut input = request.to_input(positional, options, &mut loader)?;
+    let artifacts = arguments.outputs.needed_artifacts(input.language);
+    input.settings.output_selection = OutputSelection::everywhere(artifacts);
+
+    let progress = &input.options.progress;
+    let output = terminal::with_progress(progress, || ferrosol::compile(&input, &loader));
+    let style = arguments.diagnostic_style();
+    for diagnostic in &output.errors {
+        terminal::print_note(diagnostic.display(style));
+    }
+
     let status = if output.has_errors() {
         ExitCode::FAILURE
     } else {
@@ -145,59 +178,11 @@ fn compile_files(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode
     Ok(status)
 }
 
-fn finish(request: &Request, output: Output) {
+/// Prints the timings, if they are asked for, and disposes of the output.
+fn finish(request: &RequestArguments, output: Output) {
     if request.timings {
-        render::timings(&output.timings);
+        terminal::print_timings(&output.timings);
     }
-    // The process is about to end, so freeing would only take time.
+    // The process is about to end, so freeing the output would only take time.
     std::mem::forget(output);
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// The solc release to stand in for.
-fn release() -> Result<Release> {
-    // Version managers tell the release only by the name that they give the binary, as in `solc-0.8.26`.
-    let program = std::env::args_os().next().unwrap_or_default();
-    let own_name = Path::new(&program)
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy();
-    if let Some((_, suffix)) = own_name.trim_end_matches(".exe").rsplit_once('-')
-        && let Some(release) = Release::parse(suffix.trim_start_matches('v'))
-    {
-        return Ok(release);
-    }
-    let Some(text) = variable("FERROSOL_SOLC_VERSION") else {
-        return Ok(Release::LATEST);
-    };
-    Release::parse(&text).with_context(|| {
-        format!(
-            "FERROSOL_SOLC_VERSION is `{text}`; ferrosol stands in for 0.8.0 to {}",
-            Release::LATEST
-        )
-    })
-}
-
-fn options(request: &Request) -> Result<Options> {
-    let stack_reach = variable("FERROSOL_TEST_STACK_REACH").map(|text| {
-        text.parse()
-            .context("FERROSOL_TEST_STACK_REACH is not a number")
-    });
-    Ok(Options {
-        release: release()?,
-        jobs: request.jobs,
-        cache: request
-            .cache_dir
-            .clone()
-            .filter(|folder| !folder.is_empty())
-            .map(Into::into),
-        verify: request.verify || variable("FERROSOL_TEST_VERIFY").is_some(),
-        timings: request.timings,
-        leak_memory: true,
-        stack_reach: stack_reach.transpose()?,
-        ..Options::default()
-    })
 }

@@ -1,17 +1,18 @@
-//! The flags that say what to compile and how, and the input that they stand for.
+//! The flags that say what to compile and how, and their translation to an [`Input`].
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use ferrosol::{Input, Language, Options, Remapping};
 
-use crate::files;
+use crate::loader::{FileLoader, PathArguments};
 use crate::settings::{OwnSettings, SolcSettings};
-use crate::sources::{Paths, Sources};
+use crate::{environment, files};
 
+/// The arguments that a plain compilation and the tools have in common.
 #[derive(Clone, Debug, clap::Args)]
-pub(crate) struct Request {
+pub(crate) struct RequestArguments {
     /// Source files, `-` for standard input, and remappings such as `prefix=target`
     pub inputs: Vec<String>,
     /// Read a Standard JSON request from standard input or a file, and answer in JSON
@@ -30,7 +31,7 @@ pub(crate) struct Request {
     /// The number of threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// A folder that keeps the code of contracts from one build to the next
+    /// A folder that caches the code of contracts between builds
     #[arg(long, value_name = "FOLDER", env = "FERROSOL_CACHE")]
     pub cache_dir: Option<std::ffi::OsString>,
     /// Print the time of each phase and pass, and the serial share, to standard error
@@ -38,7 +39,7 @@ pub(crate) struct Request {
     pub timings: bool,
 
     #[command(flatten)]
-    pub paths: Paths,
+    pub paths: PathArguments,
     #[command(flatten)]
     pub solc_settings: SolcSettings,
     #[command(flatten)]
@@ -47,42 +48,45 @@ pub(crate) struct Request {
     _end_of_headings: EndOfHeadings,
 }
 
-/// clap keeps a heading for all flags that follow it. This gives those of a tool the default one again.
+/// clap applies a help heading to all later flags. This empty group resets it, so that a tool's
+/// own flags appear under the default heading.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = None::<&str>, about = None, long_about = None)]
 struct EndOfHeadings {}
 
 /// The arguments that are not flags.
 #[derive(Default)]
-pub(crate) struct Operands {
+pub(crate) struct PositionalArguments {
+    /// The paths as they were typed, including `-`.
     pub files: Vec<PathBuf>,
+    /// The remappings, in the order in which they were given.
     pub remappings: Vec<Remapping>,
 }
 
-impl Request {
-    /// An argument with `=` is a remapping, unless a file has that name.
-    pub(crate) fn operands(&self) -> Result<Operands> {
-        let mut operands = Operands::default();
+impl RequestArguments {
+    /// Sorts the positional arguments. One with `=` is a remapping, unless a file has that name.
+    pub(crate) fn positional(&self) -> Result<PositionalArguments> {
+        let mut positional = PositionalArguments::default();
         for argument in &self.inputs {
             if argument.contains('=') && !Path::new(argument).exists() {
-                operands
-                    .remappings
-                    .push(Remapping::try_from(argument.clone()).map_err(|reason| anyhow!(reason))?);
+                let remapping =
+                    Remapping::try_from(argument.clone()).map_err(|reason| anyhow!(reason))?;
+                positional.remappings.push(remapping);
             } else {
-                operands.files.push(argument.into());
+                positional.files.push(argument.into());
             }
         }
-        Ok(operands)
+        Ok(positional)
     }
 
-    /// The bytes of a request in Standard JSON.
-    pub(crate) fn json(&self) -> Result<Vec<u8>> {
-        let operands = self.operands()?;
+    /// Reads a request in Standard JSON from the one named file, or from standard input.
+    pub(crate) fn read_json(&self) -> Result<Vec<u8>> {
+        let positional = self.positional()?;
         ensure!(
-            operands.remappings.is_empty(),
+            positional.remappings.is_empty(),
             "a request in JSON has its remappings in `settings.remappings`"
         );
-        match &operands.files[..] {
+        match &positional.files[..] {
             [] => files::read(files::STANDARD_INPUT.as_ref()),
             [path] => files::read(path),
             _ => bail!(
@@ -91,43 +95,71 @@ impl Request {
         }
     }
 
-    /// Whether a tool is to read a request in place of sources.
+    /// Whether a tool's input is a request in Standard JSON rather than source files.
     pub(crate) fn is_json(&self) -> bool {
         self.standard_json || self.inputs.iter().any(|name| name.ends_with(".json"))
     }
 
+    /// The language of the named files.
     pub(crate) fn language(&self) -> Language {
-        match self {
-            Request {
-                strict_assembly: true,
-                ..
-            } => Language::Yul,
-            Request { ssa: true, .. } => Language::Ssa,
-            _ => Language::Solidity,
+        if self.strict_assembly {
+            Language::Yul
+        } else if self.ssa {
+            Language::Ssa
+        } else {
+            Language::Solidity
         }
     }
 
+    /// Collects the options that Standard JSON has no key for, from flags and the environment.
+    pub(crate) fn options(&self) -> Result<Options> {
+        let release = environment::release()?;
+        let stack_reach = match environment::variable("FERROSOL_TEST_STACK_REACH") {
+            Some(text) => Some(
+                text.parse()
+                    .context("FERROSOL_TEST_STACK_REACH is not a number")?,
+            ),
+            None => None,
+        };
+        // An empty folder name turns the cache off.
+        let cache = self.cache_dir.clone().filter(|folder| !folder.is_empty());
+        Ok(Options {
+            release,
+            jobs: self.jobs,
+            cache: cache.map(Into::into),
+            verify: self.verify || environment::variable("FERROSOL_TEST_VERIFY").is_some(),
+            timings: self.timings,
+            leak_memory: true,
+            stack_reach,
+            ..Options::default()
+        })
+    }
+
+    /// Reads the named files and builds the compiler's input, with no outputs selected yet. The
+    /// loader gains access to the folders of those files and to the targets of the remappings.
     pub(crate) fn to_input(
         &self,
-        operands: Operands,
+        positional: PositionalArguments,
         options: Options,
-        sources: &mut Sources,
+        loader: &mut FileLoader,
     ) -> Result<Input> {
         let language = self.language();
         ensure!(
-            language == Language::Solidity || operands.remappings.is_empty(),
+            language == Language::Solidity || positional.remappings.is_empty(),
             "only Solidity has imports to remap"
         );
         let mut settings = self.solc_settings.to_settings(language)?;
         self.own_settings.apply(&mut settings)?;
-        for remapping in &operands.remappings {
-            sources.allow_target(remapping);
+        for remapping in &positional.remappings {
+            loader.allow_target(remapping);
         }
-        settings.remappings = operands.remappings;
-        let named = sources.read_named(&self.paths.select(operands.files)?)?;
+        settings.remappings = positional.remappings;
+
+        let paths = self.paths.files_to_read(positional.files)?;
+        let sources = loader.read_named(&paths)?;
         Ok(Input {
             language,
-            sources: named,
+            sources,
             settings,
             options,
             ..Input::default()

@@ -1,4 +1,4 @@
-//! The flags that stand for `settings` of Standard JSON.
+//! The flags that correspond to the `settings` of Standard JSON.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ use ferrosol::{
 
 use crate::{files, libraries};
 
-/// solc's flags. A request in Standard JSON takes their place.
+/// The flags for the settings that solc has too. A request in Standard JSON replaces them.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Code")]
 pub(crate) struct SolcSettings {
@@ -27,7 +27,7 @@ pub(crate) struct SolcSettings {
     /// Allow `msize` in optimized code, as solc does without its Yul optimizer
     #[arg(long, conflicts_with = "optimize_yul")]
     no_optimize_yul: bool,
-    /// solc's Yul steps, some of which have counterparts here
+    /// solc's Yul optimizer steps, some of which have counterparts here
     #[arg(long, value_name = "STEPS")]
     yul_optimizations: Option<String>,
     /// Follow the semantics of solc's IR pipeline
@@ -43,42 +43,42 @@ pub(crate) struct SolcSettings {
     #[arg(long)]
     experimental: bool,
     /// `default`, `strip` or `debug`
-    #[arg(long, value_name = "MODE", value_parser = named::<RevertStrings>)]
+    #[arg(long, value_name = "MODE", value_parser = parse_named::<RevertStrings>)]
     revert_strings: Option<RevertStrings>,
-    /// What the comments in assembly hold: `all`, `none`, or some of `location,snippet,ast-id,ethdebug`
-    #[arg(long, value_name = "PARTS", value_parser = debug_info)]
+    /// The comments in assembly: `all`, `none`, or some of `location,snippet,ast-id,ethdebug`
+    #[arg(long, value_name = "PARTS", value_parser = parse_debug_info)]
     debug_info: Option<DebugParts>,
-    /// The hash of the metadata that ends the code
-    #[arg(long, value_name = "KIND", value_parser = metadata_hash())]
+    /// The kind of metadata hash at the end of the code
+    #[arg(long, value_name = "KIND", value_parser = metadata_hash_parser())]
     metadata_hash: Option<BytecodeHash>,
     /// Put the text of the sources into the metadata
     #[arg(long)]
     metadata_literal: bool,
-    /// End the code without metadata
+    /// Do not append metadata to the code
     #[arg(long)]
     no_cbor_metadata: bool,
-    /// With `parsing`, do nothing further
-    #[arg(long, value_name = "STAGE", value_parser = named::<StopAfter>)]
+    /// With `parsing`, stop after the syntax tree is built
+    #[arg(long, value_name = "STAGE", value_parser = parse_named::<StopAfter>)]
     pub stop_after: Option<StopAfter>,
-    /// Addresses of libraries as `File.sol:Name=0x...`, with commas or spaces between, or a file of them
+    /// Library addresses as `File.sol:Name=0x...`, separated by commas or spaces, or a file of them
     #[arg(long, value_name = "LIST")]
     pub libraries: Vec<String>,
 }
 
-/// One value of one flag. clap would take a `Vec` for a flag that is repeated.
+/// The alias hides the `Vec` from clap, which would otherwise expect the flag to be repeated.
 type DebugParts = Vec<DebugInfo>;
 
-/// ferrosol's own flags. They also apply to a request in Standard JSON, and win over what it says.
+/// The flags for ferrosol's own settings. They override those of a request in Standard JSON.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Code, beyond solc")]
 pub(crate) struct OwnSettings {
     /// `evm`, `ewasm` or `stylus`
-    #[arg(long, value_name = "NAME", value_parser = named::<Machine>)]
+    #[arg(long, value_name = "NAME", value_parser = parse_named::<Machine>)]
     pub target: Option<Machine>,
-    /// LLVM's passes for a Wasm target: `size`, `speed`, `Oz` or `O3` [default: by the number of runs]
-    #[arg(long, value_name = "NAME", value_parser = named::<Pipeline>)]
+    /// LLVM's passes for Wasm: `size`, `speed`, `Oz` or `O3` [default: by the number of runs]
+    #[arg(long, value_name = "NAME", value_parser = parse_named::<Pipeline>)]
     llvm_pipeline: Option<Pipeline>,
-    /// The optional passes that run, with commas between [default: all]
+    /// The optional passes that run, separated by commas [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1)]
     passes: Option<Vec<String>>,
     /// A profile, as `ferrosol profile` writes it
@@ -87,6 +87,7 @@ pub(crate) struct OwnSettings {
 }
 
 impl SolcSettings {
+    /// Builds the settings that these flags stand for. This may read files of libraries.
     pub(crate) fn to_settings(&self, language: Language) -> Result<Settings> {
         let mut settings = Settings {
             debug: DebugSettings {
@@ -111,30 +112,28 @@ impl SolcSettings {
             via_ssa_cfg: self.via_ssa_cfg,
             ..Settings::default()
         };
+
         for (qualified, address) in libraries::parse(&self.libraries)? {
             let (file, name) = libraries::split_name(&qualified);
             ensure!(
                 !file.is_empty() || language != Language::Solidity,
                 "name the library `{name}` with its file, as in `File.sol:{name}`"
             );
-            settings
-                .libraries
-                .entry(file.to_owned())
-                .or_default()
-                .insert(name.to_owned(), address);
+            let in_file = settings.libraries.entry(file.to_owned()).or_default();
+            in_file.insert(name.to_owned(), address);
         }
         Ok(settings)
     }
 
-    /// There are none where `--optimize` alone says the same, so that the metadata is the same too.
+    /// The details are part of the metadata, so they are left out where `--optimize` alone has the
+    /// same meaning.
     fn optimizer_details(&self) -> Option<OptimizerDetails> {
         let optimizes_yul = self.optimize_yul || (self.optimize && !self.no_optimize_yul);
         let yul = (optimizes_yul != self.optimize).then_some(optimizes_yul);
         if yul.is_none() && self.yul_optimizations.is_none() {
             return None;
         }
-        let steps = self.yul_optimizations.clone();
-        let yul_details = steps.map(|steps| YulDetails {
+        let yul_details = self.yul_optimizations.clone().map(|steps| YulDetails {
             optimizer_steps: Some(steps),
             stack_allocation: None,
         });
@@ -147,6 +146,7 @@ impl SolcSettings {
 }
 
 impl OwnSettings {
+    /// Overwrites the settings whose flags are given.
     pub(crate) fn apply(&self, settings: &mut Settings) -> Result<()> {
         if let Some(target) = self.target {
             settings.target = target;
@@ -155,14 +155,9 @@ impl OwnSettings {
             settings.optimizer.llvm = Some(pipeline);
         }
         if let Some(passes) = &self.passes {
-            // `--passes ""` names none.
-            settings.optimizer.passes = Some(
-                passes
-                    .iter()
-                    .filter(|name| !name.is_empty())
-                    .cloned()
-                    .collect(),
-            );
+            // `--passes ""` selects no pass at all.
+            let names = passes.iter().filter(|name| !name.is_empty());
+            settings.optimizer.passes = Some(names.cloned().collect());
         }
         if let Some(path) = &self.profile {
             settings.optimizer.profile = Some(files::read_json(path)?);
@@ -171,20 +166,22 @@ impl OwnSettings {
     }
 }
 
-/// Reads a value by its name in Standard JSON.
-fn named<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
+/// Parses an enum's variant by the name that it has in Standard JSON.
+fn parse_named<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
     serde_json::from_value(name.into())
 }
 
-fn debug_info(list: &str) -> Result<DebugParts, serde_json::Error> {
+fn parse_debug_info(list: &str) -> Result<DebugParts, serde_json::Error> {
     if list == "none" {
         return Ok(Vec::new());
     }
-    list.split(',').map(|name| named(name.trim())).collect()
+    list.split(',')
+        .map(|name| parse_named(name.trim()))
+        .collect()
 }
 
 /// What solc's command line calls `swarm`, Standard JSON calls `bzzr1`.
-fn metadata_hash() -> impl TypedValueParser<Value = BytecodeHash> {
+fn metadata_hash_parser() -> impl TypedValueParser<Value = BytecodeHash> {
     PossibleValuesParser::new(["ipfs", "swarm", "bzzr1", "none"])
-        .try_map(|name| named(if name == "swarm" { "bzzr1" } else { &name }))
+        .try_map(|name| parse_named(if name == "swarm" { "bzzr1" } else { &name }))
 }

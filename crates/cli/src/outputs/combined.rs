@@ -1,4 +1,4 @@
-//! `--combined-json`: the chosen outputs of all contracts in one object.
+//! `--combined-json`: the selected outputs of all contracts in one object.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,9 @@ use ferrosol::{Output, Release};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use super::all_contracts;
+
+/// The names that the flag accepts, which are also the keys in the JSON.
 const KEYS: [(&str, Artifact); 18] = [
     ("abi", Abi),
     ("asm", LegacyAssembly),
@@ -31,13 +34,14 @@ const KEYS: [(&str, Artifact); 18] = [
     ("userdoc", Userdoc),
 ];
 
-/// Before 0.8.10, `compact-format` chooses the form of the syntax tree that is the only one here.
+/// Parses one name of the flag's list. Before solc 0.8.10, `compact-format` selects the compact
+/// syntax tree. ferrosol has no other, so that name is accepted and has no effect.
 pub(super) fn key_parser() -> PossibleValuesParser {
     let keys = KEYS.iter().map(|&(key, _)| PossibleValue::new(key));
     PossibleValuesParser::new(keys.chain([PossibleValue::new("compact-format").hide(true)]))
 }
 
-/// The end of `--help`. py-solc-x reads the keys from a line of just this shape.
+/// The end of `--help`. py-solc-x reads the keys from a line of exactly this form.
 pub(crate) fn help() -> String {
     format!(
         "Every output in one JSON object:\n  --combined-json {}",
@@ -45,66 +49,73 @@ pub(crate) fn help() -> String {
     )
 }
 
-pub(super) fn chosen(keys: &[String]) -> Vec<(&'static str, Artifact)> {
+/// The entries of [`KEYS`] that the user has named.
+pub(super) fn selected(names: &[String]) -> Vec<(&'static str, Artifact)> {
     KEYS.into_iter()
-        .filter(|(key, _)| keys.iter().any(|given| given == key))
+        .filter(|(key, _)| names.iter().any(|name| name == key))
         .collect()
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Combined<'o> {
+struct CombinedJson<'o> {
+    /// The outputs of each contract, by its qualified name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     contracts: BTreeMap<String, BTreeMap<&'static str, &'o RawValue>>,
+    /// The names of the sources, if some output refers to them by index.
     #[serde(skip_serializing_if = "Option::is_none")]
     source_list: Option<Vec<&'o str>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    sources: BTreeMap<&'o str, Source<'o>>,
+    sources: BTreeMap<&'o str, SourceTree<'o>>,
     version: String,
 }
 
 #[derive(Serialize)]
-struct Source<'o> {
+struct SourceTree<'o> {
     #[serde(rename = "AST")]
     ast: &'o RawValue,
     id: u32,
 }
 
-pub(super) fn json(keys: &[String], output: &Output, release: Release) -> Result<String> {
-    let chosen = chosen(keys);
+/// Builds the combined object for the outputs that `names` selects.
+pub(super) fn to_json(names: &[String], output: &Output, release: Release) -> Result<String> {
+    let selected = selected(names);
+    let is_selected = |wanted| selected.iter().any(|&(_, artifact)| artifact == wanted);
+
     let mut contracts = BTreeMap::new();
-    for (file, name, artifacts) in super::contracts(output) {
-        let members = chosen
-            .iter()
-            .filter_map(|&(key, artifact)| Some((key, artifacts.json(artifact)?)));
-        contracts.insert(
-            format!("{file}:{name}"),
-            members.filter(|(_, json)| json.get() != "null").collect(),
-        );
+    for contract in all_contracts(output) {
+        let mut members = BTreeMap::new();
+        for &(key, artifact) in &selected {
+            if let Some(json) = contract.artifacts.json(artifact)
+                && json.get() != "null"
+            {
+                members.insert(key, json);
+            }
+        }
+        contracts.insert(contract.qualified_name(), members);
     }
+
     let mut sources = BTreeMap::new();
-    if chosen.iter().any(|&(_, artifact)| artifact == Ast) {
+    if is_selected(Ast) {
         for (file, source) in &output.sources {
             if let Some(ast) = &source.ast {
-                sources.insert(
-                    file.as_str(),
-                    Source {
-                        ast: serde_json::from_str(ast)?,
-                        id: source.id,
-                    },
-                );
+                let ast = serde_json::from_str(ast)?;
+                sources.insert(file.as_str(), SourceTree { ast, id: source.id });
             }
         }
     }
-    let refers_to_sources = chosen
-        .iter()
-        .any(|key| matches!(key.1, Ast | Creation(SourceMap) | Runtime(SourceMap)));
+
+    let refers_to_sources = [Ast, Creation(SourceMap), Runtime(SourceMap)]
+        .into_iter()
+        .any(is_selected);
     let source_list =
         refers_to_sources.then(|| output.sources.keys().map(String::as_str).collect());
-    Ok(serde_json::to_string(&Combined {
+    let version = ferrosol::long_version(release);
+    let combined = CombinedJson {
         contracts,
         source_list,
         sources,
-        version: ferrosol::long_version(release),
-    })?)
+        version,
+    };
+    Ok(serde_json::to_string(&combined)?)
 }

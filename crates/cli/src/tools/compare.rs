@@ -1,4 +1,8 @@
-//! `ferrosol compare`.
+//! `ferrosol compare`: differential testing of two builds of the same contracts.
+//!
+//! The builds are solc's and ferrosol's, or two files of bytecode. `ferrosol_compare` runs both on
+//! the same random calls and, with `--prove`, tries to prove their functions equivalent. This
+//! module prepares the builds and prints the results.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,19 +10,23 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use ferrosol::{Artifact, CodePart, EvmVersion, Input};
+use ferrosol::{Artifact, CodePart, EvmVersion, Input, Optimizer};
 use ferrosol_compare::{Agreement, Build, Campaign, Divergence, Interface, ProofResult};
 use ferrosol_smt::Solver;
 use serde_json::{Value, json};
 
-use super::project::ProjectArguments;
-use crate::files;
+use super::project::{ContractPath, ProjectArguments};
+use crate::{environment, files};
 
-/// The exit status when no difference was found, but some contract was not put to the test.
+/// The exit status when no difference was found, but the result for some contract is inconclusive.
 const INCONCLUSIVE: u8 = 3;
 
+/// The least width of the columns that hold sizes and gas.
+const MIN_COLUMN_WIDTH: usize = 9;
+
+/// The arguments of `ferrosol compare`.
 #[derive(Debug, clap::Args)]
-pub(crate) struct Compare {
+pub(crate) struct CompareCommand {
     #[command(flatten)]
     project: ProjectArguments,
     /// The solc to compare with
@@ -29,235 +37,298 @@ pub(crate) struct Compare {
         conflicts_with = "bytecode"
     )]
     solc: Option<PathBuf>,
-    /// In place of sources: two files of creation code in hex
-    #[arg(long, value_names = ["FIRST", "SECOND"], num_args = 2, requires = "abi", conflicts_with = "inputs")]
+    /// Instead of sources: two files of creation code in hex
+    #[arg(long, value_names = ["FIRST", "SECOND"], num_args = 2)]
+    #[arg(requires = "abi", conflicts_with = "inputs")]
     bytecode: Vec<PathBuf>,
     /// The ABI of that code
     #[arg(long, value_name = "FILE", requires = "bytecode")]
     abi: Option<PathBuf>,
-    /// Decides all calls
+    /// The seed from which all calls are generated
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// How often each contract is deployed anew
+    /// How many times each contract is deployed
     #[arg(long, value_name = "N", default_value_t = 30)]
     sequences: usize,
-    /// The calls after each deployment
+    /// The number of calls after each deployment
     #[arg(long, value_name = "N", default_value_t = 100)]
     calls: usize,
     /// Also try to prove each function equivalent
     #[arg(long)]
     prove: bool,
-    /// Z3, for `--prove`
+    /// The Z3 program, for `--prove`
     #[arg(long, value_name = "PROGRAM", default_value = "z3", requires = "prove")]
     solver: PathBuf,
-    /// The solver's time for each function
+    /// The solver's time limit for each function
     #[arg(long, value_name = "SECONDS", default_value_t = 10, requires = "prove")]
     solver_time: u32,
 }
 
-struct Pair {
+/// Everything that one run of the command compares.
+struct ComparisonPlan {
+    /// What the report calls the first and the second build of each pair.
+    build_names: [String; 2],
+    evm_version: EvmVersion,
+    pairs: Vec<BuildPair>,
+}
+
+/// Two builds of one contract.
+struct BuildPair {
     title: String,
     interface: Interface,
     builds: [Build; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
+enum PairVerdict {
     Agree,
     Differ,
+    /// No deployment succeeded.
     NotDeployed,
+    /// No call ran, or else none succeeded and some ran out of gas.
     Inconclusive,
 }
 
-impl Compare {
+impl CompareCommand {
+    /// Compares each pair of builds, and prints each result as soon as it is known.
     pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let (pairs, evm_version, names) = if let Some(solc) = &self.solc {
-            let (pairs, evm_version) = self.built(solc)?;
-            (pairs, evm_version, ["solc", "ferrosol"].map(String::from))
-        } else {
-            let pair = self.given(self.abi.as_ref().context("name an ABI")?)?;
-            let evm_version = self.project.request.solc_settings.evm_version;
-            let names = [0, 1].map(|build| self.bytecode[build].display().to_string());
-            (
-                vec![pair],
-                evm_version.unwrap_or(crate::release()?.default_evm_version()),
-                names,
-            )
+        let plan = match &self.solc {
+            Some(solc) => self.plan_from_sources(solc)?,
+            None => self.plan_from_bytecode()?,
         };
         ensure!(
-            !pairs.is_empty(),
+            !plan.pairs.is_empty(),
             "the sources have no contract that can be deployed"
         );
-        let start = || {
-            Solver::start(&self.solver).with_context(|| {
-                format!(
-                    "cannot start `{}`; `--prove` needs Z3",
-                    self.solver.display()
-                )
-            })
-        };
-        let mut solver = self.prove.then(start).transpose()?;
-        let settings = Campaign {
-            evm_version,
+        let mut solver = self.start_solver()?;
+        let campaign = Campaign {
+            evm_version: plan.evm_version,
             seed: self.seed,
             sequences: self.sequences,
             calls_per_sequence: self.calls,
         };
+
         let mut verdicts = Vec::new();
-        for pair in &pairs {
+        for pair in &plan.pairs {
             write!(out, "{}: ", pair.title)?;
-            verdicts.push(self.judge(
-                pair,
-                names.each_ref().map(String::as_str),
-                &settings,
-                solver.as_mut(),
-                out,
-            )?);
+            let verdict =
+                self.compare_pair(pair, &plan.build_names, &campaign, solver.as_mut(), out)?;
+            verdicts.push(verdict);
             out.flush()?;
         }
         summarize(&verdicts, out)
     }
 
-    fn judge(
+    /// Starts Z3 if `--prove` is given.
+    fn start_solver(&self) -> Result<Option<Solver>> {
+        if !self.prove {
+            return Ok(None);
+        }
+        let solver = Solver::start(&self.solver).with_context(|| {
+            format!(
+                "cannot start `{}`; `--prove` needs Z3",
+                self.solver.display()
+            )
+        })?;
+        Ok(Some(solver))
+    }
+
+    fn compare_pair(
         &self,
-        pair: &Pair,
-        names: [&str; 2],
-        settings: &Campaign,
+        pair: &BuildPair,
+        names: &[String; 2],
+        campaign: &Campaign,
         solver: Option<&mut Solver>,
         out: &mut dyn Write,
-    ) -> Result<Verdict> {
+    ) -> Result<PairVerdict> {
+        // Run both builds on random calls.
         let builds = pair.builds.each_ref();
-        let agreement = match ferrosol_compare::run(&pair.interface, &builds, settings) {
+        let agreement = match ferrosol_compare::run(&pair.interface, &builds, campaign) {
             Ok(agreement) => agreement,
             Err(divergence) => {
-                show_divergence(&divergence, names, out)?;
-                return Ok(Verdict::Differ);
+                print_divergence(&divergence, names, out)?;
+                return Ok(PairVerdict::Differ);
             }
         };
         let Some(deployment) = &agreement.deployment else {
             writeln!(out, "not compared: no deployment succeeded")?;
-            return Ok(Verdict::NotDeployed);
+            return Ok(PairVerdict::NotDeployed);
         };
         let mut verdict = if agreement.is_conclusive() {
-            show_agreement(&agreement, &pair.interface, names, out)?;
-            Verdict::Agree
+            print_agreement(&agreement, out)?;
+            print_savings(&agreement, &pair.interface, names, out)?;
+            PairVerdict::Agree
         } else {
-            let Agreement {
-                calls, out_of_gas, ..
-            } = agreement;
             writeln!(
                 out,
-                "inconclusive: {calls} calls ran, none succeeded, and {out_of_gas} sequences ended out of gas"
+                "inconclusive: {} calls ran, none succeeded, and {} sequences ended out of gas",
+                agreement.calls, agreement.out_of_gas
             )?;
-            Verdict::Inconclusive
+            PairVerdict::Inconclusive
         };
+
+        // Try to prove each function. The solver may find a difference that the calls missed.
         let Some(solver) = solver else {
             return Ok(verdict);
         };
+        let time_limit = Duration::from_secs(self.solver_time.into());
         for function in &pair.interface.functions {
             write!(out, "  {}: ", function.signature)?;
             out.flush()?;
-            match ferrosol_compare::prove(
+            let result = ferrosol_compare::prove(
                 function,
                 builds,
                 deployment,
-                settings.evm_version,
+                campaign.evm_version,
                 solver,
-                Duration::from_secs(self.solver_time.into()),
-            )? {
+                time_limit,
+            )?;
+            match result {
                 ProofResult::Equivalent => writeln!(out, "proved equivalent")?,
                 ProofResult::Undecided(reason) => writeln!(out, "undecided: {reason}")?,
                 ProofResult::Different(divergence) => {
-                    show_divergence(&divergence, names, out)?;
-                    verdict = Verdict::Differ;
+                    print_divergence(&divergence, names, out)?;
+                    verdict = PairVerdict::Differ;
                 }
             }
         }
         Ok(verdict)
     }
 
-    fn built(&self, solc: &Path) -> Result<(Vec<Pair>, EvmVersion)> {
+    /// Builds the project with solc and with ferrosol.
+    fn plan_from_sources(&self, solc: &Path) -> Result<ComparisonPlan> {
         let project = self.project.load()?;
-        let parts = [CodePart::Object, CodePart::LinkReferences].map(Artifact::Creation);
-        let ours = project.compile_all(parts.into_iter().chain([Artifact::Abi]))?;
-        let evm_version = project
-            .input
-            .settings
-            .evm_version(project.input.options.release);
-        let theirs = ferrosol_compare::ask_compiler(solc, &request(&project.input, evm_version))?;
-        let pair = |(file, name): &(String, String)| {
-            let [first, second] =
-                [&theirs, &ours].map(|output| Build::from_output(output, file, name));
-            let interface = Interface::from_json(&ours["contracts"][file][name]["abi"]).ok()?;
-            Some(Pair {
-                title: format!("{file}:{name}"),
-                interface,
-                builds: [first?, second?],
-            })
-        };
-        Ok((
-            project.contracts.iter().filter_map(pair).collect(),
+        let ours = project.compile_all([
+            Artifact::Creation(CodePart::Object),
+            Artifact::Creation(CodePart::LinkReferences),
+            Artifact::Abi,
+        ])?;
+        let evm_version = project.evm_version();
+        let theirs =
+            ferrosol_compare::ask_compiler(solc, &request_for_solc(&project.input, evm_version))?;
+
+        let mut pairs = Vec::new();
+        for contract in &project.contracts {
+            if let Some(pair) = BuildPair::from_outputs(contract, &theirs, &ours)? {
+                pairs.push(pair);
+            }
+        }
+        Ok(ComparisonPlan {
+            build_names: ["solc", "ferrosol"].map(String::from),
             evm_version,
-        ))
+            pairs,
+        })
     }
 
-    fn given(&self, abi: &Path) -> Result<Pair> {
-        let build = |path: &Path| {
-            let creation = const_hex::decode(files::read_text(path)?.trim())
-                .with_context(|| format!("`{}` is not linked code in hex", path.display()))?;
-            anyhow::Ok(Build {
-                creation,
-                libraries: Vec::new(),
-            })
+    /// Reads the two builds of `--bytecode`.
+    fn plan_from_bytecode(&self) -> Result<ComparisonPlan> {
+        let abi_path = self.abi.as_ref().context("name an ABI")?;
+        let json: Value = files::read_json(abi_path)?;
+        // The file is either the ABI itself or a build tool's artifact that contains it.
+        let interface = Interface::from_json(json.get("abi").unwrap_or(&json))
+            .with_context(|| format!("`{}` is not an ABI", abi_path.display()))?;
+        let paths = [&self.bytecode[0], &self.bytecode[1]];
+        let pair = BuildPair {
+            title: abi_path.display().to_string(),
+            interface,
+            builds: [read_build(paths[0])?, read_build(paths[1])?],
         };
-        let json: Value = files::read_json(abi)?;
-        let interface = Interface::from_json(json.get("abi").unwrap_or(&json));
-        Ok(Pair {
-            title: abi.display().to_string(),
-            interface: interface.with_context(|| format!("`{}` is not an ABI", abi.display()))?,
-            builds: [build(&self.bytecode[0])?, build(&self.bytecode[1])?],
+
+        let default_version = environment::release()?.default_evm_version();
+        let given_version = self.project.request.solc_settings.evm_version;
+        Ok(ComparisonPlan {
+            build_names: paths.map(|path| path.display().to_string()),
+            evm_version: given_version.unwrap_or(default_version),
+            pairs: vec![pair],
         })
     }
 }
 
-/// The same sources, and the settings that both compilers know.
-fn request(input: &Input, evm_version: EvmVersion) -> Value {
+impl BuildPair {
+    /// Takes a contract from both compilers' outputs. Returns `None` if it has no code, as an
+    /// interface does.
+    fn from_outputs(
+        contract: &ContractPath,
+        theirs: &Value,
+        ours: &Value,
+    ) -> Result<Option<BuildPair>> {
+        let ContractPath { file, name } = contract;
+        let Some(their_build) = Build::from_output(theirs, file, name) else {
+            return Ok(None);
+        };
+        let Some(our_build) = Build::from_output(ours, file, name) else {
+            return Ok(None);
+        };
+        let interface = Interface::from_json(&ours["contracts"][file][name]["abi"])
+            .with_context(|| format!("cannot read the ABI of `{contract}`"))?;
+        Ok(Some(BuildPair {
+            title: contract.to_string(),
+            interface,
+            builds: [their_build, our_build],
+        }))
+    }
+}
+
+fn read_build(path: &Path) -> Result<Build> {
+    let hex = files::read_text(path)?;
+    let creation = const_hex::decode(hex.trim())
+        .with_context(|| format!("`{}` is not linked code in hex", path.display()))?;
+    Ok(Build {
+        creation,
+        libraries: Vec::new(),
+    })
+}
+
+/// A request in Standard JSON with the same sources, and the settings that both compilers know.
+fn request_for_solc(input: &Input, evm_version: EvmVersion) -> Value {
     let settings = &input.settings;
-    let sources: serde_json::Map<_, _> = input
-        .sources
+    let mut sources = serde_json::Map::new();
+    for (name, source) in &input.sources {
+        sources.insert(name.clone(), json!({ "content": source.content }));
+    }
+    let optimizer = Optimizer {
+        llvm: None,
+        passes: None,
+        profile: None,
+        ..settings.optimizer.clone()
+    };
+    let remappings: Vec<String> = settings
+        .remappings
         .iter()
-        .map(|(name, source)| (name.clone(), json!({ "content": source.content })))
+        .map(ToString::to_string)
         .collect();
-    let mut request = json!({ "language": "Solidity", "sources": sources, "settings": {
+    let outputs = ["evm.bytecode.object", "evm.bytecode.linkReferences"];
+    let mut solc_settings = json!({
         "debug": { "revertStrings": settings.debug.revert_strings },
         "evmVersion": evm_version.name(),
         "libraries": settings.libraries,
-        "optimizer": ferrosol::Optimizer { llvm: None, passes: None, profile: None, ..settings.optimizer.clone() },
-        "outputSelection": { "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } },
-        "remappings": settings.remappings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "optimizer": optimizer,
+        "outputSelection": { "*": { "*": outputs } },
+        "remappings": remappings,
         "viaIR": settings.via_ir(),
-    } });
-    // Older releases of solc refuse these keys, so they are sent only where they matter.
+    });
+
+    // Older releases of solc reject these keys, so they are sent only if they are not the default.
     if settings.experimental {
-        request["settings"]["experimental"] = true.into();
+        solc_settings["experimental"] = true.into();
     }
     if !settings.metadata.append_cbor {
-        request["settings"]["metadata"]["appendCBOR"] = false.into();
+        solc_settings["metadata"]["appendCBOR"] = false.into();
     }
     if let Some(hash) = settings.metadata.bytecode_hash {
-        request["settings"]["metadata"]["bytecodeHash"] = json!(hash);
+        solc_settings["metadata"]["bytecodeHash"] = json!(hash);
     }
-    request
+    json!({ "language": "Solidity", "sources": sources, "settings": solc_settings })
 }
 
-fn summarize(verdicts: &[Verdict], out: &mut dyn Write) -> Result<ExitCode> {
-    let [agree, differ, not_deployed, inconclusive] = [
-        Verdict::Agree,
-        Verdict::Differ,
-        Verdict::NotDeployed,
-        Verdict::Inconclusive,
-    ]
-    .map(|kind| verdicts.iter().filter(|&&verdict| verdict == kind).count());
+/// Prints the last line of the report, and decides the exit status.
+fn summarize(verdicts: &[PairVerdict], out: &mut dyn Write) -> Result<ExitCode> {
+    let count = |kind| verdicts.iter().filter(|&&verdict| verdict == kind).count();
+    let agree = count(PairVerdict::Agree);
+    let differ = count(PairVerdict::Differ);
+    let not_deployed = count(PairVerdict::NotDeployed);
+    let inconclusive = count(PairVerdict::Inconclusive);
+
     write!(
         out,
         "{agree} agree, {differ} differ, {not_deployed} not deployed"
@@ -266,16 +337,22 @@ fn summarize(verdicts: &[Verdict], out: &mut dyn Write) -> Result<ExitCode> {
         write!(out, ", {inconclusive} inconclusive")?;
     }
     writeln!(out)?;
-    Ok(if differ > 0 || not_deployed == verdicts.len() {
-        ExitCode::FAILURE
+
+    if differ > 0 || not_deployed == verdicts.len() {
+        Ok(ExitCode::FAILURE)
     } else if inconclusive > 0 {
-        ExitCode::from(INCONCLUSIVE)
+        Ok(ExitCode::from(INCONCLUSIVE))
     } else {
-        ExitCode::SUCCESS
-    })
+        Ok(ExitCode::SUCCESS)
+    }
 }
 
-fn show_divergence(divergence: &Divergence, names: [&str; 2], out: &mut dyn Write) -> Result<()> {
+/// Prints the calls that lead to a difference, and what each build did.
+fn print_divergence(
+    divergence: &Divergence,
+    names: &[String; 2],
+    out: &mut dyn Write,
+) -> Result<()> {
     let mismatch = &divergence.mismatch;
     writeln!(out, "DIFFERENT in {} after", mismatch.what)?;
     for line in divergence.script.to_string().lines() {
@@ -286,59 +363,69 @@ fn show_divergence(divergence: &Divergence, names: [&str; 2], out: &mut dyn Writ
     Ok(())
 }
 
-fn show_agreement(
-    agreement: &Agreement,
-    interface: &Interface,
-    names: [&str; 2],
-    out: &mut dyn Write,
-) -> Result<()> {
-    let [first, second] = [0, 1].map(|build| 100.0 * agreement.coverage[build]);
+/// Prints how thoroughly two builds that agree were tested.
+fn print_agreement(agreement: &Agreement, out: &mut dyn Write) -> Result<()> {
     write!(
         out,
-        "no difference in {} calls, which reach {first:.0}% and {second:.0}% of the code",
-        agreement.calls
+        "no difference in {} calls, which reach {:.0}% and {:.0}% of the code",
+        agreement.calls,
+        100.0 * agreement.coverage[0],
+        100.0 * agreement.coverage[1]
     )?;
     if agreement.out_of_gas > 0 {
         write!(out, "; {} sequences ended out of gas", agreement.out_of_gas)?;
     }
-    let width = names
-        .iter()
-        .map(|name| name.chars().count())
-        .fold(9, usize::max);
-    writeln!(
-        out,
-        "\n  {:>width$} {:>width$} {:>6}",
-        names[0], names[1], "saved"
-    )?;
-    let row = |[before, after]: [u64; 2]| {
-        format!(
-            "  {before:>width$} {after:>width$} {:>5.0}%",
-            100.0 * (1.0 - after as f64 / before.max(1) as f64)
-        )
+    writeln!(out)?;
+    Ok(())
+}
+
+/// Prints a table of the code size and the mean gas of each function in both builds.
+fn print_savings(
+    agreement: &Agreement,
+    interface: &Interface,
+    names: &[String; 2],
+    out: &mut dyn Write,
+) -> Result<()> {
+    let name_widths = names.iter().map(|name| name.chars().count());
+    let width = name_widths.fold(MIN_COLUMN_WIDTH, usize::max);
+    let format_row = |first: u64, second: u64| {
+        let percent_saved = 100.0 * (1.0 - second as f64 / first.max(1) as f64);
+        format!("{first:>width$} {second:>width$} {percent_saved:>5.0}%")
     };
-    writeln!(
-        out,
-        "{}  bytes of code",
-        row([0, 1].map(|build| agreement.sizes[build] as u64))
-    )?;
-    for signature in interface
-        .functions
-        .iter()
-        .map(|function| &function.signature)
-    {
-        match agreement.functions.get(signature) {
-            Some(usage) => writeln!(
-                out,
-                "{}  gas of {signature}",
-                row([0, 1].map(|build| usage.gas[build] / usage.calls))
-            )?,
-            None => writeln!(
-                out,
-                "  {:>1$}  {signature}",
-                "no call succeeded:",
-                2 * width + 8
-            )?,
+
+    let header = format!("{:>width$} {:>width$} {:>6}", names[0], names[1], "saved");
+    let table_width = header.chars().count();
+    writeln!(out, "  {header}")?;
+    let sizes = format_row(agreement.sizes[0] as u64, agreement.sizes[1] as u64);
+    writeln!(out, "  {sizes}  bytes of code")?;
+    for function in &interface.functions {
+        let signature = &function.signature;
+        if let Some(usage) = agreement.functions.get(signature) {
+            let gas = format_row(usage.gas[0] / usage.calls, usage.gas[1] / usage.calls);
+            writeln!(out, "  {gas}  gas of {signature}")?;
+        } else {
+            writeln!(out, "  {:>table_width$}  {signature}", "no call succeeded:")?;
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_contract_with_code_and_an_unreadable_abi_is_an_error() {
+        let contract = ContractPath {
+            file: "C.sol".to_owned(),
+            name: "C".to_owned(),
+        };
+        let output = json!({ "contracts": { "C.sol": { "C": {
+            "abi": [{ "type": "unknown" }],
+            "evm": { "bytecode": { "object": "00", "linkReferences": {} } },
+        } } } });
+        let error = BuildPair::from_outputs(&contract, &output, &output).err();
+        let message = error.map(|error| error.to_string());
+        assert_eq!(message.as_deref(), Some("cannot read the ABI of `C.sol:C`"));
+    }
 }

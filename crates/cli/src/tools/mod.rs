@@ -1,4 +1,4 @@
-//! The commands that study code and do not just build it.
+//! The subcommands, which analyse or run the code that they build.
 
 mod compare;
 mod explain;
@@ -12,21 +12,23 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
+/// A subcommand with its arguments.
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Tool {
-    /// Run ferrosol's build and solc's on the same calls, and show where they differ or what is saved
-    Compare(compare::Compare),
-    /// Show the most gas that each function can take, as a formula
-    Gas(gas::Gas),
+    /// Run ferrosol's build and solc's on the same calls, and show differences or savings
+    Compare(compare::CompareCommand),
+    /// Show an upper bound on the gas of each function, as a formula
+    Gas(gas::GasCommand),
     /// Write a page that shows source, IR and opcodes side by side, and what the optimizer did
-    Explain(explain::Explain),
+    Explain(explain::ExplainCommand),
     /// Replay calls, and write a profile for the optimizer
-    Profile(profile::Profile),
+    Profile(profile::ProfileCommand),
     /// Find the optimizer settings under which each contract costs least
-    Tune(tune::Tune),
+    Tune(tune::TuneCommand),
 }
 
 impl Tool {
+    /// Runs the tool, which prints its report to `out`.
     pub(crate) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
         match self {
             Tool::Compare(compare) => compare.run(out),
@@ -36,4 +38,9 @@ impl Tool {
             Tool::Tune(tune) => tune.run(out),
         }
     }
+}
+
+/// Whether `wanted` is the whole signature of a function, or just its name.
+fn is_function_named(signature: &str, wanted: &str) -> bool {
+    signature == wanted || signature.split('(').next() == Some(wanted)
 }

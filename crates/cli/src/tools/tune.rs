@@ -1,24 +1,32 @@
-//! `ferrosol tune`: builds with each of a list of settings, and tells for each contract which costs least.
+//! `ferrosol tune`: builds with each of a list of optimizer settings, and reports for each contract
+//! which of them costs least.
 //!
-//! The measure is `200 × bytes + runs × gas`, where gas is the mean over functions of their formulas. The project's own
-//! settings come first, and another must be strictly better.
+//! The cost is `200 × bytes + runs × gas`, where `gas` is the mean of the functions' formulas and
+//! `runs` is the project's own. A build that fits the size limit beats one that does not. The
+//! project's settings are tried first, and another candidate wins only if it is strictly better.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Artifact, Formula, GasFormulas, Machine, Optimizer, Pipeline, Symbol, Unit};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::project::ProjectArguments;
+use super::project::{Project, ProjectArguments};
+use crate::terminal;
 
+/// The gas that a deployment pays for each byte of runtime code.
 const DEPOSIT_PER_BYTE: f64 = 200.0;
-/// Ewasm has no final prices, so this is a guess.
+
+/// Ewasm has no final gas prices, so this rate is a guess.
 const EWASM_INSTRUCTIONS_PER_GAS: f64 = 100.0;
-const RUNS: [u64; 6] = [1, 20, 60, 200, 1000, 1_000_000];
-/// The passes that trade one cost for another, and so can lose.
-const DOUBTFUL_PASSES: [&str; 7] = [
+
+/// The values of `runs` that are tried, from the one that favours size most.
+const CANDIDATE_RUNS: [u64; 6] = [1, 20, 60, 200, 1000, 1_000_000];
+
+/// The passes that trade one cost for another and so can make code worse. Each is left out in turn.
+const TRADE_OFF_PASSES: [&str; 7] = [
     "unroll",
     "hoist",
     "step-pointers",
@@ -27,182 +35,121 @@ const DOUBTFUL_PASSES: [&str; 7] = [
     "specialize",
     "inline",
 ];
-/// A formula is averaged over so many evenly spread values of its symbols.
+
+/// A formula is averaged over this many evenly spaced values of its symbols.
 const SAMPLES: u32 = 17;
 
+/// The values of a symbol that no `--range` names.
+const DEFAULT_RANGE: SampleRange = SampleRange {
+    low: 0.0,
+    high: 16.0,
+};
+
+/// The arguments of `ferrosol tune`.
 #[derive(Debug, clap::Args)]
-pub(crate) struct Tune {
+pub(crate) struct TuneCommand {
     #[command(flatten)]
     project: ProjectArguments,
     /// The values that a symbol takes, as `a.length=1..100` [default: 0..16]
-    #[arg(long, value_name = "NAME=LOW..HIGH", value_parser = range)]
-    range: Vec<(String, [f64; 2])>,
+    #[arg(long, value_name = "NAME=LOW..HIGH", value_parser = SymbolRange::parse)]
+    range: Vec<SymbolRange>,
     /// Print JSON, by contract
     #[arg(long)]
     json: bool,
 }
 
+/// One value of `--range`.
+#[derive(Clone, Debug)]
+struct SymbolRange {
+    name: String,
+    values: SampleRange,
+}
+
+/// A range that includes both ends.
+#[derive(Clone, Copy, Debug)]
+struct SampleRange {
+    low: f64,
+    high: f64,
+}
+
+impl SymbolRange {
+    fn parse(text: &str) -> Result<SymbolRange> {
+        const USAGE: &str = "write it as `a.length=1..100`";
+        let (name, range) = text.rsplit_once('=').context(USAGE)?;
+        let (low, high) = range.split_once("..").context(USAGE)?;
+        let low: u64 = low.parse()?;
+        let high: u64 = high.parse()?;
+        ensure!(low <= high, "the lower end comes first");
+        let values = SampleRange {
+            low: low as f64,
+            high: high as f64,
+        };
+        Ok(SymbolRange {
+            name: name.to_owned(),
+            values,
+        })
+    }
+}
+
+/// What one build of a contract costs.
 #[derive(Clone, Copy)]
-struct Score {
+struct BuildScore {
     bytes: usize,
+    /// The mean gas of a call.
     gas: f64,
+    /// The gas of the code deposit and of all expected calls.
     total: f64,
+    /// Whether the code is within the size limit.
     fits: bool,
 }
 
-fn range(text: &str) -> Result<(String, [f64; 2])> {
-    let parts = text
-        .rsplit_once('=')
-        .and_then(|(name, range)| Some((name, range.split_once("..")?)));
-    let (name, (low, high)) = parts.context("write it as `a.length=1..100`")?;
-    let low = low.parse::<u64>()?;
-    let high = high.parse::<u64>()?;
-    ensure!(low <= high, "the lower end comes first");
-    Ok((name.to_owned(), [low as f64, high as f64]))
-}
-
-/// The given settings first.
-fn candidates(given: &Optimizer, target: Machine) -> Vec<Optimizer> {
-    let on = Optimizer {
-        enabled: true,
-        ..given.clone()
-    };
-    let without = |pass: &str| {
-        let passes = ferrosol::pass_names()
-            .filter(|&name| name != pass)
-            .map(str::to_owned)
-            .collect();
-        Optimizer {
-            passes: Some(passes),
-            ..on.clone()
+impl BuildScore {
+    /// Of two builds that are both too large, the smaller one is better.
+    fn is_better_than(self, other: BuildScore) -> bool {
+        match (self.fits, other.fits) {
+            (true, true) => self.total < other.total,
+            (true, false) => true,
+            (false, true) => false,
+            (false, false) => self.bytes < other.bytes,
         }
-    };
-    if target != Machine::Evm {
-        let with = |runs| {
-            Pipeline::ALL.map(|pipeline| Optimizer {
-                llvm: Some(pipeline),
-                runs,
-                ..on.clone()
-            })
-        };
-        return std::iter::once(given.clone())
-            .chain(with(given.runs))
-            .chain(with(RUNS[0]))
-            .collect();
     }
-    let by_runs = RUNS
-        .into_iter()
-        .filter(|&runs| runs != given.runs || !given.enabled);
-    let by_runs = by_runs.map(|runs| Optimizer { runs, ..on.clone() });
-    std::iter::once(given.clone())
-        .chain(by_runs)
-        .chain(DOUBTFUL_PASSES.map(without))
-        .collect()
+
+    fn to_json(self) -> Value {
+        json!({ "bytes": self.bytes, "gas": self.gas, "total": self.total, "fits": self.fits })
+    }
 }
 
-impl Tune {
-    pub(crate) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
+/// The result for one contract.
+struct Recommendation {
+    /// The best settings, without the profile, which is too long to print.
+    settings: Optimizer,
+    /// Whether those are the project's own settings.
+    is_unchanged: bool,
+    given: BuildScore,
+    tuned: BuildScore,
+    size_limit: usize,
+}
+
+/// For each contract, by qualified name, its formulas under each candidate in turn.
+type BuildsByContract = BTreeMap<String, Vec<GasFormulas>>;
+
+impl TuneCommand {
+    /// Tries all candidates, and prints the best for each contract.
+    pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
         let mut project = self.project.load()?;
-        let candidates = candidates(
-            &project.input.settings.optimizer,
-            project.input.settings.target,
-        );
-        let mut builds: BTreeMap<String, Vec<GasFormulas>> = BTreeMap::new();
-        let progress = |text: String| {
-            std::io::stderr()
-                .is_terminal()
-                .then(|| eprint!("\r\x1b[K{text}"))
-        };
-        for (index, candidate) in candidates.iter().enumerate() {
-            progress(format!(
-                "Trying settings: {} of {}",
-                index + 1,
-                candidates.len()
-            ));
-            project.input.settings.optimizer = candidate.clone();
-            for ((file, name), formulas) in project.each(
-                &project.compile([Artifact::GasFormulas])?,
-                Artifact::GasFormulas,
-            ) {
-                builds
-                    .entry(format!("{file}:{name}"))
-                    .or_default()
-                    .push(formulas);
-            }
-        }
-        progress(String::new());
-        let formulas = builds
-            .values()
-            .flatten()
-            .flat_map(|build| build.external.values())
-            .filter_map(|it| it.formula());
-        let symbols: BTreeSet<&String> = formulas
-            .flat_map(|it| &it.symbols)
-            .map(|symbol| &symbol.name)
-            .collect();
-        for (name, _) in &self.range {
-            ensure!(
-                symbols.contains(name),
-                "no formula has `{name}`. `ferrosol gas` prints the formulas"
-            );
-        }
+        let settings = &project.input.settings;
+        let runs = settings.optimizer.runs;
+        let candidates = list_candidates(&settings.optimizer, settings.target);
+        let builds = build_candidates(&mut project, &candidates)?;
+        self.check_ranges(&builds)?;
+
         let mut report = serde_json::Map::new();
         for (contract, builds) in builds {
-            let scores = self.scores(&contract, &builds, &candidates[0]);
-            let rank = |index: usize| {
-                (
-                    !scores[index].fits,
-                    if scores[index].fits {
-                        scores[index].total
-                    } else {
-                        scores[index].bytes as f64
-                    },
-                )
-            };
-            let best = (0..scores.len())
-                .reduce(|best, next| if rank(next) < rank(best) { next } else { best })
-                .unwrap_or(0);
-            let settings = Optimizer {
-                profile: None,
-                ..candidates[best].clone()
-            };
-            let [given, tuned] = [scores[0], scores[best]];
+            let recommendation = self.recommend(&contract, &builds, &candidates);
             if self.json {
-                let figures = |score: Score| json!({ "bytes": score.bytes, "gas": score.gas, "total": score.total, "fits": score.fits });
-                report.insert(
-                    contract,
-                    json!({ "optimizer": settings, "given": figures(given), "tuned": figures(tuned) }),
-                );
-                continue;
-            }
-            writeln!(
-                out,
-                "{contract}\n  \"optimizer\": {}",
-                serde_json::to_string(&settings)?
-            )?;
-            match best {
-                0 => writeln!(
-                    out,
-                    "  as given: {} bytes, {:.0} gas a call",
-                    given.bytes, given.gas
-                )?,
-                _ => writeln!(
-                    out,
-                    "  {} bytes in place of {}, {:.0} gas a call in place of {:.0}: {:.0} gas saved over {} calls",
-                    tuned.bytes,
-                    given.bytes,
-                    tuned.gas,
-                    given.gas,
-                    given.total - tuned.total,
-                    candidates[0].runs
-                )?,
-            }
-            if !tuned.fits {
-                writeln!(
-                    out,
-                    "  no settings keep to the limit of {} bytes",
-                    builds[0].size_limit
-                )?;
+                report.insert(contract, recommendation.to_json());
+            } else {
+                recommendation.print(&contract, runs, out)?;
             }
         }
         if self.json {
@@ -211,63 +158,216 @@ impl Tune {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// A function counts as often as the profile has it, or else once. One without a formula in any build does not count.
-    fn scores(&self, contract: &str, builds: &[GasFormulas], given: &Optimizer) -> Vec<Score> {
-        let calls = given
-            .profile
-            .as_ref()
-            .and_then(|profile| profile.contracts.get(contract))
-            .map(|it| &it.calls);
-        let weight = |function: &String| {
-            calls.map_or(1, |calls| calls.get(function).copied().unwrap_or(0)) as f64
-        };
-        let has_formula = |function: &&String| {
-            builds
-                .iter()
-                .all(|build| build.external[*function].formula().is_some())
-        };
-        let functions: Vec<&String> = builds[0].external.keys().filter(has_formula).collect();
-        let all_calls = functions
-            .iter()
-            .map(|function| weight(function))
-            .sum::<f64>()
-            .max(1.0);
-        let score = |build: &GasFormulas| {
-            let gas = |function: &&String| {
-                build.external[*function]
-                    .formula()
-                    .map_or(0.0, |it| weight(function) * self.mean(it))
-            };
-            let gas = functions.iter().map(gas).sum::<f64>()
-                / all_calls
-                / if build.unit == Unit::Instructions {
-                    EWASM_INSTRUCTIONS_PER_GAS
-                } else {
-                    1.0
-                };
-            let total = DEPOSIT_PER_BYTE * build.size as f64 + given.runs as f64 * gas;
-            Score {
-                bytes: build.size,
-                gas,
-                total,
-                fits: build.size <= build.size_limit,
-            }
-        };
-        builds.iter().map(score).collect()
+    /// Rejects a `--range` for a symbol that no formula has.
+    fn check_ranges(&self, builds: &BuildsByContract) -> Result<()> {
+        let bounds = builds
+            .values()
+            .flatten()
+            .flat_map(|build| build.external.values());
+        let names: BTreeSet<&String> = bounds
+            .filter_map(|bound| bound.formula())
+            .flat_map(|formula| &formula.symbols)
+            .map(|symbol| &symbol.name)
+            .collect();
+        for SymbolRange { name, .. } in &self.range {
+            ensure!(
+                names.contains(name),
+                "no formula has `{name}`. `ferrosol gas` prints the formulas"
+            );
+        }
+        Ok(())
     }
 
+    /// Picks the best of a contract's builds. Of equal builds, the first wins.
+    fn recommend(
+        &self,
+        contract: &str,
+        builds: &[GasFormulas],
+        candidates: &[Optimizer],
+    ) -> Recommendation {
+        let given = &candidates[0];
+        let weights = function_weights(contract, builds, given);
+        let scores: Vec<BuildScore> = builds
+            .iter()
+            .map(|build| self.score(build, &weights, given.runs))
+            .collect();
+        let mut best = 0;
+        for (index, score) in scores.iter().enumerate() {
+            if score.is_better_than(scores[best]) {
+                best = index;
+            }
+        }
+        Recommendation {
+            settings: Optimizer {
+                profile: None,
+                ..candidates[best].clone()
+            },
+            is_unchanged: best == 0,
+            given: scores[0],
+            tuned: scores[best],
+            size_limit: builds[0].size_limit,
+        }
+    }
+
+    fn score(&self, build: &GasFormulas, weights: &BTreeMap<&str, f64>, runs: u64) -> BuildScore {
+        let weighted_sum: f64 = weights
+            .iter()
+            .filter_map(|(&signature, weight)| {
+                let formula = build.external[signature].formula()?;
+                Some(weight * self.mean(formula))
+            })
+            .sum();
+        let total_weight = weights.values().sum::<f64>().max(1.0);
+        let mut gas = weighted_sum / total_weight;
+        if build.unit == Unit::Instructions {
+            gas /= EWASM_INSTRUCTIONS_PER_GAS;
+        }
+        BuildScore {
+            bytes: build.size,
+            gas,
+            total: DEPOSIT_PER_BYTE * build.size as f64 + runs as f64 * gas,
+            fits: build.size <= build.size_limit,
+        }
+    }
+
+    /// Averages a formula while all its symbols step through their ranges together.
     fn mean(&self, formula: &Formula) -> f64 {
-        let value = |symbol: &Symbol, sample: u32| {
-            let [low, high] = self
-                .range
-                .iter()
-                .rfind(|range| range.0 == symbol.name)
-                .map_or([0.0, 16.0], |range| range.1);
-            low + (high - low) * f64::from(sample) / f64::from(SAMPLES - 1)
+        let samples =
+            (0..SAMPLES).map(|sample| formula.at(|symbol| self.sample_value(symbol, sample)));
+        samples.sum::<f64>() / f64::from(SAMPLES)
+    }
+
+    fn sample_value(&self, symbol: &Symbol, sample: u32) -> f64 {
+        let last_given = self.range.iter().rfind(|range| range.name == symbol.name);
+        let SampleRange { low, high } = last_given.map_or(DEFAULT_RANGE, |range| range.values);
+        low + (high - low) * f64::from(sample) / f64::from(SAMPLES - 1)
+    }
+}
+
+/// Lists the settings to try, starting with the given ones.
+fn list_candidates(given: &Optimizer, target: Machine) -> Vec<Optimizer> {
+    let enabled = Optimizer {
+        enabled: true,
+        ..given.clone()
+    };
+    let mut candidates = vec![given.clone()];
+    if target != Machine::Evm {
+        for runs in [given.runs, CANDIDATE_RUNS[0]] {
+            for pipeline in Pipeline::ALL {
+                candidates.push(Optimizer {
+                    llvm: Some(pipeline),
+                    runs,
+                    ..enabled.clone()
+                });
+            }
+        }
+        return candidates;
+    }
+
+    for runs in CANDIDATE_RUNS {
+        let is_given = given.enabled && runs == given.runs;
+        if !is_given {
+            candidates.push(Optimizer {
+                runs,
+                ..enabled.clone()
+            });
+        }
+    }
+    for omitted in TRADE_OFF_PASSES {
+        let passes = ferrosol::pass_names().filter(|&name| name != omitted);
+        let passes = Some(passes.map(str::to_owned).collect());
+        candidates.push(Optimizer {
+            passes,
+            ..enabled.clone()
+        });
+    }
+    candidates
+}
+
+fn build_candidates(project: &mut Project, candidates: &[Optimizer]) -> Result<BuildsByContract> {
+    let mut builds = BuildsByContract::new();
+    for (candidate, number) in candidates.iter().zip(1..) {
+        terminal::show_status(&format!(
+            "Trying settings: {number} of {}",
+            candidates.len()
+        ));
+        project.input.settings.optimizer = candidate.clone();
+        let output = project.compile([Artifact::GasFormulas])?;
+        for (contract, formulas) in project.parse_each(&output, Artifact::GasFormulas) {
+            builds
+                .entry(contract.to_string())
+                .or_default()
+                .push(formulas);
+        }
+    }
+    terminal::show_status("");
+    Ok(builds)
+}
+
+/// How often each function counts towards the mean: as often as the profile calls it, or once if
+/// the contract has no profile. A function is left out unless every build has a formula for it.
+fn function_weights<'b>(
+    contract: &str,
+    builds: &'b [GasFormulas],
+    given: &Optimizer,
+) -> BTreeMap<&'b str, f64> {
+    let profile = given
+        .profile
+        .as_ref()
+        .and_then(|profile| profile.contracts.get(contract));
+    let mut weights = BTreeMap::new();
+    for signature in builds[0].external.keys() {
+        if builds
+            .iter()
+            .any(|build| build.external[signature].formula().is_none())
+        {
+            continue;
+        }
+        let calls = match profile {
+            Some(profile) => profile.calls.get(signature).copied().unwrap_or(0),
+            None => 1,
         };
-        (0..SAMPLES)
-            .map(|sample| formula.at(|symbol| value(symbol, sample)))
-            .sum::<f64>()
-            / f64::from(SAMPLES)
+        weights.insert(signature.as_str(), calls as f64);
+    }
+    weights
+}
+
+impl Recommendation {
+    fn to_json(&self) -> Value {
+        json!({
+            "optimizer": self.settings,
+            "given": self.given.to_json(),
+            "tuned": self.tuned.to_json(),
+        })
+    }
+
+    fn print(&self, contract: &str, runs: u64, out: &mut dyn Write) -> Result<()> {
+        let Recommendation {
+            given,
+            tuned,
+            size_limit,
+            ..
+        } = self;
+        let settings = serde_json::to_string(&self.settings)?;
+        writeln!(out, "{contract}\n  \"optimizer\": {settings}")?;
+        if self.is_unchanged {
+            writeln!(
+                out,
+                "  as given: {} bytes, {:.0} gas a call",
+                given.bytes, given.gas
+            )?;
+        } else {
+            let saved = given.total - tuned.total;
+            writeln!(
+                out,
+                "  {} bytes in place of {}, {:.0} gas a call in place of {:.0}: {saved:.0} gas \
+                 saved over {runs} calls",
+                tuned.bytes, given.bytes, tuned.gas, given.gas
+            )?;
+        }
+        if !tuned.fits {
+            writeln!(out, "  no settings keep to the limit of {size_limit} bytes")?;
+        }
+        Ok(())
     }
 }

@@ -1,178 +1,220 @@
-//! Lays out each function's control-flow graph for the explorer, with dagre's layered method.
+//! Lays out each function's control-flow graph for the explorer, with dagre's layered (Sugiyama)
+//! method.
 //!
-//! The page only draws what it is given. A block's text is wrapped here and its box is made to fit, so none is cut.
+//! The page only draws what it is given. A block's text is wrapped here and its box is sized to
+//! fit, so no text is cut off.
 
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Ranker};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-/// The size of a character in the graph's font, in pixels. `graph.js` has the same height and padding.
+/// The width of a character in the graph's font. All lengths are in pixels.
 const CHARACTER_WIDTH: f64 = 7.3;
+/// This must match `graph.js`.
 const LINE_HEIGHT: f64 = 15.0;
-const PADDING: f64 = 6.0;
-/// A longer line is wrapped between words.
+/// The space around the text of a block. This must match `graph.js`.
+const BLOCK_PADDING: f64 = 6.0;
+const ARROW_LABEL_PADDING: f64 = 1.0;
+
+const GAP_BETWEEN_BLOCKS: f64 = 24.0;
+const GAP_BETWEEN_ARROWS: f64 = 14.0;
+const GAP_BETWEEN_LAYERS: f64 = 30.0;
+
+/// A longer line of a caption is wrapped between words.
 const MAX_COLUMNS: usize = 44;
-/// The layout gives an edge a node in each layer that it crosses, and its time grows faster than their number.
+
+/// A graph with more edge segments is not drawn. The layout adds a dummy node for each layer that
+/// an edge crosses, and its time grows faster than linearly with their number.
 const MAX_SEGMENTS: usize = 4000;
 
-/// The part of an explanation that the layout needs.
+/// The part of a contract's explanation that the layout needs.
 #[derive(Deserialize)]
-pub(super) struct Code {
-    files: Vec<File>,
-    functions: Vec<Function>,
+pub(super) struct ContractGraphs {
+    files: Vec<GraphFile>,
+    functions: Vec<FunctionGraph>,
 }
 
 #[derive(Deserialize)]
-struct File {
+struct GraphFile {
     name: String,
 }
 
 #[derive(Deserialize)]
-struct Function {
-    /// In reverse postorder.
-    blocks: Vec<Block>,
+struct FunctionGraph {
+    /// The blocks in reverse postorder.
+    blocks: Vec<GraphBlock>,
 }
 
 #[derive(Deserialize)]
-struct Block {
+struct GraphBlock {
     label: String,
-    lines: Vec<(String, Option<[usize; 2]>, usize)>,
+    /// For each line of IR: its text, its file index and source line, and its inlining chain.
+    lines: Vec<(IgnoredAny, Option<[usize; 2]>, IgnoredAny)>,
+    /// The values that are live at the start of the block.
     live: Vec<String>,
+    /// The stack layout at the start of the block.
     stack: Vec<String>,
-    edges: Vec<Edge>,
+    edges: Vec<GraphEdge>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Edge {
+struct GraphEdge {
+    /// The index of the successor block.
     target: usize,
     condition: Option<String>,
+    /// Whether this is the back edge of a loop.
     is_back: bool,
 }
 
+/// What the page shows as the graph of one function.
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Drawing {
+    /// A box for each block, and an arrow for each edge.
     Graph {
-        boxes: Vec<Label>,
+        boxes: Vec<TextBox>,
         arrows: Vec<Arrow>,
     },
-    Refused {
-        refusal: String,
+    /// A message in place of the graph.
+    TooLarge {
+        #[serde(rename = "refusal")]
+        message: String,
     },
 }
 
-/// Lines of text around a centre.
+/// Lines of text in a rectangle.
 #[derive(Serialize)]
-pub(super) struct Label {
+pub(super) struct TextBox {
     lines: Vec<String>,
+    /// The x and y coordinates.
     centre: [i32; 2],
+    /// The width and the height.
     size: [f64; 2],
 }
 
+/// An edge between two boxes, which `from` and `to` give by index.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Arrow {
     from: usize,
     to: usize,
     is_back: bool,
+    /// The route, as x and y coordinates.
     points: Vec<[i32; 2]>,
-    label: Option<Label>,
+    label: Option<TextBox>,
 }
 
-impl Label {
-    fn new(lines: Vec<String>, padding: f64) -> Label {
-        // No character takes more than two columns.
-        let columns = |line: &String| {
-            line.chars()
-                .map(|it| if it.is_ascii() { 1.0 } else { 2.0 })
-                .sum()
-        };
-        let width = CHARACTER_WIDTH * lines.iter().map(columns).fold(0.0, f64::max);
+impl TextBox {
+    /// Makes a box that is just large enough for `lines`. The layout positions it later.
+    fn new(lines: Vec<String>, padding: f64) -> TextBox {
+        let columns = lines
+            .iter()
+            .map(|line| max_columns(line))
+            .max()
+            .unwrap_or(0);
+        let width = CHARACTER_WIDTH * columns as f64;
         let height = LINE_HEIGHT * lines.len() as f64;
-        Label {
+        let size = [width, height].map(|length| (length + 2.0 * padding).ceil());
+        TextBox {
             lines,
-            centre: [0; 2],
-            size: [width, height].map(|length| (length + 2.0 * padding).ceil()),
+            centre: [0, 0],
+            size,
         }
     }
 
     fn move_to(&mut self, x: Option<f64>, y: Option<f64>) {
-        self.centre = [x, y].map(|it| it.unwrap_or_default().round() as i32);
+        self.centre = round_point(x.unwrap_or_default(), y.unwrap_or_default());
     }
 }
 
-impl Code {
-    /// One for each function.
-    pub(super) fn drawings(&self) -> Vec<Drawing> {
+impl Arrow {
+    /// Makes an arrow without a route. Its label is the edge's condition, if there is one.
+    fn new(from: usize, edge: &GraphEdge) -> Arrow {
+        let text = match &edge.condition {
+            Some(condition) => Some(condition.clone()),
+            None if edge.is_back => Some("loop".to_owned()),
+            None => None,
+        };
+        Arrow {
+            from,
+            to: edge.target,
+            is_back: edge.is_back,
+            points: Vec::new(),
+            label: text.map(|text| TextBox::new(vec![text], ARROW_LABEL_PADDING)),
+        }
+    }
+}
+
+impl ContractGraphs {
+    /// Makes a drawing for each function.
+    pub(super) fn draw_all(&self) -> Vec<Drawing> {
         self.functions
             .iter()
             .map(|function| self.draw(&function.blocks))
             .collect()
     }
 
-    fn draw(&self, blocks: &[Block]) -> Drawing {
+    fn draw(&self, blocks: &[GraphBlock]) -> Drawing {
         let segments = count_segments(blocks);
         if segments > MAX_SEGMENTS {
-            let refusal = format!(
-                "This graph is too large to draw. The edges of its {} blocks cross {segments} layers in all, and the \
-                 limit is {MAX_SEGMENTS}. The IR lists every block.",
+            let message = format!(
+                "This graph is too large to draw. The edges of its {} blocks cross {segments} \
+                 layers in all, and the limit is {MAX_SEGMENTS}. The IR lists every block.",
                 blocks.len()
             );
-            return Drawing::Refused { refusal };
+            return Drawing::TooLarge { message };
         }
-        let mut boxes: Vec<Label> = blocks
+        let mut boxes: Vec<TextBox> = blocks
             .iter()
-            .map(|block| Label::new(self.caption(block), PADDING))
+            .map(|block| TextBox::new(self.caption(block), BLOCK_PADDING))
             .collect();
-        let mut arrows = Vec::new();
-        for (from, block) in blocks.iter().enumerate() {
-            for edge in &block.edges {
-                let text = edge
-                    .condition
-                    .clone()
-                    .or(edge.is_back.then(|| "loop".to_owned()));
-                let label = text.map(|text| Label::new(vec![text], 1.0));
-                arrows.push(Arrow {
-                    from,
-                    to: edge.target,
-                    is_back: edge.is_back,
-                    points: Vec::new(),
-                    label,
-                });
-            }
-        }
+        let mut arrows: Vec<Arrow> = all_edges(blocks)
+            .map(|(from, edge)| Arrow::new(from, edge))
+            .collect();
         lay_out(&mut boxes, &mut arrows);
         Drawing::Graph { boxes, arrows }
     }
 
-    /// A block's label, the first source line that it has code of, and the values at its start.
-    fn caption(&self, block: &Block) -> Vec<String> {
-        let mut lines = wrapped(block.label.split(' '));
-        if let Some([file, line]) = block.lines.iter().find_map(|line| line.1) {
+    /// The text in a block's box: its label, its first source line, and the values at its start.
+    fn caption(&self, block: &GraphBlock) -> Vec<String> {
+        let mut lines = wrap_words(block.label.split(' '));
+        if let Some([file, line]) = block.lines.iter().find_map(|&(_, location, _)| location) {
             let name = self.files[file].name.rsplit('/').next().unwrap_or_default();
             lines.push(format!("{name}:{line}"));
         }
         for (title, values) in [("live: ", &block.live), ("stack:", &block.stack)] {
             if !values.is_empty() {
-                lines.extend(wrapped(
-                    std::iter::once(title).chain(values.iter().map(String::as_str)),
-                ));
+                let words = std::iter::once(title).chain(values.iter().map(String::as_str));
+                lines.extend(wrap_words(words));
             }
         }
         lines
     }
 }
 
+/// An upper bound on the width of a line. No character takes more than two columns.
+fn max_columns(line: &str) -> usize {
+    line.chars()
+        .map(|character| if character.is_ascii() { 1 } else { 2 })
+        .sum()
+}
+
+fn round_point(x: f64, y: f64) -> [i32; 2] {
+    [x.round() as i32, y.round() as i32]
+}
+
 /// Fills lines with words, and indents all lines but the first.
-fn wrapped<'w>(words: impl Iterator<Item = &'w str>) -> Vec<String> {
+fn wrap_words<'w>(words: impl Iterator<Item = &'w str>) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in words {
         match lines.last_mut() {
             None => lines.push(word.to_owned()),
             Some(line) if line.len() + 1 + word.len() <= MAX_COLUMNS => {
-                *line = format!("{line} {word}")
+                line.push(' ');
+                line.push_str(word);
             }
             Some(_) => lines.push(format!("       {word}")),
         }
@@ -180,79 +222,86 @@ fn wrapped<'w>(words: impl Iterator<Item = &'w str>) -> Vec<String> {
     lines
 }
 
-/// The layers that all edges cross, if each block lies as high as it can.
-fn count_segments(blocks: &[Block]) -> usize {
-    let edges = || {
-        blocks
-            .iter()
-            .enumerate()
-            .flat_map(|(from, block)| block.edges.iter().map(move |edge| (from, edge)))
-    };
+/// Each edge with the index of the block that it leaves.
+fn all_edges(blocks: &[GraphBlock]) -> impl Iterator<Item = (usize, &GraphEdge)> {
+    let blocks = blocks.iter().enumerate();
+    blocks.flat_map(|(from, block)| block.edges.iter().map(move |edge| (from, edge)))
+}
+
+/// Estimates how many layers the edges cross in total, by putting each block in the highest layer
+/// below all its predecessors. One pass is enough, since the blocks are in reverse postorder.
+fn count_segments(blocks: &[GraphBlock]) -> usize {
     let mut layers = vec![0; blocks.len()];
-    for (from, edge) in edges().filter(|(_, edge)| !edge.is_back) {
-        layers[edge.target] = usize::max(layers[edge.target], layers[from] + 1);
+    for (from, edge) in all_edges(blocks) {
+        if !edge.is_back {
+            layers[edge.target] = usize::max(layers[edge.target], layers[from] + 1);
+        }
     }
-    edges()
+    all_edges(blocks)
         .map(|(from, edge)| layers[from].abs_diff(layers[edge.target]))
         .sum()
 }
 
-/// Moves the boxes and the labels to their places, and routes the arrows between them.
-fn lay_out(boxes: &mut [Label], arrows: &mut [Arrow]) {
+/// Positions the boxes and the labels, and routes the arrows between them.
+fn lay_out(boxes: &mut [TextBox], arrows: &mut [Arrow]) {
+    // dagre names nodes and edges by strings, so each gets its index as a name. It must be a
+    // multigraph, because several edges can join the same two blocks.
     let mut graph = Graph::with_options(GraphOptions {
         directed: true,
         multigraph: true,
         compound: false,
     });
-    for (index, label) in boxes.iter().enumerate() {
-        let [width, height] = label.size;
-        graph.set_node(
-            index.to_string(),
-            Some(NodeLabel {
-                width,
-                height,
-                ..NodeLabel::default()
-            }),
-        );
+    for (index, text_box) in boxes.iter().enumerate() {
+        let [width, height] = text_box.size;
+        let node = NodeLabel {
+            width,
+            height,
+            ..NodeLabel::default()
+        };
+        graph.set_node(index.to_string(), Some(node));
     }
-    let key = |index: usize, arrow: &Arrow| {
-        [arrow.from, arrow.to, index].map(|number| number.to_string())
-    };
     for (index, arrow) in arrows.iter().enumerate() {
-        let [from, to, name] = key(index, arrow);
         let [width, height] = arrow.label.as_ref().map_or([0.0; 2], |label| label.size);
-        let label = EdgeLabel {
+        let edge = EdgeLabel {
             width,
             height,
             labelpos: LabelPos::Center,
             ..EdgeLabel::default()
         };
-        graph.set_edge(from, to, Some(label), Some(&name));
+        let name = index.to_string();
+        graph.set_edge(
+            arrow.from.to_string(),
+            arrow.to.to_string(),
+            Some(edge),
+            Some(&name),
+        );
     }
+
     let options = LayoutOptions {
-        nodesep: 24.0,
-        edgesep: 14.0,
-        ranksep: 30.0,
+        nodesep: GAP_BETWEEN_BLOCKS,
+        edgesep: GAP_BETWEEN_ARROWS,
+        ranksep: GAP_BETWEEN_LAYERS,
         ranker: Ranker::TightTree,
         ..LayoutOptions::default()
     };
     dagre::layout(&mut graph, Some(options));
 
-    for (index, label) in boxes.iter_mut().enumerate() {
+    // Copy the coordinates back.
+    for (index, text_box) in boxes.iter_mut().enumerate() {
         let node = graph
             .node(&index.to_string())
             .expect("the layout keeps every node");
-        label.move_to(node.x, node.y);
+        text_box.move_to(node.x, node.y);
     }
     for (index, arrow) in arrows.iter_mut().enumerate() {
-        let [from, to, name] = key(index, arrow);
+        let name = index.to_string();
         let edge = graph
-            .edge(&from, &to, Some(&name))
+            .edge(&arrow.from.to_string(), &arrow.to.to_string(), Some(&name))
             .expect("the layout keeps every edge");
         arrow.points = edge
             .points
             .iter()
-            .map(|point| [point.x.round() as i32, point.y.round() as i32])
+            .map(|point| round_point(point.x, point.y))
             .collect();
         if let Some(label) = &mut arrow.label {
             label.move_to(edge.x, edge.y);

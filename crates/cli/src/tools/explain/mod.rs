@@ -1,4 +1,5 @@
-//! `ferrosol explain`: writes the explorer, one page that holds its own style, script and data.
+//! `ferrosol explain`: writes the explorer, a single HTML page that embeds its style, script and
+//! data.
 
 mod graph;
 
@@ -8,14 +9,13 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use ferrosol::Artifact;
-use serde_json::to_string;
 
 use super::project::ProjectArguments;
 use crate::files;
 
 const PAGE: &str = include_str!("../../../explorer/page.html");
 const STYLE: &str = include_str!("../../../explorer/style.css");
-/// The files share one scope, and only the last runs anything.
+/// The files share one scope. All but the last only declare things.
 const SCRIPT: &str = concat!(
     include_str!("../../../explorer/data.js"),
     include_str!("../../../explorer/costs.js"),
@@ -30,8 +30,9 @@ const SCRIPT: &str = concat!(
     include_str!("../../../explorer/main.js"),
 );
 
+/// The arguments of `ferrosol explain`.
 #[derive(Debug, clap::Args)]
-pub(crate) struct Explain {
+pub(crate) struct ExplainCommand {
     #[command(flatten)]
     project: ProjectArguments,
     /// Where the page is written
@@ -39,45 +40,44 @@ pub(crate) struct Explain {
     output: PathBuf,
 }
 
-impl Explain {
-    pub(crate) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
+impl ExplainCommand {
+    /// Writes the page. Its first data element lists the contracts, and each further one holds a
+    /// contract's explanation and the drawings of its functions.
+    pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
         let project = self.project.load()?;
         let output = project.compile([Artifact::Explanation])?;
         let mut names = Vec::new();
         let mut elements = String::new();
-        for (file, name) in &project.contracts {
-            let contract = output
-                .contracts
-                .get(file)
-                .and_then(|contracts| contracts.get(name));
-            let Some(json) = contract.and_then(|contract| contract.json(Artifact::Explanation))
+        for contract in &project.contracts {
+            let artifacts = contract.artifacts_in(&output);
+            let Some(json) = artifacts.and_then(|artifacts| artifacts.json(Artifact::Explanation))
             else {
                 continue;
             };
-            // An interface or an abstract contract has no code.
-            let Some(code) = serde_json::from_str::<Option<graph::Code>>(json.get())? else {
+            // An interface or an abstract contract has no code, and its explanation is `null`.
+            let Some(graphs) = serde_json::from_str::<Option<graph::ContractGraphs>>(json.get())?
+            else {
                 continue;
             };
-            elements += &data_element(&format!(
-                "[{},{}]",
-                json.get(),
-                to_string(&code.drawings())?
-            ));
-            names.push(format!("{file}:{name}"));
+            let drawings = serde_json::to_string(&graphs.draw_all())?;
+            elements += &data_element(&format!("[{},{drawings}]", json.get()));
+            names.push(contract.to_string());
         }
         ensure!(!names.is_empty(), "the sources have no contract with code");
-        let names = data_element(&to_string(&names)?);
-        files::write(
-            &self.output,
-            format!("{PAGE}<style>{STYLE}</style>\n{names}{elements}<script>{SCRIPT}</script>\n"),
-        )?;
+
+        let names = data_element(&serde_json::to_string(&names)?);
+        let page =
+            format!("{PAGE}<style>{STYLE}</style>\n{names}{elements}<script>{SCRIPT}</script>\n");
+        files::write(&self.output, page)?;
         writeln!(out, "Wrote {}", self.output.display())?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
+/// Embeds JSON in the page.
 fn data_element(json: &str) -> String {
-    // JSON has `<` only within strings, and without it no text can end the element or start a comment.
+    // In JSON, `<` occurs only within strings, where it can be escaped. Without it, no source text
+    // can end the element or start an HTML comment.
     format!(
         "<script type=\"application/json\">{}</script>\n",
         json.replace('<', "\\u003c")
