@@ -11,6 +11,7 @@
 //! | Checking code | [`verify()`], [`interpret`] |
 //! | Pricing code | [`cost`], [`tuning`] |
 
+mod arity;
 mod attributes;
 mod builder;
 mod call_graph;
@@ -33,6 +34,7 @@ mod timeline;
 pub mod tuning;
 mod verify;
 
+pub use arity::Arity;
 pub use attributes::{Attributes, Inlining, MemoryModel};
 pub use builder::{Builder, Operand, Variable};
 pub use call_graph::CallGraph;
@@ -50,4 +52,4 @@ pub use marker::{Content, Exposure, Extent, Marker, Notes, Shape};
 pub use op::{Arithmetic, Data, Failure, IntType, LocalWord, Op};
 pub use program::{Module, Object, Program};
 pub use timeline::{Time, Timeline};
-pub use verify::{Level, Signature, VerifyError, verify, verify_function};
+pub use verify::{Level, VerifyError, verify, verify_function};

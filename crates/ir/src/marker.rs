@@ -6,6 +6,7 @@
 //! a whole object of its type.
 
 use crate::MemoryModel;
+use crate::arity::Arity;
 
 /// A pseudo-operation for the exposure analysis. Each comment starts with its operands and result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,11 +31,11 @@ pub enum Marker {
 
 impl Marker {
     /// The numbers of operands and of results.
-    pub fn arity(self) -> (usize, usize) {
+    pub fn arity(self) -> Arity {
         match self {
-            Marker::Begin | Marker::End | Marker::YulFunction | Marker::Note(_) => (0, 0),
-            Marker::AddressOf(_) | Marker::ReferenceTo(_) => (1, 1),
-            Marker::NewArray | Marker::MinLength => (2, 0),
+            Marker::Begin | Marker::End | Marker::YulFunction | Marker::Note(_) => Arity::new(0, 0),
+            Marker::AddressOf(_) | Marker::ReferenceTo(_) => Arity::new(1, 1),
+            Marker::NewArray | Marker::MinLength => Arity::new(2, 0),
         }
     }
 }

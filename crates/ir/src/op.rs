@@ -4,6 +4,7 @@ use ferrosol_source::FileId;
 use ferrosol_target::word::{self, low_mask};
 use ferrosol_target::{Effects, Opcode, Spaces, U256};
 
+use crate::arity::Arity;
 use crate::{BlobId, FuncId, Marker, ObjectId, SymbolId};
 
 /// What an instruction does.
@@ -235,22 +236,22 @@ impl Op {
     pub const HEAP_BASE: u32 = 0x80;
 
     /// The numbers of operands and of results, if the operation alone fixes them.
-    pub fn arity(self) -> Option<(usize, usize)> {
+    pub fn arity(self) -> Option<Arity> {
         Some(match self {
-            Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
+            Op::Evm(opcode) => Arity::new(opcode.inputs(), opcode.outputs()),
             Op::Call(_) | Op::Verbatim(_) => return None,
             Op::Marker(marker) => marker.arity(),
-            Op::Guard(_) | Op::DebugEnd(_) | Op::Reclaim => (1, 0),
-            Op::Fail(_) | Op::Mark => (0, 0),
-            Op::Checked(..) | Op::MappingSlot => (2, 1),
-            Op::Alloc | Op::DataSlot | Op::DebugValue(_) | Op::AssumeRange(_) => (1, 1),
-            Op::FreePointer | Op::Object(_) => (0, 1),
-            Op::SetImmutable(_) => (2, 0),
+            Op::Guard(_) | Op::DebugEnd(_) | Op::Reclaim => Arity::new(1, 0),
+            Op::Fail(_) | Op::Mark => Arity::new(0, 0),
+            Op::Checked(..) | Op::MappingSlot => Arity::new(2, 1),
+            Op::Alloc | Op::DataSlot | Op::DebugValue(_) | Op::AssumeRange(_) => Arity::new(1, 1),
+            Op::FreePointer | Op::Object(_) => Arity::new(0, 1),
+            Op::SetImmutable(_) => Arity::new(2, 0),
             Op::HeapStart(_)
             | Op::DataOffset(_)
             | Op::DataSize(_)
             | Op::LoadImmutable(_)
-            | Op::LinkSymbol(_) => (0, 1),
+            | Op::LinkSymbol(_) => Arity::new(0, 1),
         })
     }
 

@@ -4,7 +4,7 @@ use expect_test::expect;
 use fastrand::Rng;
 use ferrosol_ir::text::{parse_module, parse_program, print_module, print_program};
 use ferrosol_ir::{
-    Arithmetic, Builder, Data, Failure, Function, IntType, Level, Module, Op, Opcode, U256,
+    Arithmetic, Arity, Builder, Data, Failure, Function, IntType, Level, Module, Op, Opcode, U256,
     Variable,
 };
 use ferrosol_ir::{interpret, verify};
@@ -130,7 +130,10 @@ fn random_code(b: &mut Builder, rng: &mut Rng, variables: &[Variable], depth: u8
         };
         if depth == 0 || rng.u8(..4) > 0 {
             let op = random_op(rng);
-            let (operand_count, result_count) = op.arity().unwrap_or((2, 2));
+            let Arity {
+                operands: operand_count,
+                results: result_count,
+            } = op.arity().unwrap_or(Arity::new(2, 2));
             let operands: Vec<_> = (0..operand_count).map(|_| operand(b, rng)).collect();
             for result in b.emit(op, &operands, result_count) {
                 b.assign(variables[rng.usize(..variables.len())], result);

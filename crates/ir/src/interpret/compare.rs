@@ -34,7 +34,8 @@ pub struct Counterexample {
 pub fn compare(before: &Module, after: &Module, runs: u64) -> Result<u64, Box<Counterexample>> {
     let has_parameters = !before.functions[Module::ENTRY].parameters().is_empty();
     let test = DifferentialTest {
-        sides: [before, after].map(|module| (&module.functions[Module::ENTRY], &module.functions)),
+        before: TestSubject::entry_of(&before.functions),
+        after: TestSubject::entry_of(&after.functions),
         start: if has_parameters {
             StartPoint::Inner
         } else {
@@ -46,10 +47,31 @@ pub fn compare(before: &Module, after: &Module, runs: u64) -> Result<u64, Box<Co
     test.compare(runs)
 }
 
+/// One form of the function under test.
+#[derive(Clone, Copy)]
+pub struct TestSubject<'t> {
+    /// The function that is run.
+    pub function: &'t Function,
+    /// The functions that it may call.
+    pub callees: &'t IndexVec<FuncId, Function>,
+}
+
+impl TestSubject<'_> {
+    /// The entry function of a module with these functions.
+    pub fn entry_of(functions: &IndexVec<FuncId, Function>) -> TestSubject<'_> {
+        TestSubject {
+            function: &functions[Module::ENTRY],
+            callees: functions,
+        }
+    }
+}
+
 /// Two forms of a function, to be run on the same inputs.
 pub struct DifferentialTest<'t> {
-    /// The form before a change and the form after it, each with the functions that it calls.
-    pub sides: [(&'t Function, &'t IndexVec<FuncId, Function>); 2],
+    /// The form before a change.
+    pub before: TestSubject<'t>,
+    /// The form after it.
+    pub after: TestSubject<'t>,
     /// Where in a call of the contract the function runs.
     pub start: StartPoint,
     /// Whether both forms run with objects at the free memory pointer, as in compiled code.
@@ -64,7 +86,10 @@ impl DifferentialTest<'_> {
 
     /// Tries `runs` inputs, and returns how many of them could be compared.
     pub fn compare(&self, runs: u64) -> Result<u64, Box<Counterexample>> {
-        let [(before, callees), _] = self.sides;
+        let TestSubject {
+            function: before,
+            callees,
+        } = self.before;
         let mut dictionary = Dictionary::default();
         dictionary.add_constants_of(before);
         if self.start == StartPoint::Object {
@@ -164,12 +189,12 @@ impl DifferentialTest<'_> {
     }
 
     fn run_before(&self, input: &Input) -> Outcome {
-        let [(function, callees), _] = self.sides;
+        let TestSubject { function, callees } = self.before;
         run(callees, function, input, Budget::default())
     }
 
     fn run_after(&self, input: &Input) -> Outcome {
-        let [_, (function, callees)] = self.sides;
+        let TestSubject { function, callees } = self.after;
         let mut budget = Budget::default();
         budget.steps *= MAX_GROWTH as u64;
         budget.memory_bytes *= MAX_GROWTH;

@@ -19,7 +19,7 @@ mod world;
 
 use std::collections::BTreeMap;
 
-pub use compare::{Counterexample, DifferentialTest, compare};
+pub use compare::{Counterexample, DifferentialTest, TestSubject, compare};
 pub use inputs::StartPoint;
 pub use memory::MemoryLayout;
 pub use run::{evaluate, run};

@@ -16,6 +16,7 @@ use ferrosol_source::Span;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
+use crate::arity::Arity;
 use crate::text::{FunctionNames, Listing};
 use crate::{
     Block, Cfg, Dominators, Edge, FuncId, Function, Inst, Op, Opcode, Origin, Terminator, Value,
@@ -30,9 +31,6 @@ pub enum Level {
     /// Only those that the back end knows: see [`Op::is_semantic`].
     Word,
 }
-
-/// The numbers of a function's parameters and of its results.
-pub type Signature = (usize, usize);
 
 /// The first rule that the verifier has found broken.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +77,7 @@ impl std::error::Error for VerifyError {}
 pub fn verify(functions: &IndexVec<FuncId, Function>, level: Level) -> Result<(), VerifyError> {
     let signature = |id: FuncId| {
         let callee = functions.get(id)?;
-        Some((callee.parameters().len(), callee.result_count))
+        Some(Arity::new(callee.parameters().len(), callee.result_count))
     };
     for function in functions {
         if let Some(missing) = function.callees().find(|&callee| callee >= functions.len()) {
@@ -100,7 +98,7 @@ pub fn verify(functions: &IndexVec<FuncId, Function>, level: Level) -> Result<()
 pub fn verify_function(
     function: &Function,
     level: Level,
-    signature: impl Fn(FuncId) -> Option<Signature>,
+    signature: impl Fn(FuncId) -> Option<Arity>,
 ) -> Result<(), VerifyError> {
     let cfg = Cfg::new(function);
     let mut verifier = Verifier {
@@ -154,7 +152,7 @@ fn require_count(what: &'static str, expected: usize, found: usize) -> Result<()
 struct Verifier<'a> {
     function: &'a Function,
     level: Level,
-    signature: &'a dyn Fn(FuncId) -> Option<Signature>,
+    signature: &'a dyn Fn(FuncId) -> Option<Arity>,
     cfg: &'a Cfg,
     dominators: Dominators,
     /// For each value whose definition has been passed, the block of that definition.
@@ -185,9 +183,9 @@ impl Verifier<'_> {
             Op::Call(callee) => (self.signature)(callee),
             op => op.arity(),
         };
-        if let Some((operand_count, result_count)) = arity {
-            require_count("operands", operand_count, inst.args.len())?;
-            require_count("results", result_count, inst.results.len())?;
+        if let Some(arity) = arity {
+            require_count("operands", arity.operands, inst.args.len())?;
+            require_count("results", arity.results, inst.results.len())?;
         }
 
         let is_reserved = matches!(

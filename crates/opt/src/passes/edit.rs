@@ -12,7 +12,7 @@ pub(super) const WORD_BYTES: u32 = 32;
 
 /// The number of results of an operation other than a call or `verbatim`.
 pub(super) fn result_count(op: Op) -> usize {
-    op.arity().map_or(0, |(_, results)| results)
+    op.arity().map_or(0, |arity| arity.results)
 }
 
 /// Creates an instruction that is in no block yet.

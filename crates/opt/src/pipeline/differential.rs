@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use ferrosol_ir::interpret::{DifferentialTest, StartPoint};
-use ferrosol_ir::{FuncId, Function, Module, U256};
+use ferrosol_ir::interpret::{DifferentialTest, StartPoint, TestSubject};
+use ferrosol_ir::{FuncId, Function, U256};
 use ferrosol_target::word::sign_extend;
 use oxc_index::IndexVec;
 
@@ -56,7 +56,14 @@ impl DifferentialTester {
         // does.
         let places_objects = start == StartPoint::Inner && pass.ensures.contains(&IrForm::Placed);
         let trial = DifferentialTest {
-            sides: [(before, &self.callees), (&after.function, &self.callees)],
+            before: TestSubject {
+                function: before,
+                callees: &self.callees,
+            },
+            after: TestSubject {
+                function: &after.function,
+                callees: &self.callees,
+            },
             start,
             places_objects,
             adjust_arguments: &|arguments| fit_arguments(arguments, &after.parameters),
@@ -67,13 +74,13 @@ impl DifferentialTester {
     /// Panics if some call of the object behaves differently in `before` and in the current
     /// callees.
     pub(super) fn check_object(&self, pass: &PassInfo, before: &IndexVec<FuncId, Function>) {
-        let sides = [before, &self.callees].map(|functions| (&functions[Module::ENTRY], functions));
         let entry_points = before
             .iter()
             .filter(|function| function.attributes.is_entry_point)
             .count() as u64;
         let trial = DifferentialTest {
-            sides,
+            before: TestSubject::entry_of(before),
+            after: TestSubject::entry_of(&self.callees),
             start: StartPoint::Object,
             places_objects: false,
             adjust_arguments: &|_| true,

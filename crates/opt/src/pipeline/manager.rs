@@ -6,7 +6,7 @@
 //! pass on the same inputs. A failed check is a bug in the compiler, so it panics.
 
 use ferrosol_ir::text::FunctionNames;
-use ferrosol_ir::{FuncId, Function, Level, Monitor, Signature};
+use ferrosol_ir::{Arity, FuncId, Function, Level, Monitor};
 use oxc_index::IndexVec;
 
 use super::differential::DifferentialTester;
@@ -26,7 +26,7 @@ pub(super) struct PassManager<'m> {
     /// How the journal prints callees. Empty without a journal.
     names: FunctionNames,
     /// What the verifier checks calls against. Empty unless verifying.
-    signatures: IndexVec<FuncId, Signature>,
+    signatures: IndexVec<FuncId, Arity>,
     tester: Option<DifferentialTester>,
 }
 
@@ -218,8 +218,8 @@ impl<'m> PassManager<'m> {
     }
 }
 
-fn signature(function: &Function) -> Signature {
-    (function.parameters().len(), function.result_count)
+fn signature(function: &Function) -> Arity {
+    Arity::new(function.parameters().len(), function.result_count)
 }
 
 fn clone_functions(bodies: &Bodies) -> IndexVec<FuncId, Function> {
