@@ -4,13 +4,13 @@ use ferrosol_source::{Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::Ident;
 
-use super::Rejection;
 use super::qualifiers::has_effects;
-use super::{Checker, TypedOperand};
+use super::{Checker, Rejection, TypedOperand};
 use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind};
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks a call of one of the built-ins that have no fixed parameter list.
     pub(super) fn check_variadic_call(
         &mut self,
         span: Span,
@@ -159,28 +159,8 @@ impl<'a> Checker<'_, 'a> {
             );
             return Vec::new();
         };
-        let callable = match function.ty().callable() {
-            Some(callable)
-                if matches!(
-                    callable.kind,
-                    CallableKind::External | CallableKind::Declaration(_)
-                ) =>
-            {
-                callable
-            }
-            _ if function.ty().is_error() => return Vec::new(),
-            other => {
-                self.report.type_error(
-                    if other.is_some() {
-                        code::ENCODE_CALL_NOT_EXTERNAL
-                    } else {
-                        code::ENCODE_CALL_NOT_FUNCTION
-                    },
-                    function.span(),
-                    "Name an external function, as in `IToken.transfer`.",
-                );
-                return Vec::new();
-            }
+        let Some(callable) = self.check_encoded_function(function) else {
+            return Vec::new();
         };
         let arguments = match given.written_components() {
             Some(components) => components,
@@ -210,6 +190,7 @@ impl<'a> Checker<'_, 'a> {
                 ),
             );
         }
+
         let mut values: Vec<Expr> = self
             .find_members(span, function, "selector")
             .iter()
@@ -230,6 +211,23 @@ impl<'a> Checker<'_, 'a> {
         values
     }
 
+    /// Checks that the first argument of `abi.encodeCall` is an external function, and returns its
+    /// signature.
+    fn check_encoded_function(&mut self, function: &TypedOperand<'a>) -> Option<Callable<'a>> {
+        let code = match function.ty().callable() {
+            Some(callable) => match callable.kind {
+                CallableKind::External | CallableKind::Declaration(_) => return Some(callable),
+                _ => code::ENCODE_CALL_NOT_EXTERNAL,
+            },
+            None if function.ty().is_error() => return None,
+            None => code::ENCODE_CALL_NOT_FUNCTION,
+        };
+        let message = "Name an external function, as in `IToken.transfer`.";
+        self.report.type_error(code, function.span(), message);
+        None
+    }
+
+    /// Checks `abi.decode(data, (T, ..))`, whose results have the listed types.
     fn check_decode(&mut self, span: Span, operands: &[TypedOperand<'a>]) -> TypedOperand<'a> {
         let declarations = self.declarations;
         if operands.len() != 2 {
@@ -257,6 +255,8 @@ impl<'a> Checker<'_, 'a> {
         for component in &components {
             types.push(self.check_decoded_type(component));
         }
+
+        // Calldata is decoded in place. Any other data is brought into memory first.
         let mut data = if data.ty().location() == Some(Location::Calldata) {
             data.expr
         } else {
@@ -275,6 +275,7 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
+    /// Checks `type(T)`.
     fn check_type_info_call(
         &mut self,
         span: Span,

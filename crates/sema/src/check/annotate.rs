@@ -5,8 +5,7 @@ use ferrosol_syntax::ast::{self, NodeId};
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Annotation, Callee, Declarations, ExprKind, Referent};
 use crate::names::Symbol;
-use crate::ty::Location;
-use crate::ty::{Magic, Ty, TyKind};
+use crate::ty::{Location, Magic, Ty, TyKind};
 
 impl<'a> Declarations<'a> {
     /// Returns the syntax node that declares `symbol`, or `None` for a local variable.

@@ -1,16 +1,15 @@
 //! Matches the arguments of a call to the parameters of its callee, and converts them.
 
+use ferrosol_source::{ErrorCode, Span, code};
+use ferrosol_syntax::ast::{self, Ident, Mutability};
+use smallvec::SmallVec;
+
 use super::next::NextIn;
 use super::usage::{CallInputs, CheckedArguments, LazyArguments};
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Arguments, Builtin, Expr};
 use crate::names::Symbol;
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
-use ferrosol_source::{Span, code};
-use ferrosol_syntax::ast::{self, Ident, Mutability};
-use smallvec::SmallVec;
-
-use ferrosol_source::ErrorCode;
 
 /// The codes that solc gives for wrong arguments, which depend on the kind of callee.
 #[derive(Clone, Copy)]
@@ -42,8 +41,8 @@ impl ArgumentCodes {
 }
 
 impl<'a> Checker<'_, 'a> {
-    /// Checks both parts of a call. In `next` the callee comes first, so that it can guide
-    /// inference.
+    /// Checks the callee and the arguments of a call. In `next` the callee comes first, so that its
+    /// parameters give the arguments their expected types.
     pub(super) fn check_callee_and_arguments(
         &mut self,
         callee: &'a ast::Expr<'a>,
@@ -107,7 +106,8 @@ impl<'a> Checker<'_, 'a> {
         CallInputs { operands, ..empty }
     }
 
-    /// The parameter of the argument that is written at `place`.
+    /// Returns the index of the parameter that receives the argument written at position `place`.
+    /// Returns `None` if the argument has a name that no parameter has.
     pub(super) fn parameter_index(
         &self,
         callee: &TypedOperand<'a>,
@@ -122,6 +122,7 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
+    /// Returns the signature of `S(..)`, which takes the fields and returns the struct in memory.
     pub(super) fn struct_constructor(&self, id: crate::hir::StructId) -> Callable<'a> {
         let types = &self.declarations.types;
         let fields = self.arena.alloc_slice_fill_iter(
@@ -138,7 +139,8 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    /// The names of the parameters that a call gives arguments to.
+    /// Returns the names that named arguments can use. The receiver of an attached function has
+    /// none.
     fn parameter_names(&self, callee: &TypedOperand<'a>, callable: Callable<'a>) -> Vec<&'a str> {
         let declarations = self.declarations;
         let variables = match (callee.symbol, callable.kind) {

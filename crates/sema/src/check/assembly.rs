@@ -15,10 +15,9 @@ use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_syntax::yul::Dialect;
 use ferrosol_target::{Opcode, Spaces};
 
-use super::Checker;
-use super::Rejection;
 use super::literals::is_literal_arithmetic;
 use super::next::NextIn;
+use super::{Checker, Rejection};
 use crate::hir::yul::{Assembly, SolidityRef, Suffix};
 use crate::hir::{AssemblyReference, LocalId, VariableId, VariableKind};
 use crate::names::Symbol;
@@ -58,8 +57,8 @@ impl<'a> Checker<'_, 'a> {
         }))
     }
 
-    /// Checks the NatSpec comment of a block, and returns whether it marks the block as memory-safe.
-    /// `flagged` says whether the block also has the `memory-safe` flag.
+    /// Checks the NatSpec comment of a block, and returns whether it marks the block as
+    /// memory-safe. `flagged` says whether the block also has the `memory-safe` flag.
     fn comment_marks_memory_safe(&mut self, span: Span, doc: &str, flagged: bool) -> bool {
         let (tags, malformed) = ferrosol_syntax::natspec::parse(doc);
         if malformed.is_some() {

@@ -1,12 +1,12 @@
 //! Assignments, and the lvalues that they write to.
 
-use super::Rejection;
-use super::operand::WriteKind;
-use super::{Checker, ExprUsage, TypedOperand};
-use crate::hir::{self, Builtin, Callee, Expr, ExprKind};
-use crate::ty::{Location, Ty, TyKind, operator_text};
 use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{self, BinaryOp};
+
+use super::operand::WriteKind;
+use super::{Checker, ExprUsage, Rejection, TypedOperand};
+use crate::hir::{self, Builtin, Callee, Expr, ExprKind};
+use crate::ty::{Location, Ty, TyKind, operator_text};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks an expression that is written to, and explains why if it cannot be.
@@ -16,8 +16,7 @@ impl<'a> Checker<'_, 'a> {
             self.next_note_write(&operand.expr);
             return operand;
         }
-        let in_calldata =
-            |object: &crate::hir::Expr| object.ty.location() == Some(Location::Calldata);
+        let in_calldata = |object: &Expr| object.ty.location() == Some(Location::Calldata);
         let Rejection { code, message } = match operand.expr.kind {
             _ if let Some(error) = self.next_lvalue_error(&operand.expr) => error,
             ExprKind::Variable(_) => {
@@ -90,15 +89,25 @@ impl<'a> Checker<'_, 'a> {
                 ExprKind::Assign { target, value },
             );
         };
+        self.check_compound_assignment(span, op, target, value)
+    }
+
+    /// Checks `target op= value`, where the result of the operator must have the type of `target`.
+    fn check_compound_assignment(
+        &mut self,
+        span: Span,
+        op: BinaryOp,
+        target: &'a Expr<'a>,
+        value: &'a ast::Expr<'a>,
+    ) -> TypedOperand<'a> {
         if let Some(update) = self.next_compound_assignment(span, op, target, value) {
             return update;
         }
+
+        let ty = target.ty;
         let value = self.check_read(value).expr;
-        if !self
-            .declarations
-            .binary_result(op, ty, value.ty)
-            .is_ok_and(|result| result == ty || result.is_error())
-        {
+        let result = self.declarations.binary_result(op, ty, value.ty);
+        if !result.is_ok_and(|result| result == ty || result.is_error()) {
             let message = format!(
                 "`{}=` does not apply to `{}` and `{}`.",
                 operator_text(op),
@@ -109,15 +118,8 @@ impl<'a> Checker<'_, 'a> {
                 .type_error(code::COMPOUND_OPERATOR_MISMATCH, span, message);
             return TypedOperand::zero_sized(span, ty);
         }
-        TypedOperand::new(
-            span,
-            ty,
-            ExprKind::CompoundAssign {
-                op,
-                target,
-                value: self.alloc(self.convert_right_operand(op, value, ty)),
-            },
-        )
+        let value = self.alloc(self.convert_right_operand(op, value, ty));
+        TypedOperand::new(span, ty, ExprKind::CompoundAssign { op, target, value })
     }
 
     /// Rejects an assignment that would copy a mapping. Assigning to a local only moves a pointer.

@@ -1,22 +1,23 @@
 //! The members that the language gives to arrays, addresses, functions, `block`, `msg`, `tx`, `abi`
 //! and `type(T)`.
 
-use super::operand::MemberCandidates;
-use super::operand::MemberForm;
-use super::{Checker, TypedOperand};
-use crate::hir::{Builtin, Expr, ExprKind, ExternalFunction, Property};
-use crate::names::Symbol;
-use crate::ty::{CallableKind, Location, Magic, Ty, TyKind};
 use ferrosol_source::Span;
 use ferrosol_syntax::ast::{ContractKind, Mutability};
 use ferrosol_target::word::low_mask;
 use ferrosol_target::{Opcode, U256, keccak256};
 use smallvec::smallvec;
 
+use super::operand::{MemberCandidates, MemberForm};
+use super::{Checker, TypedOperand};
+use crate::hir::{Builtin, Expr, ExprKind, ExternalFunction, Property};
+use crate::names::Symbol;
+use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
+
 /// A selector is a `bytes4`, so it lies in the top four bytes of its word.
 const SELECTOR_SHIFT: usize = 224;
 
 impl<'a> Checker<'_, 'a> {
+    /// Finds `length`, `push` or `pop` of an array or `bytes`. `push` has two overloads.
     pub(super) fn array_members(
         &self,
         span: Span,
@@ -63,6 +64,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Finds a member of an address. `send` and `transfer` exist only if it is `payable`.
     pub(super) fn address_member(
         &self,
         span: Span,
@@ -114,73 +116,88 @@ impl<'a> Checker<'_, 'a> {
         object: &TypedOperand<'a>,
         name: &str,
     ) -> Option<TypedOperand<'a>> {
-        let declarations = self.declarations;
         let callable = object.ty().callable()?;
+        let is_call = matches!(
+            callable.kind,
+            CallableKind::External | CallableKind::LowLevel(_)
+        );
+        let is_creation = matches!(callable.kind, CallableKind::Creation(_));
+
+        // `.value(..)` and `.gas(..)` are found only so that their removal can be explained.
+        let setter = match name {
+            "selector" => return self.selector_member(span, object, callable),
+            "address" if callable.kind == CallableKind::External => {
+                return Some(self.property(span, object, Property::Address, Ty::ADDRESS));
+            }
+            "value" if (is_call || is_creation) && callable.mutability == Mutability::Payable => {
+                CallableKind::SetValue
+            }
+            "gas" if is_call => CallableKind::SetGas,
+            _ => return None,
+        };
+        Some(self.special_function(
+            span,
+            setter,
+            &[Ty::UINT256],
+            &[object.ty()],
+            Mutability::Pure,
+        ))
+    }
+
+    /// Builds `object.selector`, if `object` has one. Only that of an external function value is
+    /// computed at run time.
+    fn selector_member(
+        &self,
+        span: Span,
+        object: &TypedOperand<'a>,
+        callable: Callable<'a>,
+    ) -> Option<TypedOperand<'a>> {
+        let declarations = self.declarations;
         let known =
             |ty, word| self.after_qualifier(&object.expr, self.word_operand(span, ty, word));
-        let selector = |selector: u32| known(Ty::BYTES4, U256::from(selector) << SELECTOR_SHIFT);
-        let declared = || match (callable.kind, object.symbol) {
+        let known_selector =
+            |selector: u32| known(Ty::BYTES4, U256::from(selector) << SELECTOR_SHIFT);
+        let declared = match (callable.kind, object.symbol) {
             (CallableKind::Declaration(id), _) | (_, Some(Symbol::Function(id))) => {
                 Some(&declarations.functions[id])
             }
             _ => None,
         };
-        let takes_options = matches!(
-            callable.kind,
-            CallableKind::External | CallableKind::Creation(_) | CallableKind::LowLevel(_)
-        );
-        let setter = |kind| {
-            self.special_function(span, kind, &[Ty::UINT256], &[object.ty()], Mutability::Pure)
-        };
-        Some(match (name, callable.kind) {
-            ("selector", CallableKind::External) => match object.expr.kind {
-                ExprKind::ExternalFunction {
-                    address:
-                        Expr {
-                            kind: ExprKind::Environment(Opcode::Address),
-                            ..
-                        },
-                    selector: known,
-                } => selector(known).constant_if(declared().is_some()),
+
+        Some(match callable.kind {
+            CallableKind::External => match object.expr.kind {
+                ExprKind::ExternalFunction { address, selector }
+                    if matches!(address.kind, ExprKind::Environment(Opcode::Address)) =>
+                {
+                    known_selector(selector).constant_if(declared.is_some())
+                }
                 _ => self.property(span, object, Property::Selector, Ty::BYTES4),
             },
-            ("address", CallableKind::External) => {
-                self.property(span, object, Property::Address, Ty::ADDRESS)
-            }
-            ("selector", CallableKind::Declaration(_) | CallableKind::Library) => {
-                let value = selector(declared()?.external?.selector);
+            CallableKind::Declaration(_) | CallableKind::Library => {
+                let value = known_selector(declared?.external?.selector);
                 if !callable.attached {
                     return Some(value);
                 }
+                // The receiver of an attached function is still evaluated.
                 let kind = ExprKind::Sequence {
                     first: self.alloc(object.expr),
                     value: self.alloc(value.expr),
                 };
                 TypedOperand::new(span, Ty::BYTES4, kind)
             }
-            ("selector", CallableKind::Internal) => {
-                let inherited = declared().filter(|function| {
+            CallableKind::Internal => {
+                let inherited = declared.filter(|function| {
                     self.scope.contract.is_some() && function.scope.contract != self.scope.contract
                 })?;
-                selector(inherited.external?.selector)
+                known_selector(inherited.external?.selector)
                     .constant_if(object.member != MemberForm::NotMember)
             }
-            ("selector", CallableKind::Error(id)) => selector(ExternalFunction::selector_of(
+            CallableKind::Error(id) => known_selector(ExternalFunction::selector_of(
                 declarations.errors[id].signature,
             )),
-            ("selector", CallableKind::Event(id))
-                if !declarations.events[id].syntax.is_anonymous =>
-            {
-                known(
-                    Ty::BYTES32,
-                    U256::from_be_bytes(keccak256(declarations.events[id].signature)),
-                )
-            }
-            ("value", _) if takes_options && callable.mutability == Mutability::Payable => {
-                setter(CallableKind::SetValue)
-            }
-            ("gas", _) if takes_options && !matches!(callable.kind, CallableKind::Creation(_)) => {
-                setter(CallableKind::SetGas)
+            CallableKind::Event(id) if !declarations.events[id].syntax.is_anonymous => {
+                let topic = keccak256(declarations.events[id].signature);
+                known(Ty::BYTES32, U256::from_be_bytes(topic))
             }
             _ => return None,
         })

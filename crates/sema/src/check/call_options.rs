@@ -1,15 +1,13 @@
 //! The options of a call, as in `f{value: v, gas: g}`.
 
-use super::Rejection;
-use super::operand::CallTarget;
-use super::{Checker, ExprUsage, TypedOperand};
-use crate::hir::{CallOption, Expr, ExprKind, OptionKind};
-use crate::ty::Callable;
-use crate::ty::{CallableKind, Ty};
-
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
+
+use super::operand::CallTarget;
+use super::{Checker, ExprUsage, Rejection, TypedOperand};
+use crate::hir::{CallOption, Expr, ExprKind, OptionKind};
+use crate::ty::{Callable, CallableKind, Ty};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks `callee{..}`, and returns the callee with the options attached to it.

@@ -5,13 +5,11 @@ use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
 
-use super::Rejection;
 use super::operand::WriteKind;
 use super::qualifiers::has_effects;
 use super::usage::CallInputs;
-use super::{Checker, TypedOperand};
-use crate::hir::{Arguments, Builtin, Callee, ExprKind, StructId};
-use crate::hir::{ErrorId, FunctionId};
+use super::{Checker, Rejection, TypedOperand};
+use crate::hir::{Arguments, Builtin, Callee, ErrorId, ExprKind, FunctionId, StructId};
 use crate::names::Symbol;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, TyKind};
 
@@ -152,6 +150,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Checks `S(..)`, which builds a struct in memory from its fields.
     fn check_struct_constructor(
         &mut self,
         span: Span,

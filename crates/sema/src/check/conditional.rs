@@ -1,14 +1,16 @@
 //! The conditional operator, `c ? a : b`.
 
+use ferrosol_source::{Span, code};
+use ferrosol_syntax::ast;
+
 use super::next::NextIn;
 use super::operand::CallTarget;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Expr, ExprKind};
 use crate::ty::{CallableKind, Magic, Ty, TyKind};
-use ferrosol_source::{Span, code};
-use ferrosol_syntax::ast;
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks `condition ? a : b`, whose arms convert to their common type.
     pub(super) fn check_conditional(
         &mut self,
         span: Span,
@@ -49,27 +51,7 @@ impl<'a> Checker<'_, 'a> {
                 otherwise,
             },
         );
-        // A choice between `a.call` and `b.call` is one between the addresses.
-        let receiver = match (
-            ty.callable().map(|callable| callable.kind),
-            arms.map(|arm| arm.target.receiver),
-        ) {
-            (Some(CallableKind::LowLevel(_)), [Some(first), Some(second)]) => {
-                let [then, otherwise] =
-                    [first, second].map(|address| self.alloc(self.convert(*address, Ty::ADDRESS)));
-                let kind = ExprKind::Conditional {
-                    condition,
-                    then,
-                    otherwise,
-                };
-                Some(self.alloc(Expr {
-                    span,
-                    ty: Ty::ADDRESS,
-                    kind,
-                }))
-            }
-            _ => None,
-        };
+        let receiver = self.conditional_receiver(span, ty, condition, &arms);
         TypedOperand {
             target: CallTarget {
                 receiver,
@@ -80,10 +62,37 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The type that an operand has as one side of a conditional, if it can be one.
+    /// For `c ? a.call : b.call`, builds the address that is called, which is `c ? a : b`.
+    fn conditional_receiver(
+        &self,
+        span: Span,
+        ty: Ty<'a>,
+        condition: &'a Expr<'a>,
+        arms: &[TypedOperand<'a>; 2],
+    ) -> Option<&'a Expr<'a>> {
+        let CallableKind::LowLevel(_) = ty.callable()?.kind else {
+            return None;
+        };
+        let addresses = [arms[0].target.receiver?, arms[1].target.receiver?];
+        let [then, otherwise] =
+            addresses.map(|address| self.alloc(self.convert(*address, Ty::ADDRESS)));
+        let kind = ExprKind::Conditional {
+            condition,
+            then,
+            otherwise,
+        };
+        Some(self.alloc(Expr {
+            span,
+            ty: Ty::ADDRESS,
+            kind,
+        }))
+    }
+
+    /// Returns the type that an operand has as an arm of a conditional, or `None` if it cannot be
+    /// one.
     fn type_as_arm(&self, arm: &TypedOperand<'a>) -> Option<Ty<'a>> {
-        // Before 0.8.21 a conditional could also choose between two names of one thing that has no
-        // value.
+        // Before 0.8.21, the arms may also name something that has no run-time value, such as a
+        // type or an event.
         let is_only_a_name = match *arm.ty() {
             TyKind::TypeOf(_) | TyKind::TypeInfo(_) => true,
             TyKind::Magic(magic) => magic != Magic::Error,

@@ -1,13 +1,14 @@
 //! The header of a contract: its inheritance list and its storage layout specifier.
 
+use ferrosol_source::{Phase, code};
+use ferrosol_syntax::ast::{self, ContractKind};
+use ferrosol_target::U256;
+
 use super::Checker;
 use super::arguments::ArgumentCodes;
 use crate::hir::{BaseCall, ContractId};
 use crate::names::Symbol;
 use crate::ty::TyKind;
-use ferrosol_source::{Phase, code};
-use ferrosol_syntax::ast::{self, ContractKind};
-use ferrosol_target::U256;
 
 /// The checked header of a contract.
 pub(super) struct ContractHeader<'a> {

@@ -132,7 +132,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Returns the type to which a value must be converted before it is assigned to a place of type
-    /// `to`. That is `from` itself if the assignment copies the value and converts it as it does so.
+    /// `to`. That is `from` itself if the assignment copies the value and converts it as it does
+    /// so.
     fn assigned_type(&self, from: Ty<'a>, to: Ty<'a>) -> Ty<'a> {
         match (*from, *to) {
             (TyKind::Tuple(sources), TyKind::Tuple(targets)) if from != to => {

@@ -8,9 +8,11 @@ use super::Checker;
 use crate::hir::{EnumId, ErrorId, EventId, ExternalFunction, StructId};
 use crate::names::report_clash;
 use crate::reserved_names::check_reserved_name;
+use crate::ty::Ty;
 use crate::{CheckContext, CheckOutput};
 
-use crate::ty::Ty;
+/// The tag of an enum is one byte.
+const MAX_ENUM_VARIANTS: usize = 256;
 
 /// Checks the declarations that hold no code.
 pub(super) fn check_definitions<'a>(context: CheckContext<'_, 'a>, findings: &mut CheckOutput<'a>) {
@@ -82,7 +84,7 @@ impl<'a> Checker<'_, 'a> {
     fn check_enum(&mut self, id: EnumId) {
         let syntax = self.declarations.enums[id].syntax;
         self.next_check_enum_fields(id);
-        if syntax.variants.len() > 256 {
+        if syntax.variants.len() > MAX_ENUM_VARIANTS {
             let code = self
                 .next_too_many_variants_code(id)
                 .unwrap_or(code::TOO_MANY_ENUM_MEMBERS);
@@ -120,19 +122,15 @@ impl<'a> Checker<'_, 'a> {
         let event = &self.declarations.events[id];
         let syntax = event.syntax;
         self.check_event_or_error_parameters(syntax.parameters.variables, event.parameters);
+
+        // A log has four topics, and the first is the selector unless the event is anonymous.
         let (code, most) = if syntax.is_anonymous {
             (code::TOO_MANY_INDEXED_IN_ANONYMOUS_EVENT, 4)
         } else {
             (code::TOO_MANY_INDEXED, 3)
         };
-        if syntax
-            .parameters
-            .variables
-            .iter()
-            .filter(|variable| variable.is_indexed)
-            .count()
-            > most
-        {
+        let parameters = syntax.parameters.variables.iter();
+        if parameters.filter(|variable| variable.is_indexed).count() > most {
             self.report.type_error(
                 code,
                 syntax.span,

@@ -125,7 +125,7 @@ impl<'c, 'a> ParallelChecks<'_, 'c, 'a> {
 }
 
 impl<'a> CheckedProgram<'a> {
-    /// Builds the program, whose `reach` is still empty. Also returns each function's state
+    /// Builds the program, whose `reachable` is still empty. Also returns each function's state
     /// accesses.
     pub(crate) fn into_program(
         self,

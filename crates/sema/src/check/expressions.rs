@@ -5,8 +5,7 @@ use ferrosol_syntax::ast::{self, ContractKind, Mutability};
 use ferrosol_target::U256;
 
 use super::{Checker, ExprUsage, TypedOperand};
-use crate::hir::ContractId;
-use crate::hir::ExprKind;
+use crate::hir::{ContractId, ExprKind};
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
@@ -23,7 +22,10 @@ impl<'a> Checker<'_, 'a> {
     ) -> TypedOperand<'a> {
         let mut operand = with_stack(|| self.check_expr_kind(expr, usage));
         match usage {
-            ExprUsage::Call(given, written) => _ = self.call_site(given, written, &[operand]),
+            // The callee is known, so its arguments can be checked, unless they have been already.
+            ExprUsage::Call(given, written) => {
+                self.call_site(given, written, &[operand]);
+            }
             _ if operand.generic.is_none() => {}
             ExprUsage::Qualify if matches!(*operand.ty(), TyKind::TypeOf(_)) => {}
             _ => operand = self.next_uncalled_generic(operand, usage.expected()),
@@ -43,50 +45,13 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Ident(name) => self.check_identifier(span, name, usage),
             ast::ExprKind::Bool(value) => self.word_operand(span, Ty::BOOL, U256::from(value)),
             ast::ExprKind::Number { text, unit } => self.check_number(span, text, unit),
-            ast::ExprKind::String { bytes, kind } => {
-                if kind == ast::StringKind::Unicode && str::from_utf8(bytes).is_err() {
-                    self.report.syntax_error(
-                        code::INVALID_UTF8_LITERAL,
-                        span,
-                        "This is not valid UTF-8.",
-                    );
-                }
-                TypedOperand::new(
-                    span,
-                    types.intern(TyKind::StringLiteral(bytes)),
-                    ExprKind::Literal(bytes),
-                )
-                .constant_if(true)
-            }
+            ast::ExprKind::String { bytes, kind } => self.check_string(span, bytes, kind),
             ast::ExprKind::Type(name) => {
                 let ty =
                     types.with_location(self.type_name(name), Location::Storage { pointer: true });
                 self.type_operand(span, ty)
             }
-            ast::ExprKind::Tuple([Some(inner)]) => match usage {
-                ExprUsage::Write => TypedOperand {
-                    written: span,
-                    is_assignable: true,
-                    ..self.check_lvalue(inner)
-                },
-                _ => {
-                    if self.body.permitted_error_call == Some(span) {
-                        self.body.permitted_error_call = Some(inner.span);
-                    }
-                    let operand = self.check_expr(inner, usage.passed_on());
-                    if operand.ty() == Ty::UNIT {
-                        self.report.type_error(
-                            code::TUPLE_COMPONENT_WITHOUT_VALUE,
-                            inner.span,
-                            "This has no value to put in parentheses.",
-                        );
-                    }
-                    TypedOperand {
-                        written: span,
-                        ..operand
-                    }
-                }
-            },
+            ast::ExprKind::Tuple([Some(inner)]) => self.check_parenthesized(span, inner, usage),
             ast::ExprKind::Tuple(components) => self.check_tuple(span, components, usage),
             ast::ExprKind::Array(elements) => self.check_array_literal(span, elements, usage),
             ast::ExprKind::Unary { op, operand } => self.check_unary(span, op, operand),
@@ -126,7 +91,53 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// An expression that names a type.
+    /// Checks a string literal. Its type holds its bytes, which decide what it converts to.
+    fn check_string(
+        &mut self,
+        span: Span,
+        bytes: &'a [u8],
+        kind: ast::StringKind,
+    ) -> TypedOperand<'a> {
+        if kind == ast::StringKind::Unicode && str::from_utf8(bytes).is_err() {
+            self.report
+                .syntax_error(code::INVALID_UTF8_LITERAL, span, "This is not valid UTF-8.");
+        }
+        let ty = self.declarations.types.intern(TyKind::StringLiteral(bytes));
+        TypedOperand::new(span, ty, ExprKind::Literal(bytes)).constant_if(true)
+    }
+
+    /// Checks `(inner)`. The parentheses leave no node, and only widen the operand's written span.
+    fn check_parenthesized(
+        &mut self,
+        span: Span,
+        inner: &'a ast::Expr<'a>,
+        usage: ExprUsage<'_, 'a>,
+    ) -> TypedOperand<'a> {
+        if let ExprUsage::Write = usage {
+            return TypedOperand {
+                written: span,
+                is_assignable: true,
+                ..self.check_lvalue(inner)
+            };
+        }
+
+        // The error in `require(c, (E()))` may be in parentheses.
+        if self.body.permitted_error_call == Some(span) {
+            self.body.permitted_error_call = Some(inner.span);
+        }
+        let operand = self.check_expr(inner, usage.passed_on());
+        if operand.ty() == Ty::UNIT {
+            let message = "This has no value to put in parentheses.";
+            self.report
+                .type_error(code::TUPLE_COMPONENT_WITHOUT_VALUE, inner.span, message);
+        }
+        TypedOperand {
+            written: span,
+            ..operand
+        }
+    }
+
+    /// Builds the operand for an expression that names the type `ty`.
     pub(super) fn type_operand(&self, span: Span, ty: Ty<'a>) -> TypedOperand<'a> {
         if ty.is_error() {
             TypedOperand::error(span)

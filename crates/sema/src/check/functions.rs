@@ -10,6 +10,19 @@ use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, FunctionRole
 use crate::names::{Siblings, Symbol};
 use crate::ty::{Location, Ty};
 
+/// The codes for wrong arguments of a modifier or a base constructor in a function header.
+const HEADER_ARGUMENT_CODES: ArgumentCodes = ArgumentCodes {
+    wrong_count: code::MODIFIER_ARGUMENT_COUNT,
+    wrong_type: code::MODIFIER_ARGUMENT_TYPE,
+};
+
+/// The modifiers and the base constructor calls in a function header, each in source order.
+#[derive(Default)]
+struct HeaderInvocations<'a> {
+    modifiers: &'a [ModifierCall<'a>],
+    base_calls: &'a [BaseCall<'a>],
+}
+
 impl<'a> Checker<'_, 'a> {
     /// Checks the header and the body of a function or modifier. Returns `None` if it has no body.
     pub(super) fn check_function(&mut self, id: FunctionId) -> Option<Body<'a>> {
@@ -37,7 +50,10 @@ impl<'a> Checker<'_, 'a> {
             self.check_parameter(function, variable, ty);
             self.locals.activate(variable, ty);
         }
-        let (modifiers, base_calls) = self.check_invocations(function);
+        let HeaderInvocations {
+            modifiers,
+            base_calls,
+        } = self.check_invocations(function);
         self.check_function_kind(function);
         let block = self.check_block(syntax.body.as_ref()?);
         if function.kind == FunctionKind::Modifier && self.uses.placeholders == 0 {
@@ -289,11 +305,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Checks the modifiers and the base constructor calls in a header, and returns the two lists.
-    fn check_invocations(
-        &mut self,
-        function: &Function<'a>,
-    ) -> (&'a [ModifierCall<'a>], &'a [BaseCall<'a>]) {
+    /// Checks the modifiers and the base constructor calls in a header.
+    fn check_invocations(&mut self, function: &Function<'a>) -> HeaderInvocations<'a> {
         let declarations = self.declarations;
         let bases = self
             .scope
@@ -303,7 +316,7 @@ impl<'a> Checker<'_, 'a> {
         let mut base_calls = Vec::<BaseCall>::new();
         // The modifiers of a lambda have been rejected already.
         if function.role == FunctionRole::Lambda {
-            return (&[], &[]);
+            return HeaderInvocations::default();
         }
         for call in function.syntax.modifiers {
             match self.resolve_path(&call.path) {
@@ -316,10 +329,7 @@ impl<'a> Checker<'_, 'a> {
                     let arguments = self.check_invocation_arguments(
                         call,
                         declarations.constructor_parameters(base),
-                        ArgumentCodes {
-                            wrong_count: code::MODIFIER_ARGUMENT_COUNT,
-                            wrong_type: code::MODIFIER_ARGUMENT_TYPE,
-                        },
+                        HEADER_ARGUMENT_CODES,
                     );
                     if base_calls.iter().any(|earlier| earlier.base == base) {
                         self.report.declaration_error(
@@ -348,9 +358,14 @@ impl<'a> Checker<'_, 'a> {
                 None => {}
             }
         }
-        (self.alloc_slice(&modifiers), self.alloc_slice(&base_calls))
+        HeaderInvocations {
+            modifiers: self.alloc_slice(&modifiers),
+            base_calls: self.alloc_slice(&base_calls),
+        }
     }
 
+    /// Warns about named variables that are never used. As in solc, a modifier or a function whose
+    /// body `is_empty` gets no such warning.
     fn warn_about_unused_variables(&mut self, function: &Function<'a>, is_empty: bool) {
         if function.kind == FunctionKind::Modifier || is_empty {
             return;
@@ -575,14 +590,8 @@ impl<'a> Checker<'_, 'a> {
             FunctionRef::Static(id)
         };
         self.uses.modifiers.push(modifier);
-        let arguments = self.check_invocation_arguments(
-            call,
-            declared.parameters,
-            ArgumentCodes {
-                wrong_count: code::MODIFIER_ARGUMENT_COUNT,
-                wrong_type: code::MODIFIER_ARGUMENT_TYPE,
-            },
-        );
+        let arguments =
+            self.check_invocation_arguments(call, declared.parameters, HEADER_ARGUMENT_CODES);
         ModifierCall {
             span: call.span,
             modifier,

@@ -1,20 +1,22 @@
 //! Resolves a bare name, chooses among its overloads, and records what the body uses.
 
-use super::literals::is_literal_arithmetic;
-use super::next::NextIn;
-use super::operand::CallTarget;
-use super::{Checker, ExprUsage, TypedOperand};
-use crate::hir::{ExprKind, FunctionRef, VariableKind};
-use crate::names::{OverloadSet, Symbol};
-use crate::suggestions::NameList;
-use crate::ty::{Callable, CallableKind, Magic, Ty, TyKind};
 use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{FunctionKind, Mutability};
 use ferrosol_target::Opcode;
 use smallvec::{SmallVec, smallvec};
 
+use super::literals::is_literal_arithmetic;
+use super::next::NextIn;
+use super::operand::CallTarget;
+use super::{Checker, ExprUsage, TypedOperand};
+use crate::hir::{ExprKind, FunctionId, FunctionRef, VariableKind};
+use crate::names::{OverloadSet, Symbol};
+use crate::suggestions::NameList;
+use crate::ty::{Callable, CallableKind, Magic, Ty, TyKind};
+
 impl<'a> Checker<'_, 'a> {
-    /// All that a bare name can mean here, apart from `this` and `super`.
+    /// Returns the declarations that a bare name can refer to here. `this` and `super` are not
+    /// among them.
     pub(super) fn lookup(&self, name: &str) -> OverloadSet<'a> {
         match self
             .locals
@@ -40,6 +42,7 @@ impl<'a> Checker<'_, 'a> {
         TypedOperand::error(span)
     }
 
+    /// Checks a bare name. `usage` decides among its overloads.
     pub(super) fn check_identifier(
         &mut self,
         span: Span,
@@ -106,8 +109,8 @@ impl<'a> Checker<'_, 'a> {
         distinct.map(|(_, &symbol)| symbol).collect()
     }
 
-    /// Chooses among the declarations of a name: by the arguments in a call, and otherwise the
-    /// variable.
+    /// Chooses among the declarations of a name. In a call the arguments decide, and anywhere else
+    /// only a variable can be meant.
     fn resolve_overload(
         &mut self,
         span: Span,
@@ -201,25 +204,7 @@ impl<'a> Checker<'_, 'a> {
                     ..TypedOperand::new(span, declarations.variables[id].ty, ExprKind::Variable(id))
                 }
             }
-            Symbol::Function(id) => {
-                let function = &declarations.functions[id];
-                if function.kind == FunctionKind::Modifier {
-                    TypedOperand::zero_sized(
-                        span,
-                        types.intern(TyKind::Modifier(function.parameters)),
-                    )
-                } else {
-                    self.internal_function(
-                        span,
-                        if is_bare && function.is_virtual {
-                            FunctionRef::Virtual(id)
-                        } else {
-                            FunctionRef::Static(id)
-                        },
-                        id,
-                    )
-                }
-            }
+            Symbol::Function(id) => self.function_operand(span, id, is_bare),
             Symbol::Event(id) => special(
                 CallableKind::Event(id),
                 declarations.events[id].parameters,
@@ -241,20 +226,7 @@ impl<'a> Checker<'_, 'a> {
             Symbol::Builtin(ty) => {
                 TypedOperand::zero_sized(span, ty).constant_if(ty.callable().is_some())
             }
-            Symbol::Trait(id) => TypedOperand {
-                generic: self.next_generic(declarations.traits[id].type_parameters),
-                ..self.type_operand(span, types.intern(TyKind::Trait(id)))
-            },
-            _ => {
-                let parameters = symbol
-                    .definition()
-                    .map(|definition| self.parameters_of(definition))
-                    .filter(|all| !all.is_empty());
-                TypedOperand {
-                    generic: parameters.and_then(|all| self.next_generic(all)),
-                    ..self.type_operand(span, self.declared_type(symbol).unwrap_or(Ty::ERROR))
-                }
-            }
+            _ => self.declared_type_operand(span, symbol),
         };
         TypedOperand {
             symbol: Some(symbol),
@@ -262,11 +234,49 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Builds the operand that names a function or a modifier.
+    fn function_operand(&self, span: Span, id: FunctionId, is_bare: bool) -> TypedOperand<'a> {
+        let function = &self.declarations.functions[id];
+        if function.kind == FunctionKind::Modifier {
+            let ty = self
+                .declarations
+                .types
+                .intern(TyKind::Modifier(function.parameters));
+            return TypedOperand::zero_sized(span, ty);
+        }
+        let named = if is_bare && function.is_virtual {
+            FunctionRef::Virtual(id)
+        } else {
+            FunctionRef::Static(id)
+        };
+        self.internal_function(span, named, id)
+    }
+
+    /// Builds the operand that names a type or a trait, which is generic if it has type parameters.
+    fn declared_type_operand(&self, span: Span, symbol: Symbol<'a>) -> TypedOperand<'a> {
+        let generic = if let Symbol::Trait(id) = symbol {
+            self.next_generic(self.declarations.traits[id].type_parameters)
+        } else if let Some(definition) = symbol.definition()
+            && let parameters @ [_, ..] = self.parameters_of(definition)
+        {
+            self.next_generic(parameters)
+        } else {
+            None
+        };
+        let ty = self.declared_type(symbol).unwrap_or(Ty::ERROR);
+        TypedOperand {
+            generic,
+            ..self.type_operand(span, ty)
+        }
+    }
+
+    /// Builds the operand for the function `id` as an internal function. `named` says how a call of
+    /// it is dispatched.
     pub(super) fn internal_function(
         &self,
         span: Span,
         named: FunctionRef,
-        id: crate::hir::FunctionId,
+        id: FunctionId,
     ) -> TypedOperand<'a> {
         let function = &self.declarations.functions[id];
         let mutability = function.mutability.min(Mutability::NonPayable);

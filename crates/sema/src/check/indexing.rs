@@ -1,4 +1,4 @@
-//! `a[i]` and `a[i:j]`.
+//! Checks index accesses `a[i]` and slices `a[i:j]`.
 
 use ferrosol_source::{ErrorCode, Span, code};
 use ferrosol_syntax::ast;
@@ -6,7 +6,7 @@ use ferrosol_target::U256;
 
 use super::next::NextIn;
 use super::{Checker, ExprUsage, TypedOperand};
-use crate::hir::ExprKind;
+use crate::hir::{Expr, ExprKind};
 use crate::ty::{Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
@@ -42,53 +42,30 @@ impl<'a> Checker<'_, 'a> {
                 return self.next_subscript(span, base, key, usage);
             }
             _ => {
-                return self.fatal_error(
-                    code::NOT_INDEXABLE,
-                    base.span(),
-                    format!("`{}` cannot be indexed.", self.show(ty)),
-                );
+                let message = format!("`{}` cannot be indexed.", self.show(ty));
+                return self.fatal_error(code::NOT_INDEXABLE, base.span(), message);
             }
         };
         let Some(index) = index else {
-            if !ty.is_error() {
-                self.report
-                    .type_error(missing_index_code(ty), span, "The index is missing.");
-            }
-            return TypedOperand {
-                is_assignable: true,
-                ..TypedOperand::zero_sized(span, element)
-            };
+            return self.report_missing_index(span, ty, element);
         };
+
         if let TyKind::String(_) = *ty {
-            self.report.type_error(
-                code::STRING_INDEXED,
-                span,
-                "A string cannot be indexed. Convert it with `bytes(..)`.",
-            );
+            let message = "A string cannot be indexed. Convert it with `bytes(..)`.";
+            self.report.type_error(code::STRING_INDEXED, span, message);
         }
         let operand = self.check_expr(index, ExprUsage::Expect(key));
-        // A key of `bytes` or `string` is hashed where it lies.
-        let mut index = self.coerce(&operand, key, code::NOT_IMPLICITLY_CONVERTIBLE);
-        if key.unwrapped().is_byte_string() && !index.ty.is_error() {
-            index = operand.expr;
-        }
+        let index = self.coerce_index(&operand, key);
         if index.ty.is_error() && !operand.ty().is_error() && matches!(*ty, TyKind::FixedBytes(_)) {
-            return self.fatal_error(
-                code::FIXED_BYTES_INDEX_TYPE,
-                span,
-                "An index is an unsigned integer.",
-            );
+            let message = "An index is an unsigned integer.";
+            return self.fatal_error(code::FIXED_BYTES_INDEX_TYPE, span, message);
         }
-        if let (Some(length), Some(_), ExprKind::Word(&at)) =
-            (length, operand.ty().rational(), index.kind)
-            && at >= length
+        if let Some(length) = length
+            && operand.ty().rational().is_some()
         {
-            self.report.type_error(
-                out_of_bounds_code(ty),
-                span,
-                format!("The index is past the end: the length is {length}."),
-            );
+            self.check_literal_index(span, ty, &index, length);
         }
+
         if ty.is_in_storage() {
             self.record_state_access(span, usage);
         }
@@ -100,7 +77,52 @@ impl<'a> Checker<'_, 'a> {
             .constant_if(base.is_constant && operand.is_constant)
     }
 
-    /// `T[]` or `T[n]` as an expression.
+    /// Reports `a[]` where `a` is a value, and returns a placeholder for an `element`.
+    fn report_missing_index(
+        &mut self,
+        span: Span,
+        container: Ty<'a>,
+        element: Ty<'a>,
+    ) -> TypedOperand<'a> {
+        if !container.is_error() {
+            self.report
+                .type_error(missing_index_code(container), span, "The index is missing.");
+        }
+        TypedOperand {
+            is_assignable: true,
+            ..TypedOperand::zero_sized(span, element)
+        }
+    }
+
+    /// Converts an index to the `key` type. A `bytes` or `string` key is hashed in place, so it is
+    /// checked but not converted.
+    fn coerce_index(&mut self, operand: &TypedOperand<'a>, key: Ty<'a>) -> Expr<'a> {
+        let converted = self.coerce(operand, key, code::NOT_IMPLICITLY_CONVERTIBLE);
+        if key.unwrapped().is_byte_string() && !converted.ty.is_error() {
+            operand.expr
+        } else {
+            converted
+        }
+    }
+
+    /// Reports a literal `index` that is not less than the fixed `length` of its container.
+    fn check_literal_index(
+        &mut self,
+        span: Span,
+        container: Ty<'a>,
+        index: &Expr<'a>,
+        length: U256,
+    ) {
+        if let ExprKind::Word(&position) = index.kind
+            && position >= length
+        {
+            let message = format!("The index is past the end: the length is {length}.");
+            self.report
+                .type_error(out_of_bounds_code(container), span, message);
+        }
+    }
+
+    /// Checks `T[]` or `T[n]` where it is written as an expression, as in `abi.decode`.
     fn array_type(
         &mut self,
         span: Span,
@@ -118,7 +140,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
-        let mut words = None;
+        let mut fixed_length = None;
         if let Some(length) = length {
             let operand = self.check_read(length);
             match (
@@ -126,8 +148,8 @@ impl<'a> Checker<'_, 'a> {
                     .kind,
                 operand.ty().rational(),
             ) {
-                (ExprKind::Word(&length), Some(_)) => words = Some(length),
-                (ExprKind::ZeroSized(_), _) => words = Some(U256::ONE),
+                (ExprKind::Word(&length), Some(_)) => fixed_length = Some(length),
+                (ExprKind::ZeroSized(_), _) => fixed_length = Some(U256::ONE),
                 _ => {
                     return self.fatal_error(
                         code::TYPE_INDEX_NOT_LITERAL,
@@ -141,7 +163,7 @@ impl<'a> Checker<'_, 'a> {
             span,
             self.declarations
                 .types
-                .array(element, words, Location::Memory),
+                .array(element, fixed_length, Location::Memory),
         )
     }
 

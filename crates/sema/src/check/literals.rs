@@ -1,13 +1,14 @@
 //! Number, address, tuple and array literals.
 
-use super::{Checker, ExprUsage, TypedOperand};
-use crate::constant::looks_like_address;
-use crate::hir::ExprKind;
-use crate::ty::{Location, Ty, TyKind};
 use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{self, Denomination};
 use ferrosol_target::{U256, keccak256};
 use smallvec::SmallVec;
+
+use super::{Checker, ExprUsage, TypedOperand};
+use crate::constant::looks_like_address;
+use crate::hir::ExprKind;
+use crate::ty::{Location, Ty, TyKind};
 
 /// The number of hexadecimal digits in an address.
 const ADDRESS_DIGITS: usize = 40;
@@ -205,50 +206,14 @@ impl<'a> Checker<'_, 'a> {
             return array;
         }
 
-        if let Some(unfit) = operands
-            .iter()
-            .find(|operand| declarations.mobile_type(operand.ty()).is_none())
-        {
-            return self.fatal_error(
-                code::ARRAY_ELEMENT_WITHOUT_TYPE,
-                unfit.span(),
-                "This is not a value that an array can hold.",
-            );
+        for operand in &operands {
+            if declarations.mobile_type(operand.ty()).is_none() {
+                let message = "This is not a value that an array can hold.";
+                return self.fatal_error(code::ARRAY_ELEMENT_WITHOUT_TYPE, operand.span(), message);
+            }
         }
-        let first = operands
-            .first()
-            .and_then(|first| declarations.mobile_type(first.ty()));
-        let common = operands.iter().skip(1).fold(first, |common, next| {
-            declarations.common_type(common?, next.ty())
-        });
-        let element = match common {
-            Some(ty) if ty.is_error() => return TypedOperand::error(span),
-            None => {
-                return self.fatal_error(
-                    code::ARRAY_WITHOUT_COMMON_TYPE,
-                    span,
-                    "The elements have no common type. Convert the first to the \
-                        type that is meant.",
-                );
-            }
-            Some(ty) if self.next_forbid_linear(span, ty, "be in an array") => {
-                return TypedOperand::error(span);
-            }
-            Some(ty) if !ty.is_nameable() => {
-                return self.fatal_error(
-                    code::UNNAMEABLE_ARRAY_ELEMENT,
-                    span,
-                    "An array cannot hold this type.",
-                );
-            }
-            Some(ty) if declarations.contains_mapping(ty) => {
-                return self.fatal_error(
-                    code::MAPPING_IN_ARRAY_LITERAL,
-                    span,
-                    "A type with a mapping can only be in storage.",
-                );
-            }
-            Some(ty) => declarations.types.with_location(ty, Location::Memory),
+        let Some(element) = self.common_element_type(span, &operands) else {
+            return TypedOperand::error(span);
         };
         let exprs: Vec<_> = operands
             .iter()
@@ -259,6 +224,37 @@ impl<'a> Checker<'_, 'a> {
             .array(element, Some(U256::from(exprs.len())), Location::Memory);
         TypedOperand::new(span, ty, ExprKind::Array(self.alloc_slice(&exprs)))
             .constant_if(operands.iter().all(|operand| operand.is_constant))
+    }
+
+    /// Returns the element type of an array literal, or `None` after an error.
+    fn common_element_type(&mut self, span: Span, elements: &[TypedOperand<'a>]) -> Option<Ty<'a>> {
+        let declarations = self.declarations;
+
+        let first = elements
+            .first()
+            .and_then(|first| declarations.mobile_type(first.ty()));
+        let common = elements.iter().skip(1).fold(first, |common, next| {
+            declarations.common_type(common?, next.ty())
+        });
+        let (code, message) = match common {
+            None => (
+                code::ARRAY_WITHOUT_COMMON_TYPE,
+                "The elements have no common type. Convert the first to the type that is meant.",
+            ),
+            Some(ty) if ty.is_error() => return None,
+            Some(ty) if self.next_forbid_linear(span, ty, "be in an array") => return None,
+            Some(ty) if !ty.is_nameable() => (
+                code::UNNAMEABLE_ARRAY_ELEMENT,
+                "An array cannot hold this type.",
+            ),
+            Some(ty) if declarations.contains_mapping(ty) => (
+                code::MAPPING_IN_ARRAY_LITERAL,
+                "A type with a mapping can only be in storage.",
+            ),
+            Some(ty) => return Some(declarations.types.with_location(ty, Location::Memory)),
+        };
+        self.report.type_error(code, span, message).fatal();
+        None
     }
 
     /// Reports each kind of misplaced `_` in a number. In a hexadecimal one, `e` is a digit.

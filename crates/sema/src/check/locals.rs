@@ -99,8 +99,8 @@ impl<'a> Locals<'a> {
 }
 
 impl<'a> Checker<'_, 'a> {
-    /// Opens a block and binds the names of `variables`. `has_code` is false for a list that no code
-    /// can see, whose names therefore do not shadow those of the contract or the file.
+    /// Opens a block and binds the names of `variables`. `has_code` is false for a list that no
+    /// code can see, whose names therefore do not shadow those of the contract or the file.
     pub(super) fn open_block(
         &mut self,
         variables: impl Iterator<Item = &'a ast::Variable<'a>>,

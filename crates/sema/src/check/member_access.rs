@@ -5,12 +5,10 @@ use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::{EvmVersion, Opcode};
 
-use super::Rejection;
 use super::next::NextIn;
 use super::operand::MemberForm;
-use super::{Checker, ExprUsage, TypedOperand};
-use crate::hir::ContractId;
-use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
+use super::{Checker, ExprUsage, Rejection, TypedOperand};
+use crate::hir::{Builtin, ContractId, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
 use crate::suggestions::NameList;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Magic, TyKind};
@@ -87,7 +85,7 @@ impl<'a> Checker<'_, 'a> {
             ..member
         };
         let qualified = self.keep_qualifier_effects(&object, member);
-        // A function behind a qualifier that runs is called through a pointer.
+        // If the qualifier has side effects, the function is called through a pointer.
         let is_indirect = member.target.function.is_some() && qualified.target.function.is_none();
         self.record_use(&member, if is_indirect { ExprUsage::Read } else { usage });
         self.check_chosen_member(&object, &member, name, usage);
@@ -270,27 +268,9 @@ impl<'a> Checker<'_, 'a> {
         if let TyKind::TypeOf(named) = *object.ty() {
             self.next_forbid_foreign_linear(span, named);
         }
-        // A member that names a state variable reads the state, even if it is only a getter that is
-        // not called.
-        if let Some(Symbol::Variable(id)) = member.symbol
-            && declarations.variables[id].kind != VariableKind::Constant
-            && self
-                .accesses
-                .last()
-                .is_none_or(|access| access.span != span)
-        {
-            self.record_state_access(span, usage);
-        }
+        self.record_storage_member(object, member, usage);
+
         match member.expr.kind {
-            ExprKind::Field { .. } if object.ty().is_in_storage() => {
-                self.record_state_access(span, usage)
-            }
-            ExprKind::Property {
-                property: Property::Length,
-                ..
-            } if object.ty().is_in_storage() && object.ty().is_dynamically_sized() => {
-                self.record_state_access(span, usage);
-            }
             ExprKind::Property {
                 property: Property::Balance | Property::Code | Property::CodeHash,
                 ..
@@ -334,6 +314,39 @@ impl<'a> Checker<'_, 'a> {
             _ => {}
         }
         self.check_builtin_method(object, member, name);
+    }
+
+    /// Records the state access of a member that is a state variable or lies in storage.
+    fn record_storage_member(
+        &mut self,
+        object: &TypedOperand<'a>,
+        member: &TypedOperand<'a>,
+        usage: ExprUsage,
+    ) {
+        let span = member.span();
+        // Naming a state variable counts as an access, even if it is a getter that is not called.
+        // `record_use` may have recorded that already.
+        if let Some(Symbol::Variable(id)) = member.symbol
+            && self.declarations.variables[id].kind != VariableKind::Constant
+            && self
+                .accesses
+                .last()
+                .is_none_or(|access| access.span != span)
+        {
+            self.record_state_access(span, usage);
+        }
+
+        let is_stored = match member.expr.kind {
+            ExprKind::Field { .. } => object.ty().is_in_storage(),
+            ExprKind::Property {
+                property: Property::Length,
+                ..
+            } => object.ty().is_in_storage() && object.ty().is_dynamically_sized(),
+            _ => false,
+        };
+        if is_stored {
+            self.record_state_access(span, usage);
+        }
     }
 
     /// Records a read of `block`, `msg` or `tx`, and checks that the EVM version has its opcode.

@@ -6,13 +6,11 @@ use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use ferrosol_target::U256;
 use smallvec::SmallVec;
 
-use super::operand::MemberCandidates;
-use super::operand::{CallTarget, WriteKind};
+use super::operand::{CallTarget, MemberCandidates, WriteKind};
 use super::{Checker, TypedOperand};
-use crate::hir::StructId;
 use crate::hir::{
     Builtin, ContractId, Expr, ExprKind, ExternalFunction, ExternalTarget, FunctionId, FunctionRef,
-    Property,
+    Property, StructId,
 };
 use crate::names::Symbol;
 use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
@@ -122,6 +120,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Builds a built-in member that is computed from `object`, such as `.length` or `.balance`.
     pub(super) fn property(
         &self,
         span: Span,
@@ -196,40 +195,27 @@ impl<'a> Checker<'_, 'a> {
         found: &mut MemberCandidates<'a>,
     ) {
         let declarations = self.declarations;
-        for attachment in self
-            .attachments_for(object.ty())
-            .filter(|attachment| attachment.operator.is_none())
-        {
+        for attachment in self.attachments_for(object.ty()) {
+            if attachment.operator.is_some() {
+                continue;
+            }
+            let written_name = attachment.path.segments.last().map(|last| last.text);
             let functions: &[FunctionId] = match &attachment.symbol {
                 Symbol::Contract(id) => declarations.contracts[*id]
                     .functions_by_name
                     .get(name)
                     .map_or(&[], |ids| ids),
-                Symbol::Function(id)
-                    if attachment
-                        .path
-                        .segments
-                        .last()
-                        .is_some_and(|last| last.text == name) =>
-                {
-                    std::slice::from_ref(id)
-                }
+                Symbol::Function(id) if written_name == Some(name) => std::slice::from_ref(id),
                 _ => &[],
             };
+
+            // A private function is attached only if the directive lists it by name.
+            let is_listed = matches!(attachment.symbol, Symbol::Function(_));
             for &id in functions {
                 let function = &declarations.functions[id];
-                let is_listed = matches!(attachment.symbol, Symbol::Function(_));
                 if function.kind == FunctionKind::Function
                     && (is_listed || function.visibility != Visibility::Private)
-                    && function.parameters.first().is_some_and(|&first| {
-                        declarations.converts_implicitly(
-                            object.ty(),
-                            self.attached_parameter(
-                                id,
-                                self.next_substitute_receiver(id, object.ty(), first),
-                            ),
-                        )
-                    })
+                    && self.accepts_receiver(id, object.ty())
                     && !found
                         .iter()
                         .any(|other| other.symbol == Some(Symbol::Function(id)))
@@ -240,8 +226,18 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// `object.f` for a function that `using` attaches. Even where it is not called, it copies
-    /// `object`.
+    /// Whether a value of type `receiver` converts to the first parameter of the function `id`.
+    fn accepts_receiver(&self, id: FunctionId, receiver: Ty<'a>) -> bool {
+        let Some(&first) = self.declarations.functions[id].parameters.first() else {
+            return false;
+        };
+        let first = self.next_substitute_receiver(id, receiver, first);
+        self.declarations
+            .converts_implicitly(receiver, self.attached_parameter(id, first))
+    }
+
+    /// Builds `object.f` for a function that `using` attaches. `object` is converted to the first
+    /// parameter, which may copy it, even if the function is not called.
     fn attached_member(
         &self,
         span: Span,
@@ -295,7 +291,8 @@ impl<'a> Checker<'_, 'a> {
         ))
     }
 
-    /// A free function or one of a library. A public one runs in the library's own code.
+    /// Builds the operand for a free function or a library function. A public or external one is
+    /// called at the library's address.
     fn library_function(&self, span: Span, id: FunctionId) -> TypedOperand<'a> {
         let function = &self.declarations.functions[id];
         if function.visibility < Visibility::Public {
@@ -328,6 +325,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Finds the external functions and getters called `name` of `object`, an instance of the
+    /// contract `id`.
     fn external_functions(
         &self,
         span: Span,
@@ -422,6 +421,8 @@ impl<'a> Checker<'_, 'a> {
             .collect()
     }
 
+    /// Finds `C.name` among the declarations of the contract `id` itself, without the inherited
+    /// ones.
     fn contract_members(&self, span: Span, id: ContractId, name: &str) -> MemberCandidates<'a> {
         let declarations = self.declarations;
         let is_library = declarations.contract_is_library(id);

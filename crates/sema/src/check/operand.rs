@@ -62,11 +62,11 @@ pub(super) struct SubscriptParts<'a> {
     pub key: TypedOperand<'a>,
 }
 
-/// What makes an operand generic.
+/// The type parameters of a generic operand, and their arguments.
 #[derive(Clone, Copy)]
 pub(super) struct GenericInfo<'a> {
     pub parameters: &'a [Ty<'a>],
-    /// Once they are written or inferred.
+    /// The type arguments, once they have been written or inferred.
     pub arguments: Option<&'a [Ty<'a>]>,
 }
 
@@ -86,7 +86,7 @@ impl<'a> TypedOperand<'a> {
         }
     }
 
-    /// Something that has a type but no value at run time.
+    /// Builds an operand that has a type but no value at run time, such as the name of a contract.
     pub(super) fn zero_sized(span: Span, ty: Ty<'a>) -> Self {
         TypedOperand::new(span, ty, ExprKind::ZeroSized(&[]))
     }
@@ -119,11 +119,11 @@ impl<'a> TypedOperand<'a> {
         self.written
     }
 
-    /// The components of what is written as a tuple, where parentheses around one value count as
-    /// one.
+    /// Returns the components of an operand that is written as a tuple. A single value in
+    /// parentheses counts as a tuple of one.
     pub(super) fn written_components(&self) -> Option<Vec<Expr<'a>>> {
         match self.expr.kind {
-            _ if self.written != self.expr.span => Some(vec![self.expr]),
+            _ if self.is_parenthesized() => Some(vec![self.expr]),
             ExprKind::Tuple(components) => Some(
                 components
                     .iter()

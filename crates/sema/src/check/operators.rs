@@ -4,9 +4,8 @@ use ferrosol_source::{ErrorCode, Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
-use super::Rejection;
 use super::operand::WriteKind;
-use super::{Checker, TypedOperand};
+use super::{Checker, Rejection, TypedOperand};
 use crate::hir::{self, Annotation, Arguments, Callee, Expr, ExprKind, FunctionId, FunctionRef};
 use crate::ty::{CallKind, FunctionType, Ty, TyKind, is_comparison, is_shift, operator_text};
 

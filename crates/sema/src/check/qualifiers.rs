@@ -7,7 +7,7 @@
 //! A module, a type, an event or an error has no value at run time, so the checker reads all that
 //! it needs from the type. But `(g() ? M : M).f` must still call `g`. A conditional is the only way
 //! to give such an expression effects, and each form that builds on one wraps its result in
-//! [`ExprKind::Then`]. So these two kinds are all that can have any.
+//! [`ExprKind::Sequence`]. So only these two kinds of node can have effects.
 
 use super::operand::MemberForm;
 use super::{Checker, TypedOperand};
@@ -45,8 +45,8 @@ impl<'a> Checker<'_, 'a> {
             first: self.alloc(*qualifier),
             value: self.alloc(operand.expr),
         };
-        // The result names no function and no place any more, so a call of it goes through its
-        // value.
+        // The result is not assignable and has no known call target, so a call of it goes through
+        // its value.
         TypedOperand {
             symbol: operand.symbol,
             is_constant: operand.is_constant,
@@ -68,7 +68,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// `value`, with `qualifier` evaluated just after it.
+    /// Returns an expression that evaluates `value`, then `qualifier`, and yields `value`.
     pub(super) fn before_qualifier(
         &mut self,
         value: &'a Expr<'a>,

@@ -1,12 +1,13 @@
 //! The rules for state variables and constants, and their initializers.
 
+use ferrosol_source::{Phase, code};
+use ferrosol_syntax::ast::{ContractKind, Visibility};
+
 use super::next::NextIn;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::getters::{GetterSignature, getter_signature};
 use crate::hir::{Expr, ExprKind, VariableId, VariableKind};
 use crate::ty::{CallKind, FunctionType, Location, TyKind};
-use ferrosol_source::{Phase, code};
-use ferrosol_syntax::ast::{ContractKind, Visibility};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks a variable, and returns a constant's value or the assignment that initializes it.
@@ -37,27 +38,8 @@ impl<'a> Checker<'_, 'a> {
         let is_evaluated = variable.kind == VariableKind::Constant
             && self.next_applies(NextIn::ThisFile)
             && operand.is_some_and(|operand| !operand.is_constant || ty.is_in_code());
-        let value = operand.map(|operand| {
-            if declarations.contains_mapping(ty) {
-                self.report.type_error(
-                    code::MAPPING_INITIALIZER,
-                    span,
-                    "A type with a mapping cannot be assigned.",
-                );
-                return operand.expr;
-            } else if !is_evaluated {
-                return self.coerce(&operand, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
-            }
-            let value = self.coerce(
-                &operand,
-                declarations.types.with_location(ty, Location::Memory),
-                code::NOT_IMPLICITLY_CONVERTIBLE,
-            );
-            Expr {
-                ty,
-                ..self.next_evaluate_at_compile_time(value)
-            }
-        });
+        let value = operand.map(|operand| self.convert_initializer(id, &operand, is_evaluated));
+
         self.next_forbid_linear(span, ty, "be a state variable or a constant");
         match variable.kind {
             VariableKind::Storage => self.next_check_stored_variable(span, ty),
@@ -78,18 +60,53 @@ impl<'a> Checker<'_, 'a> {
         if variable.kind == VariableKind::Constant {
             return Some(value);
         }
+        Some(self.initializing_assignment(id, value))
+    }
+
+    /// Converts the initial value of a variable to its type. `is_evaluated` says that the compiler
+    /// computes the value, which it does in memory.
+    fn convert_initializer(
+        &mut self,
+        id: VariableId,
+        operand: &TypedOperand<'a>,
+        is_evaluated: bool,
+    ) -> Expr<'a> {
+        let declarations = self.declarations;
+        let variable = &declarations.variables[id];
+        let ty = variable.ty;
+        if declarations.contains_mapping(ty) {
+            let message = "A type with a mapping cannot be assigned.";
+            self.report
+                .type_error(code::MAPPING_INITIALIZER, variable.syntax.span, message);
+            return operand.expr;
+        }
+        if !is_evaluated {
+            return self.coerce(operand, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
+        }
+
+        let in_memory = declarations.types.with_location(ty, Location::Memory);
+        let value = self.coerce(operand, in_memory, code::NOT_IMPLICITLY_CONVERTIBLE);
+        Expr {
+            ty,
+            ..self.next_evaluate_at_compile_time(value)
+        }
+    }
+
+    /// Builds the assignment that gives a state variable its initial value during construction.
+    fn initializing_assignment(&mut self, id: VariableId, value: &'a Expr<'a>) -> &'a Expr<'a> {
+        let variable = &self.declarations.variables[id];
+        let ty = variable.ty;
+        let span = variable.syntax.span;
         self.uses.variables.push(id);
+
         let target = self.alloc(Expr {
             span,
             ty,
             kind: ExprKind::Variable(id),
         });
         self.next_note_write(target);
-        Some(self.alloc(Expr {
-            span,
-            ty,
-            kind: ExprKind::Assign { target, value },
-        }))
+        let kind = ExprKind::Assign { target, value };
+        self.alloc(Expr { span, ty, kind })
     }
 
     /// Checks that the getter of a public variable has something to return, and can encode it.

@@ -1,6 +1,6 @@
 //! Checks blocks and statements, and builds their typed tree.
 
-use ferrosol_source::{Phase, Span, code, with_stack};
+use ferrosol_source::{ErrorCode, Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use smallvec::SmallVec;
 
@@ -9,7 +9,7 @@ use super::{Checker, ExprUsage, VariableRole};
 use crate::hir::{Block, Builtin, Callee, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use crate::ty::{CallableKind, Ty, TyKind};
 
-/// What encloses the current statement, and what the body has shown so far.
+/// The context of the statement that is being checked, and facts collected from the body so far.
 #[derive(Default)]
 pub(super) struct BodyState {
     in_loop: bool,
@@ -18,10 +18,11 @@ pub(super) struct BodyState {
     pub clause_variables: Vec<Span>,
     /// The span of the second argument of `require`, where an error may be constructed.
     pub permitted_error_call: Option<Span>,
+    /// The number of temporaries that the body has used so far.
     pub temporaries: usize,
 }
 
-/// The variables that statements declare in the block that they stand in.
+/// Returns the variables that `statements` declare directly, without those of nested blocks.
 fn declared_variables<'a>(
     statements: impl IntoIterator<Item = &'a ast::Stmt<'a>>,
 ) -> impl Iterator<Item = &'a ast::Variable<'a>> {
@@ -111,8 +112,10 @@ impl<'a> Checker<'_, 'a> {
         with_stack(|| self.check_statement_kind(statement))
     }
 
+    /// Dispatches on the form of a statement.
     fn check_statement_kind(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
         let span = statement.span;
+        // An empty block stands in for a statement that has an error.
         let nothing = StmtKind::Block(Block {
             span,
             unchecked: false,
@@ -151,48 +154,51 @@ impl<'a> Checker<'_, 'a> {
                 step,
                 body,
             } => self.check_for(statement.id, init, condition, step, body),
-            ast::StmtKind::Continue | ast::StmtKind::Break => {
-                let (code, kind) = if let ast::StmtKind::Break = statement.kind {
-                    (code::BREAK_OUTSIDE_LOOP, StmtKind::Break)
-                } else {
-                    (code::CONTINUE_OUTSIDE_LOOP, StmtKind::Continue)
-                };
-                if !self.body.in_loop {
-                    self.report
-                        .syntax_error(code, span, "This belongs inside a loop.");
-                }
-                kind
+            ast::StmtKind::Continue => {
+                self.require_loop(code::CONTINUE_OUTSIDE_LOOP, span);
+                StmtKind::Continue
+            }
+            ast::StmtKind::Break => {
+                self.require_loop(code::BREAK_OUTSIDE_LOOP, span);
+                StmtKind::Break
             }
             ast::StmtKind::Return(value) => StmtKind::Return(self.check_return(span, value)),
             ast::StmtKind::Throw => {
-                self.report.syntax_error(
-                    code::THROW_REMOVED,
-                    span,
-                    "`throw` is gone. Use `revert()`.",
-                );
+                let message = "`throw` is gone. Use `revert()`.";
+                self.report.syntax_error(code::THROW_REMOVED, span, message);
                 nothing
             }
-            ast::StmtKind::Emit(call) | ast::StmtKind::Revert(call) => self
-                .check_emit_or_revert(call, matches!(statement.kind, ast::StmtKind::Emit(_)))
-                .unwrap_or(nothing),
+            ast::StmtKind::Emit(call) => self.check_emit_or_revert(call, true).unwrap_or(nothing),
+            ast::StmtKind::Revert(call) => {
+                self.check_emit_or_revert(call, false).unwrap_or(nothing)
+            }
             ast::StmtKind::Try { call, clauses } => self.check_try(call, clauses),
             ast::StmtKind::Assembly(assembly) => self
                 .check_assembly(statement, assembly)
                 .map_or(nothing, StmtKind::Assembly),
             ast::StmtKind::Match { values, arms } => self.next_match_statement(span, values, arms),
-            ast::StmtKind::Placeholder => {
-                if self.body.in_unchecked {
-                    self.report.syntax_error(
-                        code::PLACEHOLDER_IN_UNCHECKED,
-                        span,
-                        "`_` cannot stand in an `unchecked` block.",
-                    );
-                }
-                self.uses.placeholders += 1;
-                StmtKind::Placeholder
-            }
+            ast::StmtKind::Placeholder => self.check_placeholder(span),
         };
         Stmt { span, kind }
+    }
+
+    /// Reports `code` unless the current statement is inside a loop.
+    fn require_loop(&mut self, code: ErrorCode, span: Span) {
+        if !self.body.in_loop {
+            self.report
+                .syntax_error(code, span, "This belongs inside a loop.");
+        }
+    }
+
+    /// Checks the `_` of a modifier, which stands for the body of the modified function.
+    fn check_placeholder(&mut self, span: Span) -> StmtKind<'a> {
+        if self.body.in_unchecked {
+            let message = "`_` cannot stand in an `unchecked` block.";
+            self.report
+                .syntax_error(code::PLACEHOLDER_IN_UNCHECKED, span, message);
+        }
+        self.uses.placeholders += 1;
+        StmtKind::Placeholder
     }
 
     /// Checks an expression whose value is not used, and warns if that looks like a mistake.

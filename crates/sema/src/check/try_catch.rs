@@ -1,15 +1,13 @@
 //! The `try` statement and its clauses.
 
-use super::TypedOperand;
-use super::{Checker, VariableRole};
+use ferrosol_source::{ErrorCode, code};
+use ferrosol_syntax::{Feature, ast};
+use ferrosol_target::Opcode;
+
+use super::{Checker, TypedOperand, VariableRole};
 use crate::hir::{Callee, ClauseKind, ExprKind, LocalId, StmtKind, TryClause};
 use crate::names::Siblings;
 use crate::ty::Ty;
-use ferrosol_source::ErrorCode;
-use ferrosol_source::code;
-use ferrosol_syntax::Feature;
-use ferrosol_syntax::ast;
-use ferrosol_target::Opcode;
 
 /// One form of catch clause, with the codes that solc gives for its errors.
 #[derive(Clone, Copy)]
@@ -53,6 +51,8 @@ impl CatchForm<'_> {
 }
 
 impl<'a> Checker<'_, 'a> {
+    /// Checks a `try` statement. Its first clause is the one for success, and the others are
+    /// `catch` clauses.
     pub(super) fn check_try(
         &mut self,
         call: &'a ast::Expr<'a>,
@@ -100,6 +100,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Checks that the variables of `returns (..)` have exactly the types of the `results` of the
+    /// call.
     fn check_success_clause(
         &mut self,
         clause: &ast::TryClause<'a>,
@@ -139,6 +141,8 @@ impl<'a> Checker<'_, 'a> {
         ClauseKind::Success
     }
 
+    /// Checks the name and the parameter `types` of a `catch` clause, and that no `earlier` clause
+    /// is of the same kind.
     fn check_catch_clause(
         &mut self,
         clause: &ast::TryClause<'a>,

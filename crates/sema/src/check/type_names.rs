@@ -10,10 +10,8 @@ use ferrosol_source::{Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, Mutability, TypeNameKind, Visibility};
 use ferrosol_target::U256;
 
-use super::Checker;
 use super::next::NextIn;
-use super::{DEFAULT_LOCATION, TYPES_PHASE};
-
+use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE};
 use crate::constant::{ConstantEvaluator, ConstantResult, NameLookup, Number, PENDING_LENGTH};
 use crate::names::Symbol;
 use crate::suggestions::NameList;

@@ -11,15 +11,16 @@ use crate::ty::Ty;
 /// The checked arguments of a call, in source order.
 pub(super) type CheckedArguments<'a> = SmallVec<[TypedOperand<'a>; 4]>;
 
-/// What is done with an expression.
+/// How the enclosing code uses an expression.
 #[derive(Clone, Copy)]
 pub(super) enum ExprUsage<'u, 'a> {
+    /// Its value is read.
     Read,
     /// It is the target of an assignment, `delete`, `++` or `--`.
     Write,
-    /// Read where a value of this type is wanted, which only guides inference.
+    /// It is read where this type is expected. The type only guides inference, and is not enforced.
     Expect(Ty<'a>),
-    /// Asked for a member, or given type arguments.
+    /// It is followed by a member name or by type arguments.
     Qualify,
     /// It is called with these arguments, and with the type arguments that are written.
     Call(&'u LazyArguments<'a>, &'a [Ty<'a>]),
@@ -51,10 +52,10 @@ pub(super) struct LazyArguments<'a> {
     pub operands: OnceCell<CheckedArguments<'a>>,
 }
 
-/// A call as inference sees it.
+/// The facts about a call that overload resolution and type inference use.
 #[derive(Clone, Copy)]
 pub(super) struct CallInputs<'s, 'a> {
-    /// Those that have been checked so far.
+    /// The arguments that have been checked so far.
     pub operands: &'s [TypedOperand<'a>],
     pub names: &'a [Ident<'a>],
     pub expected: Option<Ty<'a>>,

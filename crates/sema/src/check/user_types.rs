@@ -1,23 +1,20 @@
 //! Resolves the names and the definitions of structs, enums and user-defined value types.
 
-use super::Checker;
-use super::DEFAULT_LOCATION;
-use super::TYPES_PHASE;
-use super::VariableRole;
-use super::next::NextIn;
-use crate::hir::ValueTypeId;
-use crate::hir::{Struct, TypeDefinition};
-use crate::names::Symbol;
-use crate::ty::Ty;
-use crate::ty::{Location, TyKind};
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, TypeNameKind};
 
-/// The most user-defined types that may be defined one through the next.
+use super::next::NextIn;
+use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableRole};
+use crate::hir::{Struct, TypeDefinition, ValueTypeId};
+use crate::names::Symbol;
+use crate::ty::{Location, Ty, TyKind};
+
+/// The maximum length of a chain of user-defined types in which each is defined by the next.
 const MAX_WRAPPER_DEPTH: usize = 64;
 
 impl<'a> Checker<'_, 'a> {
-    /// Resolves what a user-defined type stands for, if nothing has yet.
+    /// Resolves the `T` of `type W is T`, unless that is done already. It runs on demand, because
+    /// one such type may be defined by another.
     pub(crate) fn resolve_underlying_type(&mut self, id: ValueTypeId) {
         let declared = &self.declarations.value_types[id];
         if declared.underlying.get().is_some() {
@@ -36,6 +33,7 @@ impl<'a> Checker<'_, 'a> {
         self.absorb(checker);
     }
 
+    /// Resolves the `T` of `type W is T`, and checks that it may be wrapped.
     fn underlying_type(&mut self, syntax: &'a ast::ValueType<'a>) -> Ty<'a> {
         let ty = self.type_name(syntax.underlying);
         let is_elementary = matches!(syntax.underlying.kind, TypeNameKind::Elementary(_));
@@ -78,6 +76,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Returns the type parameters of a struct, an enum or a user-defined value type.
     pub(super) fn parameters_of(&self, definition: TypeDefinition) -> &'a [Ty<'a>] {
         match definition {
             TypeDefinition::Struct(id) => self.declarations.structs[id].arguments,
@@ -86,7 +85,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// A declared type with as many arguments as it has parameters.
+    /// Instantiates `definition` with `arguments`, of which there must be one for each type
+    /// parameter.
     pub(super) fn type_with(&self, definition: TypeDefinition, arguments: &[Ty<'a>]) -> Ty<'a> {
         let declarations = self.declarations;
         declarations.types.intern(match definition {
@@ -123,7 +123,9 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    /// The type that a path names. A generic one may go without arguments if it `may_be_open`.
+    /// Resolves the type that `path` names, with the type arguments that are `written`. If
+    /// `may_be_open` is set, a generic type may have none, and then stands for all of its
+    /// instances.
     pub(super) fn named_type(
         &mut self,
         span: Span,

@@ -1,6 +1,6 @@
-//! `using ... for`: which functions and operators a directive attaches, and whether it may.
+//! Resolves and checks `using .. for` directives, and finds the functions that they attach.
 
-use ferrosol_source::{FileId, Phase, code};
+use ferrosol_source::{FileId, Phase, Span, code};
 use ferrosol_syntax::ast::{
     self, AttachedFunctions, ContractKind, FunctionKind, Mutability, Visibility,
 };
@@ -11,7 +11,6 @@ use super::next::NextIn;
 use crate::hir::{FunctionId, Scope};
 use crate::names::{Attachment, Symbol};
 use crate::ty::{Location, Ty, TyKind};
-use ferrosol_source::Span;
 
 impl<'c, 'a> Checker<'c, 'a> {
     /// Resolves a directive. It runs before any function's type is known.
@@ -59,35 +58,35 @@ impl<'c, 'a> Checker<'c, 'a> {
             .collect()
     }
 
+    /// Resolves the `L` of `using L for T`. Returns `None` after an error.
     fn attached_library(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
         match self
             .names
             .resolve_path(self.declarations, self.scope, path.segments)
         {
             Some(symbol @ Symbol::Contract(id)) if self.declarations.contract_is_library(id) => {
-                return Some(symbol);
+                Some(symbol)
             }
-            Some(_) => self
-                .report
-                .type_error(
-                    code::USING_NOT_LIBRARY,
-                    path.span,
-                    "Name a library, or put functions in braces.",
-                )
-                .during(Phase::DeclarationTypes),
-            None => self
-                .report
-                .declaration_error(
-                    code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS,
-                    path.span,
-                    "No single library has this name.",
-                )
-                .during(Phase::ResolveNames),
+            Some(_) => {
+                let message = "Name a library, or put functions in braces.";
+                self.report
+                    .type_error(code::USING_NOT_LIBRARY, path.span, message)
+                    .during(Phase::DeclarationTypes)
+                    .fatal();
+                None
+            }
+            None => {
+                let message = "No single library has this name.";
+                self.report
+                    .declaration_error(code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS, path.span, message)
+                    .during(Phase::ResolveNames)
+                    .fatal();
+                None
+            }
         }
-        .fatal();
-        None
     }
 
+    /// Resolves one `f` of `using {f, ..} for T`. Returns `None` if it is not a function.
     fn attached_function(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
         let own = self
             .scope
@@ -116,30 +115,29 @@ impl<'c, 'a> Checker<'c, 'a> {
                         .type_error(code::USING_CONTRACT_FUNCTION, path.span, message)
                         .during(Phase::DeclarationTypes);
                 }
-                return Some(symbol);
+                Some(symbol)
             }
-            Some(_) => self
-                .report
-                .type_error(
-                    code::USING_NOT_FUNCTION,
-                    path.span,
-                    "This is not a function.",
-                )
-                .during(Phase::DeclarationTypes),
-            None => self
-                .report
-                .declaration_error(
-                    code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS,
-                    path.span,
-                    "No single function has this name.",
-                )
-                .during(Phase::ResolveNames),
+            Some(_) => {
+                let message = "This is not a function.";
+                self.report
+                    .type_error(code::USING_NOT_FUNCTION, path.span, message)
+                    .during(Phase::DeclarationTypes)
+                    .fatal();
+                None
+            }
+            None => {
+                let message = "No single function has this name.";
+                self.report
+                    .declaration_error(code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS, path.span, message)
+                    .during(Phase::ResolveNames)
+                    .fatal();
+                None
+            }
         }
-        .fatal();
-        None
     }
 
-    /// The attachments that apply here to a value of type `ty`.
+    /// Returns the attachments that apply here to a value of type `ty`: those of the contract,
+    /// those of the file, and the `global` ones of the type's own file.
     pub(super) fn attachments_for(&self, ty: Ty<'a>) -> impl Iterator<Item = &'c Attachment<'a>> {
         let names = self.names;
         let types = &self.declarations.types;
@@ -165,6 +163,8 @@ impl<'c, 'a> Checker<'c, 'a> {
             .into_iter()
             .flat_map(move |home| in_file(home.file))
             .filter(|attachment| attachment.directive.is_global);
+
+        // Targets are kept as storage pointers, so that the data location makes no difference.
         let unplaced = types.with_location(ty, Location::Storage { pointer: true });
         // A directive for a generic type without arguments applies to all of its instances.
         let open = match self.declarations.type_definition(ty) {
@@ -226,29 +226,30 @@ impl<'c, 'a> Checker<'c, 'a> {
                 self.check_lengths(name);
             }
             if directive.is_global && self.scope.contract.is_none() && !target.is_error() {
-                match self.declarations.declaring_scope(target) {
-                    Some(home) if home == self.scope => {}
-                    Some(_) => {
-                        self.report.type_error(
-                            code::USING_GLOBAL_FOREIGN_TYPE,
-                            directive.span,
-                            "`global` is for types defined at the top of this file.",
-                        );
-                    }
-                    None => {
-                        self.report.type_error(
-                            code::USING_GLOBAL_BUILTIN_TYPE,
-                            directive.span,
-                            "`global` is for structs, enums and value types.",
-                        );
-                    }
-                }
+                self.check_global_target(directive.span, target);
             }
             for attachment in group.iter() {
                 self.check_attachment(attachment, target);
             }
         }
         self.report.subject = subject;
+    }
+
+    /// Checks that the target of a `global` directive is declared at the top level of this file.
+    fn check_global_target(&mut self, span: Span, target: Ty<'a>) {
+        match self.declarations.declaring_scope(target) {
+            Some(home) if home == self.scope => {}
+            Some(_) => {
+                let message = "`global` is for types defined at the top of this file.";
+                self.report
+                    .type_error(code::USING_GLOBAL_FOREIGN_TYPE, span, message);
+            }
+            None => {
+                let message = "`global` is for structs, enums and value types.";
+                self.report
+                    .type_error(code::USING_GLOBAL_BUILTIN_TYPE, span, message);
+            }
+        }
     }
 
     /// Checks that a function can be attached to `target`, or bound to one of its operators.

@@ -1,19 +1,19 @@
 //! The type and the data location of a variable, and the rules for both.
 
-use super::Checker;
-use super::VariableRole;
-use super::next::NextIn;
-use super::{DEFAULT_LOCATION, TYPES_PHASE, location_of};
-use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 use ferrosol_source::{Phase, code};
 use ferrosol_syntax::ast::{self, DataLocation, TypeNameKind, VariableMutability};
 use ferrosol_target::{Opcode, U256};
+
+use super::next::NextIn;
+use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableRole, location_of};
+use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
 /// A type with this many slots, 2^64, could collide with the hashed slots of other data.
 const COLLISION_RISK_SLOTS: U256 = U256::from_limbs([0, 1, 0, 0]);
 
 impl<'a> Checker<'_, 'a> {
-    /// Checks the rules for any variable's type that need the fields of all structs.
+    /// Checks the rules for a variable's type that can be applied only once all struct fields are
+    /// resolved.
     pub(super) fn check_variable_type(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
         self.check_lengths(variable.ty);
         self.check_function_types_within(variable.ty, ty);
@@ -117,6 +117,7 @@ impl<'a> Checker<'_, 'a> {
         self.alloc_slice(&types)
     }
 
+    /// Resolves the type of a variable, including its data location.
     pub(crate) fn resolve_variable_type(
         &mut self,
         variable: &'a ast::Variable<'a>,
@@ -168,8 +169,7 @@ impl<'a> Checker<'_, 'a> {
         role: VariableRole,
     ) -> Location {
         let stored = Location::Storage { pointer: false };
-        // Every valid case returns. The others yield the list of locations that would be allowed.
-        let needed = match (role, variable.location) {
+        match (role, variable.location) {
             (VariableRole::State, Some(DataLocation::Transient))
                 if ty.location().is_some() || matches!(*ty, TyKind::DataEnum(_)) =>
             {
@@ -183,54 +183,46 @@ impl<'a> Checker<'_, 'a> {
                     )
                     .during(TYPES_PHASE)
                     .fatal();
-                return stored;
+                stored
             }
             (VariableRole::State, Some(DataLocation::Code)) => {
                 self.next_check_code_variable(variable, ty);
-                return Location::Code { pointer: false };
+                Location::Code { pointer: false }
             }
-            (VariableRole::State | VariableRole::FileLevel, _)
-                if variable.mutability == VariableMutability::Constant
-                    && !ty.unwrapped().is_byte_string() =>
-            {
-                return Location::Code { pointer: true };
-            }
-            (VariableRole::State | VariableRole::FileLevel, _)
-                if variable.mutability != VariableMutability::Mutable =>
-            {
-                return Location::Memory;
-            }
-            (VariableRole::State | VariableRole::FileLevel | VariableRole::Field, _) => {
-                return stored;
-            }
-            _ if ty.is_error() => return stored,
+            (VariableRole::State | VariableRole::FileLevel, _) => match variable.mutability {
+                VariableMutability::Mutable => stored,
+                VariableMutability::Constant if !ty.unwrapped().is_byte_string() => {
+                    Location::Code { pointer: true }
+                }
+                _ => Location::Memory,
+            },
+            (VariableRole::Field, _) => stored,
+            _ if ty.is_error() => stored,
             (_, None) if role == VariableRole::EventOrErrorParameter || ty.location().is_none() => {
-                return Location::Memory;
+                Location::Memory
             }
             (VariableRole::Parameter { storage, calldata }, written) if ty.location().is_some() => {
                 match written {
                     Some(
                         written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice),
-                    ) => {
-                        return location_of(written);
-                    }
-                    Some(DataLocation::Storage) if storage => return DEFAULT_LOCATION,
-                    Some(DataLocation::Calldata) if calldata => return Location::Calldata,
-                    _ => [
-                        "`memory`",
-                        if calldata { ", `calldata`" } else { "" },
-                        if storage { ", `storage`" } else { "" },
-                    ]
-                    .concat(),
+                    ) => location_of(written),
+                    Some(DataLocation::Storage) if storage => DEFAULT_LOCATION,
+                    Some(DataLocation::Calldata) if calldata => Location::Calldata,
+                    _ => self.report_invalid_location(
+                        variable,
+                        &allowed_locations_message(storage, calldata),
+                    ),
                 }
             }
-            _ => String::new(),
-        };
-        let message = if needed.is_empty() {
-            "This variable takes no data location. Remove it.".to_owned()
-        } else {
-            format!("Give this variable one of these data locations: {needed}.")
-        };
+            _ => {
+                let message = "This variable takes no data location. Remove it.";
+                self.report_invalid_location(variable, message)
+            }
+        }
+    }
+
+    /// Reports a missing or wrong data location, and returns the one with which checking continues.
+    fn report_invalid_location(&mut self, variable: &ast::Variable<'a>, message: &str) -> Location {
         self.report
             .type_error(code::INVALID_DATA_LOCATION, variable.span, message)
             .during(TYPES_PHASE);
@@ -298,4 +290,11 @@ impl<'a> Checker<'_, 'a> {
                 .during(TYPES_PHASE);
         }
     }
+}
+
+/// Lists the data locations of a variable that may be in memory, and perhaps in the other two.
+fn allowed_locations_message(storage: bool, calldata: bool) -> String {
+    let calldata = if calldata { ", `calldata`" } else { "" };
+    let storage = if storage { ", `storage`" } else { "" };
+    format!("Give this variable one of these data locations: `memory`{calldata}{storage}.")
 }

@@ -8,8 +8,9 @@ use ferrosol_target::U256;
 use crate::check::operand::GenericInfo;
 use crate::check::usage::CallInputs;
 use crate::check::{Checker, ExprUsage, TypedOperand};
-use crate::hir::Arguments;
-use crate::hir::{Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, VariableKind};
+use crate::hir::{
+    Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, VariableKind,
+};
 use crate::names::Symbol;
 use crate::ty::{Rational, Ty};
 
@@ -32,7 +33,7 @@ impl<'a> Checker<'_, 'a> {
         TypedOperand::new(span, expr.ty, expr.kind).constant_if(true)
     }
 
-    /// Asks for the value of an expression to be computed by the compiler.
+    /// Marks `expr` for evaluation at compile time, and checks that its inputs are known then.
     pub(in crate::check) fn next_evaluate_at_compile_time(&mut self, expr: Expr<'a>) -> Expr<'a> {
         if expr.ty.is_error() || matches!(expr.kind, ExprKind::Word(_)) {
             return expr;
@@ -143,41 +144,10 @@ impl<'a> Checker<'_, 'a> {
                 return TypedOperand::error(span);
             }
         };
-        let parts = match (parameters, value.ty().rational()) {
-            ([_, _], Some(number)) => self
-                .decimal_parts(number)
-                .into_iter()
-                .flatten()
-                .map(|ty| self.rational_operand(literal.span, ty))
-                .collect(),
-            _ => vec![value],
+        let Some(parts) = self.suffix_arguments(literal.span, value, parameters) else {
+            return TypedOperand::error(span);
         };
-        if parts.len() != parameters.len() {
-            self.report.type_error(
-                code::SUFFIX_ARGUMENT_MISMATCH,
-                literal.span,
-                "This suffix takes a number, as its digits and the count of \
-                    its decimals. Write a shorter one.",
-            );
-            return TypedOperand::error(span);
-        }
-        if let Some((part, &to)) = parts
-            .iter()
-            .zip(parameters)
-            .find(|(part, to)| !declarations.converts_implicitly(part.ty(), **to))
-        {
-            self.report.type_error(
-                code::SUFFIX_ARGUMENT_MISMATCH,
-                literal.span,
-                format!(
-                    "The suffix takes `{}`, and is given the {}. Widen its \
-                        parameter, or change the literal.",
-                    self.show(to),
-                    self.show(part.ty())
-                ),
-            );
-            return TypedOperand::error(span);
-        }
+
         let call = self.apply_callee(span, suffix, CallInputs::positional(&parts));
         TypedOperand {
             expr: self.next_evaluate_at_compile_time(call.expr),
@@ -185,14 +155,63 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// `m` and the least `e` for which the number is `m / 10**e`.
+    /// Turns a literal into the arguments of a suffix. A suffix with two parameters takes a number
+    /// as a mantissa and an exponent, so `19.99` becomes `1999, 2`. Returns `None` after an error.
+    fn suffix_arguments(
+        &mut self,
+        span: Span,
+        value: TypedOperand<'a>,
+        parameters: &[Ty<'a>],
+    ) -> Option<Vec<TypedOperand<'a>>> {
+        let parts = match (parameters, value.ty().rational()) {
+            ([_, _], Some(number)) => self
+                .decimal_parts(number)
+                .into_iter()
+                .flatten()
+                .map(|ty| self.rational_operand(span, ty))
+                .collect(),
+            _ => vec![value],
+        };
+        if parts.len() != parameters.len() {
+            self.report.type_error(
+                code::SUFFIX_ARGUMENT_MISMATCH,
+                span,
+                "This suffix takes a number, as its digits and the count of \
+                        its decimals. Write a shorter one.",
+            );
+            return None;
+        }
+        if let Some((part, &to)) = parts
+            .iter()
+            .zip(parameters)
+            .find(|(part, to)| !self.declarations.converts_implicitly(part.ty(), **to))
+        {
+            self.report.type_error(
+                code::SUFFIX_ARGUMENT_MISMATCH,
+                span,
+                format!(
+                    "The suffix takes `{}`, and is given the {}. Widen its \
+                            parameter, or change the literal.",
+                    self.show(to),
+                    self.show(part.ty())
+                ),
+            );
+            return None;
+        }
+        Some(parts)
+    }
+
+    /// Returns the literal types of `m` and of the least `e` for which `number` is `m / 10**e`.
     fn decimal_parts(&self, number: Rational<'a>) -> Option<[Ty<'a>; 2]> {
         let types = &self.declarations.types;
-        let word = |exponent: u8| Rational::from_word(U256::from(exponent));
-        let (mantissa, exponent) = (0..=u8::MAX)
-            .map(|exponent| (number.scaled(exponent, types), exponent))
-            .find(|(definition, _)| definition.is_integer())?;
-        Some([types.rational(mantissa), types.rational(word(exponent))])
+        for exponent in 0..=u8::MAX {
+            let mantissa = number.scaled(exponent, types);
+            if mantissa.is_integer() {
+                let exponent = Rational::from_word(U256::from(exponent));
+                return Some([types.rational(mantissa), types.rational(exponent)]);
+            }
+        }
+        None
     }
 
     /// Builds the target of a call of a generic function, and marks the arguments of its `comptime`

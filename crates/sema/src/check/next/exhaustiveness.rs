@@ -124,6 +124,7 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
         {
             return Some(None);
         }
+        // With no column left there is no row either, so the empty value is a witness.
         let (Some(first), Some((&ty, rest))) = (wanted.last(), types.split_last()) else {
             return Some(Some(Vec::new()));
         };
@@ -132,26 +133,24 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
             let fields = candidate.map_or(Vec::new(), |tag| {
                 reversed(&self.declarations.variant_fields(ty, tag.saturating_to()))
             });
-            let opened: Vec<PatternRow> = rows
+            let specialized: Vec<PatternRow> = rows
                 .iter()
                 .filter_map(|row| specialize(row, candidate, fields.len()))
                 .collect();
-            if let Some(mut parts) = self.search(
-                &opened,
-                &specialize(wanted, candidate, fields.len())?,
-                &[rest, &fields].concat(),
-            )? {
-                let payload = parts.split_off(rest.len());
-                parts.push(
-                    self.show(ty, candidate)
-                        + &if payload.is_empty() {
-                            String::new()
-                        } else {
-                            list(&payload)
-                        },
-                );
-                return Some(Some(parts));
+            let wanted = specialize(wanted, candidate, fields.len())?;
+            let types = [rest, &fields].concat();
+            let Some(mut parts) = self.search(&specialized, &wanted, &types)? else {
+                continue;
+            };
+
+            // Fold the witnesses for the fields back into one for this column.
+            let payload = parts.split_off(rest.len());
+            let mut witness = self.show(ty, candidate);
+            if !payload.is_empty() {
+                witness += &list(&payload);
             }
+            parts.push(witness);
+            return Some(Some(parts));
         }
         Some(None)
     }

@@ -3,8 +3,7 @@
 use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{self, DataLocation};
 
-use crate::check::Checker;
-use crate::check::{TYPES_PHASE, location_of};
+use crate::check::{Checker, TYPES_PHASE, location_of};
 use crate::hir::TraitId;
 use crate::names::Symbol;
 use crate::ty::{Location, Ty, TyKind};

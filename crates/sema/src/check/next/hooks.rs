@@ -2,21 +2,18 @@
 
 use ferrosol_source::{ErrorCode, Span, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Mutability, VariableMutability};
+use ferrosol_target::U256;
 use smallvec::SmallVec;
 
 use super::NextIn;
-use crate::check::DEFAULT_LOCATION;
-use crate::check::TYPES_PHASE;
 use crate::check::operand::WriteKind;
-use crate::check::{Checker, Rejection, TypedOperand};
+use crate::check::{Checker, DEFAULT_LOCATION, Rejection, TYPES_PHASE, TypedOperand};
 use crate::hir::{
-    Arguments, ContractId, EnumId, Expr, ExprKind, FunctionId, StructId, VariableKind,
+    Arguments, ContractId, EnumId, Expr, ExprKind, FunctionId, LocalId, StructId, VariableId,
+    VariableKind,
 };
-use crate::hir::{LocalId, VariableId};
 use crate::names::Symbol;
-use crate::ty::TypeFlags;
-use crate::ty::{CallableKind, Location, Ty, TyKind, TypeBindings, operator_text};
-use ferrosol_target::U256;
+use crate::ty::{CallableKind, Location, Ty, TyKind, TypeBindings, TypeFlags, operator_text};
 
 /// The error for naming in assembly a value whose representation is not specified.
 const OPAQUE: Rejection = Rejection::new(
@@ -125,7 +122,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Rejects a user-defined `c[k]` under `delete` or in a tuple, where `[]=` cannot stand for it.
+    /// Rejects a user-defined `c[k]` under `delete` or in a tuple, because no call of `[]=` can
+    /// express those writes.
     pub(in crate::check) fn next_forbid_subscript(
         &mut self,
         span: Span,
@@ -289,7 +287,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Checks `a op= b` as `a = a op b`, if a function or a trait defines the operator.
+    /// Checks `a op= b` as `a = a op b`. Returns `None` unless a function or a trait defines the
+    /// operator.
     pub(in crate::check) fn next_compound_assignment(
         &mut self,
         span: Span,
@@ -298,35 +297,35 @@ impl<'a> Checker<'_, 'a> {
         value: &'a ast::Expr<'a>,
     ) -> Option<TypedOperand<'a>> {
         let ty = target.ty;
-        if matches!(*ty, TyKind::Parameter(_))
-            || (self.next_applies(NextIn::ThisFile) || self.next_applies(NextIn::HomeOf(ty)))
-                && self
-                    .declarations
-                    .operator_functions(ty, operator_text(op), 2)
-                    .next()
-                    .is_some()
-        {
-            let (temporary, old) = self.temporary(target);
-            let value = self.check_expr(
-                value,
-                self.next_right_operand_usage(ty, operator_text(op), 2),
-            );
-            let new = self.apply_binary(span, op, old, value);
-            let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
-            return Some(TypedOperand::new(
-                span,
-                ty,
-                ExprKind::Update {
-                    temporary,
-                    target,
-                    value: self.alloc(value),
-                },
-            ));
+        if !matches!(*ty, TyKind::Parameter(_)) && !self.has_compound_operator(ty, op) {
+            return None;
         }
-        None
+
+        let (temporary, old) = self.temporary(target);
+        let usage = self.next_right_operand_usage(ty, operator_text(op), 2);
+        let right = self.check_expr(value, usage);
+        let new = self.apply_binary(span, op, old, right);
+        let converted = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
+        let kind = ExprKind::Update {
+            temporary,
+            target,
+            value: self.alloc(converted),
+        };
+        Some(TypedOperand::new(span, ty, kind))
     }
 
-    /// Returns the reason why `ty` has no ABI encoding, if that reason has an error code of its own.
+    /// Whether a function is bound to `op` for `ty`, and `next` allows it to be used as `op=` here.
+    fn has_compound_operator(&self, ty: Ty<'a>, op: BinaryOp) -> bool {
+        if !self.next_applies(NextIn::ThisFile) && !self.next_applies(NextIn::HomeOf(ty)) {
+            return false;
+        }
+        self.declarations
+            .operator_functions(ty, operator_text(op), 2)
+            .next()
+            .is_some()
+    }
+
+    /// Returns the reason why `ty` has no ABI encoding, if that reason has its own error code.
     pub(in crate::check) fn next_abi_error(&self, ty: Ty<'a>) -> Option<Rejection> {
         let error = self.declarations.abi_error(ty, false)?;
         Some(Rejection::new(error.code?, error.reason))
@@ -369,7 +368,8 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    /// A type in the header of a function, with the type arguments that a first argument gives.
+    /// Instantiates `ty`, a type from the header of function `id`, with the type arguments that
+    /// follow from a first argument of type `receiver`. The other type parameters stay.
     pub(in crate::check) fn next_substitute_receiver(
         &self,
         id: FunctionId,
@@ -395,6 +395,7 @@ impl<'a> Checker<'_, 'a> {
         declarations.substitute(ty, function.type_parameters, &arguments)
     }
 
+    /// Whether `path` names a type that has type parameters.
     pub(in crate::check) fn next_names_generic(&self, path: &ast::Path<'a>) -> bool {
         let definition = self
             .names
@@ -460,7 +461,8 @@ impl<'a> Checker<'_, 'a> {
             .fatal();
     }
 
-    /// Returns what `type W is T` wraps, where `ty` is a `T` that is not a built-in value type.
+    /// Returns the underlying type of `type W is T`, where `ty` is a `T` that is not a built-in
+    /// value type. Only a reference type is valid.
     pub(in crate::check) fn next_wrapped_type(
         &mut self,
         syntax: &ast::ValueType<'a>,
@@ -493,7 +495,8 @@ impl<'a> Checker<'_, 'a> {
         Ty::ERROR
     }
 
-    /// Builds an array literal that is on its way into `code`, where it takes the `expected` type.
+    /// Builds an array literal that will be assigned to a `code` array of type `expected`. It takes
+    /// the element type and the length of that array. Returns `None` where the classic rules apply.
     pub(in crate::check) fn next_code_array_literal(
         &mut self,
         span: Span,

@@ -1,12 +1,11 @@
 //! The rules for an `impl`: coherence (no orphans, no overlap), and agreement with its trait.
 
-use ferrosol_source::code;
+use ferrosol_source::{Span, code};
 
 use crate::check::Checker;
 use crate::hir::{Function, Impl, ImplId, Trait};
-use crate::ty::{Ty, TyKind, TypeBindings};
+use crate::ty::{Ty, TyKind, TypeBindings, mutability_keyword};
 use crate::typing::Substitution;
-use ferrosol_source::Span;
 
 impl<'a> Checker<'_, 'a> {
     /// Checks an impl against its trait and against the impls before it.
@@ -77,76 +76,81 @@ impl<'a> Checker<'_, 'a> {
 
     /// Checks that an impl has exactly the functions of its trait, with matching signatures.
     fn check_impl_functions(&mut self, implementation: &Impl<'a>, required: &Trait<'a>) {
-        let declarations = self.declarations;
-        let target = [implementation.target];
-        let name = required.syntax.name.text;
-        let [wanted, given] = [&required.functions, &implementation.functions]
-            .map(|all| all.iter().map(|&id| &declarations.functions[id]));
-        for function in given
-            .clone()
-            .filter(|function| wanted.clone().all(|other| other.name != function.name))
-        {
-            self.report.type_error(
-                code::IMPL_FUNCTION_NOT_IN_TRAIT,
-                function.syntax.span,
-                format!(
-                    "`{name}` has no function `{}`. Make it a free function.",
-                    function.name
-                ),
-            );
-        }
-        for model in wanted {
-            let [parameters, returns] = [model.parameters, model.returns].map(|list| {
-                Substitution::new(required.type_parameters, &target)
-                    .apply_to_all(declarations, list)
-            });
-            let list = |types: &[Ty<'a>]| {
-                types
-                    .iter()
-                    .map(|&ty| self.show(ty))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            };
-            let header = format!(
-                "`{}` takes ({}), returns ({}) and is at most {}",
-                model.name,
-                list(parameters),
-                list(returns),
-                crate::ty::mutability_keyword(model.mutability)
-            );
-            let is_comptime = |function: &Function<'a>| {
-                function
-                    .syntax
-                    .parameters
-                    .variables
-                    .iter()
-                    .map(|parameter| parameter.is_comptime)
-                    .collect::<Vec<_>>()
-            };
-            match given.clone().find(|function| function.name == model.name) {
-                None => {
-                    self.report.type_error(
-                        code::IMPL_FUNCTION_MISSING,
-                        implementation.syntax.implemented.span,
-                        format!("A function is missing: in `{name}`, {header}. Add it."),
-                    );
-                }
-                Some(own)
-                    if (own.parameters, own.returns) != (parameters, returns)
-                        || own.mutability > model.mutability
-                        || is_comptime(own) != is_comptime(model) =>
-                {
-                    self.report
-                        .type_error(
-                            code::IMPL_SIGNATURE_MISMATCH,
-                            own.syntax.span,
-                            format!("In `{name}`, {header}. Write the same here."),
-                        )
-                        .note(model.syntax.span, "The trait has it here.");
-                }
-                Some(_) => {}
+        let functions = &self.declarations.functions;
+        for &id in &implementation.functions {
+            let function = &functions[id];
+            let is_in_trait = required
+                .functions
+                .iter()
+                .any(|&other| functions[other].name == function.name);
+            if !is_in_trait {
+                let message = format!(
+                    "`{}` has no function `{}`. Make it a free function.",
+                    required.syntax.name.text, function.name
+                );
+                self.report.type_error(
+                    code::IMPL_FUNCTION_NOT_IN_TRAIT,
+                    function.syntax.span,
+                    message,
+                );
             }
         }
+        for &id in &required.functions {
+            self.check_implements(implementation, required, &functions[id]);
+        }
+    }
+
+    /// Checks that an impl has a function whose signature matches `model`, a function of its trait.
+    fn check_implements(
+        &mut self,
+        implementation: &Impl<'a>,
+        required: &Trait<'a>,
+        model: &Function<'a>,
+    ) {
+        let declarations = self.declarations;
+        let name = required.syntax.name.text;
+        let target = [implementation.target];
+        let instantiate = |types| {
+            Substitution::new(required.type_parameters, &target).apply_to_all(declarations, types)
+        };
+        let parameters = instantiate(model.parameters);
+        let returns = instantiate(model.returns);
+        let header = format!(
+            "`{}` takes ({}), returns ({}) and is at most {}",
+            model.name,
+            self.show_list(parameters),
+            self.show_list(returns),
+            mutability_keyword(model.mutability)
+        );
+
+        let mut given = implementation
+            .functions
+            .iter()
+            .map(|&id| &declarations.functions[id]);
+        let Some(own) = given.find(|function| function.name == model.name) else {
+            let message = format!("A function is missing: in `{name}`, {header}. Add it.");
+            self.report.type_error(
+                code::IMPL_FUNCTION_MISSING,
+                implementation.syntax.implemented.span,
+                message,
+            );
+            return;
+        };
+        let agrees = own.parameters == parameters
+            && own.returns == returns
+            && own.mutability <= model.mutability
+            && comptime_flags(own).eq(comptime_flags(model));
+        if !agrees {
+            let message = format!("In `{name}`, {header}. Write the same here.");
+            self.report
+                .type_error(code::IMPL_SIGNATURE_MISMATCH, own.syntax.span, message)
+                .note(model.syntax.span, "The trait has it here.");
+        }
+    }
+
+    fn show_list(&self, types: &[Ty<'a>]) -> String {
+        let names: Vec<String> = types.iter().map(|&ty| self.show(ty)).collect();
+        names.join(", ")
     }
 
     /// Checks the orphan rule and that no earlier impl overlaps, so a type has one impl of a trait.
@@ -189,4 +193,10 @@ impl<'a> Checker<'_, 'a> {
                 .note(other.syntax.target.span, "The other is here.");
         }
     }
+}
+
+/// Returns for each parameter whether it is `comptime`.
+fn comptime_flags(function: &Function) -> impl Iterator<Item = bool> {
+    let parameters = function.syntax.parameters.variables;
+    parameters.iter().map(|parameter| parameter.is_comptime)
 }

@@ -1,21 +1,32 @@
 //! Infers the type arguments of a call, and the types that its arguments are expected to have.
 //!
-//! This is local, bidirectional inference without unification. Expressions are checked from the
-//! inside out, but `Option.None` has a type only where one is expected. So a call's arguments wait
-//! until the callee is known, and each is then checked against its parameter's type.
+//! Inference is local to one call, and bidirectional. Expressions are checked bottom-up, but some,
+//! such as `Option.None`, have a type only where one is expected. So the callee is resolved first,
+//! and each argument is then checked against its parameter's type, as far as that is known by then.
 //!
-//! A type parameter keeps the first type that is offered to it. The offers come in this order:
+//! There is no unification. Each type in the generic signature is a *pattern*, which is matched
+//! against the *actual* type at the call. A type parameter keeps the first type that it is bound
+//! to, and a later conflict shows up as an ordinary argument that does not convert. The steps are:
 //!
-//! 1. the type arguments that are written;
-//! 2. its position within a compound type, of an argument and then of the expected result;
-//! 3. an argument that is not a literal, and then the expected result;
-//! 4. a literal, negative ones first, as `int256`, `uint256` or `string memory`.
+//! 1. Bind the type arguments that are written.
+//! 2. Bind the parameters inside compound patterns such as `T[]`, first from the arguments and then
+//!    from the expected result. These come early because they must match exactly.
+//! 3. Bind each pattern that is a bare parameter, first from the arguments that are not literals
+//!    and then from the expected result.
+//! 4. Bind what is left from the literals, negative ones first, to `int256`, `uint256` or
+//!    `string memory`. A literal converts to many types, so it says the least.
 //!
 //! ```text
+//! function put<K, V>(K key, V value, V[] memory list)
+//! put(1, small, words)    with `uint8 small` and `uint256[] memory words`
+//!   step 2   V[] against uint256[]    V = uint256
+//!   step 3   V against uint8          V is bound already, so `small` will be widened
+//!   step 4   K against 1              K = uint256
+//!
 //! function max<T>(T a, T b) returns (T)
-//! max(1, x)               with `uint8 x`: T = uint8, from x
-//! int16 y = max(1, 2)     T = int16, from the expected result
-//! max(1, -2)              T = int256, from the negative literal
+//! max(1, small)           T = uint8, from the argument (step 3)
+//! int16 y = max(1, 2)     T = int16, from the expected result (step 3)
+//! max(1, -2)              T = int256, from the negative literal (step 4)
 //! ```
 
 use ferrosol_source::{Span, code};
@@ -73,8 +84,10 @@ impl<'a> Checker<'_, 'a> {
         let Some(generic) = callee.generic else {
             return Some(Some(pattern));
         };
-        let arguments: Vec<Ty> = self
-            .infer(callee, generic, callable, site)
+
+        // The error type stands in for each parameter that the earlier arguments leave free.
+        let bindings = self.infer(callee, generic, callable, site);
+        let arguments: Vec<Ty> = bindings
             .found
             .iter()
             .map(|found| found.unwrap_or(Ty::ERROR))
@@ -82,16 +95,15 @@ impl<'a> Checker<'_, 'a> {
         let ty = self
             .declarations
             .substitute(pattern, generic.parameters, &arguments);
-        Some(Some(ty).filter(|&ty| {
-            !self
-                .declarations
-                .type_flags(ty)
-                .contains(TypeFlags::UNKNOWN)
-        }))
+        let is_known = !self
+            .declarations
+            .type_flags(ty)
+            .contains(TypeFlags::UNKNOWN);
+        Some(is_known.then_some(ty))
     }
 
-    /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their
-    /// operand.
+    /// Returns the signature of `callee`, which may be a struct constructor. That of `wrap` or
+    /// `unwrap` depends on `operands`, because both keep the location of their operand.
     fn signature(
         &self,
         callee: &TypedOperand<'a>,
@@ -133,47 +145,30 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let types = &declarations.types;
         let mut bindings = TypeBindings::new(generic.parameters);
-        for (&parameter, &ty) in generic
-            .parameters
-            .iter()
-            .zip(generic.arguments.unwrap_or(site.written))
-        {
-            let ty = match generic.arguments {
-                Some(_) => ty,
-                None => types.read_from(ty, Location::Memory),
-            };
-            bindings.bind_if_free(parameter, ty);
+
+        // Step 1: the written type arguments.
+        if let Some(known) = generic.arguments {
+            for (&parameter, &ty) in generic.parameters.iter().zip(known) {
+                bindings.bind_if_free(parameter, ty);
+            }
+        } else {
+            for (&parameter, &ty) in generic.parameters.iter().zip(site.written) {
+                bindings.bind_if_free(parameter, types.read_from(ty, Location::Memory));
+            }
         }
 
-        let mut arguments = self.argument_constraints(callee, callable, site);
-        let result = site.expected.map(|expected| {
-            let pattern = types.results(callable.returns);
-            let actual = if expected.is_copied_into() {
-                types.with_location(expected, Location::Memory)
-            } else {
-                expected
-            };
-            TypeConstraint { pattern, actual }
-        });
-
-        // Parameters within compound types come first, since no conversion can change them.
+        // Step 2: the parameters inside compound types.
+        let arguments = self.argument_constraints(callee, callable, site);
+        let result = self.result_constraint(callable, site);
         for argument in &arguments {
             declarations.bind_within(argument.pattern, argument.actual, &mut bindings);
         }
-        // The components of a tuple count as separate results, not as parts of a compound type.
-        let results: Vec<TypeConstraint> = match result {
-            Some(tuple) if callable.returns.len() > 1 => declarations
-                .zip_parts(tuple.pattern, tuple.actual)
-                .into_iter()
-                .flatten()
-                .map(|(pattern, actual)| TypeConstraint { pattern, actual })
-                .collect(),
-            _ => result.into_iter().collect(),
-        };
+        let results = self.split_results(callable, result);
         for result in &results {
             declarations.bind_within(result.pattern, result.actual, &mut bindings);
         }
 
+        // Step 3: the bare parameters.
         for constraint in arguments.iter().chain(&results) {
             if !constraint.is_literal()
                 && let Some(ty) = declarations.mobile_type(constraint.actual)
@@ -183,20 +178,47 @@ impl<'a> Checker<'_, 'a> {
             }
         }
 
-        // Negative literals go first, because a signed type also holds the others.
-        arguments.retain(TypeConstraint::is_literal);
-        arguments.sort_by_key(|literal| {
-            let value = literal.actual.rational();
-            !value.is_some_and(|value| value.is_negative())
-        });
-        for literal in arguments {
-            let ty = match literal.actual.rational() {
-                Some(value) => Ty::int(value.is_negative(), 256),
-                None => Ty::STRING_MEMORY,
-            };
-            bindings.bind_if_free(literal.pattern, ty);
-        }
+        // Step 4: the literals.
+        bind_literals(arguments, &mut bindings);
         bindings
+    }
+
+    /// Pairs the result type of `callable` with the type that is expected of the call, if any.
+    fn result_constraint(
+        &self,
+        callable: Callable<'a>,
+        site: CallInputs<'_, 'a>,
+    ) -> Option<TypeConstraint<'a>> {
+        let types = &self.declarations.types;
+        let expected = site.expected?;
+        let pattern = types.results(callable.returns);
+        // A result that will be copied into storage or code is returned in memory.
+        let actual = if expected.is_copied_into() {
+            types.with_location(expected, Location::Memory)
+        } else {
+            expected
+        };
+        Some(TypeConstraint { pattern, actual })
+    }
+
+    /// Splits the constraint on a tuple of results into one for each result. The components convert
+    /// separately, so they must not be matched exactly like the parts of a compound type.
+    fn split_results(
+        &self,
+        callable: Callable<'a>,
+        result: Option<TypeConstraint<'a>>,
+    ) -> Vec<TypeConstraint<'a>> {
+        match result {
+            Some(tuple) if callable.returns.len() > 1 => {
+                let pairs = self.declarations.zip_parts(tuple.pattern, tuple.actual);
+                pairs
+                    .into_iter()
+                    .flatten()
+                    .map(|(pattern, actual)| TypeConstraint { pattern, actual })
+                    .collect()
+            }
+            _ => result.into_iter().collect(),
+        }
     }
 
     /// Pairs the receiver and each argument that is checked so far with the type of its parameter.
@@ -226,8 +248,8 @@ impl<'a> Checker<'_, 'a> {
         constraints
     }
 
-    /// What `callee` takes and gives at this call, if its type arguments can be found and fit their
-    /// bounds.
+    /// Returns the signature of `callee` at this call, if its type arguments can be inferred and
+    /// satisfy their bounds. It reports nothing, so overload resolution can try each candidate.
     pub(in crate::check) fn next_signature_at(
         &self,
         callee: &TypedOperand<'a>,
@@ -255,7 +277,8 @@ impl<'a> Checker<'_, 'a> {
             .callable()
     }
 
-    /// `callee` with the types that it has at this call. Returns `None` after an error.
+    /// Returns `callee` with the type arguments of this call substituted into its type, or `None`
+    /// after an error.
     pub(in crate::check) fn next_specialize(
         &mut self,
         span: Span,
@@ -277,6 +300,8 @@ impl<'a> Checker<'_, 'a> {
                 callee
             });
         };
+
+        // A struct constructor has the type `TypeOf(S)`, so the substitution applies to `S`.
         let pattern = if is_struct {
             callable.returns[0]
         } else {
@@ -296,14 +321,12 @@ impl<'a> Checker<'_, 'a> {
                 ..callee
             });
         };
+
         if site.operands.iter().any(|operand| operand.ty().is_error()) {
             return None;
         }
-        let arguments = self.type_arguments(
-            span,
-            self.infer(&callee, generic, callable, site),
-            site.expected,
-        )?;
+        let bindings = self.infer(&callee, generic, callable, site);
+        let arguments = self.finish_inference(span, bindings, site.expected)?;
         let expr = with_type(declarations.substitute(pattern, generic.parameters, arguments));
         Some(TypedOperand {
             expr,
@@ -315,8 +338,9 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    /// Reports if a parameter has no type, or one that it cannot take.
-    fn type_arguments(
+    /// Turns `bindings` into type arguments. Reports and returns `None` if a parameter is still
+    /// free, or is bound to a type that it cannot take.
+    fn finish_inference(
         &mut self,
         span: Span,
         bindings: TypeBindings<'a>,
@@ -356,7 +380,7 @@ impl<'a> Checker<'_, 'a> {
                     self.declarations
                         .bind_within(operand.ty(), ty, &mut bindings);
                 }
-                if let Some(arguments) = self.type_arguments(span, bindings, expected) {
+                if let Some(arguments) = self.finish_inference(span, bindings, expected) {
                     return TypedOperand::new(
                         span,
                         self.declarations
@@ -367,12 +391,10 @@ impl<'a> Checker<'_, 'a> {
             }
             (_, TyKind::TypeOf(_)) => self.next_report_type_argument_count(span, parameters.len()),
             _ => {
-                _ = self.report.type_error(
-                    code::GENERIC_FUNCTION_AS_VALUE,
-                    span,
-                    "A generic function can only be called. For a value, put the \
-                    call into a `lam`.",
-                )
+                let message = "A generic function can only be called. For a value, put the \
+                    call into a `lam`.";
+                self.report
+                    .type_error(code::GENERIC_FUNCTION_AS_VALUE, span, message);
             }
         }
         TypedOperand::error(span)
@@ -387,25 +409,25 @@ impl<'a> Checker<'_, 'a> {
         usage: ExprUsage<'_, 'a>,
     ) -> TypedOperand<'a> {
         let written = self.next_type_arguments(written);
-        let operand = self.check_expr(
-            name,
-            if let ExprUsage::Call(given, _) = usage {
-                ExprUsage::Call(given, written)
-            } else {
-                ExprUsage::Qualify
-            },
-        );
+        let usage = match usage {
+            ExprUsage::Call(given, _) => ExprUsage::Call(given, written),
+            _ => ExprUsage::Qualify,
+        };
+        let operand = self.check_expr(name, usage);
         let parameters = operand
             .generic
             .map_or(&[][..], |generic| generic.parameters);
         if operand.ty().is_error() || written.iter().any(|ty| ty.is_error()) {
             return TypedOperand::error(span);
-        } else if parameters.len() != written.len() {
+        }
+        if parameters.len() != written.len() {
             self.next_report_type_argument_count(span, parameters.len());
             return TypedOperand::error(span);
         }
+
+        // A generic type is instantiated at once.
         let declarations = self.declarations;
-        let types = &self.declarations.types;
+        let types = &declarations.types;
         if let TyKind::TypeOf(open) = *operand.ty()
             && let Some((definition, _)) = declarations.type_definition(open)
         {
@@ -421,6 +443,8 @@ impl<'a> Checker<'_, 'a> {
                 ..self.type_operand(span, ty)
             };
         }
+
+        // Anything else keeps its type arguments until it is called or asked for a member.
         let arguments = self.arena.alloc_slice_fill_iter(written.iter().map(|&ty| {
             types.read_from(
                 declarations.place_part(ty, Location::Memory),
@@ -438,5 +462,23 @@ impl<'a> Checker<'_, 'a> {
             written: span,
             ..operand
         }
+    }
+}
+
+/// Binds the type parameters that are still free from those `arguments` that are literals.
+fn bind_literals<'a>(mut arguments: Vec<TypeConstraint<'a>>, bindings: &mut TypeBindings<'a>) {
+    // Negative literals go first, because a signed type also holds the others.
+    arguments.retain(TypeConstraint::is_literal);
+    arguments.sort_by_key(|literal| {
+        let value = literal.actual.rational();
+        !value.is_some_and(|value| value.is_negative())
+    });
+
+    for literal in arguments {
+        let ty = match literal.actual.rational() {
+            Some(value) => Ty::int(value.is_negative(), 256),
+            None => Ty::STRING_MEMORY,
+        };
+        bindings.bind_if_free(literal.pattern, ty);
     }
 }

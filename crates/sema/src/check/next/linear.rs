@@ -1,14 +1,15 @@
 //! Where a value of a linear type may be kept, and who may make one. That it is used exactly once
 //! is checked later, on the whole program.
 
+use ferrosol_source::{Span, code};
+
 use super::NextIn;
 use crate::check::Checker;
 use crate::ty::Ty;
-use ferrosol_source::{Span, code};
 
 impl<'a> Checker<'_, 'a> {
-    /// Returns whether `ty` is linear, and then reports that it cannot `role`, as in "be in a
-    /// struct".
+    /// Rejects `ty` if it is linear, and returns whether it is. `role` completes the message "it
+    /// cannot ..", as in "be in a struct".
     pub(in crate::check) fn next_forbid_linear(
         &mut self,
         span: Span,

@@ -1,4 +1,4 @@
-//! `match`: the types of its patterns.
+//! Checks `match` statements and the types of their patterns.
 
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, PatternKind};
@@ -6,7 +6,8 @@ use ferrosol_target::U256;
 
 use super::exhaustiveness::PatternMatrix;
 use crate::check::Checker;
-use crate::hir::{Arm, Expr, ExprKind, Pattern, StmtKind};
+use crate::hir::{Arm, Expr, ExprKind, Pattern, StmtKind, TypeDefinition};
+use crate::names::Symbol;
 use crate::ty::{Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
@@ -68,28 +69,19 @@ impl<'a> Checker<'_, 'a> {
     /// Checks a value that is matched. A number literal becomes a `uint256` or an `int256`.
     fn check_scrutinee(&mut self, value: &'a ast::Expr<'a>) -> Expr<'a> {
         let operand = self.check_read(value);
-        match self
-            .declarations
-            .mobile_type(operand.ty())
-            .filter(|ty| ty.is_nameable() || ty.is_error())
-        {
-            Some(ty) => self.convert(
-                operand.expr,
-                operand
-                    .ty()
-                    .rational()
-                    .map_or(ty, |number| Ty::int(number.is_negative(), 256)),
-            ),
-            None => {
-                self.fatal_error(
-                    code::PATTERN_MISMATCH,
-                    value.span,
-                    "This is not one value. To match several, list them as in \
-                        `match (a, b)`.",
-                )
-                .expr
-            }
-        }
+        let mobile = self.declarations.mobile_type(operand.ty());
+        let Some(ty) = mobile.filter(|ty| ty.is_nameable() || ty.is_error()) else {
+            let message = "This is not one value. To match several, list them as in \
+                `match (a, b)`.";
+            return self
+                .fatal_error(code::PATTERN_MISMATCH, value.span, message)
+                .expr;
+        };
+        let ty = match operand.ty().rational() {
+            Some(number) => Ty::int(number.is_negative(), 256),
+            None => ty,
+        };
+        self.convert(operand.expr, ty)
     }
 
     /// Reports unreachable arms and unmatched values. Returns `None` if the search is too
@@ -151,6 +143,8 @@ impl<'a> Checker<'_, 'a> {
         (fits && patterns.len() == written.len()).then(|| self.alloc_slice(&patterns))
     }
 
+    /// Checks a pattern against the type of the value that it matches, and declares its variables.
+    /// Returns `None` after an error.
     fn check_pattern(&mut self, pattern: &'a ast::Pattern<'a>, ty: Ty<'a>) -> Option<Pattern<'a>> {
         let declarations = self.declarations;
         self.annotate_type(pattern.id, ty);
@@ -177,36 +171,16 @@ impl<'a> Checker<'_, 'a> {
                 ref enumeration,
                 variant,
                 fields,
-            } => {
-                let named = self
-                    .resolve_path(enumeration)
-                    .and_then(|symbol| symbol.definition());
-                match declarations
-                    .type_definition(ty)
-                    .map(|(definition, _)| definition)
-                {
-                    Some(own @ crate::hir::TypeDefinition::Enum(id)) if named == Some(own) => {
-                        let variants = declarations.enums[id].syntax.variants;
-                        if let Some(tag) = variants
-                            .iter()
-                            .position(|candidate| candidate.name.text == variant.text)
-                        {
-                            self.check_field_order(variants[tag].fields, fields);
-                            return self.check_variant_pattern(pattern.span, ty, tag, fields);
-                        }
-                        format!(
-                            "`{}` has no variant `{}`. Name one of its own.",
-                            self.show(ty),
-                            variant.text
-                        )
-                    }
-                    _ => format!(
-                        "The value here is `{}`. Write a pattern of that type.",
-                        self.show(ty)
-                    ),
+            } => match self.find_variant(enumeration, variant.text, ty) {
+                Ok((tag, declared)) => {
+                    self.check_field_order(declared.fields, fields);
+                    return self.check_variant_pattern(pattern.span, ty, tag, fields);
                 }
-            }
+                Err(message) => message,
+            },
         };
+
+        // The variables are declared anyway, so that their uses cause no further errors.
         for variable in pattern.variables() {
             self.locals.activate(variable, Ty::ERROR);
         }
@@ -217,6 +191,42 @@ impl<'a> Checker<'_, 'a> {
         None
     }
 
+    /// Finds the tag and the declaration of the variant `enumeration.name`, which must belong to
+    /// the matched type `ty`. Otherwise returns the error message.
+    fn find_variant(
+        &mut self,
+        enumeration: &ast::Path<'a>,
+        name: &str,
+        ty: Ty<'a>,
+    ) -> Result<(usize, &'a ast::Variant<'a>), String> {
+        let named = self.resolve_path(enumeration).and_then(Symbol::definition);
+        let id = match self.declarations.type_definition(ty) {
+            Some((own @ TypeDefinition::Enum(id), _)) if named == Some(own) => id,
+            _ => {
+                let ty = self.show(ty);
+                return Err(format!(
+                    "The value here is `{ty}`. Write a pattern of that type."
+                ));
+            }
+        };
+
+        let variants = self.declarations.enums[id].syntax.variants;
+        match variants
+            .iter()
+            .position(|variant| variant.name.text == name)
+        {
+            Some(tag) => Ok((tag, &variants[tag])),
+            None => {
+                let ty = self.show(ty);
+                Err(format!(
+                    "`{ty}` has no variant `{name}`. Name one of its own."
+                ))
+            }
+        }
+    }
+
+    /// Checks the field patterns of the variant `tag`. A variant of a plain enum is matched as a
+    /// number.
     fn check_variant_pattern(
         &mut self,
         span: Span,

@@ -14,8 +14,11 @@ use crate::hir::{
 use crate::names::Attachment;
 use crate::ty::{Ty, TyKind, is_comparison, operator_text};
 
-/// A value that is computed once and used more often.
-type HeldValue<'a> = (hir::TemporaryId, Expr<'a>);
+/// A value that is evaluated once into a temporary, from which it can be read repeatedly.
+struct HeldValue<'a> {
+    temporary: hir::TemporaryId,
+    value: Expr<'a>,
+}
 
 impl<'a> Checker<'_, 'a> {
     /// Returns the function that is bound to an operator, if `ty` is declared in a `next` file.
@@ -25,14 +28,16 @@ impl<'a> Checker<'_, 'a> {
         operator: &str,
         arity: usize,
     ) -> Option<FunctionId> {
-        self.next_applies(NextIn::HomeOf(ty)).then(|| {
-            self.declarations
-                .operator_functions(ty, operator, arity)
-                .next()
-        })?
+        if !self.next_applies(NextIn::HomeOf(ty)) {
+            return None;
+        }
+        self.declarations
+            .operator_functions(ty, operator, arity)
+            .next()
     }
 
-    /// How the second operand of an operator is used.
+    /// Returns the usage for the second operand of an operator. If a function that is not generic
+    /// defines the operator, its second parameter gives the expected type.
     pub(in crate::check) fn next_right_operand_usage(
         &self,
         first: Ty<'a>,
@@ -104,6 +109,8 @@ impl<'a> Checker<'_, 'a> {
             return TypedOperand::error(span);
         }
         let right = self.coerce(&right, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
+
+        // When the operands are swapped, a temporary keeps the left one evaluated first.
         let mut held = Vec::new();
         let values = if is_exchanged {
             [right, self.hold_in_temporary(left, &mut held).expr]
@@ -140,7 +147,10 @@ impl<'a> Checker<'_, 'a> {
             return operand;
         }
         let (id, temporary) = self.temporary(&operand.expr);
-        held.push((id, operand.expr));
+        held.push(HeldValue {
+            temporary: id,
+            value: operand.expr,
+        });
         temporary
     }
 
@@ -151,20 +161,19 @@ impl<'a> Checker<'_, 'a> {
         held: Vec<HeldValue<'a>>,
         body: Expr<'a>,
     ) -> TypedOperand<'a> {
-        let around = |body: Expr<'a>, (temporary, value)| Expr {
-            kind: ExprKind::Let {
+        let mut expr = body;
+        for HeldValue { temporary, value } in held.into_iter().rev() {
+            expr.kind = ExprKind::Let {
                 temporary,
                 value: self.alloc(value),
-                body: self.alloc(body),
-            },
-            ..body
-        };
-        let expr = held.into_iter().rfold(body, around);
+                body: self.alloc(expr),
+            };
+        }
         TypedOperand::new(span, expr.ty, expr.kind)
     }
 
-    /// `c[k]` of a declared type. What is written to stays in its parts, for
-    /// [`Self::next_assign_subscript`].
+    /// Checks `c[k]` for a user-defined type. A read calls the function that is bound to `[]`. A
+    /// write only keeps `c` and `k`, for [`Self::next_assign_subscript`] to build the call.
     pub(in crate::check) fn next_subscript(
         &mut self,
         span: Span,
@@ -195,6 +204,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Returns the function that is bound to `[]` or `[]=` for `ty`, and reports if there is none.
     fn subscript_function(
         &mut self,
         span: Span,
@@ -222,8 +232,9 @@ impl<'a> Checker<'_, 'a> {
         found
     }
 
-    /// `c[k] = v`, or with an operator `c[k] += v`. Without a value it is `c[k]++`, which gives the
-    /// old one if it `is_postfix`.
+    /// Checks `c[k] = v`, or `c[k] op= v` if there is an `op`, as a call of the function that is
+    /// bound to `[]=`. For `++` and `--` there is no `value`, and `is_postfix` selects the old
+    /// element as the result.
     pub(in crate::check) fn next_assign_subscript(
         &mut self,
         span: Span,
@@ -254,7 +265,7 @@ impl<'a> Checker<'_, 'a> {
         // A compound assignment reads through `[]` first, and has a value. A plain one has none.
         let (new, result) = match op {
             None => {
-                let usage = self.stored_value(set, ty);
+                let usage = self.stored_value_usage(set, ty);
                 (
                     value.map_or(one, |value| self.check_expr(value, usage)),
                     None,
@@ -292,7 +303,9 @@ impl<'a> Checker<'_, 'a> {
         self.bind_temporaries(span, held, result.map_or(call, then))
     }
 
-    fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> ExprUsage<'a, 'a> {
+    /// Returns the usage for the `v` of `c[k] = v`, which is expected to fit the last parameter of
+    /// `set`.
+    fn stored_value_usage(&self, set: FunctionId, container: Ty<'a>) -> ExprUsage<'a, 'a> {
         ExprUsage::Expect(self.next_substitute_receiver(
             set,
             container,
@@ -300,7 +313,8 @@ impl<'a> Checker<'_, 'a> {
         ))
     }
 
-    /// The rules for binding an operator to a type of the next language.
+    /// Checks `using {f as operator} for target`, where `target` is declared in a `next` file and
+    /// `id` is `f`.
     pub(in crate::check) fn next_check_operator_binding(
         &mut self,
         attachment: &Attachment<'a>,
@@ -311,21 +325,10 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let span = attachment.path.span;
         let function = &self.declarations.functions[id];
-        let (arities, results): (&[usize], usize) = match operator {
-            "~" => (&[1], 1),
-            "-" => (&[1, 2], 1),
-            "[]=" => (&[3], 0),
-            _ => (&[2], 1),
-        };
+
         let arity = function.parameters.len();
         let first = function.parameters[0];
-        let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
-        let is_own = declarations
-            .type_definition(first)
-            .map(|(definition, _)| definition)
-            == declarations
-                .type_definition(target)
-                .map(|(definition, _)| definition);
+
         if function.scope.contract.is_some() {
             let message =
                 "An operator is defined by a free function. Move this one to the top of the file.";
@@ -340,28 +343,7 @@ impl<'a> Checker<'_, 'a> {
             self.report
                 .type_error(code::BOUND_OPERATOR_NOT_FREE_OR_PURE, span, message);
         }
-        if !is_own || !arities.contains(&arity) {
-            let message = format!(
-                "`{operator}` needs a function of {} parameters, the first of \
-                        them `{}`.",
-                arities[arities.len() - 1],
-                declarations.canonical_name(target)
-            );
-            self.report
-                .type_error(code::OPERATOR_SIGNATURE, span, message);
-        }
-        if function.returns.len() != results || (compares && function.returns != [Ty::BOOL]) {
-            let message = format!(
-                "The function of `{operator}` must return {}.",
-                if compares {
-                    "a `bool`"
-                } else {
-                    ["nothing", "one value"][results]
-                }
-            );
-            self.report
-                .type_error(code::OPERATOR_SIGNATURE, span, message);
-        }
+        self.check_operator_signature(span, function, operator, target);
         if operator == "[]=" && first.location().is_none() {
             let message = "`[]=` would write to a copy of a value. Bind it to a struct, \
     or to a type over a reference type.";
@@ -375,6 +357,49 @@ impl<'a> Checker<'_, 'a> {
             let message = format!("`{operator}` is bound more than once for this type. Keep one.");
             self.report
                 .type_error(code::OPERATOR_BOUND_TWICE, span, message);
+        }
+    }
+
+    /// Checks that `function` has the parameters and the results that `operator` needs.
+    fn check_operator_signature(
+        &mut self,
+        span: Span,
+        function: &hir::Function<'a>,
+        operator: &str,
+        target: Ty<'a>,
+    ) {
+        let declarations = self.declarations;
+        let arities = match operator {
+            "~" => 1..=1,
+            "-" => 1..=2,
+            "[]=" => 3..=3,
+            _ => 2..=2,
+        };
+        let definition_of = |ty| {
+            declarations
+                .type_definition(ty)
+                .map(|(definition, _)| definition)
+        };
+        let takes_target = definition_of(function.parameters[0]) == definition_of(target);
+        if !takes_target || !arities.contains(&function.parameters.len()) {
+            let message = format!(
+                "`{operator}` needs a function of {} parameters, the first of them `{}`.",
+                arities.end(),
+                declarations.canonical_name(target)
+            );
+            self.report
+                .type_error(code::OPERATOR_SIGNATURE, span, message);
+        }
+
+        let (is_valid, wanted) = match operator {
+            "==" | "!=" | "<" | "<=" | ">" | ">=" => (function.returns == [Ty::BOOL], "a `bool`"),
+            "[]=" => (function.returns.is_empty(), "nothing"),
+            _ => (function.returns.len() == 1, "one value"),
+        };
+        if !is_valid {
+            let message = format!("The function of `{operator}` must return {wanted}.");
+            self.report
+                .type_error(code::OPERATOR_SIGNATURE, span, message);
         }
     }
 

@@ -43,7 +43,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Reports each name that is that of one field of a variant, and stands in the position of
+    /// Reports a pattern variable that has the name of one field of a variant but the position of
     /// another.
     pub(super) fn check_field_order(
         &mut self,
@@ -81,6 +81,7 @@ impl<'a> Checker<'_, 'a> {
             .type_error(code::BINDING_LOOKS_LIKE_TEST, variable.span, message);
     }
 
+    /// Whether `name` refers to a constant or to a `comptime` parameter.
     fn names_constant(&self, name: &str) -> bool {
         match self.lookup(name)[..] {
             [Symbol::Variable(id)] => {
@@ -91,8 +92,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The enum that has a variant `name`: the matched type, or for a capitalized name any enum in
-    /// scope.
+    /// Finds an enum that has a variant called `name`. It tries the matched type and then, if the
+    /// name is capitalized, every enum in scope.
     fn enum_with_variant(&self, name: &str, matched: Ty<'a>) -> Option<EnumId> {
         let has_variant = |id: EnumId| {
             self.declarations.enums[id]

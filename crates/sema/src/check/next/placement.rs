@@ -1,4 +1,4 @@
-//! Which types of the next language may be made of which, and where each may lie.
+//! The rules for composing the types of `next`, and for the data locations that each may have.
 
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, DataLocation};
@@ -9,7 +9,8 @@ use crate::hir::{Builtin, BuiltinTrait, Callee, Expr, ExprKind, VariableKind};
 use crate::ty::{Location, Ty, TyKind, TypeFlags};
 
 impl<'a> Checker<'_, 'a> {
-    /// Whether type arguments may stand for their parameters. Reports if not.
+    /// Returns whether `arguments` are valid for `parameters`: none is linear, and all satisfy
+    /// their bounds. Reports the first violation.
     pub(super) fn check_type_arguments(
         &mut self,
         span: Span,
@@ -52,7 +53,7 @@ impl<'a> Checker<'_, 'a> {
         false
     }
 
-    /// The rules for a written type, wherever it lies.
+    /// Checks the rules for a written type and its parts that do not depend on its location.
     pub(in crate::check) fn next_check_type(&mut self, span: Span, ty: Ty<'a>) {
         let declarations = self.declarations;
         let types = &self.declarations.types;
@@ -105,7 +106,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The rules for a type that has its own location.
+    /// Checks a type that carries its own location, such as a type argument or the target of a
+    /// pointer.
     pub(super) fn check_located_type(&mut self, span: Span, ty: Ty<'a>) {
         self.next_check_type(span, ty);
         let Some(location) = ty.location() else {
@@ -121,7 +123,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The rules for data of a type at a location.
+    /// Checks that data of type `ty` can be kept at `location`.
     pub(in crate::check) fn next_check_placement(
         &mut self,
         span: Span,
@@ -206,7 +208,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// For a parameter or a result that crosses the ABI. Returns whether it has been reported.
+    /// Rejects `code` or `slice` on a parameter or a result that crosses the ABI. Returns whether
+    /// it has reported an error.
     pub(in crate::check) fn next_forbid_internal_location(
         &mut self,
         variable: &ast::Variable<'a>,
@@ -230,8 +233,8 @@ impl<'a> Checker<'_, 'a> {
         true
     }
 
-    /// Records a write to `code`, which only a constructor may do, or of a `code` pointer to
-    /// storage.
+    /// Records a write to `code`, which only a constructor may do, or a write of a `code` pointer
+    /// to storage, which a constructor may not do.
     pub(in crate::check) fn next_note_write(&mut self, target: &Expr<'a>) {
         let declarations = self.declarations;
         let container = match target.kind {
