@@ -68,7 +68,7 @@ use self::next::NextIn;
 pub(crate) use self::next::{ImplHeader, ResolvedBound};
 use self::operand::TypedOperand;
 use self::rejection::Rejection;
-pub(crate) use self::type_names::VariableRole;
+pub(crate) use self::type_names::VariableContext;
 use self::usage::ExprUsage;
 use crate::hir::{
     Body, ContractId, Declarations, ExprKind, FunctionId, PartialAnnotations, Scope, Uses,

@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use smallvec::SmallVec;
 
 use super::usage::CallInputs;
-use super::{Checker, ExprUsage, VariableRole};
+use super::{Checker, ExprUsage, VariableContext};
 use crate::hir::{Block, Builtin, Callee, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use crate::ty::{CallableKind, Ty, TyKind};
 
@@ -274,7 +274,7 @@ impl<'a> Checker<'_, 'a> {
         let types: SmallVec<[_; 4]> = variables
             .iter()
             .map(|variable| {
-                Some(self.resolve_variable_type(variable.as_ref()?, VariableRole::LOCAL))
+                Some(self.resolve_variable_type(variable.as_ref()?, VariableContext::LOCAL))
             })
             .collect();
         let target = if let [Some(single)] = types[..] {

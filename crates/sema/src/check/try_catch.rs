@@ -4,7 +4,7 @@ use ferrosol_source::{ErrorCode, code};
 use ferrosol_syntax::{Feature, ast};
 use ferrosol_target::Opcode;
 
-use super::{Checker, TypedOperand, VariableRole};
+use super::{Checker, TypedOperand, VariableContext};
 use crate::hir::{Callee, ClauseKind, ExprKind, LocalId, StmtKind, TryClause};
 use crate::names::Siblings;
 use crate::ty::Ty;
@@ -68,7 +68,7 @@ impl<'a> Checker<'_, 'a> {
             self.siblings = Siblings::of_clause(variables);
             let types = self.resolve_variable_types(
                 variables,
-                VariableRole::Parameter {
+                VariableContext::Parameter {
                     storage: false,
                     calldata: false,
                 },

@@ -19,7 +19,7 @@ use crate::ty::{CallKind, FunctionType, Ty, TyKind};
 
 /// The kind of place in which a variable is declared, which decides its allowed data locations.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum VariableRole {
+pub(crate) enum VariableContext {
     /// A variable or a constant in a contract.
     State,
     /// A constant outside any contract.
@@ -42,9 +42,9 @@ fn is_later(span: Span, other: Span) -> bool {
     span.file == other.file && span.start > other.start
 }
 
-impl VariableRole {
+impl VariableContext {
     /// The role of a local variable, which may have any data location.
-    pub(super) const LOCAL: VariableRole = VariableRole::Parameter {
+    pub(super) const LOCAL: VariableContext = VariableContext::Parameter {
         storage: true,
         calldata: true,
     };
@@ -355,7 +355,7 @@ impl<'a> Checker<'_, 'a> {
         } else {
             CallKind::Internal
         };
-        let role = VariableRole::Parameter {
+        let role = VariableContext::Parameter {
             storage: kind == CallKind::Internal,
             calldata: true,
         };

@@ -4,7 +4,7 @@ use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, TypeNameKind};
 
 use super::next::NextIn;
-use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableRole};
+use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableContext};
 use crate::hir::{Struct, TypeDefinition, ValueTypeId};
 use crate::names::Symbol;
 use crate::ty::{Location, Ty, TyKind};
@@ -59,7 +59,7 @@ impl<'a> Checker<'_, 'a> {
     /// Resolves the field types of a struct. For the tuple of a data enum, whose first field is the
     /// tag, this also gives each variant the tag and its own share of the other fields.
     pub(crate) fn resolve_fields(&mut self, declared: &Struct<'a>) {
-        let fields = self.resolve_variable_types(declared.syntax.fields, VariableRole::Field);
+        let fields = self.resolve_variable_types(declared.syntax.fields, VariableContext::Field);
         _ = declared.fields.set(fields);
         let mut payloads = fields.get(1..).unwrap_or_default();
         for &id in declared

@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{self, DataLocation, TypeNameKind, VariableMutability}
 use ferrosol_target::{Opcode, U256};
 
 use super::next::NextIn;
-use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableRole, location_of};
+use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableContext, location_of};
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
 /// A type with this many slots, 2^64, could collide with the hashed slots of other data.
@@ -108,7 +108,7 @@ impl<'a> Checker<'_, 'a> {
     pub(crate) fn resolve_variable_types(
         &mut self,
         variables: &'a [ast::Variable<'a>],
-        role: VariableRole,
+        role: VariableContext,
     ) -> &'a [Ty<'a>] {
         let types: smallvec::SmallVec<[Ty; 8]> = variables
             .iter()
@@ -121,14 +121,14 @@ impl<'a> Checker<'_, 'a> {
     pub(crate) fn resolve_variable_type(
         &mut self,
         variable: &'a ast::Variable<'a>,
-        role: VariableRole,
+        role: VariableContext,
     ) -> Ty<'a> {
         let ty = self.type_name(variable.ty);
         let span = variable.span;
         self.check_variable_mutability(variable, role);
         let location = self.data_location(variable, ty, role);
         let ty = match role {
-            VariableRole::Field if self.next_applies(NextIn::ThisFile) => self
+            VariableContext::Field if self.next_applies(NextIn::ThisFile) => self
                 .declarations
                 .types
                 .with_location(self.declarations.place_part(ty, Location::Memory), location),
@@ -137,7 +137,7 @@ impl<'a> Checker<'_, 'a> {
         self.next_check_comptime_variable(variable, ty);
         self.annotate_type(
             variable.id,
-            if role == VariableRole::Field {
+            if role == VariableContext::Field {
                 self.declarations.types.with_location(ty, DEFAULT_LOCATION)
             } else {
                 ty
@@ -166,11 +166,11 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         variable: &'a ast::Variable<'a>,
         ty: Ty<'a>,
-        role: VariableRole,
+        role: VariableContext,
     ) -> Location {
         let stored = Location::Storage { pointer: false };
         match (role, variable.location) {
-            (VariableRole::State, Some(DataLocation::Transient))
+            (VariableContext::State, Some(DataLocation::Transient))
                 if ty.location().is_some() || matches!(*ty, TyKind::DataEnum(_)) =>
             {
                 let message = "Only value types can be transient.";
@@ -185,23 +185,27 @@ impl<'a> Checker<'_, 'a> {
                     .fatal();
                 stored
             }
-            (VariableRole::State, Some(DataLocation::Code)) => {
+            (VariableContext::State, Some(DataLocation::Code)) => {
                 self.next_check_code_variable(variable, ty);
                 Location::Code { pointer: false }
             }
-            (VariableRole::State | VariableRole::FileLevel, _) => match variable.mutability {
+            (VariableContext::State | VariableContext::FileLevel, _) => match variable.mutability {
                 VariableMutability::Mutable => stored,
                 VariableMutability::Constant if !ty.unwrapped().is_byte_string() => {
                     Location::Code { pointer: true }
                 }
                 _ => Location::Memory,
             },
-            (VariableRole::Field, _) => stored,
+            (VariableContext::Field, _) => stored,
             _ if ty.is_error() => stored,
-            (_, None) if role == VariableRole::EventOrErrorParameter || ty.location().is_none() => {
+            (_, None)
+                if role == VariableContext::EventOrErrorParameter || ty.location().is_none() =>
+            {
                 Location::Memory
             }
-            (VariableRole::Parameter { storage, calldata }, written) if ty.location().is_some() => {
+            (VariableContext::Parameter { storage, calldata }, written)
+                if ty.location().is_some() =>
+            {
                 match written {
                     Some(
                         written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice),
@@ -230,16 +234,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks where `constant`, `immutable` and `transient` may stand.
-    fn check_variable_mutability(&mut self, variable: &ast::Variable<'a>, role: VariableRole) {
+    fn check_variable_mutability(&mut self, variable: &ast::Variable<'a>, role: VariableContext) {
         let span = variable.span;
         let is_transient = variable.location == Some(DataLocation::Transient);
         let error = match (role, variable.mutability) {
-            (VariableRole::FileLevel, VariableMutability::Constant) => None,
-            (VariableRole::FileLevel, _) => Some((
+            (VariableContext::FileLevel, VariableMutability::Constant) => None,
+            (VariableContext::FileLevel, _) => Some((
                 code::FILE_VARIABLE_NOT_CONSTANT,
                 "A variable outside a contract must be `constant`.",
             )),
-            (VariableRole::State, VariableMutability::Mutable)
+            (VariableContext::State, VariableMutability::Mutable)
                 if is_transient && variable.value.is_some() =>
             {
                 Some((
@@ -248,8 +252,8 @@ impl<'a> Checker<'_, 'a> {
                         has no initial value.",
                 ))
             }
-            (VariableRole::State, VariableMutability::Mutable) => None,
-            (VariableRole::State, _) => is_transient.then_some((
+            (VariableContext::State, VariableMutability::Mutable) => None,
+            (VariableContext::State, _) => is_transient.then_some((
                 code::TRANSIENT_CONSTANT_OR_IMMUTABLE,
                 "A transient variable is neither constant nor immutable.",
             )),
@@ -263,7 +267,9 @@ impl<'a> Checker<'_, 'a> {
             )),
             _ => None,
         };
-        if (role, variable.mutability) == (VariableRole::FileLevel, VariableMutability::Immutable) {
+        if (role, variable.mutability)
+            == (VariableContext::FileLevel, VariableMutability::Immutable)
+        {
             self.report
                 .declaration_error(
                     code::MISPLACED_IMMUTABLE,
@@ -277,7 +283,7 @@ impl<'a> Checker<'_, 'a> {
                 .declaration_error(code, span, message)
                 .during(TYPES_PHASE);
         }
-        if role == VariableRole::State
+        if role == VariableContext::State
             && is_transient
             && !self.options.target.evm_version.has(Opcode::TLoad)
         {

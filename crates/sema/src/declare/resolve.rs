@@ -9,7 +9,7 @@ use ferrosol_syntax::ast::{self, FunctionKind, Item, Visibility};
 use super::next::TraitFacts;
 use super::parallel::{DeclarationSite, check_each};
 use super::{interface, nesting};
-use crate::check::{Checker, VariableRole};
+use crate::check::{Checker, VariableContext};
 use crate::hir::{Declarations, Scope, Struct};
 use crate::names::{Attachment, NameTables, Siblings, Symbol};
 use crate::ty::Ty;
@@ -152,8 +152,8 @@ impl<'a> DeclaredTypes<'a> {
             findings,
             |variable| DeclarationSite::new(variable.scope, variable.syntax.span),
             |checker, variable| match variable.scope.contract {
-                Some(_) => checker.resolve_variable_type(variable.syntax, VariableRole::State),
-                None => checker.resolve_variable_type(variable.syntax, VariableRole::FileLevel),
+                Some(_) => checker.resolve_variable_type(variable.syntax, VariableContext::State),
+                None => checker.resolve_variable_type(variable.syntax, VariableContext::FileLevel),
             },
         );
         let functions = resolve_function_headers(context, findings);
@@ -188,7 +188,7 @@ fn resolve_logged_types<'a>(
     parameters: &'a [ast::Variable<'a>],
 ) -> &'a [Ty<'a>] {
     checker.siblings = Siblings::of_data(parameters);
-    checker.resolve_variable_types(parameters, VariableRole::EventOrErrorParameter)
+    checker.resolve_variable_types(parameters, VariableContext::EventOrErrorParameter)
 }
 
 fn resolve_function_headers<'a>(
@@ -210,7 +210,7 @@ fn resolve_function_headers<'a>(
         |checker, function| {
             // The role says which data locations the parameters may have.
             let is_constructor = function.kind == FunctionKind::Constructor;
-            let role = VariableRole::Parameter {
+            let role = VariableContext::Parameter {
                 storage: function.visibility <= Visibility::Internal
                     || is_constructor
                     || declarations.is_in_library(function.scope),
