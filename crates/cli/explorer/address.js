@@ -1,8 +1,8 @@
-// Keeps the view in the address, so that it can be linked, reloaded and undone. Things go by name and not by index,
-// so a link still leads to them after the page has been written again.
+// Keeps the view in the address, so that it can be linked, reloaded and undone. The address uses names and not
+// indexes, so a link still works after the page has been written again.
 
 const PANEL_NAMES = ["lines", "calls", "functions", "decisions", "graph", "passes", "search"];
-/** Browsers refuse very frequent changes to the history, as a key that is held down would make. */
+/** Browsers reject very frequent changes to the history, such as a held key would cause. */
 const ADDRESS_DELAY_MS = 400;
 
 /** @param {View} view */
@@ -98,7 +98,7 @@ function viewAt(address, contracts) {
 
 /** Writes views to the browser's history. */
 class AddressBar {
-  /** The address that the current entry is yet to get. */
+  /** The address that is waiting to be written to the current entry. */
   #pending = "";
   #timer = 0;
 

@@ -1,6 +1,6 @@
 // Turns the formulas of the chosen call into numbers, so that lines can be ranked and shaded.
 
-/** What a symbol stands for until the user gives it a value. */
+/** The value of a symbol until the user sets one. */
 const DEFAULT_VALUE = 10;
 
 /**
@@ -66,8 +66,8 @@ function pricedLines(view) {
  * Shades an element by an amount of gas. The square root keeps smaller amounts visible beside a write to storage.
  * @param {HTMLElement} node
  * @param {number} gas
- * @param {number} most
+ * @param {number} maxGas
  */
-function shade(node, gas, most) {
-  node.style.setProperty("--heat", `${most > 0 ? Math.round(100 * Math.sqrt(Math.max(gas, 0) / most)) : 0}%`);
+function shade(node, gas, maxGas) {
+  node.style.setProperty("--heat", `${maxGas > 0 ? Math.round(100 * Math.sqrt(Math.max(gas, 0) / maxGas)) : 0}%`);
 }

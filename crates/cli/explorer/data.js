@@ -12,8 +12,8 @@
 /**
  * @typedef {object} EntryPoint
  * @property {Place} place
- * @property {number[]} functions Those that a call can reach. The first has its body.
- * @property {number[]} histories Those of the functions that it could reach before optimization.
+ * @property {number[]} functions The functions that a call can reach. The first holds the entry point's body.
+ * @property {number[]} histories The histories of the functions that it could reach before optimization.
  */
 
 /**
@@ -63,7 +63,7 @@ function addTo(groups, key, item) {
 }
 
 /**
- * @param {Map<string, Run[]>} runs By place.
+ * @param {Map<string, Run[]>} runs The runs by source line.
  * @param {{ place: Place, chain: number }[]} rows
  * @param {number} owner
  */
@@ -120,7 +120,7 @@ class Contract {
     return runs.reduce((sum, run) => sum + offset(run.end) - offset(run.start), 0);
   }
 
-  /** Such as `Pool.sol:12`. @param {Place} place */
+  /** Formats a place, as in `Pool.sol:12`. @param {Place} place */
   located(place) {
     return place ? `${this.data.files[place[0]].name.split("/").at(-1)}:${place[1]}` : "";
   }

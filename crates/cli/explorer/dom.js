@@ -1,6 +1,6 @@
 // Builds elements. Text reaches the page only as text nodes, so no source text or file name can become markup.
 
-/** As in the style sheet. */
+/** This must match the style sheet. */
 const TAB_COLUMNS = 4;
 
 /** Brings a part of the page up to date. @typedef {(view: View) => void} Render */
@@ -102,7 +102,7 @@ function counted(count, noun, plural = `${noun}s`) {
 }
 
 /**
- * Renders only when something that `inputs` lists is another than last time. Elements that stay keep their focus,
+ * Renders only when one of the values that `inputs` lists has changed. Elements that stay keep their focus,
  * their scroll position and their selected text.
  * @param {(view: View) => unknown[]} inputs
  * @param {Render} render

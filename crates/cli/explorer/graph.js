@@ -1,4 +1,4 @@
-// The panel Graph: draws the blocks of the shown function where the compiler has laid them out, and zooms and pans.
+// The Graph panel: draws the blocks of the shown function where the compiler has laid them out, and zooms and pans.
 
 /** The layout has made room for text of this height, in pixels. */
 const GRAPH_LINE_HEIGHT = 15;
@@ -9,7 +9,7 @@ const MAX_ZOOM = 3;
 /** A wide graph starts no smaller than this, so that its text can be read. */
 const MIN_FIRST_ZOOM = 0.75;
 const ZOOM_FACTOR = 1.25;
-/** A pointer that moves further than so many pixels pans, and does not click. */
+/** A pointer that moves further than this many pixels pans, and does not click. */
 const MAX_CLICK_DISTANCE = 4;
 
 /** @param {number} zoom */

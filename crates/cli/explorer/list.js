@@ -28,7 +28,7 @@ class RowList {
   }
 
   /**
-   * Takes on rows that the caller puts into the list's node.
+   * Registers rows that the caller puts into the list's node.
    * @param {Element[]} rows
    * @param {Place[]} places
    */
@@ -46,7 +46,7 @@ class RowList {
     }
   }
 
-  /** Selects a row, or none for -1, and scrolls to it if it is another than before. @param {number} index */
+  /** Selects a row, or none for -1, and scrolls to it if the selection has changed. @param {number} index */
   select(index) {
     if (index === this.#selected) return;
     this.#rows[this.#selected]?.removeAttribute("aria-selected");

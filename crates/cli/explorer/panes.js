@@ -1,6 +1,6 @@
 // The three panes: source, IR and opcodes. The rows of one source line are marked in all three.
 
-/** The browser lays out opcodes in chunks of so many, and only the chunks in sight. */
+/** The browser lays out opcodes in chunks of this size, and only the chunks in sight. */
 const CHUNK_ROWS = 100;
 
 /** @param {Navigate} go @returns {Render} */
@@ -33,7 +33,7 @@ function stepByKeys(list, go, step) {
 }
 
 /**
- * The buttons and keys that go through a line's runs. Gives the function that shows which run is selected.
+ * The buttons and keys that go through a line's runs. Returns the function that shows which run is selected.
  * @param {RowList} list
  * @param {Navigate} go
  * @param {(view: View, direction: number) => View} step

@@ -1,9 +1,9 @@
-// The panel Passes: what each pass changed in one function.
+// The Passes panel: what each pass changed in one function.
 
-/** The index of the history to show. A function keeps its name, which no other has. @param {View} view */
+/** The index of the history to show. A function's name is unique, and passes do not change it. @param {View} view */
 function shownHistory({ contract, history, owner }) {
   const { functions, histories } = contract.data;
-  return history >= 0 ? history : histories.findIndex((it) => it.name === functions[owner].name);
+  return history >= 0 ? history : histories.findIndex(({ name }) => name === functions[owner].name);
 }
 
 /** @param {Change} change @param {number} index */

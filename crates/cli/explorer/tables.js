@@ -7,7 +7,7 @@ const MAX_MATCHES = 500;
 
 /**
  * @typedef {object} Table
- * @property {[heading: string, className: string][]} columns The one of the class `heat` is shaded by each row's gas.
+ * @property {[heading: string, className: string][]} columns The column with the class `heat` is shaded by gas.
  * @property {TableRow[]} rows
  * @property {string} summary
  * @property {number} [selected]
@@ -77,7 +77,7 @@ function decisionsTable({ contract, entry, topic, filter, showsAll }) {
     if (!words.every((word) => cells.some((cell) => cell.toLowerCase().includes(word)))) continue;
     /** Prefers the copy of the line that the decision is about. @type {Step} */
     const step = (view) => {
-      const run = contract.irRuns.get(keyOf(place))?.find((it) => contract.data.functions[it.owner].name === name);
+      const run = contract.irRuns.get(keyOf(place))?.find(({ owner }) => contract.data.functions[owner].name === name);
       return run ? chooseRow(view, run.owner, run.start) : choosePlace(view, place);
     };
     rows.push({ cells, place, step, file: place ? files[place[0]].name : "", line: place?.[1] ?? 0 });
@@ -134,7 +134,7 @@ function createValueFields(go) {
       const labels = symbolsOf(view).map((symbol) => {
         const field = Object.assign(document.createElement("input"), { type: "number", min: "0", required: true });
         field.addEventListener("input", () => {
-          if (field.validity.valid) go((it) => ({ ...it, values: new Map(it.values).set(symbol, field.valueAsNumber) }), true);
+          if (field.validity.valid) go((old) => ({ ...old, values: new Map(old.values).set(symbol, field.valueAsNumber) }), true);
         });
         fields.set(symbol, field);
         return element("label", "", [element("code", "", [symbol]), " = ", field]);

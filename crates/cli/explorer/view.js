@@ -5,20 +5,20 @@
  * @property {Contract} contract
  * @property {string} entry The chosen call: a signature, `receive` or `fallback`. Empty if there is none.
  * @property {number} file
- * @property {number} line From one, or zero if none is selected.
+ * @property {number} line The selected line, counted from one, or zero if there is none.
  * @property {number} owner The function whose IR and graph are shown.
- * @property {number} row In that function's IR, or -1.
- * @property {number} opcode An index, or -1.
+ * @property {number} row The selected row of that function's IR, or -1.
+ * @property {number} opcode The index of the selected opcode, or -1.
  * @property {string} panel
  * @property {boolean} isTall Whether the panel takes most of the page's height.
  * @property {string} search
- * @property {Map<string, number>} values Of the symbols in formulas.
- * @property {string} topic Of the decisions that are shown, or empty for all.
+ * @property {Map<string, number>} values The values of the symbols in formulas.
+ * @property {string} topic The topic of the decisions that are shown, or empty for all.
  * @property {string} filter
  * @property {boolean} showsAll Whether the decisions of other calls are shown too.
  * @property {number} history The function whose passes are shown, or -1 for `owner`.
- * @property {number} step Among those passes.
- * @property {number} zoom Of the graph, or zero to choose it by the graph's width.
+ * @property {number} step The index of the selected pass.
+ * @property {number} zoom The graph's scale, or zero to choose it from the graph's width.
  */
 
 /** @typedef {(view: View) => View} Step */
@@ -72,7 +72,7 @@ function withPlace(view, place) {
   return { ...view, file: place?.[0] ?? view.file, line: place?.[1] ?? 0 };
 }
 
-/** The panels that follow the function start afresh with another. @param {View} view @param {number} owner @returns {View} */
+/** Shows a function, and resets the panels that depend on it if it is a different one. @param {View} view @param {number} owner @returns {View} */
 function withOwner(view, owner) {
   return owner === view.owner ? view : { ...view, owner, history: -1, step: 0, zoom: 0 };
 }
@@ -97,14 +97,14 @@ function withOpcodes(view) {
 /**
  * Selects the best of some runs of IR: one in the function that is shown, unless only others belong to the chosen call.
  * @param {View} view
- * @param {Run[]} runs As `irRunsOf` orders them.
+ * @param {Run[]} runs The runs, in the order of `irRunsOf`.
  * @returns {View}
  */
 function withIr(view, runs) {
   if (runs.length === 0) return { ...view, row: -1 };
   const reached = reachedFunctions(view);
   const mayStay = reached.includes(view.owner) || !reached.includes(runs[0].owner);
-  const run = runs.find((it) => mayStay && it.owner === view.owner) ?? runs[0];
+  const run = runs.find(({ owner }) => mayStay && owner === view.owner) ?? runs[0];
   return { ...withOwner(view, run.owner), row: run.start };
 }
 
@@ -148,7 +148,7 @@ function chooseEntry(view, entry) {
 }
 
 /**
- * The item so many places after another, around the end. From no item, it is the first or the last.
+ * Steps from one item to another, wrapping around at the ends. With no current item, gives the first or the last.
  * @template T
  * @param {T[]} items
  * @param {number} index
