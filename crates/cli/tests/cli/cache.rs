@@ -1,4 +1,4 @@
-//! `--cache-dir`: whatever the folder holds, the output is that of a build without it.
+//! `--cache-dir`: whatever the cache holds, the output is the same as without a cache.
 
 use std::fs;
 use std::path::PathBuf;
@@ -7,7 +7,9 @@ use std::time::Instant;
 
 use crate::{BINARY, Folder, Run};
 
-const BUILD: &str = "--optimize --combined-json bin,bin-runtime,srcmap,srcmap-runtime,function-debug-runtime,metadata A.sol Maker.sol";
+const BUILD: &str = "--optimize \
+    --combined-json bin,bin-runtime,srcmap,srcmap-runtime,function-debug-runtime,metadata \
+    A.sol Maker.sol";
 
 fn project() -> Folder {
     Folder::with(&[
@@ -21,11 +23,13 @@ fn project() -> Folder {
         ),
         (
             "Made.sol",
-            "import './L.sol'; contract Made { uint immutable n = block.number; function h() external view returns (uint) { return L.g(n); } }",
+            "import './L.sol'; contract Made { uint immutable n = block.number;
+            function h() external view returns (uint) { return L.g(n); } }",
         ),
         (
             "Maker.sol",
-            "import './Made.sol'; contract Maker { function make() external returns (Made) { return new Made(); } }",
+            "import './Made.sol';
+            contract Maker { function make() external returns (Made) { return new Made(); } }",
         ),
     ])
 }
@@ -39,7 +43,8 @@ fn entries(folder: &Folder) -> Vec<PathBuf> {
     paths
 }
 
-/// Whether the build had to lower anything.
+/// Builds with and without the cache, and asserts that the outputs are equal. Returns whether the
+/// cached build had a miss, which shows as time spent in lowering.
 #[track_caller]
 fn build_and_compare(folder: &Folder, flags: &str) -> bool {
     let cached = folder.run(&format!("--cache-dir cache --timings {flags}{BUILD}"));
@@ -98,14 +103,14 @@ fn a_damaged_entry_is_a_miss() {
     build_and_compare(&folder, "");
     let paths = entries(&folder);
     let mut random = fastrand::Rng::with_seed(1);
-    for round in 0..16 {
-        let path = &paths[round % paths.len()];
-        let other = &paths[(round + 1) % paths.len()];
+    for iteration in 0..16 {
+        let path = &paths[iteration % paths.len()];
+        let other = &paths[(iteration + 1) % paths.len()];
         let mut bytes = fs::read(path).unwrap();
-        let at = random.usize(..bytes.len());
-        match round / paths.len() {
-            0 => bytes.truncate(at),
-            1 => bytes[at] ^= 1 << random.u8(..8),
+        let position = random.usize(..bytes.len());
+        match iteration / paths.len() {
+            0 => bytes.truncate(position),
+            1 => bytes[position] ^= 1 << random.u8(..8),
             2 => bytes = fs::read(other).unwrap(),
             _ => bytes.clear(),
         }
@@ -133,9 +138,11 @@ fn builds_that_run_together_or_are_killed_leave_nothing_wrong() {
     let expected = folder.ok(BUILD);
     for tenths in 3..=10 {
         fs::remove_dir_all(folder.path().join("cache")).unwrap();
-        let [mut killed, other] = [start(), start()];
+        let mut killed = start();
+        let other = start();
         std::thread::sleep(duration * tenths / 10);
-        killed.kill().and_then(|()| killed.wait()).unwrap();
+        killed.kill().unwrap();
+        killed.wait().unwrap();
         assert_eq!(
             other.wait_with_output().unwrap().stdout,
             expected.as_bytes()
@@ -151,7 +158,7 @@ fn a_folder_that_cannot_be_written_is_no_failure() {
         folder.ok(&format!("--cache-dir A.sol/cache {BUILD}")),
         folder.ok(BUILD)
     );
-    // No file may grow, as on a full disk.
+    // A file size limit of zero simulates a full disk.
     #[cfg(unix)]
     {
         folder.write(
@@ -159,7 +166,8 @@ fn a_folder_that_cannot_be_written_is_no_failure() {
             &format!("trap '' XFSZ; ulimit -f 0; exec \"$COMPILER\" --cache-dir cache {BUILD}"),
         );
         let run = Run::of(folder.command("sh", "full.sh").env("COMPILER", BINARY));
-        assert!(run.succeeded && entries(&folder).is_empty(), "{}", run.err);
+        run.assert_success();
+        assert!(entries(&folder).is_empty());
         assert_eq!(run.out, folder.ok(BUILD));
     }
 }

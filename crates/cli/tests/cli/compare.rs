@@ -1,16 +1,19 @@
-//! `ferrosol compare`, on a contract and on copies of it with a fault.
+//! `ferrosol compare`, on a contract and on copies of it with a bug.
 
-use crate::{BINARY, Folder, Run};
+use crate::{BINARY, Folder, Run, assert_contains};
 
 const BANK: &str = "contract C {
     mapping(address => uint) public held;
     uint public deposits;
     function deposit(uint64 amount) external { held[msg.sender] += amount; deposits += 1; }
     function fee(uint amount) external pure returns (uint) { return amount >> 4; }
-    function total(uint[] calldata all) external pure returns (uint sum) { for (uint i; i < all.length; i++) sum ^= all[i]; }
+    function total(uint[] calldata all) external pure returns (uint sum) {
+        for (uint i; i < all.length; i++) sum ^= all[i];
+    }
 }";
 
-fn against(changed: &str, flags: &str) -> Run {
+/// Compares the unoptimized `BANK` with an optimized build of `changed`.
+fn compare_with_bank(changed: &str, flags: &str) -> Run {
     let folder = Folder::with(&[("a/C.sol", BANK), ("b/C.sol", changed)]);
     folder.ok("--bin --abi -o a a/C.sol");
     folder.ok("--bin --optimize -o b b/C.sol");
@@ -21,15 +24,15 @@ fn against(changed: &str, flags: &str) -> Run {
 
 #[test]
 fn equal_code_is_proved_where_it_has_no_loop() {
-    let run = against(BANK, " --prove");
-    assert!(run.succeeded, "{}{}", run.out, run.err);
+    let run = compare_with_bank(BANK, " --prove");
+    run.assert_success();
     for line in [
         "no difference in 300 calls",
         "gas of fee(uint256)",
         "deposit(uint64): proved equivalent",
         "total(uint256[]): undecided",
     ] {
-        assert!(run.out.contains(line), "{}", run.out);
+        assert_contains(&run.out, line);
     }
 }
 
@@ -42,30 +45,21 @@ fn both_builds_read_the_same_gas() {
     folder.ok("--bin --abi -o a C.sol");
     folder.ok("--bin --optimize -o b C.sol");
     let run = folder.run("compare --sequences 1 --bytecode a/C.bin b/C.bin --abi a/C.abi");
-    assert!(
-        run.succeeded && run.out.contains("gas of left()"),
-        "{}{}",
-        run.out,
-        run.err
-    );
+    run.assert_success();
+    assert_contains(&run.out, "gas of left()");
 }
 
 #[test]
-fn a_fault_that_needs_history_gets_the_shortest_sequence() {
-    let run = against(
+fn a_bug_that_needs_earlier_calls_gets_the_shortest_sequence() {
+    let run = compare_with_bank(
         &BANK.replace("deposits += 1", "deposits += deposits == 2 ? 2 : 1"),
         "",
     );
     run.fails_with("DIFFERENT in storage");
-    assert_eq!(
-        (
-            run.out.matches("deposit(uint64) from").count(),
-            run.out.matches(" from ").count()
-        ),
-        (3, 4),
-        "{}",
-        run.out
-    );
+    // The deployment and three deposits are all that it takes.
+    let count = |text: &str| run.out.matches(text).count();
+    assert_eq!(count("deposit(uint64) from"), 3, "{}", run.out);
+    assert_eq!(count(" from "), 4, "{}", run.out);
 }
 
 #[test]
@@ -74,8 +68,8 @@ fn the_solver_finds_what_random_calls_miss() {
         "return amount >> 4;",
         "return amount ^ (amount >> 7) == 0x1234567890abcdef1234 ? 0 : amount >> 4;",
     );
-    assert!(against(&changed, "").succeeded);
-    against(&changed, " --prove").fails_with("fee(uint256): DIFFERENT in the result");
+    compare_with_bank(&changed, "").assert_success();
+    compare_with_bank(&changed, " --prove").fails_with("fee(uint256): DIFFERENT in the result");
 }
 
 #[test]
@@ -83,29 +77,27 @@ fn a_project_is_built_with_the_named_compiler_and_its_remappings() {
     let files = [
         (
             "src/D.sol",
-            "import 'bank/C.sol'; import '@x/L.sol'; contract D is C { function l() external { L.f(); } }",
+            "import 'bank/C.sol'; import '@x/L.sol';
+            contract D is C { function l() external { L.f(); } }",
         ),
         ("lib/bank/src/C.sol", BANK),
         ("vendor/L.sol", "library L { function f() external {} }"),
         ("remappings.txt", "@x/=vendor/\r\n"),
     ];
     let folder = Folder::with(&files);
-    let run = Run::of(
-        folder
-            .command(BINARY, "compare --sequences 2 src --solc")
-            .arg(BINARY),
-    );
+    let mut command = folder.command(BINARY, "compare --sequences 2 src --solc");
+    let run = Run::of(command.arg(BINARY));
+    run.assert_success();
+    assert_contains(&run.out, "gas of l()");
     assert!(
-        run.succeeded
-            && run.out.contains("gas of l()")
-            && run.out.ends_with("1 agree, 0 differ, 0 not deployed\n"),
-        "{}{}",
-        run.out,
-        run.err
+        run.out.ends_with("1 agree, 0 differ, 0 not deployed\n"),
+        "{}",
+        run.out
     );
-    folder
-        .run("compare src --solc no-such-compiler")
-        .fails_with("cannot start `no-such-compiler`");
+    folder.assert_fails(
+        "compare src --solc no-such-compiler",
+        "cannot start `no-such-compiler`",
+    );
 }
 
 #[test]
@@ -131,13 +123,18 @@ fn a_run_that_compared_nothing_is_inconclusive() {
 }
 
 #[test]
-fn given_builds_go_by_the_names_of_their_files() {
-    let header = against(BANK, "").out.lines().nth(1).unwrap().to_owned();
+fn given_builds_are_named_after_their_files() {
+    let header = compare_with_bank(BANK, "")
+        .out
+        .lines()
+        .nth(1)
+        .unwrap()
+        .to_owned();
     assert_eq!(
         header.split_whitespace().collect::<Vec<_>>(),
         ["a/C.bin", "b/C.bin", "saved"]
     );
-    let run = against(&BANK.replace("return amount >> 4;", "revert();"), "");
+    let run = compare_with_bank(&BANK.replace("return amount >> 4;", "revert();"), "");
     run.fails_with("a/C.bin: Success");
     run.fails_with("b/C.bin: Revert");
 }
@@ -160,8 +157,10 @@ fn a_solver_that_never_answers_is_stopped() {
     )
     .unwrap();
     folder.ok("--bin --abi -o a C.sol");
-    let report = folder
-        .ok("compare --sequences 1 --bytecode a/C.bin a/C.bin --abi a/C.abi --prove --solver ./silent --solver-time 1");
+    let report = folder.ok(
+        "compare --sequences 1 --bytecode a/C.bin a/C.bin --abi a/C.abi \
+         --prove --solver ./silent --solver-time 1",
+    );
     assert_eq!(
         report
             .matches("undecided: the solver ran out of time")

@@ -1,4 +1,4 @@
-//! The data in the explorer's page. `tools/explorer.js` uses the page itself, in a browser.
+//! The data in the explorer's page. `tools/explorer.js` tests the page itself in a browser.
 
 use serde_json::Value;
 
@@ -11,7 +11,7 @@ struct Page {
 }
 
 impl Page {
-    /// Of the contract `C` in a source.
+    /// Writes and parses the page for the contract `C`. Each flag starts with a space.
     fn of(source: &str, flags: &str) -> Page {
         let folder = Folder::with(&[("C.sol", source)]);
         folder.ok(&format!("explain C.sol --contract C -o page.html{flags}"));
@@ -36,7 +36,7 @@ impl Page {
             .collect()
     }
 
-    /// The final functions that a call can reach, with the one that is shown first.
+    /// The optimized functions that a call can reach, starting with the one that the page shows.
     fn reached(&self, entry: &str) -> Vec<&str> {
         let names = self.names("functions");
         items(&self.data["entryPoints"][entry]["functions"])
@@ -45,30 +45,28 @@ impl Page {
             .collect()
     }
 
-    /// Each as "function: code: text".
+    /// The optimizer's decisions on a topic, each as `function: code: text`.
     fn decisions(&self, topic: &str) -> Vec<String> {
         let names = self.names("histories");
-        let spell = |it: &Value| {
+        let describe = |decision: &Value| {
             format!(
                 "{}: {}: {}",
-                names[index(&it["history"])],
-                text(&it["code"]),
-                text(&it["text"])
+                names[index(&decision["history"])],
+                text(&decision["code"]),
+                text(&decision["text"])
             )
         };
         items(&self.data["decisions"])
             .iter()
-            .filter(|it| it["topic"] == topic)
-            .map(spell)
+            .filter(|decision| decision["topic"] == topic)
+            .map(describe)
             .collect()
     }
 
     fn drawing(&self, function: &str) -> &Value {
-        &self.drawings[self
-            .names("functions")
-            .iter()
-            .position(|&name| name == function)
-            .unwrap()]
+        let names = self.names("functions");
+        let position = names.iter().position(|&name| name == function);
+        &self.drawings[position.unwrap()]
     }
 }
 
@@ -95,7 +93,7 @@ fn source_text_cannot_leave_the_data() {
     assert!(!page.html.contains("<img") && !page.html.contains("<!--"));
 }
 
-const NAMESAKES: &str = "
+const OVERLOADS: &str = "
 library L {
     /// @custom:inline never
     function swap(uint a) internal pure returns (uint) { return a * 3; }
@@ -113,7 +111,7 @@ contract C {
 #[test]
 fn functions_have_their_true_names() {
     for flags in ["", " --no-optimize"] {
-        let page = Page::of(NAMESAKES, flags);
+        let page = Page::of(OVERLOADS, flags);
         let declared = page.names("declared");
         assert_eq!(
             declared,
@@ -138,13 +136,13 @@ fn functions_have_their_true_names() {
 }
 
 #[test]
-fn functions_of_one_name_have_separate_histories() {
-    let page = Page::of(NAMESAKES, "");
+fn overloads_have_separate_histories() {
+    let page = Page::of(OVERLOADS, "");
     let mut operations = Vec::new();
-    for history in items(&page.data["histories"])
-        .iter()
-        .filter(|it| text(&it["name"]).starts_with("L.swap"))
-    {
+    for history in items(&page.data["histories"]) {
+        if !text(&history["name"]).starts_with("L.swap") {
+            continue;
+        }
         let changes = history["changes"].to_string();
         operations.push((
             index(&history["place"][1]),
@@ -158,7 +156,7 @@ fn functions_of_one_name_have_separate_histories() {
 
 #[test]
 fn a_call_leads_to_its_own_functions() {
-    let page = Page::of(NAMESAKES, "");
+    let page = Page::of(OVERLOADS, "");
     let reached = page.reached("swap(uint256)");
     assert_eq!(reached[0], "external.swap");
     assert_eq!(
@@ -171,7 +169,7 @@ fn a_call_leads_to_its_own_functions() {
     assert!(!reached.contains(&"external.other"));
     assert_eq!(page.reached("receive"), ["dispatcher"]);
 
-    let page = Page::of(NAMESAKES, " --no-optimize");
+    let page = Page::of(OVERLOADS, " --no-optimize");
     for (entry, body) in [
         ("swap(uint256)", "C.swap"),
         ("receive", "C.receive"),
@@ -182,11 +180,14 @@ fn a_call_leads_to_its_own_functions() {
 }
 
 #[test]
-fn no_call_with_a_twin_leads_to_the_dispatcher() {
-    let twin = |name: &str| {
+fn calls_to_identical_functions_do_not_lead_to_the_dispatcher() {
+    let square = |name: &str| {
         format!("function {name}(uint x) external pure returns (uint) {{ return x * x; }}")
     };
-    let page = Page::of(&format!("contract C {{ {} {} }}", twin("a"), twin("b")), "");
+    let page = Page::of(
+        &format!("contract C {{ {} {} }}", square("a"), square("b")),
+        "",
+    );
     for entry in ["a(uint256)", "b(uint256)"] {
         assert!(
             page.reached(entry)[0].starts_with("external."),
@@ -204,7 +205,10 @@ fn a_removed_check_is_named_with_its_code_and_its_copy() {
             function next(uint x) internal pure returns (uint) { return x + 1; }
             function small(uint8 x) external pure returns (uint) { return next(x); }
             function large(uint x) external pure returns (uint) { return next(x); }
-            function fails(uint x) external pure returns (uint) { uint zero; return 1 / zero + x * x; }
+            function fails(uint x) external pure returns (uint) {
+                uint zero;
+                return 1 / zero + x * x;
+            }
         }",
         "",
     );
@@ -222,7 +226,10 @@ fn each_call_has_one_true_decision_on_inlining() {
         "contract C {
             mapping(uint => uint) held;
             function take(uint key) private { require(held[key] > 0); held[key] -= 1; }
-            function down(uint n) private returns (uint) { held[n] = 1; return n == 0 ? 0 : 1 + down(n - 1); }
+            function down(uint n) private returns (uint) {
+                held[n] = 1;
+                return n == 0 ? 0 : 1 + down(n - 1);
+            }
             function a(uint key) external { take(key); }
             function b(uint key) external { take(key + 1); }
             function c(uint n) external { down(n); }
@@ -232,7 +239,7 @@ fn each_call_has_one_true_decision_on_inlining() {
     let decisions = page.decisions("inlining");
     let of_take: Vec<&String> = decisions
         .iter()
-        .filter(|it| it.contains("`C.take`"))
+        .filter(|decision| decision.contains("`C.take`"))
         .collect();
     assert_eq!(of_take.len(), 2, "{decisions:#?}");
     assert!(of_take[0].contains("is inlined: a copy "), "{decisions:#?}");
@@ -246,20 +253,22 @@ fn each_call_has_one_true_decision_on_inlining() {
     );
 }
 
-/// A function whose branches all lead to its end.
-fn branches(count: usize) -> String {
+/// A loop around a chain of `else if`, whose branches all join at its end.
+fn else_if_chain(count: usize) -> String {
     let arms: Vec<String> = (0..count)
         .map(|n| format!("if (held[{n}] == x) held[x] = {n};"))
         .collect();
     format!(
-        "contract C {{ mapping(uint => uint) held; function f(uint x) external {{ while (held[x] > 0) {{ {} }} }} }}",
+        "contract C {{ mapping(uint => uint) held;
+            function f(uint x) external {{ while (held[x] > 0) {{ {} }} }}
+        }}",
         arms.join(" else ")
     )
 }
 
 #[test]
 fn blocks_do_not_overlap_and_branches_are_labelled() {
-    let page = Page::of(&branches(6), "");
+    let page = Page::of(&else_if_chain(6), "");
     let drawing = page.drawing("external.f");
     let boxes = items(&drawing["boxes"]);
     assert!(boxes.len() > 12);
@@ -282,8 +291,8 @@ fn blocks_do_not_overlap_and_branches_are_labelled() {
 }
 
 #[test]
-fn a_graph_past_the_limit_is_refused_in_words() {
-    let page = Page::of(&branches(120), "");
+fn a_graph_past_the_limit_is_replaced_by_a_message() {
+    let page = Page::of(&else_if_chain(120), "");
     assert!(text(&page.drawing("external.f")["refusal"]).contains("the limit is 4000"));
     assert!(page.drawing("dispatcher")["boxes"].is_array());
 }

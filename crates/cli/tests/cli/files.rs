@@ -1,16 +1,16 @@
-//! The names of sources, and files as people save them.
+//! How sources are found and named, and how files in various encodings are read.
 
 use serde_json::Value;
 
-use crate::{BINARY, Folder, Run};
+use crate::{BINARY, Folder, Run, assert_contains, parse_json};
 
 /// The source unit names of a build that is started in a subfolder.
 #[track_caller]
 fn source_names(folder: &Folder, start: &str, arguments: &str) -> Value {
     let mut command = folder.command(BINARY, &format!("--combined-json srcmap {arguments}"));
     let run = Run::of(command.current_dir(folder.path().join(start)));
-    assert!(run.succeeded, "{}", run.err);
-    serde_json::from_str::<Value>(&run.out).unwrap()["sourceList"].take()
+    run.assert_success();
+    parse_json(&run.out)["sourceList"].take()
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_source_has_one_name_however_its_path_is_written() {
 }
 
 #[test]
-fn paths_are_found_and_refused_as_by_solc() {
+fn paths_are_found_and_rejected_as_by_solc() {
     let folder = Folder::with(&[
         (
             "a/C.sol",
@@ -54,21 +54,18 @@ fn paths_are_found_and_refused_as_by_solc() {
     ]);
     folder.write("vendor/v1-E.sol", "contract E {}");
     folder.ok("--base-path a a/C.sol x/=../vendor/v1- --allow-paths vendor");
-    folder
-        .run("--base-path a --include-path b a/D.sol b/D.sol")
-        .fails_with("both be the source `D.sol`");
-    folder
-        .run("--base-path nowhere a/D.sol")
-        .fails_with("not a folder");
-
-    folder.run("a/D.sol Gone.sol").fails_with("Gone.sol");
-    let run = folder.run("--abi --ignore-missing a/D.sol Gone.sol");
-    assert!(
-        run.succeeded && run.out.contains("a/D.sol:D") && run.err.contains("`Gone.sol` is skipped")
+    folder.assert_fails(
+        "--base-path a --include-path b a/D.sol b/D.sol",
+        "both be the source `D.sol`",
     );
-    folder
-        .run("--ignore-missing Gone.sol")
-        .fails_with("none of the named files");
+    folder.assert_fails("--base-path nowhere a/D.sol", "not a folder");
+
+    folder.assert_fails("a/D.sol Gone.sol", "Gone.sol");
+    let run = folder.run("--abi --ignore-missing a/D.sol Gone.sol");
+    run.assert_success();
+    assert_contains(&run.out, "a/D.sol:D");
+    assert_contains(&run.err, "`Gone.sol` is skipped");
+    folder.assert_fails("--ignore-missing Gone.sol", "none of the named files");
 }
 
 #[test]
@@ -78,12 +75,8 @@ fn a_file_may_have_an_equals_sign_in_its_name() {
         ("src/a=b.sol", &contract("A")),
         ("src/C.sol", &contract("C")),
     ]);
-    assert!(folder.ok("gas src").contains("src/a=b.sol:A"));
-    assert!(
-        folder
-            .ok("--abi src/a=b.sol src/C.sol")
-            .contains("src/a=b.sol:A")
-    );
+    assert_contains(&folder.ok("gas src"), "src/a=b.sol:A");
+    assert_contains(&folder.ok("--abi src/a=b.sol src/C.sol"), "src/a=b.sol:A");
 }
 
 #[test]
@@ -106,6 +99,8 @@ fn a_byte_order_mark_changes_nothing() {
             )
             .unwrap();
         };
+
+        // Remappings, calls and a profile.
         save("remappings.txt", "x/=vendor/");
         save(
             "calls.json",
@@ -117,20 +112,21 @@ fn a_byte_order_mark_changes_nothing() {
         save("profile.json", &folder.read("profile.json"));
         assert_eq!(folder.ok(build), clean);
 
+        // Bytecode and an ABI.
         folder.ok(&format!("{build} --overwrite -o out"));
         save("C.bin", &folder.read("out/C.bin"));
         save("C.abi", &folder.read("out/C.abi"));
-        assert!(
-            folder
-                .ok("compare --sequences 1 --bytecode out/C.bin C.bin --abi C.abi")
-                .contains("1 agree")
+        assert_contains(
+            &folder.ok("compare --sequences 1 --bytecode out/C.bin C.bin --abi C.abi"),
+            "1 agree",
         );
 
+        // A request in Standard JSON.
         save(
             "request.json",
             r#"{ "language": "Solidity", "sources": { "D": { "urls": ["vendor/D.sol"] } } }"#,
         );
-        assert!(folder.ok("gas request.json").contains("f()"));
+        assert_contains(&folder.ok("gas request.json"), "f()");
         assert_eq!(
             folder.ok("--standard-json request.json"),
             "{\"sources\":{\"D\":{\"id\":0}}}\n"
@@ -156,12 +152,11 @@ fn a_byte_that_is_not_utf8_is_reported_with_its_file_and_line() {
         run.fails_with(file);
         run.fails_with("line 3 is not valid UTF-8");
     }
-    assert!(
-        folder
-            .ok("--standard-json old.txt")
-            .contains("line 3 is not valid UTF-8")
+    assert_contains(
+        &folder.ok("--standard-json old.txt"),
+        "line 3 is not valid UTF-8",
     );
 
     folder.write("remappings.txt", "# Aliases\nx/=y/\nz/ y/\n");
-    folder.run("gas D.sol").fails_with("line 3 of");
+    folder.assert_fails("gas D.sol", "line 3 of");
 }

@@ -1,70 +1,67 @@
-//! Each flag is applied or refused.
+//! Each flag is either applied or rejected.
 
 use serde_json::{Value, json};
 
-use crate::{BINARY, Folder, Run};
+use crate::{Folder, assert_contains, parse_json};
 
 const COUNTER: &str = "contract C { uint public n; function f() external { n += 1; } }";
 
 fn recorded_settings(folder: &Folder, flags: &str) -> Value {
-    let combined: Value =
-        serde_json::from_str(&folder.ok(&format!("{flags} --combined-json metadata C.sol")))
-            .unwrap();
+    let combined = folder.json(&format!("{flags} --combined-json metadata C.sol"));
     let metadata = combined["contracts"]["C.sol:C"]["metadata"]
         .as_str()
         .unwrap();
-    serde_json::from_str::<Value>(metadata).unwrap()["settings"].take()
+    parse_json(metadata)["settings"].take()
 }
 
+/// Command lines that must fail, each with a part of its error message.
+const REJECTED: &[(&str, &str)] = &[
+    ("--no-such-flag C.sol", "--no-such-flag"),
+    ("--optimize-runs many C.sol", "many"),
+    ("--bin", "name a file"),
+    ("--import-ast C.sol", "only from source text"),
+    ("--ir-ast-json C.sol", "only as text"),
+    ("--model-checker-engine chc C.sol", "no SMT checker"),
+    ("--model-checker-timeout 5 C.sol", "no SMT checker"),
+    ("--standard-json --optimize r.json", "`settings`"),
+    ("--standard-json --evm-version paris r.json", "`settings`"),
+    ("--standard-json --bin r.json", "`--bin`"),
+    ("--standard-json -o out r.json", "`--output-dir`"),
+    ("--standard-json a=b r.json", "settings.remappings"),
+    ("--standard-json r.json C.sol", "the only input"),
+    ("--link --optimize C.sol", "beside `--link`"),
+    ("--strict-assembly --abi a.yul", "only for Solidity"),
+    ("--strict-assembly --via-ir a.yul", "only for Solidity"),
+    ("--machine evm C.sol", "--strict-assembly"),
+    ("--target stylus --asm C.sol", "the target is Wasm"),
+    ("--llvm-pipeline Oz C.sol", "need a Wasm target"),
+    ("--stop-after parsing --abi C.sol", "--stop-after"),
+    ("--passes inline --bin C.sol", "the optimizer is off"),
+    ("--yul-optimizations u C.sol", "the Yul optimizer is off"),
+    ("--optimize --yul-optimizations uz C.sol", "no step `z`"),
+    ("--optimize --yul-optimizations [u:u] C.sol", "not closed"),
+    (
+        "--optimize-yul --no-optimize-yul C.sol",
+        "--no-optimize-yul",
+    ),
+    ("--debug-info snippet C.sol", "`location`"),
+    ("gas --via-ir r.json", "`settings`"),
+    ("gas --no-optimize r.json", "`settings`"),
+    ("gas --timings C.sol", "no effect"),
+    (
+        "compare --bytecode a b --abi c --via-ir",
+        "beside `--bytecode`",
+    ),
+    ("compare --bytecode a b --abi c --solver-time 1", "--prove"),
+];
+
 #[test]
-fn a_flag_without_effect_is_refused_with_its_reason_and_status_1() {
+fn a_flag_without_effect_is_rejected_with_its_reason_and_status_1() {
     let folder = Folder::with(&[("C.sol", COUNTER), ("a.yul", "{}"), ("r.json", "{}")]);
-    for (arguments, reason) in [
-        ("--no-such-flag C.sol", "--no-such-flag"),
-        ("--optimize-runs many C.sol", "many"),
-        ("--bin", "name a file"),
-        ("--import-ast C.sol", "only from source text"),
-        ("--ir-ast-json C.sol", "only as text"),
-        ("--model-checker-engine chc C.sol", "no SMT checker"),
-        ("--model-checker-timeout 5 C.sol", "no SMT checker"),
-        ("--standard-json --optimize r.json", "`settings`"),
-        ("--standard-json --evm-version paris r.json", "`settings`"),
-        ("--standard-json --bin r.json", "`--bin`"),
-        ("--standard-json -o out r.json", "`--output-dir`"),
-        ("--standard-json a=b r.json", "settings.remappings"),
-        ("--standard-json r.json C.sol", "the only input"),
-        ("--link --optimize C.sol", "beside `--link`"),
-        ("--strict-assembly --abi a.yul", "only for Solidity"),
-        ("--strict-assembly --via-ir a.yul", "only for Solidity"),
-        ("--machine evm C.sol", "--strict-assembly"),
-        ("--target stylus --asm C.sol", "the target is Wasm"),
-        ("--llvm-pipeline Oz C.sol", "need a Wasm target"),
-        ("--stop-after parsing --abi C.sol", "--stop-after"),
-        ("--passes inline --bin C.sol", "the optimizer is off"),
-        ("--yul-optimizations u C.sol", "the Yul optimizer is off"),
-        ("--optimize --yul-optimizations uz C.sol", "no step `z`"),
-        ("--optimize --yul-optimizations [u:u] C.sol", "not closed"),
-        (
-            "--optimize-yul --no-optimize-yul C.sol",
-            "--no-optimize-yul",
-        ),
-        ("--debug-info snippet C.sol", "`location`"),
-        ("gas --via-ir r.json", "`settings`"),
-        ("gas --no-optimize r.json", "`settings`"),
-        ("gas --timings C.sol", "no effect"),
-        (
-            "compare --bytecode a b --abi c --via-ir",
-            "beside `--bytecode`",
-        ),
-        ("compare --bytecode a b --abi c --solver-time 1", "--prove"),
-    ] {
+    for (arguments, reason) in REJECTED {
         let run = folder.run(arguments);
-        assert!(
-            run.status == Some(1) && run.err.contains(reason),
-            "{arguments}: {:?} {}",
-            run.status,
-            run.err
-        );
+        assert_eq!(run.status, Some(1), "{arguments}: {}", run.err);
+        assert_contains(&run.err, reason);
     }
     folder.ok("--model-checker-engine none C.sol");
 }
@@ -115,7 +112,7 @@ fn the_yul_optimizer_flags_change_the_code_and_allow_msize() {
         "contract M { function f() external view returns (uint n) { assembly { n := msize() } } }";
     let folder = Folder::with(&[("C.sol", COUNTER), ("M.sol", sized)]);
     assert!(folder.ok("--bin --optimize-yul C.sol").len() < folder.ok("--bin C.sol").len());
-    folder.run("--bin --optimize M.sol").fails_with("msize");
+    folder.assert_fails("--bin --optimize M.sol", "msize");
     folder.ok("--bin --optimize --no-optimize-yul M.sol");
 }
 
@@ -128,12 +125,8 @@ fn debug_info_chooses_the_comments() {
         ("none", false),
         ("ast-id", false),
     ] {
-        assert_eq!(
-            folder
-                .ok(&format!("--asm --debug-info {parts} C.sol"))
-                .contains("/* \"C.sol\""),
-            has_locations
-        );
+        let assembly = folder.ok(&format!("--asm --debug-info {parts} C.sol"));
+        assert_eq!(assembly.contains("/* \"C.sol\""), has_locations, "{parts}");
     }
 }
 
@@ -146,20 +139,14 @@ fn colour_can_be_forced() {
 #[test]
 fn version_licence_and_help_end_as_tools_expect() {
     let folder = Folder::with(&[]);
-    assert!(folder.ok("--license").contains("MIT OR Apache-2.0"));
+    assert_contains(&folder.ok("--license"), "MIT OR Apache-2.0");
     assert_eq!(
         folder.ok("--passes inline --verify --version"),
         folder.ok("--version")
     );
     for (release, status) in [("0.8.9", 1), ("0.8.10", 0)] {
-        let run = Run::of(
-            folder
-                .command(BINARY, "--help")
-                .env("FERROSOL_SOLC_VERSION", release),
-        );
-        assert!(
-            run.status == Some(status) && run.out.contains("--combined-json"),
-            "{release}"
-        );
+        let run = folder.run_as(release, "--help");
+        assert_eq!(run.status, Some(status), "{release}");
+        assert_contains(&run.out, "--combined-json");
     }
 }

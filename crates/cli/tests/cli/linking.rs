@@ -1,10 +1,10 @@
 //! `--libraries` and `--link`.
 
-use crate::{BINARY, Folder, Run};
+use crate::{BINARY, Folder, Run, assert_contains};
 
 const CALLER: &str = "library L { function f() external {} } library M { function f() external {} }
     contract C { function g() external { L.f(); M.f(); } }";
-/// An example of EIP-55.
+/// An address with a valid EIP-55 checksum.
 const CHECKSUMMED: &str = "0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed";
 
 fn digits() -> String {
@@ -14,7 +14,7 @@ fn digits() -> String {
 #[test]
 fn linking_in_steps_gives_the_same_code() {
     let folder = Folder::with(&[("C.sol", CALLER)]);
-    let [l, m] = ["L", "M"].map(|name| format!("--libraries C.sol:{name}={CHECKSUMMED}"));
+    let [link_l, link_m] = ["L", "M"].map(|name| format!("--libraries C.sol:{name}={CHECKSUMMED}"));
     let hint = |name: &str| format!("\n// {} -> {name}", &ferrosol::placeholder(name)[2..38]);
     folder.ok("--bin --no-cbor-metadata -o late C.sol");
     assert!(folder.read("late/C.bin").ends_with(&format!(
@@ -23,39 +23,38 @@ fn linking_in_steps_gives_the_same_code() {
         hint("C.sol:M")
     )));
 
-    let run = folder.run(&format!("--link {l} late/C.bin"));
-    assert!(
-        run.succeeded && run.err.contains("an address for C.sol:M"),
-        "{}",
-        run.err
-    );
+    let run = folder.run(&format!("--link {link_l} late/C.bin"));
+    run.assert_success();
+    assert_contains(&run.err, "an address for C.sol:M");
     assert!(
         folder
             .read("late/C.bin")
             .ends_with(&format!("\n{}", hint("C.sol:M")))
     );
 
-    folder.ok(&format!("--link {m} late/C.bin"));
-    folder.ok(&format!("--bin --no-cbor-metadata -o early {l} {m} C.sol"));
+    folder.ok(&format!("--link {link_m} late/C.bin"));
+    folder.ok(&format!(
+        "--bin --no-cbor-metadata -o early {link_l} {link_m} C.sol"
+    ));
     assert_eq!(folder.read("late/C.bin"), folder.read("early/C.bin"));
 }
 
 #[test]
 fn a_list_takes_commas_spaces_colons_and_paths_with_spaces() {
     let folder = Folder::with(&[("my src/C.sol", CALLER)]);
-    let l = format!("my src/C.sol:L={CHECKSUMMED}");
-    let m = format!("my src/C.sol:M:0x{}", digits());
-    folder.write("a=list.txt", &format!("\u{feff}{l}\r\n\r\n{m}\r\n"));
+    let first = format!("my src/C.sol:L={CHECKSUMMED}");
+    let second = format!("my src/C.sol:M:0x{}", digits());
+    folder.write(
+        "a=list.txt",
+        &format!("\u{feff}{first}\r\n\r\n{second}\r\n"),
+    );
     for list in [
-        format!("{l} {m}"),
-        format!("{l}, {m}"),
+        format!("{first} {second}"),
+        format!("{first}, {second}"),
         "a=list.txt".to_owned(),
     ] {
-        let run = Run::of(
-            folder
-                .command(BINARY, "--bin --libraries")
-                .args([&list, "my src/C.sol"]),
-        );
+        let mut command = folder.command(BINARY, "--bin --libraries");
+        let run = Run::of(command.args([&list, "my src/C.sol"]));
         assert!(
             run.err.is_empty() && run.out.contains(&digits()) && !run.out.contains("__$"),
             "{list}: {}",
@@ -65,7 +64,7 @@ fn a_list_takes_commas_spaces_colons_and_paths_with_spaces() {
 }
 
 #[test]
-fn a_doubtful_entry_is_refused() {
+fn a_malformed_or_suspicious_entry_is_rejected() {
     let folder = Folder::with(&[("C.sol", CALLER)]);
     for (list, reason) in [
         (
@@ -85,36 +84,29 @@ fn a_doubtful_entry_is_refused() {
         (format!("L={CHECKSUMMED}"), "File.sol:L"),
         ("missing.txt".to_owned(), "neither a file"),
     ] {
-        folder
-            .run(&format!("--bin --libraries {list} C.sol"))
-            .fails_with(reason);
+        folder.assert_fails(&format!("--bin --libraries {list} C.sol"), reason);
     }
     let run = folder.run(&format!("--bin --libraries ./C.sol:L={CHECKSUMMED} C.sol"));
-    assert!(
-        run.succeeded && run.err.contains("no library `./C.sol:L`"),
-        "{}",
-        run.err
-    );
+    run.assert_success();
+    assert_contains(&run.err, "no library `./C.sol:L`");
 
     folder.ok("--bin -o out C.sol");
-    folder
-        .run(&format!("--link --libraries L={CHECKSUMMED} out/C.bin"))
-        .fails_with("File.sol:L");
+    folder.assert_fails(
+        &format!("--link --libraries L={CHECKSUMMED} out/C.bin"),
+        "File.sol:L",
+    );
     folder.write("cut.bin", "6000__$12");
-    folder
-        .run("--link cut.bin")
-        .fails_with("damaged placeholder");
+    folder.assert_fails("--link cut.bin", "damaged placeholder");
 }
 
 #[test]
 fn yul_may_name_a_library_without_a_file() {
     let folder = Folder::with(&[("a.yul", r#"{ sstore(0, linkersymbol("L")) }"#)]);
-    assert!(
-        folder
-            .ok(&format!(
-                "--strict-assembly --bin --libraries L={CHECKSUMMED} a.yul"
-            ))
-            .contains(&digits())
+    assert_contains(
+        &folder.ok(&format!(
+            "--strict-assembly --bin --libraries L={CHECKSUMMED} a.yul"
+        )),
+        &digits(),
     );
 }
 

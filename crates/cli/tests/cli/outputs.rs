@@ -2,12 +2,10 @@
 
 use std::process::Stdio;
 
-use serde_json::Value;
-
-use crate::{BINARY, Folder};
+use crate::{BINARY, Folder, assert_contains};
 
 #[test]
-fn contracts_of_one_name_get_files_of_their_full_names() {
+fn contracts_with_the_same_name_get_files_with_their_full_names() {
     let folder = Folder::with(&[
         (
             "a/C.sol",
@@ -17,18 +15,18 @@ fn contracts_of_one_name_get_files_of_their_full_names() {
         ("a_C.sol", "contract C {}"),
     ]);
     folder.ok("--abi --ast-compact-json --overwrite -o out a/C.sol b/C.sol");
-    assert!(folder.read("out/a_C_sol_C.abi").contains(r#""name":"a""#));
-    assert!(folder.read("out/b_C_sol_C.abi").contains(r#""name":"b""#));
+    assert_contains(&folder.read("out/a_C_sol_C.abi"), r#""name":"a""#);
+    assert_contains(&folder.read("out/b_C_sol_C.abi"), r#""name":"b""#);
     assert_eq!(folder.read("out/D.abi"), "[]");
-    assert!(
-        folder
-            .read("out/b_C_sol_json.ast")
-            .contains(r#""absolutePath":"b/C.sol""#)
+    assert_contains(
+        &folder.read("out/b_C_sol_json.ast"),
+        r#""absolutePath":"b/C.sol""#,
     );
 
-    folder
-        .run("--abi --overwrite -o clash a/C.sol a_C.sol")
-        .fails_with("both be written");
+    folder.assert_fails(
+        "--abi --overwrite -o clash a/C.sol a_C.sol",
+        "both be written",
+    );
     assert!(!folder.path().join("clash").exists());
 }
 
@@ -47,9 +45,11 @@ fn hashes_has_errors_and_events() {
         const_hex::encode(&ferrosol_target::keccak256("Nested((uint8,address[])[2])")[..4]);
     let expected = format!(
         "Function signatures:\na9059cbb: transfer(address,uint256)\n\n\
-         Error signatures:\n7e273289: ERC721NonexistentToken(uint256)\n{nested}: Nested((uint8,address[])[2])\n\n\
+         Error signatures:\n7e273289: ERC721NonexistentToken(uint256)\n\
+         {nested}: Nested((uint8,address[])[2])\n\n\
          Event signatures:\n\
-         ddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef: Transfer(address,address,uint256)\n"
+         ddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef: \
+         Transfer(address,address,uint256)\n"
     );
     assert_eq!(
         folder.ok("--hashes C.sol"),
@@ -57,6 +57,17 @@ fn hashes_has_errors_and_events() {
     );
     folder.ok("--hashes -o out C.sol");
     assert_eq!(folder.read("out/C.signatures"), expected);
+}
+
+#[test]
+fn hashes_reads_an_abi_with_an_array_length_beyond_64_bits() {
+    let source = "contract C {
+        struct Inner { uint[2**64][] a; }
+        struct Outer { Inner inner; }
+        Outer public s;
+    }";
+    let folder = Folder::with(&[("C.sol", source)]);
+    assert_contains(&folder.ok("--hashes C.sol"), "86b714e2: s()");
 }
 
 #[test]
@@ -68,13 +79,14 @@ fn gas_is_text_with_the_figures_of_standard_json() {
     let request = r#"{ "language": "Solidity", "sources": { "C.sol": { "urls": ["C.sol"] } },
         "settings": { "outputSelection": { "*": { "*": ["evm.gasEstimates"] } } } }"#;
     folder.write("request.json", request);
-    let answer: Value = serde_json::from_str(&folder.ok("--standard-json request.json")).unwrap();
+    let answer = folder.json("--standard-json request.json");
     let estimates = &answer["contracts"]["C.sol"]["C"]["evm"]["gasEstimates"];
     let [run, deposit, total] = ["executionCost", "codeDepositCost", "totalCost"]
         .map(|key| estimates["creation"][key].as_str().unwrap());
     let [fallback, f] = ["", "f()"].map(|key| estimates["external"][key].as_str().unwrap());
     let expected = format!(
-        "\n======= C.sol:C =======\nGas estimation:\nconstruction:\n   {run} + {deposit} = {total}\n\
+        "\n======= C.sol:C =======\nGas estimation:\n\
+         construction:\n   {run} + {deposit} = {total}\n\
          external:\n   fallback:\t{fallback}\n   f():\t{f}\n"
     );
     assert_eq!(folder.ok("--gas C.sol"), expected);
@@ -121,9 +133,7 @@ fn json_is_indented_on_request() {
 #[test]
 fn the_combined_object_lists_every_contract_and_takes_the_keys_in_the_help() {
     let folder = Folder::with(&[("C.sol", "interface I {} contract C {}")]);
-    let combined = |keys: &str| -> Value {
-        serde_json::from_str(&folder.ok(&format!("--combined-json {keys} C.sol"))).unwrap()
-    };
+    let combined = |keys: &str| folder.json(&format!("--combined-json {keys} C.sol"));
     let trees = combined("ast,compact-format");
     assert_eq!(
         trees["contracts"],
@@ -145,26 +155,21 @@ fn the_combined_object_lists_every_contract_and_takes_the_keys_in_the_help() {
 }
 
 #[test]
-fn ethdebug_goes_by_its_older_names_too() {
+fn the_older_ethdebug_flags_still_work() {
     let folder = Folder::with(&[("C.sol", "contract C {}")]);
-    folder.run("--ethdebug C.sol").fails_with("--experimental");
-    folder.ok("--experimental --ethdebug --ethdebug-runtime --ethdebug-resources --ethdebug-compilation -o out C.sol");
-    assert!(
-        folder
-            .read("out/C_ethdebug.json")
-            .contains(r#""environment":"create""#)
+    folder.assert_fails("--ethdebug C.sol", "--experimental");
+    folder.ok("--experimental --ethdebug --ethdebug-runtime \
+         --ethdebug-resources --ethdebug-compilation -o out C.sol");
+    assert_contains(
+        &folder.read("out/C_ethdebug.json"),
+        r#""environment":"create""#,
     );
-    assert!(
-        folder
-            .read("out/C_ethdebug-runtime.json")
-            .contains(r#""environment":"call""#)
+    assert_contains(
+        &folder.read("out/C_ethdebug-runtime.json"),
+        r#""environment":"call""#,
     );
-    assert!(folder.read("out/ethdebug_resources.json").contains("C.sol"));
-    assert!(
-        folder
-            .read("out/ethdebug_compilation.json")
-            .contains("C.sol")
-    );
+    assert_contains(&folder.read("out/ethdebug_resources.json"), "C.sol");
+    assert_contains(&folder.read("out/ethdebug_compilation.json"), "C.sol");
 }
 
 #[test]

@@ -1,13 +1,13 @@
 //! What changes with `FERROSOL_SOLC_VERSION`.
 
-use serde_json::Value;
+use crate::{Folder, parse_json};
 
-use crate::{BINARY, Folder, Run};
-
-fn run_as(minor: u8, source: &str, arguments: &str) -> Run {
+/// What the binary prints for a source under release `0.8.minor`.
+fn output_of(minor: u8, source: &str, flag: &str) -> String {
     let folder = Folder::with(&[("a.sol", source)]);
-    let mut command = folder.command(BINARY, &format!("{arguments} a.sol"));
-    Run::of(command.env("FERROSOL_SOLC_VERSION", format!("0.8.{minor}")))
+    folder
+        .run_as(&format!("0.8.{minor}"), &format!("{flag} a.sol"))
+        .out
 }
 
 /// The error codes of a source under release `0.8.minor`.
@@ -18,9 +18,8 @@ fn errors(minor: u8, source: &str) -> Vec<String> {
         "settings": { "outputSelection": { "*": { "*": ["evm.bytecode.object"] } } },
     });
     let folder = Folder::with(&[("request.json", &request.to_string())]);
-    let mut command = folder.command(BINARY, "--standard-json request.json");
-    let run = Run::of(command.env("FERROSOL_SOLC_VERSION", format!("0.8.{minor}")));
-    let answer: Value = serde_json::from_str(&run.out).unwrap();
+    let run = folder.run_as(&format!("0.8.{minor}"), "--standard-json request.json");
+    let answer = parse_json(&run.out);
     let errors = answer["errors"]
         .as_array()
         .unwrap()
@@ -31,95 +30,97 @@ fn errors(minor: u8, source: &str) -> Vec<String> {
         .collect()
 }
 
+/// For each feature: the release that adds it, the error code before that, and a source.
+const NEW_FEATURES: &[(u8, &str, &str)] = &[
+    (
+        2,
+        "3542",
+        "function f(function() external g) { try g() {} catch Panic(uint256) {} }",
+    ),
+    (2, "6546", "/// @custom:note x\ncontract C {}"),
+    (4, "2314", "error Late();"),
+    (4, "9582", "function f() pure { bytes.concat(); }"),
+    (5, "9640", "function f(bytes memory b) pure { bytes2(b); }"),
+    (7, "9582", "function f() view { block.basefee; }"),
+    (8, "4259", "enum E { A } function f() pure { type(E).min; }"),
+    (8, "7858", "type Id is uint8;"),
+    (8, "9182", "contract C { type Id is uint8; }"),
+    (
+        8,
+        "9456",
+        "interface I { function f() external; } contract C is I { function f() external {} }",
+    ),
+    (
+        11,
+        "9582",
+        "function f(function() external g) pure { abi.encodeCall(g, ()); }",
+    ),
+    (
+        12,
+        "2271",
+        "function f(function() external g) pure { g != g; }",
+    ),
+    (
+        13,
+        "2314",
+        r#"function f() pure { assembly ("memory-safe") {} }"#,
+    ),
+    (
+        13,
+        "2314",
+        "function f(bool) {} contract C { using {f} for bool; }",
+    ),
+    (13, "7858", "library L {} using L for bool;"),
+    (
+        15,
+        "9582",
+        "contract C { event E(); bytes32 topic = E.selector; }",
+    ),
+    (
+        16,
+        "8349",
+        "library L { uint8 constant A = 1; } uint8 constant B = L.A;",
+    ),
+    (
+        18,
+        "2314",
+        "contract C { mapping(address owner => bool) m; }",
+    ),
+    (18, "9582", "function f() view { block.prevrandao; }"),
+    (
+        19,
+        "2314",
+        "type Id is uint8; function f(Id) pure returns (Id) {} using {f as ~} for Id global;",
+    ),
+    (
+        21,
+        "9582",
+        "interface I { event E(); } function f() { emit I.E(); }",
+    ),
+    (22, "7858", "event E();"),
+    (26, "1211", "function f(uint8 a) pure { a % 0; }"),
+    (
+        26,
+        "9322",
+        "error Late(); function f() pure { require(true, Late()); }",
+    ),
+    (27, "2314", "contract C { bool transient locked; }"),
+    (29, "2314", "contract C layout at 9 {}"),
+    (
+        32,
+        "8349",
+        "error Late(); bytes4 constant LATE = Late.selector;",
+    ),
+    (
+        32,
+        "8349",
+        "string constant BOTH = string.concat('a', 'b');",
+    ),
+];
+
 #[test]
-fn a_feature_is_refused_before_its_release() {
-    let cases = [
-        (
-            2,
-            "3542",
-            "function f(function() external g) { try g() {} catch Panic(uint256) {} }",
-        ),
-        (2, "6546", "/// @custom:note x\ncontract C {}"),
-        (4, "2314", "error Late();"),
-        (4, "9582", "function f() pure { bytes.concat(); }"),
-        (5, "9640", "function f(bytes memory b) pure { bytes2(b); }"),
-        (7, "9582", "function f() view { block.basefee; }"),
-        (8, "4259", "enum E { A } function f() pure { type(E).min; }"),
-        (8, "7858", "type Id is uint8;"),
-        (8, "9182", "contract C { type Id is uint8; }"),
-        (
-            8,
-            "9456",
-            "interface I { function f() external; } contract C is I { function f() external {} }",
-        ),
-        (
-            11,
-            "9582",
-            "function f(function() external g) pure { abi.encodeCall(g, ()); }",
-        ),
-        (
-            12,
-            "2271",
-            "function f(function() external g) pure { g != g; }",
-        ),
-        (
-            13,
-            "2314",
-            r#"function f() pure { assembly ("memory-safe") {} }"#,
-        ),
-        (
-            13,
-            "2314",
-            "function f(bool) {} contract C { using {f} for bool; }",
-        ),
-        (13, "7858", "library L {} using L for bool;"),
-        (
-            15,
-            "9582",
-            "contract C { event E(); bytes32 topic = E.selector; }",
-        ),
-        (
-            16,
-            "8349",
-            "library L { uint8 constant A = 1; } uint8 constant B = L.A;",
-        ),
-        (
-            18,
-            "2314",
-            "contract C { mapping(address owner => bool) m; }",
-        ),
-        (18, "9582", "function f() view { block.prevrandao; }"),
-        (
-            19,
-            "2314",
-            "type Id is uint8; function f(Id) pure returns (Id) {} using {f as ~} for Id global;",
-        ),
-        (
-            21,
-            "9582",
-            "interface I { event E(); } function f() { emit I.E(); }",
-        ),
-        (22, "7858", "event E();"),
-        (26, "1211", "function f(uint8 a) pure { a % 0; }"),
-        (
-            26,
-            "9322",
-            "error Late(); function f() pure { require(true, Late()); }",
-        ),
-        (27, "2314", "contract C { bool transient locked; }"),
-        (29, "2314", "contract C layout at 9 {}"),
-        (
-            32,
-            "8349",
-            "error Late(); bytes4 constant LATE = Late.selector;",
-        ),
-        (
-            32,
-            "8349",
-            "string constant BOTH = string.concat('a', 'b');",
-        ),
-    ];
-    for (minor, code, source) in cases {
+fn a_feature_is_rejected_before_its_release() {
+    for &(minor, code, source) in NEW_FEATURES {
         assert_eq!(errors(minor - 1, source), [code], "{source}");
         assert_eq!(errors(minor, source), [""; 0], "{source}");
     }
@@ -129,6 +130,7 @@ fn a_feature_is_refused_before_its_release() {
 fn a_rule_holds_from_its_release_on() {
     let relocated = "contract A { function f(bytes memory) public virtual {} }
         contract B is A { function f(bytes calldata) public override {} }";
+    // For each rule: the release that adds it, its error code, and a source that breaks it.
     let cases = [
         (8, "6408", "interface I { modifier m() { _; } }"),
         (14, "7723", relocated),
@@ -151,17 +153,20 @@ fn a_rule_holds_from_its_release_on() {
         (
             21,
             "9717",
-            "contract C { constructor(address a) { (a > tx.origin ? a.call : tx.origin.call)(''); } }",
+            "contract C { constructor(address a) {
+                (a > tx.origin ? a.call : tx.origin.call)(''); } }",
         ),
         (
             21,
             "9717",
-            "library L { function f() internal {} } contract C { constructor(bool c) { (c ? L : L).f(); } }",
+            "library L { function f() internal {} }
+            contract C { constructor(bool c) { (c ? L : L).f(); } }",
         ),
         (
             21,
             "9717",
-            "contract C { constructor(bool c) { (c ? tx : tx).origin; (c ? sha256 : sha256)(''); } }",
+            "contract C { constructor(bool c) { (c ? tx : tx).origin;
+                (c ? sha256 : sha256)(''); } }",
         ),
     ];
     for (minor, code, source) in cases {
@@ -197,19 +202,11 @@ fn an_output_has_only_what_its_release_has() {
         (22, "isSimpleCounterLoop"),
     ];
     for (minor, field) in fields {
-        assert!(
-            !run_as(minor - 1, source, "--ast-compact-json")
-                .out
-                .contains(field),
-            "{field}"
-        );
-        assert!(
-            run_as(minor, source, "--ast-compact-json")
-                .out
-                .contains(field),
-            "{field}"
-        );
+        let before = output_of(minor - 1, source, "--ast-compact-json");
+        let after = output_of(minor, source, "--ast-compact-json");
+        assert!(!before.contains(field), "{field}");
+        assert!(after.contains(field), "{field}");
     }
-    assert_eq!(run_as(19, source, "--abi").out.matches("Far").count(), 1);
-    assert_eq!(run_as(20, source, "--abi").out.matches("Far").count(), 2);
+    assert_eq!(output_of(19, source, "--abi").matches("Far").count(), 1);
+    assert_eq!(output_of(20, source, "--abi").matches("Far").count(), 2);
 }

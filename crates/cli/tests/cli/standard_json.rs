@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, HEADER};
+use crate::{Folder, HEADER, assert_contains, has_llvm};
 
 fn request(settings: Value) -> Value {
     let source = "library L { function f() external {} }
@@ -20,11 +20,11 @@ fn request(settings: Value) -> Value {
 
 fn answer(request: impl ToString, flags: &str) -> Value {
     let folder = Folder::with(&[("request.json", &request.to_string())]);
-    serde_json::from_str(&folder.ok(&format!("--standard-json request.json{flags}"))).unwrap()
+    folder.json(&format!("--standard-json request.json{flags}"))
 }
 
 #[track_caller]
-fn assert_says(answer: &Value, severity: &str, text: &str) {
+fn assert_first_diagnostic(answer: &Value, severity: &str, text: &str) {
     let first = &answer["errors"][0];
     assert!(
         first["severity"] == severity && first["message"].as_str().unwrap().contains(text),
@@ -33,7 +33,7 @@ fn assert_says(answer: &Value, severity: &str, text: &str) {
 }
 
 #[test]
-fn what_solc_takes_beyond_strict_json_gives_the_same_answer() {
+fn what_solc_accepts_beyond_strict_json_gives_the_same_answer() {
     let plain = request(json!({}));
     let expected = answer(&plain, "");
     assert!(
@@ -65,7 +65,7 @@ fn own_flags_apply_as_if_they_were_in_the_request() {
         answer(&listed, "")
     );
     assert_ne!(answer(&optimized, ""), answer(&listed, ""));
-    assert_says(
+    assert_first_diagnostic(
         &answer(request(json!({})), " --passes simplify"),
         "error",
         "the optimizer is off",
@@ -75,10 +75,9 @@ fn own_flags_apply_as_if_they_were_in_the_request() {
         ("request.json", &optimized.to_string()),
         ("profile.json", r#"{ "version": 1, "contracts": {} }"#),
     ]);
-    assert!(
-        folder
-            .ok("--standard-json request.json --profile profile.json")
-            .contains(r#"\"profile\":\"0x"#)
+    assert_contains(
+        &folder.ok("--standard-json request.json --profile profile.json"),
+        r#"\"profile\":\"0x"#,
     );
     assert!(
         folder
@@ -88,21 +87,21 @@ fn own_flags_apply_as_if_they_were_in_the_request() {
 }
 
 #[test]
-fn a_setting_without_effect_is_not_passed_over() {
+fn a_setting_without_effect_is_reported() {
     let bare = json!({ "libraries": { "": { "L": format!("0x{}", "12".repeat(20)) } } });
-    assert_says(&answer(request(bare), ""), "warning", "`L` is not linked");
+    assert_first_diagnostic(&answer(request(bare), ""), "warning", "`L` is not linked");
     for (settings, reason) in [
         (json!({ "modelChecker": { "engin": "chc" } }), "`engin`"),
         (json!({ "llvmVersion": "19.1.7" }), "Wasm target"),
         (json!({ "evmVersion": "@future" }), "experimental"),
     ] {
-        assert_says(&answer(request(settings), ""), "error", reason);
+        assert_first_diagnostic(&answer(request(settings), ""), "error", reason);
     }
 }
 
 #[test]
 fn the_settings_in_wasm_metadata_give_the_same_code_again() {
-    if !crate::wasm::has_llvm() {
+    if !has_llvm() {
         return;
     }
     let compile = |settings: &Value, flags: &str| {
@@ -119,12 +118,12 @@ fn the_settings_in_wasm_metadata_give_the_same_code_again() {
     .unwrap();
     let mut settings = metadata["settings"].clone();
     assert!(settings["llvmVersion"].is_string());
-    // Verifiers take out this key, which solc refuses too.
+    // Source verifiers remove this key, since solc rejects it too.
     settings
         .as_object_mut()
         .unwrap()
         .remove("compilationTarget");
     assert_eq!(compile(&settings, ""), first);
     settings["llvmVersion"] = "1.0.0".into();
-    assert_says(&compile(&settings, ""), "error", "`llvmVersion` is 1.0.0");
+    assert_first_diagnostic(&compile(&settings, ""), "error", "`llvmVersion` is 1.0.0");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, assert_contains};
 
 fn project() -> Folder {
     let functions: String = (0..12)
@@ -14,29 +14,37 @@ fn project() -> Folder {
         ("remappings.txt", "math/=vendor/\n"),
         (
             "vendor/Sum.sol",
-            "function sum(uint[] calldata a) pure returns (uint s) {\n  for (uint i; i < a.length; ++i)\n    s += a[i];\n}",
+            "function sum(uint[] calldata a) pure returns (uint s) {\n  \
+             for (uint i; i < a.length; ++i)\n    s += a[i];\n}",
         ),
         (
             "src/C.sol",
             &format!(
-                "import 'math/Sum.sol';\ncontract C {{\n{functions}function total(uint[] calldata a, string calldata) external pure returns (uint) {{ return sum(a); }} }}"
+                "import 'math/Sum.sol';\ncontract C {{\n{functions}\
+                 function total(uint[] calldata a, string calldata) external pure returns (uint) \
+                 {{ return sum(a); }} }}"
             ),
         ),
         (
             "calls.json",
-            r#"[{ "deploy": "C" }, { "to": "C", "function": "f7", "args": [1], "repeat": 50 }, { "to": "C", "function": "total", "args": [[1, "0x2"], "text"] }]"#,
+            r#"[
+                { "deploy": "C" },
+                { "to": "C", "function": "f7", "args": [1], "repeat": 50 },
+                { "to": "C", "function": "total", "args": [[1, "0x2"], "text"] }
+            ]"#,
         ),
     ])
 }
 
-fn formulas(folder: &Folder, more: &str) -> Value {
-    serde_json::from_str::<Value>(&folder.ok(&format!("gas src --json{more}"))).unwrap()["src/C.sol"]["C"].take()
+/// The formulas of `C`. Each flag starts with a space.
+fn formulas(folder: &Folder, flags: &str) -> Value {
+    folder.json(&format!("gas src --json{flags}"))["src/C.sol"]["C"].take()
 }
 
 #[test]
 fn gas_has_formulas_sizes_and_lines() {
     let text = project().ok("gas src --lines");
-    assert!(text.contains("% of the limit of 24576"), "{text}");
+    assert_contains(&text, "% of the limit of 24576");
     assert!(
         text.lines().any(|line| line.contains("·a.length")
             && line.contains("s += a[i];")
@@ -54,7 +62,8 @@ fn gas_selects_functions_and_takes_values() {
         "{text}"
     );
 
-    let total = |more: &str| formulas(&folder, more)["external"]["total(uint256[],string)"].take();
+    let total =
+        |flags: &str| formulas(&folder, flags)["external"]["total(uint256[],string)"].take();
     let formula = total("");
     let [fixed, each] = [0, 1].map(|term| formula["gas"][term]["coefficient"].as_f64().unwrap());
     assert!(
@@ -70,21 +79,17 @@ fn gas_selects_functions_and_takes_values() {
         fixed + 3.0 * each
     );
 
-    folder
-        .run("gas src --function f")
-        .fails_with("there is no function `f`");
-    folder
-        .run("gas src --with b.length=1")
-        .fails_with("no formula has `b.length`");
-    folder
-        .run("gas src --function f1 --with a.length=1")
-        .fails_with("no formula has `a.length`");
-    folder
-        .run("gas src --with a.length=1 --with a.length=2")
-        .fails_with("is given two values");
-    folder
-        .run("gas src --with a.length=-1")
-        .fails_with("whole number");
+    folder.assert_fails("gas src --function f", "there is no function `f`");
+    folder.assert_fails("gas src --with b.length=1", "no formula has `b.length`");
+    folder.assert_fails(
+        "gas src --function f1 --with a.length=1",
+        "no formula has `a.length`",
+    );
+    folder.assert_fails(
+        "gas src --with a.length=1 --with a.length=2",
+        "is given two values",
+    );
+    folder.assert_fails("gas src --with a.length=-1", "whole number");
 }
 
 #[test]
@@ -94,7 +99,9 @@ fn gas_shortens_signatures_and_leaves_out_empty_libraries() {
         contract C {
             struct S { uint a; uint b; uint c; uint d; uint e; }
             function alone(uint, uint, uint, uint, uint) external {}
-            function twin(S calldata, uint n, uint m) external { for (uint i; i < n; ++i) for (uint j; j < m; ++j) gasleft(); }
+            function twin(S calldata, uint n, uint m) external {
+                for (uint i; i < n; ++i) for (uint j; j < m; ++j) gasleft();
+            }
             function twin(S calldata, bool) external {}
         }";
     let text = Folder::with(&[("C.sol", source)]).ok("gas C.sol --with n=2");
@@ -105,7 +112,7 @@ fn gas_shortens_signatures_and_leaves_out_empty_libraries() {
         "twin((…),bool)",
         "needs a value for m",
     ] {
-        assert!(text.contains(part), "{text}");
+        assert_contains(&text, part);
     }
     assert!(!text.contains("Inner"), "{text}");
 }
@@ -113,12 +120,12 @@ fn gas_shortens_signatures_and_leaves_out_empty_libraries() {
 #[test]
 fn a_profile_makes_its_calls_cheaper_and_the_code_no_larger() {
     let folder = project();
-    assert!(
-        folder
-            .ok("profile src --calls calls.json")
-            .contains("src/C.sol:C: 51 calls of 2 functions")
+    assert_contains(
+        &folder.ok("profile src --calls calls.json"),
+        "src/C.sol:C: 51 calls of 2 functions",
     );
-    let [without, with] = ["", " --profile profile.json"].map(|more| formulas(&folder, more));
+    let without = formulas(&folder, "");
+    let with = formulas(&folder, " --profile profile.json");
     let gas = |formulas: &Value| {
         formulas["external"]["f7(uint256)"]["gas"][0]["coefficient"]
             .as_f64()
@@ -159,22 +166,19 @@ fn a_stale_profile_is_reported_and_ignored() {
             .read("profile.json")
             .replace("\"version\":1", "\"version\":2"),
     );
-    folder
-        .run("gas src --profile profile.json")
-        .fails_with("reads version 1");
+    folder.assert_fails("gas src --profile profile.json", "reads version 1");
 }
 
 #[test]
 fn a_bad_call_is_named() {
     let folder = project();
-    for (call, message) in [
+    for (mut call, message) in [
         (
             json!({ "function": "f1", "args": [-1, 2] }),
             "1 values are needed",
         ),
         (json!({ "function": "g" }), "0 functions `g`"),
     ] {
-        let mut call = call;
         call["to"] = "C".into();
         folder.write("calls.json", &json!([{ "deploy": "C" }, call]).to_string());
         let run = folder.run("profile src --calls calls.json");
@@ -185,38 +189,38 @@ fn a_bad_call_is_named() {
 }
 
 #[test]
-fn tuning_is_never_worse_and_its_settings_give_what_it_says() {
+fn tuning_is_never_worse_and_its_settings_give_the_reported_size() {
     let folder = project();
-    for (more, gains) in [
+    for (flags, must_improve) in [
         ("", false),
         (" --no-optimize", true),
         (" --range a.length=500..900", false),
     ] {
-        let report = serde_json::from_str::<Value>(&folder.ok(&format!("tune src --json{more}")))
-            .unwrap()["src/C.sol:C"]
-            .take();
-        let [given, tuned] = ["given", "tuned"].map(|key| report[key]["total"].as_f64().unwrap());
-        assert!(tuned < given || (tuned == given && !gains), "{report}");
-        let passes = report["optimizer"]["passes"].as_array().map(|all| {
-            all.iter()
-                .map(|it| it.as_str().unwrap())
-                .collect::<Vec<_>>()
-                .join(",")
-        });
-        let flags = format!(
-            " --optimize-runs {}{}",
-            report["optimizer"]["runs"],
-            passes
-                .map(|it| format!(" --passes {it}"))
-                .unwrap_or_default()
+        let report = folder.json(&format!("tune src --json{flags}"))["src/C.sol:C"].take();
+        let given = report["given"]["total"].as_f64().unwrap();
+        let tuned = report["tuned"]["total"].as_f64().unwrap();
+        assert!(
+            tuned < given || (tuned == given && !must_improve),
+            "{report}"
         );
-        assert_eq!(formulas(&folder, &flags)["size"], report["tuned"]["bytes"]);
+
+        let mut tuned_flags = format!(" --optimize-runs {}", report["optimizer"]["runs"]);
+        if let Some(passes) = report["optimizer"]["passes"].as_array() {
+            let names: Vec<&str> = passes.iter().map(|pass| pass.as_str().unwrap()).collect();
+            tuned_flags += &format!(" --passes {}", names.join(","));
+        }
+        assert_eq!(
+            formulas(&folder, &tuned_flags)["size"],
+            report["tuned"]["bytes"]
+        );
     }
-    folder
-        .run("tune src --range b.length=1..2")
-        .fails_with("no formula has `b.length`");
-    folder
-        .run("tune src --range a.length=2..1")
-        .fails_with("the lower end comes first");
-    folder.run("tune vendor").fails_with("no contract");
+    folder.assert_fails(
+        "tune src --range b.length=1..2",
+        "no formula has `b.length`",
+    );
+    folder.assert_fails(
+        "tune src --range a.length=2..1",
+        "the lower end comes first",
+    );
+    folder.assert_fails("tune vendor", "no contract");
 }
