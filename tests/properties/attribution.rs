@@ -1,69 +1,51 @@
-//! The source map tells the truth about running code, as stack traces and coverage tools read it.
+//! The source map is true of the running code, in the way that stack traces and coverage tools
+//! read it.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use ferrosol::Options;
 use ferrosol_chain::{Address, Chain, TraceStep};
-use ferrosol_target::{EvmVersion, Opcode, U256, keccak256};
+use ferrosol_target::{EvmVersion, Instruction, Opcode, U256, instructions};
 use serde_json::json;
 
-const FAULTS: &str = include_str!("../../tools/fixtures/Faults.sol");
+use crate::{BYTECODE, calldata, count_occurrences};
+
+/// Each function fails in its own way, and a comment marks the line at which it does.
+const FAILING_CONTRACT: &str = include_str!("../../tools/fixtures/Faults.sol");
 const CONSOLE: &str = "library console { function log(string memory, uint) internal pure {} }";
 
 /// An instruction of the deployed code, with its entry in the source map.
-struct Instruction {
+struct MappedInstruction {
     offset: usize,
-    opcode: u8,
-    /// Only ranges of the main source count.
+    instruction: Instruction,
+    /// The source range, if it lies in the main source.
     range: Option<Range<usize>>,
+    /// `i` for a jump into a function, `o` for a return, and `-` otherwise.
     jump: char,
 }
 
-struct Deployed {
+/// A deployed contract with its source map.
+struct MappedContract {
     chain: Chain,
     address: Address,
     code: Vec<u8>,
-    instructions: Vec<Instruction>,
+    instructions: Vec<MappedInstruction>,
 }
 
-fn deploy(source: &str, name: &str, optimize: bool, via_ir: bool) -> Deployed {
-    let outputs = ["evm.bytecode.object", "evm.deployedBytecode.sourceMap"];
-    let request = json!({
-        "language": "Solidity",
-        "sources": { "a": { "content": source }, "hardhat/console.sol": { "content": CONSOLE } },
-        "settings": { "viaIR": via_ir, "optimizer": { "enabled": optimize }, "outputSelection": { "*": { "*": outputs } } },
-    });
-    let output = crate::compile(&request, Options::default());
+fn deploy(source: &str, name: &str, optimize: bool, via_ir: bool) -> MappedContract {
+    let outputs = [BYTECODE, "evm.deployedBytecode.sourceMap"];
+    let settings = json!({ "viaIR": via_ir, "optimizer": { "enabled": optimize } });
+    let mut request = crate::request("Solidity", source, settings, &outputs);
+    request["sources"]["hardhat/console.sol"] = json!({ "content": CONSOLE });
+    let output = crate::compile(&request);
+
     let mut chain = Chain::new(EvmVersion::Osaka);
-    let address = chain
-        .deploy(crate::code(&output, "a", name))
-        .created
-        .unwrap();
+    let address = crate::deploy(&mut chain, &output, name);
     let code = chain.code(address);
-    let map = output["contracts"]["a"][name]["evm"]["deployedBytecode"]["sourceMap"]
-        .as_str()
-        .unwrap();
-    let mut fields = [""; 4];
-    let mut instructions = Vec::new();
-    for (entry, offset) in map.split(';').zip(Opcode::offsets(&code)) {
-        for (field, given) in fields
-            .iter_mut()
-            .zip(entry.split(':'))
-            .filter(|(_, given)| !given.is_empty())
-        {
-            *field = given;
-        }
-        let number = |index: usize| fields[index].parse::<usize>().unwrap();
-        let range = (fields[2] == "0").then(|| number(0)..number(0) + number(1));
-        instructions.push(Instruction {
-            offset,
-            opcode: code[offset],
-            range,
-            jump: fields[3].chars().next().unwrap(),
-        });
-    }
-    Deployed {
+    let map = &output["contracts"]["main"][name]["evm"]["deployedBytecode"]["sourceMap"];
+    let main_id = output["sources"]["main"]["id"].as_u64().unwrap();
+    let instructions = decode_source_map(map.as_str().unwrap(), &code, &main_id.to_string());
+    MappedContract {
         chain,
         address,
         code,
@@ -71,102 +53,133 @@ fn deploy(source: &str, name: &str, optimize: bool, via_ir: bool) -> Deployed {
     }
 }
 
-impl Deployed {
+/// An entry is `start:length:source:jump`, and an empty field repeats that of the previous entry.
+fn decode_source_map(map: &str, code: &[u8], main_id: &str) -> Vec<MappedInstruction> {
+    let mut fields = [""; 4];
+    let mut mapped = Vec::new();
+    for (entry, (offset, instruction)) in map.split(';').zip(instructions(code)) {
+        for (field, given) in fields.iter_mut().zip(entry.split(':')) {
+            if !given.is_empty() {
+                *field = given;
+            }
+        }
+        let [start, length, source, jump] = fields;
+        let range = (source == main_id).then(|| {
+            let start: usize = start.parse().unwrap();
+            let length: usize = length.parse().unwrap();
+            start..start + length
+        });
+        let jump = jump.chars().next().unwrap();
+        mapped.push(MappedInstruction {
+            offset,
+            instruction,
+            range,
+            jump,
+        });
+    }
+    mapped
+}
+
+impl MappedContract {
+    /// The steps of a call, without those inside other contracts.
     fn trace(&mut self, signature: &str, argument: u64) -> Vec<TraceStep<'static>> {
-        let data = [
-            &keccak256(signature)[..4],
-            &U256::from(argument).to_be_bytes::<32>(),
-        ]
-        .concat();
-        self.chain
-            .trace(self.address, data)
-            .into_iter()
-            .filter(|step| step.depth == 1)
-            .collect()
+        let data = calldata(signature, &[U256::from(argument)]);
+        let mut steps = self.chain.trace(self.address, data);
+        steps.retain(|step| step.depth == 1);
+        steps
     }
 
-    fn at(&self, offset: usize) -> &Instruction {
-        &self.instructions[self
+    fn executed_offsets(&mut self, signature: &str, argument: u64) -> BTreeSet<usize> {
+        let steps = self.trace(signature, argument);
+        steps.iter().map(|step| step.offset).collect()
+    }
+
+    fn at(&self, offset: usize) -> &MappedInstruction {
+        let index = self
             .instructions
-            .binary_search_by_key(&offset, |it| it.offset)
-            .unwrap()]
+            .binary_search_by_key(&offset, |mapped| mapped.offset);
+        &self.instructions[index.unwrap()]
     }
 
-    /// The instructions whose ranges start within a text of the source, as forge finds them.
-    fn within(&self, source: &str, text: &str) -> Vec<usize> {
+    /// The indexes of the instructions whose ranges start within `text`, as forge finds them.
+    fn indexes_within(&self, source: &str, text: &str) -> Vec<usize> {
         let start = source.find(text).unwrap();
-        let is_within = |range: &Range<usize>| (start..=start + text.len()).contains(&range.start);
-        (0..self.instructions.len())
-            .filter(|&index| {
-                self.instructions[index]
-                    .range
-                    .as_ref()
-                    .is_some_and(is_within)
-            })
-            .collect()
+        let mut indexes = Vec::new();
+        for (index, mapped) in self.instructions.iter().enumerate() {
+            if let Some(range) = &mapped.range
+                && (start..=start + text.len()).contains(&range.start)
+            {
+                indexes.push(index);
+            }
+        }
+        indexes
     }
 
-    /// The offsets that forge counts for the two ways of a branch: after the jump, and at its target.
-    fn ways(&self, source: &str, text: &str) -> [usize; 2] {
-        let is_jump = |&index: &usize| {
-            self.instructions
-                .get(index + 1)
-                .is_some_and(|it| it.opcode == Opcode::JumpI as u8)
+    /// The offset of the instruction that forge counts for a statement or a function.
+    fn counted_offset(&self, source: &str, text: &str) -> usize {
+        let first = self.indexes_within(source, text)[0];
+        self.instructions[first].offset
+    }
+
+    /// The offsets that forge counts for the two paths of a branch: the instruction after the
+    /// jump, and the jump's target.
+    fn branch_offsets(&self, source: &str, text: &str) -> [usize; 2] {
+        let precedes_jump = |&index: &usize| {
+            let next = self.instructions.get(index + 1);
+            next.is_some_and(|next| next.instruction == Instruction::Op(Opcode::JumpI))
         };
         let push = self
-            .within(source, text)
+            .indexes_within(source, text)
             .into_iter()
-            .rfind(is_jump)
+            .rfind(precedes_jump)
             .unwrap();
-        let target =
-            U256::from_be_slice(Opcode::operand(&self.code, self.instructions[push].offset));
+        let target = self.instructions[push].instruction.pushed_value().unwrap();
         [self.instructions[push + 2].offset, target.to()]
     }
 }
 
 fn line_of(source: &str, offset: usize) -> &str {
-    source
-        .lines()
-        .nth(source[..offset].matches('\n').count())
-        .unwrap()
+    let index = source[..offset].matches('\n').count();
+    source.lines().nth(index).unwrap()
 }
 
-/// The functions that a comment at the end of a line names.
-fn marked(line: &str) -> Vec<&str> {
-    let comment = line
-        .split_once("; // ")
-        .or(line.split_once(") // "))
-        .map_or("", |parts| parts.1);
+/// The functions that the comment at the end of a line names, after its first word.
+fn marked_functions(line: &str) -> Vec<&str> {
+    let Some((_, comment)) = line.split_once("; // ").or(line.split_once(") // ")) else {
+        return Vec::new();
+    };
     comment.split_whitespace().skip(1).collect()
 }
 
 #[test]
 fn the_last_span_before_a_failure_is_its_line() {
-    let names: BTreeSet<&str> = FAULTS.lines().flat_map(marked).collect();
+    let names: BTreeSet<&str> = FAILING_CONTRACT
+        .lines()
+        .flat_map(marked_functions)
+        .collect();
     assert!(names.len() > 50);
     for (optimize, via_ir) in [(false, false), (true, false), (true, true)] {
-        let mut deployed = deploy(FAULTS, "Faults", optimize, via_ir);
+        let mut deployed = deploy(FAILING_CONTRACT, "Faults", optimize, via_ir);
         for name in &names {
             let trace = deployed.trace(&format!("{name}(uint256)"), 0);
-            let ranges = trace
+            let lines: Vec<&str> = trace
                 .iter()
-                .filter_map(|step| deployed.at(step.offset).range.clone());
-            let lines: Vec<&str> = ranges
-                .map(|range| line_of(FAULTS, range.start))
+                .filter_map(|step| deployed.at(step.offset).range.clone())
+                .map(|range| line_of(FAILING_CONTRACT, range.start))
                 .filter(|line| !line.starts_with("contract"))
                 .collect();
             let last = lines.last().unwrap();
             assert!(
-                marked(last).contains(name),
+                marked_functions(last).contains(name),
                 "{name} ends at `{last}`, optimizer {optimize}"
             );
-            let stranger = lines
-                .iter()
-                .find(|line| !marked(line).is_empty() && !marked(line).contains(name));
-            assert_eq!(
-                stranger, None,
-                "{name} runs a line of another function, optimizer {optimize}"
-            );
+            for line in lines {
+                let marked = marked_functions(line);
+                assert!(
+                    marked.is_empty() || marked.contains(name),
+                    "{name} runs `{line}` of another function, optimizer {optimize}"
+                );
+            }
         }
     }
 }
@@ -192,11 +205,7 @@ const COVERED: &str = "contract C {
 #[test]
 fn the_instructions_that_forge_counts_run_when_their_items_do() {
     let mut deployed = deploy(COVERED, "C", false, false);
-    let run: BTreeSet<usize> = deployed
-        .trace("late(uint256)", 1)
-        .iter()
-        .map(|step| step.offset)
-        .collect();
+    let executed = deployed.executed_offsets("late(uint256)", 1);
     for (statement, has_run) in [
         ("s += 1", true),
         ("function early(uint x) external checked(x) {}", false),
@@ -206,25 +215,22 @@ fn the_instructions_that_forge_counts_run_when_their_items_do() {
         ("2 + 3", true),
         ("require(s > 100, 'never')", false),
     ] {
-        let first = deployed.within(COVERED, statement)[0];
-        assert_eq!(
-            run.contains(&deployed.instructions[first].offset),
-            has_run,
-            "{statement}"
-        );
+        let counted = deployed.counted_offset(COVERED, statement);
+        assert_eq!(executed.contains(&counted), has_run, "{statement}");
     }
-    let outer =
-        &COVERED[COVERED.find("if (x > 0)").unwrap()..COVERED.find("\n        s += sum").unwrap()];
+
+    let outer_start = COVERED.find("if (x > 0)").unwrap();
+    let outer_end = COVERED.find("\n        s += sum").unwrap();
+    let outer = &COVERED[outer_start..outer_end];
     for (branch, have_run) in [
         ("require(x != 9, 'nine')", [false, true]),
         (outer, [true, false]),
         ("if (x > 2 + 3) { s = 5; } else { s = 6; }", [false, true]),
         ("require(s > 100, 'never')", [false, false]),
     ] {
+        let offsets = deployed.branch_offsets(COVERED, branch);
         assert_eq!(
-            deployed
-                .ways(COVERED, branch)
-                .map(|offset| run.contains(&offset)),
+            offsets.map(|offset| executed.contains(&offset)),
             have_run,
             "{branch}"
         );
@@ -241,72 +247,56 @@ fn a_call_that_lands_on_a_declaration_has_its_arguments_on_top() {
         let mut deployed = deploy(&source, "C", optimize, false);
         let trace = deployed.trace("inner(uint256)", 11);
         let mut decoded = Vec::new();
-        for pair in trace
-            .windows(2)
-            .filter(|pair| deployed.at(pair[0].offset).jump == 'i')
-        {
-            if deployed
-                .at(pair[1].offset)
-                .range
-                .clone()
-                .is_some_and(|range| source[range].starts_with("function sum"))
+        for [jump, landing] in trace.array_windows() {
+            if deployed.at(jump.offset).jump == 'i'
+                && let Some(range) = deployed.at(landing.offset).range.clone()
+                && source[range].starts_with("function sum")
             {
-                decoded.extend(
-                    pair[1].stack[pair[1].stack.len() - 3..]
-                        .iter()
-                        .map(|word| word.to::<u64>()),
-                );
+                let arguments = &landing.stack[landing.stack.len() - 3..];
+                decoded.extend(arguments.iter().map(U256::to::<u64>));
             }
         }
-        assert_eq!(decoded, if optimize { &[][..] } else { &[11, 22, 33] });
+        let expected: &[u64] = if optimize { &[] } else { &[11, 22, 33] };
+        assert_eq!(decoded, expected);
     }
 }
 
 #[test]
 fn the_tags_of_solidity_coverage_come_to_the_top_of_the_stack() {
-    let is_seen = |optimize: bool, tag: u64, opcodes: Range<u8>| {
+    const PUSH1: Range<u8> = 0x60..0x61;
+    const PUSH_DUP_OR_SWAP: Range<u8> = 0x60..0xa0;
+    let is_seen = |optimize: bool, tag: u64, next_opcodes: Range<u8>| {
         let trace = deploy(COVERED, "C", optimize, optimize).trace("tagged(uint256)", 0);
-        trace.windows(2).any(|pair| {
-            pair[0].stack.last() == Some(&U256::from(tag)) && opcodes.contains(&pair[1].opcode)
+        trace.array_windows().any(|[step, next]| {
+            step.stack.last() == Some(&U256::from(tag)) && next_opcodes.contains(&next.opcode)
         })
     };
-    assert!(is_seen(false, 0xfedc_ba09_8765_4320, 0x60..0x61));
-    assert!(is_seen(true, 0x1234_5678_90ab_cdef, 0x60..0xa0));
-    assert!(!is_seen(true, 0xfedc_ba09_8765_4320, 0x60..0xa0));
+    assert!(is_seen(false, 0xfedc_ba09_8765_4320, PUSH1));
+    assert!(is_seen(true, 0x1234_5678_90ab_cdef, PUSH_DUP_OR_SWAP));
+    assert!(!is_seen(true, 0xfedc_ba09_8765_4320, PUSH_DUP_OR_SWAP));
 }
 
 #[test]
 fn a_reason_is_shared_while_each_site_keeps_its_frame() {
-    let text = "a reason that fills one word up";
-    let function = |name: &str, text: &str| {
-        format!("function {name}(uint x) external {{ require(x > 0, '{text}'); }}\n")
+    let reason = "a reason that fills one word up";
+    let function = |name: &str, reason: &str| {
+        format!("function {name}(uint x) external {{ require(x > 0, '{reason}'); }}\n")
     };
-    let source = format!(
-        "contract C {{ {}{}{} }}",
-        function("f", text),
-        function("g", text),
-        function("h", "other")
-    );
+    let functions = [
+        function("f", reason),
+        function("g", reason),
+        function("h", "other"),
+    ];
+    let source = crate::contract(&functions.concat());
     let mut deployed = deploy(&source, "C", true, false);
-    assert_eq!(
-        deployed
-            .code
-            .windows(text.len())
-            .filter(|bytes| *bytes == text.as_bytes())
-            .count(),
-        1
-    );
+    assert_eq!(count_occurrences(&deployed.code, reason.as_bytes()), 1);
+
     for name in ["f", "g", "h"] {
         let trace = deployed.trace(&format!("{name}(uint256)"), 0);
-        let frame = trace
-            .iter()
-            .map(|step| deployed.at(step.offset))
-            .rfind(|it| it.jump == 'i')
-            .unwrap();
-        assert!(
-            line_of(&source, frame.range.clone().unwrap().start)
-                .contains(&format!("function {name}("))
-        );
+        let mut executed = trace.iter().map(|step| deployed.at(step.offset));
+        let last_call = executed.rfind(|mapped| mapped.jump == 'i').unwrap();
+        let line = line_of(&source, last_call.range.as_ref().unwrap().start);
+        assert!(line.contains(&format!("function {name}(")));
     }
 }
 
@@ -315,12 +305,9 @@ fn creation_code_that_deploys_nothing_still_ends_in_invalid() {
     for body in ["revert('never');", "assembly { return(0, 32) }"] {
         let source = format!("contract C {{ constructor() {{ {body} }} }}");
         for optimize in [false, true] {
-            let request = json!({
-                "language": "Solidity",
-                "sources": { "a": { "content": source } },
-                "settings": { "optimizer": { "enabled": optimize }, "outputSelection": { "*": { "*": ["evm.bytecode.object"] } } },
-            });
-            let code = crate::code(&crate::compile(&request, Options::default()), "a", "C");
+            let settings = json!({ "optimizer": { "enabled": optimize } });
+            let request = crate::request("Solidity", &source, settings, &[BYTECODE]);
+            let code = crate::bytecode(&crate::compile(&request), "C");
             assert_eq!(code.last(), Some(&(Opcode::Invalid as u8)), "{body}");
         }
     }
@@ -330,19 +317,15 @@ fn creation_code_that_deploys_nothing_still_ends_in_invalid() {
 fn a_case_in_a_body_that_is_copied_counts_in_each_copy() {
     let source = "contract C {
         modifier either(uint x) { if (x == 0) { _; } else { _; } }
-        function f(uint x) external either(x) { assembly { switch x case 7 { sstore(0, 1) } default { sstore(0, 2) } } }
+        function f(uint x) external either(x) {
+            assembly { switch x case 7 { sstore(0, 1) } default { sstore(0, 2) } }
+        }
     }";
     let mut deployed = deploy(source, "C", false, false);
-    let counted =
-        deployed.instructions[deployed.within(source, "case 7 { sstore(0, 1) }")[0]].offset;
+    let counted = deployed.counted_offset(source, "case 7 { sstore(0, 1) }");
     for argument in [0, 7] {
-        assert!(
-            deployed
-                .trace("f(uint256)", argument)
-                .iter()
-                .any(|step| step.offset == counted),
-            "{argument}"
-        );
+        let executed = deployed.executed_offsets("f(uint256)", argument);
+        assert!(executed.contains(&counted), "{argument}");
     }
 }
 
@@ -351,12 +334,11 @@ fn an_empty_function_in_assembly_counts_when_it_is_called() {
     let source =
         "contract C { function f(uint) external { assembly { function idle() {}  idle() } } }";
     let mut deployed = deploy(source, "C", false, false);
-    let counted = deployed.instructions[deployed.within(source, "function idle() {}")[0]].offset;
+    let counted = deployed.counted_offset(source, "function idle() {}");
     assert!(
         deployed
-            .trace("f(uint256)", 0)
-            .iter()
-            .any(|step| step.offset == counted)
+            .executed_offsets("f(uint256)", 0)
+            .contains(&counted)
     );
 }
 
@@ -377,27 +359,28 @@ contract C {
     }
 }";
 
-/// Hardhat asks this of a proxy before it blames the implementation for a failure without data.
+/// Hardhat requires this of a proxy before it attributes a revert without data to the
+/// implementation.
 #[test]
 fn a_proxy_has_spans_and_opens_no_frame_after_its_call() {
     for optimize in [false, true] {
         let mut deployed = deploy(PROXY, "C", optimize, false);
         let trace = deployed.trace("missing(uint256)", 0);
-        let run: Vec<&Instruction> = trace.iter().map(|step| deployed.at(step.offset)).collect();
-        let call = run
+        let executed: Vec<_> = trace.iter().map(|step| deployed.at(step.offset)).collect();
+        let call = executed
             .iter()
-            .position(|it| it.opcode == Opcode::DelegateCall as u8)
+            .position(|mapped| mapped.instruction == Instruction::Op(Opcode::DelegateCall))
             .unwrap();
+        let (before, after) = executed.split_at(call);
         assert!(
-            run[call..]
+            after
                 .iter()
-                .all(|it| it.range.is_some() && it.jump == '-'),
+                .all(|mapped| mapped.range.is_some() && mapped.jump == '-'),
             "optimizer {optimize}"
         );
-        assert!(
-            run[..call]
-                .windows(2)
-                .any(|pair| pair[0].jump == 'i' && pair[1].range.is_some())
-        );
+        let opens_frame = before
+            .array_windows()
+            .any(|[jump, landing]| jump.jump == 'i' && landing.range.is_some());
+        assert!(opens_frame, "optimizer {optimize}");
     }
 }

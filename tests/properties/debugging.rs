@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use ferrosol::Options;
-use ferrosol_chain::Chain;
-use ferrosol_target::{EvmVersion, U256, keccak256};
+use ferrosol_chain::{Chain, TraceStep};
+use ferrosol_target::{EvmVersion, U256};
 use serde_json::{Value, json};
+
+use crate::{BYTECODE, calldata, deploy};
 
 const SOURCE: &str = "contract C {
     uint8 small; uint16[] list;
@@ -20,74 +21,61 @@ const SOURCE: &str = "contract C {
 
 fn build(optimize: bool, stack_reach: u8) -> Value {
     let outputs = [
-        "evm.bytecode.object",
+        BYTECODE,
         "evm.deployedBytecode.ethdebug",
         "ethdebug.resources",
     ];
-    let settings = json!({ "experimental": true, "optimizer": { "enabled": optimize }, "outputSelection": { "*": { "*": outputs } } });
-    let request = json!({ "language": "Solidity", "sources": { "main": { "content": SOURCE } }, "settings": settings });
-    crate::compile(
-        &request,
-        Options {
-            stack_reach: Some(stack_reach),
-            ..Options::default()
-        },
-    )
+    let settings = json!({ "experimental": true, "optimizer": { "enabled": optimize } });
+    let request = crate::request("Solidity", SOURCE, settings, &outputs);
+    crate::compile_with_reach(&request, Some(stack_reach))
 }
 
-fn text(range: &Value) -> &'static str {
-    &SOURCE[range["range"]["offset"].as_u64().unwrap_or(0) as usize..]
-        [..range["range"]["length"].as_u64().unwrap_or(0) as usize]
+fn runtime_program(output: &Value) -> &Value {
+    &output["contracts"]["main"]["C"]["evm"]["deployedBytecode"]["ethdebug"]
+}
+
+/// The text that a context's `code` refers to. It is empty if there is no range.
+fn source_text(code: &Value) -> &'static str {
+    let offset = code["range"]["offset"].as_u64().unwrap_or(0) as usize;
+    let length = code["range"]["length"].as_u64().unwrap_or(0) as usize;
+    &SOURCE[offset..offset + length]
+}
+
+/// Follows a pointer to a stack slot, or to the memory of a spilled variable.
+fn read_pointer(pointer: &Value, step: &TraceStep) -> U256 {
+    if let Some(depth) = pointer["slot"].as_u64() {
+        return step.stack[step.stack.len() - 1 - depth as usize];
+    }
+    let offset = pointer["offset"].as_u64().unwrap() as usize;
+    U256::from_be_slice(&step.memory[offset..offset + 32])
+}
+
+/// Lists the variables of a context as `name=value`, each followed by a space.
+fn show_locals(context: &Value, step: &TraceStep) -> String {
+    let mut text = String::new();
+    for variable in context["variables"].as_array().into_iter().flatten() {
+        let name = variable["identifier"].as_str().unwrap();
+        let value = read_pointer(&variable["pointer"], step);
+        text += &format!("{name}={value} ");
+    }
+    text
 }
 
 #[test]
 fn every_local_in_scope_is_found_with_its_value() {
     for stack_reach in [16, 3] {
         let output = build(false, stack_reach);
-        let instructions = output["contracts"]["main"]["C"]["evm"]["deployedBytecode"]["ethdebug"]
-            ["instructions"]
-            .as_array()
-            .unwrap();
+        let instructions = runtime_program(&output)["instructions"].as_array().unwrap();
         let mut chain = Chain::new(EvmVersion::Osaka);
-        let address = chain
-            .deploy(crate::code(&output, "main", "C"))
-            .created
-            .unwrap();
-        let trace = chain.trace(
-            address,
-            [
-                &keccak256("f(uint256)")[..4],
-                &U256::from(5).to_be_bytes::<32>(),
-            ]
-            .concat(),
-        );
+        let address = deploy(&mut chain, &output, "C");
+
         let mut seen = BTreeSet::new();
-        for step in trace {
-            let context = &instructions
+        for step in chain.trace(address, calldata("f(uint256)", &[U256::from(5)])) {
+            let instruction = instructions
                 .iter()
-                .find(|it| it["offset"] == step.offset)
-                .unwrap()["context"];
-            let show = |variable: &Value| {
-                let number = |key: &str| {
-                    variable["pointer"][key]
-                        .as_u64()
-                        .map(|number| number as usize)
-                };
-                let word = number("slot").map_or_else(
-                    || U256::from_be_slice(&step.memory[number("offset").unwrap()..][..32]),
-                    |depth| step.stack[step.stack.len() - 1 - depth],
-                );
-                format!("{}={word} ", variable["identifier"].as_str().unwrap())
-            };
-            seen.insert((
-                text(&context["code"]),
-                context["variables"]
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .map(show)
-                    .collect::<String>(),
-            ));
+                .find(|instruction| instruction["offset"] == step.offset);
+            let context = &instruction.unwrap()["context"];
+            seen.insert((source_text(&context["code"]), show_locals(context, &step)));
         }
         for (code, locals) in [
             ("2 * n", "n=5 "),
@@ -100,20 +88,21 @@ fn every_local_in_scope_is_found_with_its_value() {
 }
 
 #[test]
-fn inlined_code_names_its_call_and_state_has_its_places() {
+fn inlined_code_names_its_call_and_state_variables_have_pointers() {
     let output = build(true, 16);
-    let program = &output["contracts"]["main"]["C"]["evm"]["deployedBytecode"]["ethdebug"];
+    let program = runtime_program(&output);
     let mut contexts = program["instructions"]
         .as_array()
         .unwrap()
         .iter()
-        .map(|it| &it["context"]);
+        .map(|instruction| &instruction["context"]);
     let inlined = contexts
-        .find(|context| text(&context["code"]) == "2 * n")
+        .find(|context| source_text(&context["code"]) == "2 * n")
         .unwrap();
-    assert_eq!(text(&inlined["gather"][1]["code"]), "twice(x)");
+    assert_eq!(source_text(&inlined["gather"][1]["code"]), "twice(x)");
 
-    let [small, list] = [0, 1].map(|index| &program["context"]["variables"][index]);
+    let small = &program["context"]["variables"][0];
+    let list = &program["context"]["variables"][1];
     assert_eq!(
         small["pointer"],
         json!({ "location": "storage", "slot": "0x00", "offset": 31, "length": 1 })

@@ -1,42 +1,50 @@
 //! `@custom:inline always` is obeyed, or the compiler says why not.
 
-use ferrosol::{NoFiles, Options};
+use ferrosol::Options;
 use serde_json::{Value, json};
 
-/// A contract whose function `f` calls `g{depth}`. Each `g` but the first is marked, and returns `body`, in which
-/// `below` stands for the one before it.
-fn chain(depth: usize, body: &str) -> String {
-    let mut source =
-        "// SPDX-License-Identifier: MIT\npragma solidity ^0.8.0;\ncontract C { uint total;\n"
-            .to_owned();
-    source += "/// @custom:inline never\nfunction g0(uint x) internal returns (uint) { return total += x; }\n";
-    for level in 1..=depth {
-        let body = body.replace("below", &format!("g{}", level - 1));
-        source += "/// @custom:inline always\n";
-        source +=
-            &format!("function g{level}(uint x) internal returns (uint) {{ return {body}; }}\n");
-    }
-    source + &format!("function f(uint x) external returns (uint) {{ return g{depth}(x); }} }}")
+/// A contract whose function `f` calls `g{depth}`. Each `g` but `g0` is tagged `always` and returns
+/// `body`, in which `below` stands for the previous `g`.
+fn call_chain(depth: usize, body: &str) -> String {
+    let levels = crate::join(depth, "\n", |below| {
+        let level = below + 1;
+        let body = body.replace("below", &format!("g{below}"));
+        format!(
+            "/// @custom:inline always
+            function g{level}(uint x) internal returns (uint) {{ return {body}; }}"
+        )
+    });
+    format!(
+        "// SPDX-License-Identifier: MIT
+        pragma solidity ^0.8.0;
+        contract C {{
+            uint total;
+            /// @custom:inline never
+            function g0(uint x) internal returns (uint) {{ return total += x; }}
+            {levels}
+            function f(uint x) external returns (uint) {{ return g{depth}(x); }}
+        }}"
+    )
 }
 
 fn compile(source: &str, optimizer: &Value) -> Value {
-    let settings = json!({ "optimizer": optimizer, "outputSelection": { "*": { "*": ["ssa"] } } });
-    let request = json!({ "language": "Solidity", "sources": { "main": { "content": source } }, "settings": settings });
-    let output =
-        ferrosol::compile_json(request.to_string().as_bytes(), Options::default(), &NoFiles);
-    serde_json::from_str(&output.to_json()).unwrap()
+    let request = crate::request(
+        "Solidity",
+        source,
+        json!({ "optimizer": optimizer }),
+        &["ssa"],
+    );
+    crate::to_json(&crate::try_compile(&request, Options::default()))
 }
 
-/// The only diagnostic, with its severity.
-fn diagnostic(output: &Value) -> String {
+/// Asserts that the output has exactly one diagnostic, with this severity and this text in it.
+#[track_caller]
+fn assert_diagnostic(output: &Value, severity: &str, text: &str) {
     let [only] = &output["errors"].as_array().unwrap()[..] else {
         panic!("{}", output["errors"])
     };
-    format!(
-        "{}: {}",
-        only["severity"].as_str().unwrap(),
-        only["message"].as_str().unwrap()
-    )
+    assert_eq!(only["severity"], severity, "{only}");
+    assert!(only["message"].as_str().unwrap().contains(text), "{only}");
 }
 
 #[test]
@@ -45,7 +53,7 @@ fn every_call_is_inlined() {
         (7, "below(x) ^ below(x / 2)", 128),
         (100, "below(x + total) + 1", 1),
     ] {
-        let output = compile(&chain(depth, body), &json!({ "enabled": true }));
+        let output = compile(&call_chain(depth, body), &json!({ "enabled": true }));
         let text = output["contracts"]["main"]["C"]["ssa"].as_str().unwrap();
         let calls: Vec<&str> = text.lines().filter(|line| line.contains("= @g")).collect();
         assert_eq!(calls.len(), innermost_calls);
@@ -54,17 +62,13 @@ fn every_call_is_inlined() {
 }
 
 #[test]
-fn too_many_copies_are_refused() {
+fn too_many_copies_are_rejected() {
     // At this depth the count of instructions does not fit in a machine word.
     let output = compile(
-        &chain(80, "below(x) ^ below(x / 2)"),
+        &call_chain(80, "below(x) ^ below(x / 2)"),
         &json!({ "enabled": true }),
     );
-    let found = diagnostic(&output);
-    assert!(
-        found.starts_with("error") && found.contains("limit of 100000 instructions"),
-        "{found}"
-    );
+    assert_diagnostic(&output, "error", "limit of 100000 instructions");
 }
 
 #[test]
@@ -86,23 +90,23 @@ fn a_function_that_stays_a_call_gets_a_warning() {
             "turn inlining off",
         ),
     ] {
-        let found = diagnostic(&compile(&chain(1, body), &optimizer));
-        assert!(
-            found.starts_with("warning") && found.contains(reason),
-            "{found}"
+        assert_diagnostic(
+            &compile(&call_chain(1, body), &optimizer),
+            "warning",
+            reason,
         );
     }
 }
 
+/// Compiles a contract that has `item` as a member, with `tag` in its doc comment.
+fn compile_tagged(tag: &str, item: &str) -> Value {
+    let members = format!("uint total;\n/// {tag}\n{item}");
+    let source = call_chain(0, "").replace("uint total;", &members);
+    compile(&source, &json!({ "enabled": true }))
+}
+
 #[test]
 fn a_tag_without_effect_gets_a_warning() {
-    let optimizer = json!({ "enabled": true });
-    let tagged = |tag: &str, item: &str| {
-        compile(
-            &chain(0, "").replace("uint total;", &format!("uint total;\n/// {tag}\n{item}")),
-            &optimizer,
-        )
-    };
     let function = "function h() external {}";
     for (tag, item, advice) in [
         (
@@ -141,17 +145,18 @@ fn a_tag_without_effect_gets_a_warning() {
             "Put it on a function",
         ),
     ] {
-        let found = diagnostic(&tagged(tag, item));
-        assert!(
-            found.starts_with("warning") && found.contains(advice),
-            "{tag}: {found}"
-        );
+        assert_diagnostic(&compile_tagged(tag, item), "warning", advice);
     }
+}
+
+#[test]
+fn a_valid_or_unrelated_tag_gets_no_warning() {
     for tag in [
         "@custom:inline never \r",
         "@custom:specialize never\n/// @dev Does nothing.",
         "@custom:inlined yes",
     ] {
-        assert_eq!(tagged(tag, function)["errors"], Value::Null, "{tag}");
+        let output = compile_tagged(tag, "function h() external {}");
+        assert_eq!(output["errors"], Value::Null, "{tag}");
     }
 }

@@ -1,61 +1,43 @@
 //! Programs that a naive compiler would expand exponentially get small code that works.
 
-use ferrosol::Options;
-use ferrosol_chain::{ACCOUNTS, Chain, Status, Transaction};
+use ferrosol_chain::{Chain, Status};
 use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::{Value, json};
 
-use crate::{chain, contract, function};
+use crate::{BYTECODE, bytecode, calldata, contract, deploy, function, repeat_numbered};
 
 fn compile(source: &str, optimize: bool, via_ir: bool, output: &str) -> Value {
     let settings = json!({
         "optimizer": { "enabled": optimize },
         "viaIR": via_ir,
         "experimental": true,
-        "outputSelection": { "*": { "*": [output] } },
     });
-    let request = json!({ "language": "Solidity", "sources": { "main": { "content": source } }, "settings": settings });
-    crate::compile(&request, Options::default())
+    crate::compile(&crate::request("Solidity", source, settings, &[output]))
 }
 
-/// Under every setting, the code has at most `max_bytes` and `f(1)` gives `expected`.
+/// Asserts that under every setting the code has at most `max_bytes`, and `f(1)` is `expected`.
 fn check(source: &str, max_bytes: usize, expected: U256) {
     for (optimize, via_ir) in [(false, false), (false, true), (true, false), (true, true)] {
-        let code = crate::code(
-            &compile(source, optimize, via_ir, "evm.bytecode.object"),
-            "main",
-            "C",
-        );
+        let output = compile(source, optimize, via_ir, BYTECODE);
+        let size = bytecode(&output, "C").len();
         assert!(
-            code.len() <= max_bytes,
-            "{} bytes with optimizer {optimize}, viaIR {via_ir}",
-            code.len()
+            size <= max_bytes,
+            "{size} bytes with optimizer {optimize}, viaIR {via_ir}"
         );
+
         let mut chain = Chain::new(EvmVersion::Osaka);
-        let to = chain.deploy(code).created;
-        let data = [
-            &keccak256("f(uint256)")[..4],
-            &U256::ONE.to_be_bytes::<32>(),
-        ]
-        .concat();
+        let address = deploy(&mut chain, &output, "C");
         let outcome = chain
-            .run(&Transaction {
-                sender: ACCOUNTS[0],
-                to,
-                value: U256::ZERO,
-                data,
-            })
+            .call(address, calldata("f(uint256)", &[U256::ONE]))
             .outcome;
-        assert_eq!(
-            (outcome.status, outcome.output),
-            (Status::Success, expected.to_be_bytes_vec())
-        );
+        assert_eq!(outcome.status, Status::Success);
+        assert_eq!(outcome.output, expected.to_be_bytes_vec());
     }
 }
 
 #[test]
 fn a_table_of_hashes_is_folded() {
-    let table = chain("bytes32 constant Z@ = keccak256(abi.encode(Z#, Z#));", 64);
+    let table = repeat_numbered("bytes32 constant Z@ = keccak256(abi.encode(Z#, Z#));", 64);
     let root = (0..64).fold([0; 32], |hash, _| keccak256([hash, hash].concat()));
     let source = format!(
         "bytes32 constant Z0 = 0; {table} {}",
@@ -66,7 +48,7 @@ fn a_table_of_hashes_is_folded() {
 
 #[test]
 fn arithmetic_is_folded_beside_assembly_and_where_it_wraps() {
-    let table = chain("uint constant K@ = K# * K# + 1;", 200);
+    let table = repeat_numbered("uint constant K@ = K# * K# + 1;", 200);
     let last = (0..200).fold(U256::from(3), |word, _| {
         word.wrapping_mul(word).wrapping_add(U256::ONE)
     });
@@ -80,7 +62,7 @@ fn arithmetic_is_folded_beside_assembly_and_where_it_wraps() {
 
 #[test]
 fn calls_that_fold_leave_no_trace_of_their_inlining() {
-    let functions = chain(
+    let functions = repeat_numbered(
         "function g@() pure returns (uint) { return g#() + g#(); }",
         100,
     );
@@ -88,27 +70,24 @@ fn calls_that_fold_leave_no_trace_of_their_inlining() {
         "function g0() pure returns (uint) {{ return 1; }} {functions} {}",
         function("r = g100();")
     );
-    let code = crate::code(
-        &compile(&source, true, false, "evm.bytecode.object"),
-        "main",
-        "C",
-    );
+    let code = bytecode(&compile(&source, true, false, BYTECODE), "C");
     assert!(code.len() < 200, "{} bytes", code.len());
 }
 
 #[test]
 fn modifiers_with_two_placeholders_share_the_body() {
-    let declared = chain("modifier m#() { if (s > #) { _; } else { s++; _; } }", 60);
-    let applied = chain("m#", 60);
+    let declared = repeat_numbered("modifier m#() { if (s > #) { _; } else { s++; _; } }", 60);
+    let applied = repeat_numbered("m#", 60);
     let members = format!(
-        "uint s; {declared} function f(uint x) external {applied} returns (uint) {{ return s + x; }}"
+        "uint s; {declared}
+        function f(uint x) external {applied} returns (uint) {{ return s + x; }}"
     );
     check(&contract(&members), 20_000, U256::from(61));
 }
 
 #[test]
 fn a_long_chain_of_calls_is_checked() {
-    let functions = chain("function g#() pure { g@(); }", 40_000);
+    let functions = repeat_numbered("function g#() pure { g@(); }", 40_000);
     let source = format!(
         "{functions} function g40000() pure {{}} {}",
         function("g0();")
@@ -121,8 +100,8 @@ fn a_long_chain_of_calls_is_checked() {
 
 #[test]
 fn ethdebug_lists_the_innermost_inlined_calls() {
-    let declared = chain("modifier m#() { s = #; _; }", 50);
-    let applied = chain("m#", 50);
+    let declared = repeat_numbered("modifier m#() { s = #; _; }", 50);
+    let applied = repeat_numbered("m#", 50);
     let source = contract(&format!(
         "uint s; {declared} function f() external {applied} {{ s = 99; }}"
     ));
@@ -133,6 +112,6 @@ fn ethdebug_lists_the_innermost_inlined_calls() {
         .as_array()
         .unwrap()
         .iter()
-        .filter_map(|it| Some(it["context"]["gather"].as_array()?.len()));
+        .filter_map(|instruction| Some(instruction["context"]["gather"].as_array()?.len()));
     assert_eq!(lengths.max(), Some(2 * 32));
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use ferrosol::Options;
 use serde_json::json;
 
 const GUIDE: &str = include_str!("../../docs/next.md");
@@ -16,30 +15,29 @@ fn every_example_compiles() {
         .collect();
     assert!(examples.len() >= 12);
     for example in examples {
-        let sources =
-            json!({ "main": { "content": format!("pragma experimental next;\n{example}") } });
-        let settings = json!({ "outputSelection": { "*": { "*": ["*"], "": ["ast"] } } });
-        crate::compile(
-            &json!({ "language": "Solidity", "sources": sources, "settings": settings }),
-            Options::default(),
-        );
+        let source = format!("pragma experimental next;\n{example}");
+        let mut request = crate::request("Solidity", &source, json!({}), &["*"]);
+        request["settings"]["outputSelection"]["*"][""] = json!(["ast"]);
+        crate::compile(&request);
     }
 }
 
+/// Finds ferrosol's own error codes, which have five digits, wherever they follow `prefix`.
+fn codes_after(prefix: &str, text: &str) -> BTreeSet<u32> {
+    text.split(prefix)
+        .filter_map(|rest| rest.get(..5)?.parse().ok())
+        .filter(|&code| code > 20_000)
+        .collect()
+}
+
 #[test]
-fn the_codes_that_it_lists_are_those_that_are_tested() {
-    let codes = |text: &str, mark: &str| -> BTreeSet<u32> {
-        text.split(mark)
-            .filter_map(|rest| rest.get(..5)?.parse().ok())
-            .filter(|&code| code > 20_000)
-            .collect()
-    };
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/codes")).unwrap();
-    let tests: String = files
-        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
-        .collect();
-    assert_eq!(
-        &codes(GUIDE, "(") | &codes(include_str!("../../docs/limits.md"), "| "),
-        codes(&tests, "// case: ")
-    );
+fn the_documented_codes_are_those_that_are_tested() {
+    let mut documented = codes_after("(", GUIDE);
+    documented.extend(codes_after("| ", include_str!("../../docs/limits.md")));
+
+    let mut tests = String::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/codes")).unwrap() {
+        tests += &std::fs::read_to_string(entry.unwrap().path()).unwrap();
+    }
+    assert_eq!(documented, codes_after("// case: ", &tests));
 }

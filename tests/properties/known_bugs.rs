@@ -1,4 +1,4 @@
-//! The page of known bugs says what its JSON does.
+//! The page of known bugs agrees with its machine-readable form.
 
 use serde_json::Value;
 
@@ -16,7 +16,8 @@ fn the_page_and_the_data_agree() {
             ["name", "summary", "trigger", "settings", "first", "last"]
                 .map(|key| bug[key].as_str().unwrap());
         let expected = format!(
-            "{name}\n\n{summary}\n\n- Trigger: {trigger}\n- Settings: {settings}\n- Versions: {first} to {last}\n"
+            "{name}\n\n{summary}\n\n\
+             - Trigger: {trigger}\n- Settings: {settings}\n- Versions: {first} to {last}\n"
         );
         assert_eq!(section, expected);
         assert_ne!(

@@ -1,38 +1,35 @@
-//! Input at each limit of `docs/limits.md` is accepted, and input past it gets an error that names the limit.
-//! `stack_height` tests the limit of the EVM's stack, and `growth` that of ethdebug.
+//! Input at each limit of `docs/limits.md` is accepted, and input past it gets an error that names
+//! the limit. `stack_height` tests the limit of the EVM's stack, and `growth` that of ethdebug.
 
-use ferrosol::{Input, NoFiles, Options, Output, Source};
+use ferrosol::{Input, NoFiles, Options, Output};
 use serde_json::json;
 
-use crate::{chain, contract, function};
+use crate::{BYTECODE, contract, function, repeat_numbered};
 
 const NEXT: &str = "pragma experimental next;";
 
 fn build(source: &str) -> Output {
-    let outputs = json!({ "*": { "*": ["abi", "evm.bytecode.object"], "": ["ast"] } });
-    let request = json!({
-        "language": "Solidity",
-        "sources": { "main": { "content": source } },
-        "settings": { "outputSelection": outputs },
-    });
-    ferrosol::compile_json(request.to_string().as_bytes(), Options::default(), &NoFiles)
+    let mut request = crate::request("Solidity", source, json!({}), &["abi", BYTECODE]);
+    request["settings"]["outputSelection"]["*"][""] = json!(["ast"]);
+    crate::try_compile(&request, Options::default())
 }
 
 fn errors(source: &str) -> Vec<String> {
-    build(source)
+    let errors = build(source)
         .errors
         .into_iter()
-        .filter(|message| message.is_error())
-        .map(|message| message.text)
-        .collect()
+        .filter(|message| message.is_error());
+    errors.map(|message| message.text).collect()
 }
 
+/// Asserts that `source(accepted)` compiles, and that the first error of `source(rejected)`
+/// contains `message`.
 #[track_caller]
-fn check(source: impl Fn(usize) -> String, [accepted, refused]: [usize; 2], words: &str) {
+fn check(source: impl Fn(usize) -> String, accepted: usize, rejected: usize, message: &str) {
     assert_eq!(errors(&source(accepted)), [""; 0]);
-    let found = errors(&source(refused));
+    let found = errors(&source(rejected));
     assert!(
-        found.first().is_some_and(|text| text.contains(words)),
+        found.first().is_some_and(|text| text.contains(message)),
         "{found:?}"
     );
 }
@@ -42,89 +39,56 @@ fn the_size_of_a_file() {
     // Zeros take no memory until they are written.
     let text = String::from_utf8(vec![0; (1 << 30) + 1]).unwrap();
     let mut input = Input::default();
-    input.sources.insert(
-        "main".into(),
-        Source {
-            content: Some(text),
-            ..Source::default()
-        },
-    );
-    assert!(
-        ferrosol::compile(&input, &NoFiles).errors[0]
-            .text
-            .contains("at most 1 GiB")
-    );
+    input.sources.insert("main".into(), text.into());
+    let output = ferrosol::compile(&input, &NoFiles);
+    assert!(output.errors[0].text.contains("at most 1 GiB"));
 }
 
 #[test]
 fn nesting() {
-    let sizes = [1015, 1025];
-    let words = "1024 levels";
-    check(
-        |n| function(&format!("r = {}x{};", "(".repeat(n), ")".repeat(n))),
-        sizes,
-        words,
-    );
-    check(
-        |n| function(&format!("{}r = x;{}", "{".repeat(n), "}".repeat(n))),
-        sizes,
-        words,
-    );
-    check(
-        |n| {
+    let nest = |open: &str, inner: &str, close: &str, depth: usize| {
+        format!("{}{inner}{}", open.repeat(depth), close.repeat(depth))
+    };
+    let sources: [&dyn Fn(usize) -> String; 4] = [
+        &|n| function(&format!("r = {};", nest("(", "x", ")", n))),
+        &|n| function(&nest("{", "r = x;", "}", n)),
+        &|n| {
             function(&format!(
-                "assembly {{ r := {}x{} }}",
-                "not(".repeat(n),
-                ")".repeat(n)
+                "assembly {{ r := {} }}",
+                nest("not(", "x", ")", n)
             ))
         },
-        sizes,
-        words,
-    );
-    check(
-        |n| {
-            contract(&format!(
-                "{}uint{} m;",
-                "mapping(uint => ".repeat(n),
-                ")".repeat(n)
-            ))
-        },
-        sizes,
-        words,
-    );
+        &|n| contract(&format!("{} m;", nest("mapping(uint => ", "uint", ")", n))),
+    ];
+    for source in sources {
+        check(source, 1015, 1025, "1024 levels");
+    }
 }
 
 #[test]
 fn chains() {
-    let sizes = [8100, 8193];
-    let words = "8192 links";
-    check(
-        |n| function(&format!("r = x{};", " | x".repeat(n))),
-        sizes,
-        words,
-    );
-    check(
-        |n| function(&format!("if (x > 0{}) r = 1;", " && x > 1".repeat(n))),
-        sizes,
-        words,
-    );
-    check(
-        |n| function(&format!("{} r = 2;", "if (x == 0) r = 1; else ".repeat(n))),
-        sizes,
-        words,
-    );
+    let bodies: [fn(usize) -> String; 3] = [
+        |n| format!("r = x{};", " | x".repeat(n)),
+        |n| format!("if (x > 0{}) r = 1;", " && x > 1".repeat(n)),
+        |n| format!("{} r = 2;", "if (x == 0) r = 1; else ".repeat(n)),
+    ];
+    for body in bodies {
+        check(|n| function(&body(n)), 8100, 8193, "8192 links");
+    }
 }
 
 #[test]
 fn number_literals() {
     check(
         |n| function(&format!("r = {} * 0;", "9".repeat(n))),
-        [10_000, 10_001],
+        10_000,
+        10_001,
         "10,000 digits",
     );
     check(
         |n| function(&format!("r = (1 << {n}) >> {n};")),
-        [4_095, 4_096],
+        4_095,
+        4_096,
         "4096 bits",
     );
 }
@@ -135,10 +99,11 @@ fn structs_within_structs() {
         |n| {
             format!(
                 "struct S0 {{ uint a; }} {}",
-                chain("struct S@ { S# a; }", n - 1)
+                repeat_numbered("struct S@ { S# a; }", n - 1)
             )
         },
-        [255, 256],
+        255,
+        256,
         "255 deep",
     );
 }
@@ -146,19 +111,22 @@ fn structs_within_structs() {
 #[test]
 fn types_in_the_abi() {
     let offered = |link: &str, n| {
-        let structs = chain(link, n);
+        let structs = repeat_numbered(link, n);
         format!(
-            "struct S0 {{ uint a; }} {structs} interface I {{ function f(S{n} calldata s) external; }}"
+            "struct S0 {{ uint a; }} {structs}
+            interface I {{ function f(S{n} calldata s) external; }}"
         )
     };
     check(
         |n| offered("struct S@ { S#[] a; S#[] b; }", n),
-        [14, 15],
+        14,
+        15,
         "65,536 fields",
     );
     check(
         |n| offered("struct S@ { S#[] a; }", n - 1),
-        [255, 256],
+        255,
+        256,
         "255 structs deep",
     );
 }
@@ -168,13 +136,14 @@ fn constants_that_name_constants() {
     let constants = |n| {
         format!(
             "uint constant K0 = 1; {}",
-            chain("uint constant K@ = K# + 1;", n - 1)
+            repeat_numbered("uint constant K@ = K# + 1;", n - 1)
         )
     };
-    check(constants, [255, 256], "256 others");
+    check(constants, 255, 256, "256 others");
     check(
         |n| format!("{} struct S {{ uint[K{}] a; }}", constants(n), n - 1),
-        [32, 33],
+        32,
+        33,
         "32 others",
     );
 }
@@ -184,40 +153,40 @@ fn contracts_that_create_contracts() {
     let factories = |n| {
         format!(
             "contract K0 {{}} {}",
-            chain("contract K@ { constructor() { new K#(); } }", n - 1)
+            repeat_numbered("contract K@ { constructor() { new K#(); } }", n - 1)
         )
     };
-    check(factories, [255, 256], "256 deep");
+    check(factories, 255, 256, "256 deep");
 }
 
 #[test]
 fn embedded_code() {
     let factory = "contract K@ { constructor() { new K#(); } function f() external { new K#(); } }";
-    let factories = |n| format!("contract K0 {{}} {}", chain(factory, n));
-    check(factories, [12, 20], "16 MiB");
+    let factories = |n| format!("contract K0 {{}} {}", repeat_numbered(factory, n));
+    check(factories, 12, 20, "16 MiB");
     // The size itself would overflow here.
-    check(factories, [1, 100], "16 MiB");
+    check(factories, 1, 100, "16 MiB");
 }
 
 #[test]
 fn messages_and_suggestions() {
-    let functions = chain("function f#() { totl = #; }", 300);
+    let functions = repeat_numbered("function f#() { totl = #; }", 300);
     let output = build(&format!(
         "uint constant total = 1; contract C {{ {} }}",
         functions.replace("()", "() external")
     ));
-    let count = |words| {
+    let count = |text| {
         output
             .errors
             .iter()
-            .filter(|message| message.text.contains(words))
+            .filter(|message| message.text.contains(text))
             .count()
     };
     assert_eq!(count("is not declared"), 256);
     assert_eq!(count("Only the first 256 errors"), 1);
     assert_eq!(count("Did you mean `total`?"), 20);
 
-    let output = build(&chain("function f#() pure { uint unused; }", 300));
+    let output = build(&repeat_numbered("function f#() pure { uint unused; }", 300));
     assert_eq!(output.errors.len(), 256);
     assert!(
         output.errors[255]
@@ -229,20 +198,20 @@ fn messages_and_suggestions() {
 #[test]
 fn copies_of_generic_code() {
     let in_a_chain = |n| {
-        let links = chain("function f@<T>(T x) pure { f#(x); }", n - 1);
+        let links = repeat_numbered("function f@<T>(T x) pure { f#(x); }", n - 1);
         format!(
             "{NEXT} function f0<T>(T x) pure {{}} {links} function g() pure {{ f{}(true); }}",
             n - 1
         )
     };
-    check(in_a_chain, [64, 65], "64 in a chain");
+    check(in_a_chain, 64, 65, "64 in a chain");
     let in_all = |n| {
         format!(
             "{NEXT} function f(comptime uint n) pure {{}} function g() pure {{ {} }}",
-            chain("f(#);", n)
+            repeat_numbered("f(#);", n)
         )
     };
-    check(in_all, [50_000, 50_001], "50000 in all");
+    check(in_all, 50_000, 50_001, "50000 in all");
 }
 
 #[test]
@@ -254,7 +223,8 @@ fn types_defined_through_types() {
     };
     check(
         |n| format!("{NEXT} {} type T{} is uint[];", links(n), n - 1),
-        [64, 65],
+        64,
+        65,
         "64 others",
     );
 }
@@ -265,7 +235,7 @@ fn words_of_an_enum() {
         let payload = vec!["uint"; n - 1].join(", ");
         format!("{NEXT} enum E {{ Wide({payload}) }} function f(E e) pure {{ e; }}")
     };
-    check(source, [256, 257], "256 words");
+    check(source, 256, 257, "256 words");
 }
 
 #[test]
@@ -273,10 +243,10 @@ fn combinations_in_a_match() {
     let source = |n| {
         format!(
             "{NEXT} function f(uint x) pure {{ match (x) {{ {} default {{}} }} }}",
-            chain("case # {}", n)
+            repeat_numbered("case # {}", n)
         )
     };
-    check(source, [2_000, 4_000], "too many combinations");
+    check(source, 2_000, 4_000, "too many combinations");
 }
 
 #[test]
@@ -286,28 +256,31 @@ fn one_evaluation() {
             "{NEXT} function f(uint n) pure returns (uint r) {{ {body} }} uint constant K = f({n});"
         )
     };
-    let hashes = "bytes memory data = new bytes(1 << 20); for (uint i; i < n; i++) r ^= uint(keccak256(data));";
-    check(|n| evaluated(hashes, n), [2, 100], "10000000 steps");
+    let hashes = "bytes memory data = new bytes(1 << 20);
+        for (uint i; i < n; i++) r ^= uint(keccak256(data));";
+    check(|n| evaluated(hashes, n), 2, 100, "10000000 steps");
     check(
         |n| evaluated("r = new bytes(n << 20).length;", n),
-        [15, 16],
+        15,
+        16,
         "16 MiB",
     );
     check(
         |n| evaluated("if (n > 0) r = f(n - 1);", n),
-        [1_000, 1_030],
+        1_000,
+        1_030,
         "1024 nested calls",
     );
 }
 
 #[test]
-fn evaluations_that_wait() {
+fn nested_evaluations() {
     let source = |n: usize| {
-        let links = chain(
+        let links = repeat_numbered(
             "function f#() pure returns (uint) { return comptime(f@()); }",
             n,
         );
         format!("{NEXT} {links} function f{n}() pure returns (uint) {{ return 1; }}")
     };
-    check(source, [256, 257], "256 evaluations");
+    check(source, 256, 257, "256 evaluations");
 }

@@ -1,12 +1,13 @@
 //! A recursion gets as deep as its live variables allow, under every setting.
 //!
-//! Each call goes so deep that one more word in its frame would overflow the stack. That is deeper than some of solc's
-//! builds go, so these are not execution tests.
+//! Each call goes so deep that one more word in its frame would overflow the stack. Some of solc's
+//! builds overflow before that, so these cases cannot be execution tests.
 
-use ferrosol::Options;
-use ferrosol_chain::{ACCOUNTS, Chain, Status, Transaction};
-use ferrosol_target::{EvmVersion, U256, keccak256};
+use ferrosol_chain::{Chain, Status};
+use ferrosol_target::{EvmVersion, U256};
 use serde_json::json;
+
+use crate::{BYTECODE, calldata, deploy, encode_words};
 
 /// Each function, with its arguments and its results.
 const CALLS: [(&str, &[u64], &[u64]); 11] = [
@@ -23,49 +24,27 @@ const CALLS: [(&str, &[u64], &[u64]); 11] = [
     ("aboveRecursion", &[1008], &[1008]),
 ];
 
-fn encode(numbers: &[u64]) -> Vec<u8> {
-    numbers
-        .iter()
-        .flat_map(|&number| U256::from(number).to_be_bytes::<32>())
-        .collect()
+fn to_words(numbers: &[u64]) -> Vec<U256> {
+    numbers.iter().map(|&number| U256::from(number)).collect()
 }
 
 fn check(via_ir: bool, optimize: bool, stack_reach: Option<u8>) {
-    let settings = json!({
-        "viaIR": via_ir,
-        "optimizer": { "enabled": optimize },
-        "outputSelection": { "*": { "*": ["evm.bytecode.object"] } },
-    });
-    let sources = json!({ "main": { "content": include_str!("recursion_depth.sol") } });
-    let request = json!({ "language": "Solidity", "sources": sources, "settings": settings });
-    let output = crate::compile(
-        &request,
-        Options {
-            stack_reach,
-            ..Options::default()
-        },
-    );
+    let source = include_str!("recursion_depth.sol");
+    let settings = json!({ "viaIR": via_ir, "optimizer": { "enabled": optimize } });
+    let request = crate::request("Solidity", source, settings, &[BYTECODE]);
+    let output = crate::compile_with_reach(&request, stack_reach);
     let mut chain = Chain::new(EvmVersion::Osaka);
-    let address = chain
-        .deploy(crate::code(&output, "main", "C"))
-        .created
-        .unwrap();
+    let address = deploy(&mut chain, &output, "C");
 
     for (name, arguments, results) in CALLS {
         let signature = format!("{name}({})", vec!["uint256"; arguments.len()].join(","));
-        let data = [&keccak256(signature)[..4], &encode(arguments)].concat();
         let outcome = chain
-            .run(&Transaction {
-                sender: ACCOUNTS[0],
-                to: Some(address),
-                value: U256::ZERO,
-                data,
-            })
+            .call(address, calldata(&signature, &to_words(arguments)))
             .outcome;
         let case =
             format!("{name} with viaIR {via_ir}, optimizer {optimize} and reach {stack_reach:?}");
         assert_eq!(outcome.status, Status::Success, "{case}");
-        assert_eq!(outcome.output, encode(results), "{case}");
+        assert_eq!(outcome.output, encode_words(&to_words(results)), "{case}");
     }
 }
 

@@ -2,52 +2,51 @@
 
 use ferrosol::Options;
 use ferrosol_chain::Chain;
-use ferrosol_target::{EvmVersion, keccak256};
+use ferrosol_target::EvmVersion;
 use serde_json::{Value, json};
 
-fn answer(language: &str, text: &str, optimize: bool) -> Value {
-    let settings = json!({ "optimizer": { "enabled": optimize }, "outputSelection": { "*": { "*": ["evm.bytecode.object", "ssa"] } } });
-    let request = json!({ "language": language, "sources": { "main": { "content": text } }, "settings": settings });
+use crate::{BYTECODE, calldata, deploy};
+
+/// Compiles with the verifiers on. The output may have errors.
+fn compile(language: &str, text: &str, optimize: bool) -> Value {
+    let settings = json!({ "optimizer": { "enabled": optimize } });
+    let request = crate::request(language, text, settings, &[BYTECODE, "ssa"]);
     let options = Options {
         verify: true,
         ..Options::default()
     };
-    serde_json::from_str(
-        &ferrosol::compile_json(request.to_string().as_bytes(), options, &ferrosol::NoFiles)
-            .to_json(),
-    )
-    .unwrap()
+    crate::to_json(&crate::try_compile(&request, options))
 }
 
 #[test]
-fn what_is_printed_compiles_to_code_that_does_the_same() {
-    let source = "contract D { uint public immutable x = 7; }
-        contract C { D immutable d = new D(); function f() external view returns (uint, string memory) { return (d.x(), \"some text that takes more than two words, and so is kept as data after the code\"); } }";
-    let run = |answer: &Value| {
+fn printed_ssa_compiles_to_code_with_the_same_behaviour() {
+    let source = r#"contract D { uint public immutable x = 7; }
+        contract C {
+            D immutable d = new D();
+            function f() external view returns (uint, string memory) {
+                return (
+                    d.x(),
+                    "some text that takes more than two words, and so is kept as data after the code"
+                );
+            }
+        }"#;
+    let run = |output: &Value| {
         let mut chain = Chain::new(EvmVersion::Osaka);
-        let address = chain
-            .deploy(crate::code(answer, "main", "C"))
-            .created
-            .unwrap();
-        chain
-            .call(address, keccak256("f()")[..4].to_vec())
-            .outcome
-            .output
+        let address = deploy(&mut chain, output, "C");
+        chain.call(address, calldata("f()", &[])).outcome.output
     };
-    for (first, second) in [(false, true), (true, true), (true, false)] {
-        let original = answer("Solidity", source, first);
-        let again = answer(
-            "SSA",
-            original["contracts"]["main"]["C"]["ssa"].as_str().unwrap(),
-            second,
-        );
-        assert_eq!((run(&again)[31], run(&again)), (7, run(&original)));
+    for (optimize_first, optimize_second) in [(false, true), (true, true), (true, false)] {
+        let original = compile("Solidity", source, optimize_first);
+        let ssa = original["contracts"]["main"]["C"]["ssa"].as_str().unwrap();
+        let result = run(&compile("SSA", ssa, optimize_second));
+        assert_eq!(result[31], 7);
+        assert_eq!(result, run(&original));
     }
 }
 
 #[test]
-fn a_fault_is_told_at_its_line() {
-    let faults = [
+fn an_error_is_reported_at_its_line() {
+    let cases = [
         (
             "fn @main() {\n  sstore 0\n  ret\n}",
             "sstore 0",
@@ -59,7 +58,8 @@ fn a_fault_is_told_at_its_line() {
             "a value that is defined",
         ),
         (
-            "fn @main() {\n  c = caller\n  branch c, a, b\na:\n  x = gas\n  jump b\nb:\n  sstore 0, x\n  ret\n}",
+            "fn @main() {\n  c = caller\n  branch c, a, b\n\
+             a:\n  x = gas\n  jump b\nb:\n  sstore 0, x\n  ret\n}",
             "sstore 0, x",
             "not defined on every path",
         ),
@@ -79,12 +79,13 @@ fn a_fault_is_told_at_its_line() {
             "embeds itself",
         ),
     ];
-    for (text, line, message) in faults {
-        let error = &answer("SSA", text, true)["errors"][0];
-        let [start, end] =
-            ["start", "end"].map(|key| error["sourceLocation"][key].as_u64().unwrap() as usize);
+    for (text, line, message) in cases {
+        let error = &compile("SSA", text, true)["errors"][0];
+        let start = error["sourceLocation"]["start"].as_u64().unwrap() as usize;
+        let end = error["sourceLocation"]["end"].as_u64().unwrap() as usize;
+        assert_eq!(&text[start..end], line, "{error}");
         assert!(
-            &text[start..end] == line && error["message"].as_str().unwrap().contains(message),
+            error["message"].as_str().unwrap().contains(message),
             "{error}"
         );
     }

@@ -1,62 +1,50 @@
-//! Code without recursion never overflows the EVM's stack: it fits, or it is refused.
+//! Code without recursion never overflows the EVM's stack: either it fits, or it is rejected.
 
-use ferrosol::{NoFiles, Options};
-use ferrosol_chain::{ACCOUNTS, Address, Chain, Status, Transaction};
-use ferrosol_target::{EvmVersion, Opcode, U256};
+use ferrosol::Options;
+use ferrosol_chain::{Address, Chain, Status};
+use ferrosol_target::{EvmVersion, Instruction, Opcode, U256, instructions};
 use serde_json::{Value, json};
 
-/// Its first five results are there to be ignored.
-const SIX_RESULTS: &str = "function six(n) -> a, b, c, d, e, next { a := gas() b := gas() c := gas() d := gas() e := gas() next := add(n, 1) }";
+use crate::{BYTECODE, join};
+
+/// A function whose callers use only the last result.
+const SIX_RESULTS: &str = "function six(n) -> a, b, c, d, e, next {
+    a := gas() b := gas() c := gas() d := gas() e := gas() next := add(n, 1)
+}";
 const SKIP_FIVE: &str = "{ let a, b, c, d, e, next := six(x) x := next }";
 
-fn list(count: usize, separator: &str, item: impl Fn(usize) -> String) -> String {
-    (0..count).map(item).collect::<Vec<_>>().join(separator)
-}
-
-/// No optional pass runs, so that the back end meets the program as it is written.
+/// No optional pass runs, so that the back end gets the program as it is written.
 fn request(source: &str, optimize: bool) -> Value {
-    let settings = json!({
-        "optimizer": { "enabled": optimize, "passes": [] },
-        "outputSelection": { "*": { "*": ["evm.bytecode.object"] } },
-    });
-    json!({ "language": "Yul", "sources": { "main": { "content": source } }, "settings": settings })
+    let settings = json!({ "optimizer": { "enabled": optimize, "passes": [] } });
+    crate::request("Yul", source, settings, &[BYTECODE])
 }
 
-/// Runs `statements` with `x` set to each input, and requires that they leave the given output in it.
+/// Runs `statements` with `x` set to each case's input, and expects that case's output in `x`.
 fn check(statements: &str, cases: &[(u64, U256)]) {
     let source = format!("{{ let x := calldataload(0) {statements} mstore(0, x) return(0, 32) }}");
     for (optimize, stack_reach) in [(true, None), (false, None), (true, Some(3))] {
-        let output = crate::compile(
-            &request(&source, optimize),
-            Options {
-                stack_reach,
-                ..Options::default()
-            },
-        );
+        let output = crate::compile_with_reach(&request(&source, optimize), stack_reach);
         let address = Address::repeat_byte(9);
         let mut chain = Chain::new(EvmVersion::Osaka);
-        chain.install(address, &crate::code(&output, "main", "object"));
+        chain.install(address, &crate::bytecode(&output, "object"));
+
+        let settings = format!("optimizer {optimize}, reach {stack_reach:?}");
         for &(input, expected) in cases {
-            let data = U256::from(input).to_be_bytes_vec();
-            let call = Transaction {
-                sender: ACCOUNTS[0],
-                to: Some(address),
-                value: U256::ZERO,
-                data,
-            };
-            let outcome = chain.run(&call).outcome;
-            assert_eq!(
-                outcome.status,
-                Status::Success,
-                "optimizer {optimize}, reach {stack_reach:?}"
-            );
-            assert_eq!(
-                outcome.output,
-                expected.to_be_bytes_vec(),
-                "optimizer {optimize}, reach {stack_reach:?}"
-            );
+            let outcome = chain
+                .call(address, U256::from(input).to_be_bytes_vec())
+                .outcome;
+            assert_eq!(outcome.status, Status::Success, "{settings}");
+            assert_eq!(outcome.output, expected.to_be_bytes_vec(), "{settings}");
         }
     }
+}
+
+/// Compiles a Yul object, and counts how often an opcode occurs in its code.
+fn count_opcode(request: &Value, opcode: Opcode) -> usize {
+    let code = crate::bytecode(&crate::compile(request), "object");
+    instructions(&code)
+        .filter(|&(_, instruction)| instruction == Instruction::Op(opcode))
+        .count()
 }
 
 #[test]
@@ -69,7 +57,11 @@ fn unused_results_do_not_pile_up() {
 
 #[test]
 fn unused_results_do_not_pile_up_beneath_joins() {
-    let step = "{ let a, b, c, d, e, next := six(tload(0)) tstore(0, next) if callvalue() { tstore(1, 1) } }";
+    let step = "{
+        let a, b, c, d, e, next := six(tload(0))
+        tstore(0, next)
+        if callvalue() { tstore(1, 1) }
+    }";
     check(
         &format!("{SIX_RESULTS} {} x := tload(0)", step.repeat(250)),
         &[(0, U256::from(250))],
@@ -95,10 +87,13 @@ fn a_long_chain_of_calls_is_spilled() {
     let link = |index: usize| {
         let inner = format!("f{}(n)", index + 1);
         format!(
-            "function f{index}(n) -> y {{ let a := tload(1) let b := tload(2) let c := {inner} y := add(add(a, b), add(n, c)) }}"
+            "function f{index}(n) -> y {{
+                let a := tload(1) let b := tload(2) let c := {inner}
+                y := add(add(a, b), add(n, c))
+            }}"
         )
     };
-    let functions = list(300, " ", link);
+    let functions = join(300, " ", link);
     let statements =
         format!("{functions} function f300(n) -> y {{}} tstore(1, 10) tstore(2, 20) x := f0(x)");
     check(&statements, &[(3, U256::from(300 * 33))]);
@@ -106,10 +101,10 @@ fn a_long_chain_of_calls_is_spilled() {
 
 #[test]
 fn more_live_values_than_the_stack_holds_are_spilled() {
-    let nested = list(1100, " ", |index| {
+    let nested = join(1100, " ", |index| {
         format!("let v{index} := add(tload(0), 1) tstore(0, v{index})")
     });
-    let summed = list(1100, " ", |index| format!("x := add(x, v{})", 1099 - index));
+    let summed = join(1100, " ", |index| format!("x := add(x, v{})", 1099 - index));
     check(
         &format!("{nested} {summed}"),
         &[(0, U256::from(1100 * 1101 / 2))],
@@ -117,31 +112,24 @@ fn more_live_values_than_the_stack_holds_are_spilled() {
 }
 
 /// Declares `count` variables that hold `x`, `x + 1` and so on.
-fn numbered(count: usize) -> String {
-    list(count, " ", |index| {
+fn declare_variables(count: usize) -> String {
+    join(count, " ", |index| {
         format!("let v{index} := add(x, {index})")
     })
 }
 
-/// Leaves in `x` a sum that tells the order of `count` variables, as [`weighted`] does of their values.
-fn weigh(count: usize) -> String {
-    format!(
-        "x := 0 {}",
-        list(count, " ", |index| format!(
-            "x := add(x, mul(v{index}, {}))",
-            index + 1
-        ))
-    )
+/// Sets `x` to a sum of `count` variables that depends on their order. [`weighted_sum`] computes
+/// the same in Rust.
+fn sum_variables(count: usize) -> String {
+    let terms = join(count, " ", |index| {
+        format!("x := add(x, mul(v{index}, {}))", index + 1)
+    });
+    format!("x := 0 {terms}")
 }
 
-fn weighted(values: &[u64]) -> U256 {
-    U256::from(
-        values
-            .iter()
-            .zip(1..)
-            .map(|(value, weight)| value * weight)
-            .sum::<u64>(),
-    )
+fn weighted_sum(values: &[u64]) -> U256 {
+    let terms = values.iter().zip(1..).map(|(value, weight)| value * weight);
+    U256::from(terms.sum::<u64>())
 }
 
 #[test]
@@ -156,7 +144,7 @@ fn a_loop_carries_many_values() {
     };
     let repeated = format!(
         "for {{ let i := 0 }} lt(i, 3) {{ i := add(i, 1) }} {{ {} }}",
-        list(COUNT, " ", update)
+        join(COUNT, " ", update)
     );
 
     let mut values: Vec<u64> = (5..).take(COUNT).collect();
@@ -166,15 +154,19 @@ fn a_loop_carries_many_values() {
         }
     }
     check(
-        &format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)),
-        &[(5, weighted(&values))],
+        &format!(
+            "{} {repeated} {}",
+            declare_variables(COUNT),
+            sum_variables(COUNT)
+        ),
+        &[(5, weighted_sum(&values))],
     );
 }
 
 #[test]
 fn a_loop_rotates_more_values_than_the_stack_holds() {
     const COUNT: usize = 1100;
-    let shift = list(COUNT - 1, " ", |index| {
+    let shift = join(COUNT - 1, " ", |index| {
         format!("v{index} := v{}", index + 1)
     });
     let rotation = format!("let first := v0 {shift} v{} := first", COUNT - 1);
@@ -183,16 +175,20 @@ fn a_loop_rotates_more_values_than_the_stack_holds() {
     let mut values: Vec<u64> = (5..).take(COUNT).collect();
     values.rotate_left(3);
     check(
-        &format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)),
-        &[(5, weighted(&values))],
+        &format!(
+            "{} {repeated} {}",
+            declare_variables(COUNT),
+            sum_variables(COUNT)
+        ),
+        &[(5, weighted_sum(&values))],
     );
 }
 
 #[test]
 fn many_arguments_come_back_in_reverse() {
     const COUNT: usize = 120;
-    let names = |prefix: &str| list(COUNT, ", ", |index| format!("{prefix}{index}"));
-    let reversal = list(COUNT, " ", |index| {
+    let names = |prefix: &str| join(COUNT, ", ", |index| format!("{prefix}{index}"));
+    let reversal = join(COUNT, " ", |index| {
         format!("r{index} := a{}", COUNT - 1 - index)
     });
     let function = format!(
@@ -204,24 +200,28 @@ fn many_arguments_come_back_in_reverse() {
 
     let values: Vec<u64> = (7..7 + COUNT as u64).rev().collect();
     check(
-        &format!("{function} {} {call} {}", numbered(COUNT), weigh(COUNT)),
-        &[(7, weighted(&values))],
+        &format!(
+            "{function} {} {call} {}",
+            declare_variables(COUNT),
+            sum_variables(COUNT)
+        ),
+        &[(7, weighted_sum(&values))],
     );
 }
 
 #[test]
-fn a_crowded_recursion_keeps_its_values() {
+fn a_recursion_with_many_live_values_keeps_its_values() {
     const COUNT: usize = 110;
     let recursion = "let inner := 0 if x { inner := f(sub(x, 1)) }";
     let function = format!(
         "function f(n) -> y {{ {} {recursion} {} y := add(x, inner) }}",
-        numbered(COUNT),
-        weigh(COUNT)
+        declare_variables(COUNT),
+        sum_variables(COUNT)
     );
-    // The function's own `x` is its parameter, since Yul lets no name shadow another.
+    // Inside the function, the parameter takes the place of `x`, since Yul forbids shadowing.
     let function = function.replace('x', "n");
 
-    let level = |first: u64| weighted(&(first..).take(COUNT).collect::<Vec<_>>());
+    let level = |first: u64| weighted_sum(&(first..).take(COUNT).collect::<Vec<_>>());
     check(
         &format!("{function} x := f(x)"),
         &[(2, level(0) + level(1) + level(2))],
@@ -231,59 +231,41 @@ fn a_crowded_recursion_keeps_its_values() {
 #[test]
 fn a_tall_stack_that_is_used_from_the_top_is_not_spilled() {
     let tall = |count: usize, first: &str| {
-        let loads = list(count, " ", |index| {
+        let loads = join(count, " ", |index| {
             format!("let v{index} := sload({index}) if callvalue() {{ log0(0, 0) }}")
         });
-        let stores = list(count, " ", |index| {
+        let stores = join(count, " ", |index| {
             format!("sstore({index}, v{})", count - 1 - index)
         });
         format!("{{ {first} {loads} {stores} }}")
     };
-    let spills = |source: &str| {
-        let code = crate::code(
-            &crate::compile(&request(source, true), Options::default()),
-            "main",
-            "object",
-        );
-        Opcode::offsets(&code).any(|offset| code[offset] == Opcode::MStore as u8)
-    };
+    let spills = |source: &str| count_opcode(&request(source, true), Opcode::MStore) > 0;
     assert!(!spills(&tall(200, "")));
     assert!(spills(&tall(400, "")));
     assert!(!spills(&tall(400, r#"verbatim_0i_0o(hex"5b")"#)));
 }
 
 #[test]
-fn the_optimizer_is_not_why_verbatim_is_refused() {
-    // Reusing the first round's words would keep 20 of them alive, and nothing may be spilled around `verbatim`.
+fn the_optimizer_is_not_why_verbatim_is_rejected() {
+    // Reusing the first 20 loads for the second 20 would keep them all live, and nothing may be
+    // spilled around `verbatim`.
     for load in ["calldataload", "sload", "mload"] {
-        let round = list(20, " ", |index| {
+        let logs = join(20, " ", |index| {
             format!("log1(0, 0, {load}({}))", 1000 + 32 * index)
         });
-        let source = format!(r#"{{ verbatim_0i_0o(hex"5b") {round} {round} }}"#);
+        let source = format!(r#"{{ verbatim_0i_0o(hex"5b") {logs} {logs} }}"#);
         let mut request = request(&source, true);
         request["settings"]["optimizer"] = json!({ "enabled": true });
-        let output = crate::compile(&request, Options::default());
-
-        let code = crate::code(&output, "main", "object");
-        let logs = Opcode::offsets(&code).filter(|&offset| code[offset] == Opcode::Log1 as u8);
-        assert_eq!(logs.count(), 40);
+        assert_eq!(count_opcode(&request, Opcode::Log1), 40);
     }
 }
 
 #[test]
-fn more_arguments_than_the_stack_holds_are_refused() {
-    let parameters = list(1030, ", ", |index| format!("a{index}"));
-    let arguments = list(1030, ", ", |_| "1".to_owned());
+fn more_arguments_than_the_stack_holds_are_rejected() {
+    let parameters = join(1030, ", ", |index| format!("a{index}"));
+    let arguments = join(1030, ", ", |_| "1".to_owned());
     let source =
         format!("{{ function wide({parameters}) {{ sstore(a0, a1029) }} wide({arguments}) }}");
-    let output = ferrosol::compile_json(
-        request(&source, true).to_string().as_bytes(),
-        Options::default(),
-        &NoFiles,
-    );
-    assert!(
-        output
-            .to_json()
-            .contains("may need more than the 1024 words of the EVM's stack")
-    );
+    let output = crate::try_compile(&request(&source, true), Options::default()).to_json();
+    assert!(output.contains("may need more than the 1024 words of the EVM's stack"));
 }

@@ -1,9 +1,12 @@
-//! What takes several Wasm contracts, or the gas of a host, to see. Without LLVM it is left out.
+//! Tests of the Wasm targets that need several contracts or a host's gas meter. They are skipped
+//! if LLVM is missing, unless `FERROSOL_TEST_NEEDS_LLVM` is set.
 
 use ferrosol::Options;
 use ferrosol_chain::{Address, Chain, Receipt, Status};
 use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::{Value, json};
+
+use crate::{BYTECODE, calldata, encode_words, join};
 
 const HOSTS: [&str; 2] = ["ewasm", "stylus"];
 
@@ -12,29 +15,28 @@ fn has_llvm() -> bool {
 }
 
 /// The contracts of one source, and a chain for them.
-struct Project {
+struct HostedBuild {
     output: Value,
     chain: Chain,
 }
 
-impl Project {
-    fn new(source: &str, target: &str) -> Project {
-        Project::with_optimizer(source, target, json!({ "enabled": true }))
+impl HostedBuild {
+    fn new(source: &str, target: &str) -> HostedBuild {
+        HostedBuild::with_optimizer(source, target, json!({ "enabled": true }))
     }
 
-    fn with_optimizer(source: &str, target: &str, optimizer: Value) -> Project {
+    fn with_optimizer(source: &str, target: &str, optimizer: Value) -> HostedBuild {
         let request = request(source, target, optimizer);
-        Project {
-            output: crate::compile(&request, Options::default()),
+        HostedBuild {
+            output: crate::compile(&request),
             chain: ferrosol_hosts::chain(EvmVersion::Osaka),
         }
     }
 
     fn try_deploy(&mut self, name: &str, arguments: &[U256]) -> Option<Address> {
-        let creation = crate::code(&self.output, "A", name);
-        self.chain
-            .deploy(ferrosol_hosts::deployment(&creation, &encode(arguments)))
-            .created
+        let creation = crate::bytecode(&self.output, name);
+        let deployment = ferrosol_hosts::deployment(&creation, &encode_words(arguments));
+        self.chain.deploy(deployment).created
     }
 
     fn deploy(&mut self, name: &str, arguments: &[U256]) -> Address {
@@ -43,10 +45,7 @@ impl Project {
     }
 
     fn call(&mut self, to: Address, signature: &str, arguments: &[U256]) -> Receipt {
-        self.chain.call(
-            to,
-            [&keccak256(signature)[..4], &encode(arguments)].concat(),
-        )
+        self.chain.call(to, calldata(signature, arguments))
     }
 
     /// The gas of a successful call.
@@ -65,15 +64,9 @@ impl Project {
 }
 
 fn request(source: &str, target: &str, optimizer: Value) -> Value {
-    let selection =
-        json!({ "*": { "*": ["evm.bytecode.object", "evm.deployedBytecode", "evm.gasFormulas"] } });
-    let settings =
-        json!({ "target": target, "optimizer": optimizer, "outputSelection": selection });
-    json!({ "language": "Solidity", "sources": { "A": { "content": source } }, "settings": settings })
-}
-
-fn encode(words: &[U256]) -> Vec<u8> {
-    words.iter().flat_map(U256::to_be_bytes::<32>).collect()
+    let settings = json!({ "target": target, "optimizer": optimizer });
+    let outputs = [BYTECODE, "evm.deployedBytecode", "evm.gasFormulas"];
+    crate::request("Solidity", source, settings, &outputs)
 }
 
 fn number(value: usize) -> U256 {
@@ -107,36 +100,39 @@ fn proxies_and_clones_read_the_immutables_of_their_implementation() {
             uint256 immutable rate;
             address immutable self = address(this);
             constructor(uint256 given) {{ rate = given; }}
-            function facts() external view returns (uint256, address, address) {{ return (rate, self, address(this)); }}
+            function facts() external view returns (uint256, address, address) {{
+                return (rate, self, address(this));
+            }}
         }}{PROXY}"
     );
     for host in HOSTS {
-        let mut project = Project::new(&source, host);
+        let mut build = HostedBuild::new(&source, host);
         let rate = U256::MAX - number(0x1234);
-        let rates = project.deploy("Rates", &[rate]);
-        let proxy = project.deploy("Proxy", &[word(rates)]);
-        // The minimal proxy of ERC-1167, which is the EVM's code.
+        let rates = build.deploy("Rates", &[rate]);
+        let proxy = build.deploy("Proxy", &[word(rates)]);
+        // The minimal proxy of ERC-1167, which is EVM bytecode.
         let clone = Address::repeat_byte(0xc1);
         let code = format!("363d3d373d3d3d363d73{rates:x}5af43d82803e903d91602b57fd5bf3");
-        project
+        build
             .chain
             .install(clone, &const_hex::decode(code).unwrap());
 
         for account in [rates, proxy, clone] {
             assert_eq!(
-                project.read(account, "facts()", &[]),
+                build.read(account, "facts()", &[]),
                 [rate, word(rates), word(account)],
                 "{host}"
             );
         }
-        assert_eq!(project.read(proxy, "ownRate()", &[]), [number(999)]);
-        assert_eq!(project.chain.storage(), []);
+        assert_eq!(build.read(proxy, "ownRate()", &[]), [number(999)]);
+        assert_eq!(build.chain.storage(), []);
 
-        // The deployed code differs from the compiler's output just where `immutableReferences` says.
-        let outputs = &project.output["contracts"]["A"]["Rates"]["evm"]["deployedBytecode"];
-        let mut code = project.chain.code(rates);
-        for places in outputs["immutableReferences"].as_object().unwrap().values() {
-            code[places[0]["start"].as_u64().unwrap() as usize..][..32].fill(0);
+        // The deployed code differs from the compiler's output only at `immutableReferences`.
+        let outputs = &build.output["contracts"]["main"]["Rates"]["evm"]["deployedBytecode"];
+        let mut code = build.chain.code(rates);
+        for references in outputs["immutableReferences"].as_object().unwrap().values() {
+            let start = references[0]["start"].as_u64().unwrap() as usize;
+            code[start..start + 32].fill(0);
         }
         assert_eq!(const_hex::encode(code), outputs["object"].as_str().unwrap());
     }
@@ -168,27 +164,27 @@ fn code_variables_of_any_length_are_read_through_a_proxy() {
         }}{PROXY}"
     );
     for host in HOSTS {
-        let mut project = Project::new(&source, host);
+        let mut build = HostedBuild::new(&source, host);
         for length in [0, 1, 126, 127, 128, 8191, 16_384, 32_767] {
             let mut data = vec![0; length];
             if let Some(last) = data.last_mut() {
                 *last = 0x77;
             }
-            let table = project.deploy("Table", &[number(length)]);
-            let proxy = project.deploy("Proxy", &[word(table)]);
+            let table = build.deploy("Table", &[number(length)]);
+            let proxy = build.deploy("Proxy", &[word(table)]);
             assert_eq!(
-                project.read(proxy, "hash()", &[]),
+                build.read(proxy, "hash()", &[]),
                 [U256::from_be_bytes(keccak256(data))],
                 "{host} {length}"
             );
         }
-        assert_eq!(project.try_deploy("Table", &[number(32_769)]), None);
+        assert_eq!(build.try_deploy("Table", &[number(32_769)]), None);
 
-        let unread = project.deploy("Unread", &[]);
-        assert_eq!(project.read(unread, "length()", &[]), [number(12)]);
-        let replaced = project.deploy("Replaced", &[number(9000)]);
-        assert_eq!(project.chain.code(replaced), [0; 9000]);
-        assert_eq!(project.chain.storage(), []);
+        let unread = build.deploy("Unread", &[]);
+        assert_eq!(build.read(unread, "length()", &[]), [number(12)]);
+        let replaced = build.deploy("Replaced", &[number(9000)]);
+        assert_eq!(build.chain.code(replaced), [0; 9000]);
+        assert_eq!(build.chain.storage(), []);
     }
 }
 
@@ -203,23 +199,19 @@ fn recursion_costs_no_memory_until_it_goes_deep() {
         }
         function f(uint256 n) external pure returns (uint256) { return mix(n, 3, 5); }
     }";
-    let [mut on_evm, mut on_stylus] = ["evm", "stylus"].map(|target| Project::new(source, target));
+    let mut on_evm = HostedBuild::new(source, "evm");
+    let mut on_stylus = HostedBuild::new(source, "stylus");
     let contract = on_evm.deploy("C", &[]);
     assert_eq!(on_stylus.deploy("C", &[]), contract);
-    // Entering takes more than 9,184 gas, and a third page would take 1,000.
+    // Entering the program takes more than 9,184 gas, and a third page of memory would add 1,000.
     assert!(on_stylus.gas(contract, "f(uint256)", &[number(1)]) < 10_184);
     let deep = [number(250)];
     assert_eq!(
         on_stylus.read(contract, "f(uint256)", &deep),
         on_evm.read(contract, "f(uint256)", &deep)
     );
-    assert_eq!(
-        on_stylus
-            .call(contract, "f(uint256)", &[U256::MAX])
-            .outcome
-            .status,
-        Status::Invalid
-    );
+    let endless = on_stylus.call(contract, "f(uint256)", &[U256::MAX]);
+    assert_eq!(endless.outcome.status, Status::Invalid);
 }
 
 #[test]
@@ -234,9 +226,9 @@ fn a_stipend_does_not_pay_for_entering_a_stylus_program() {
             (called,) = address(this).call('');
         }
     }";
-    let mut project = Project::new(source, "stylus");
-    let contract = project.deploy("C", &[]);
-    assert_eq!(project.read(contract, "pay()", &[]), [number(0), number(1)]);
+    let mut build = HostedBuild::new(source, "stylus");
+    let contract = build.deploy("C", &[]);
+    assert_eq!(build.read(contract, "pay()", &[]), [number(0), number(1)]);
 }
 
 #[test]
@@ -245,25 +237,29 @@ fn by_default_only_loops_that_compute_are_inlined_on_stylus() {
         return;
     }
     let source = "contract Computing {
-        function f(uint256 n) external pure returns (uint256 s) { for (uint256 i; i < n; ++i) s += i ^ (n >> 3) ^ (s >> 30); }
+        function f(uint256 n) external pure returns (uint256 s) {
+            for (uint256 i; i < n; ++i) s += i ^ (n >> 3) ^ (s >> 30);
+        }
     }
     contract Storing {
         mapping(uint256 => uint256) totals;
         function f(uint256 n) external { for (uint256 i; i < n; ++i) totals[i] += i ^ (n >> 3); }
     }";
-    let [default, size] = [
-        json!({ "enabled": true }),
-        json!({ "enabled": true, "llvm": "size" }),
-    ]
-    .map(|optimizer| {
-        let mut project = Project::with_optimizer(source, "stylus", optimizer);
-        [("Computing", 10_000), ("Storing", 10)].map(|(name, rounds)| {
-            let contract = project.deploy(name, &[]);
-            project.gas(contract, "f(uint256)", &[number(rounds)])
-        })
-    });
-    assert!(3 * default[0] < size[0], "{default:?} {size:?}");
-    assert_eq!(default[1], size[1]);
+    let mut default = HostedBuild::new(source, "stylus");
+    let for_size = json!({ "enabled": true, "llvm": "size" });
+    let mut small = HostedBuild::with_optimizer(source, "stylus", for_size);
+    let gas = |build: &mut HostedBuild, name: &str, iterations: usize| {
+        let contract = build.deploy(name, &[]);
+        build.gas(contract, "f(uint256)", &[number(iterations)])
+    };
+
+    let inlined = gas(&mut default, "Computing", 10_000);
+    let outlined = gas(&mut small, "Computing", 10_000);
+    assert!(3 * inlined < outlined, "{inlined} against {outlined}");
+    assert_eq!(
+        gas(&mut default, "Storing", 10),
+        gas(&mut small, "Storing", 10)
+    );
 }
 
 #[test]
@@ -271,69 +267,78 @@ fn formulas_for_stylus_are_near_the_metered_gas() {
     if !has_llvm() {
         return;
     }
-    let source = "contract C { function f(uint256 n) external pure returns (uint256 s) { for (uint256 i; i < n; ++i) s += i ^ (n >> 3) ^ (s >> 30); } }";
+    let source = "contract C {
+        function f(uint256 n) external pure returns (uint256 s) {
+            for (uint256 i; i < n; ++i) s += i ^ (n >> 3) ^ (s >> 30);
+        }
+    }";
     for pipeline in ["size", "speed", "Oz"] {
-        let mut project = Project::with_optimizer(
+        let mut build = HostedBuild::with_optimizer(
             source,
             "stylus",
             json!({ "enabled": true, "llvm": pipeline }),
         );
-        let formulas = project.output["contracts"]["A"]["C"]["evm"]["gasFormulas"].clone();
+        let formulas = build.output["contracts"]["main"]["C"]["evm"]["gasFormulas"].clone();
         let formulas: ferrosol::GasFormulas = serde_json::from_value(formulas).unwrap();
-        let contract = project.deploy("C", &[]);
-        for rounds in [0, 10_000] {
-            let measured = project.gas(contract, "f(uint256)", &[number(rounds)]) as f64;
+        let contract = build.deploy("C", &[]);
+        for iterations in [0, 10_000] {
+            let measured = build.gas(contract, "f(uint256)", &[number(iterations)]) as f64;
             let estimated = formulas.external["f(uint256)"]
                 .formula()
                 .unwrap()
-                .at(|_| rounds as f64);
-            let tolerance = if rounds == 0 { 0.01 } else { 0.4 };
+                .at(|_| iterations as f64);
+            let tolerance = if iterations == 0 { 0.01 } else { 0.4 };
             assert!(
                 (estimated / measured - 1.0).abs() < tolerance,
-                "{pipeline} {rounds}: {estimated} and {measured}"
+                "{pipeline} {iterations}: {estimated} and {measured}"
             );
         }
     }
 }
 
 #[test]
-fn a_function_that_is_too_long_once_metered_is_refused_until_it_is_split() {
+fn a_function_that_is_too_long_once_metered_is_rejected_until_it_is_split() {
     if !has_llvm() {
         return;
     }
-    // Each operation is a call to a routine, and Nitro adds 12 instructions for each call.
-    let source = |tag: &str| {
-        let mut parts = String::new();
-        let mut calls = String::new();
-        for index in 0..48 {
-            let steps: String = (0..20)
-                .map(|step| format!("a = (a ^ b) * b + {}; b -= a;", 20 * index + step))
-                .collect();
-            parts += &format!(
-                "{tag}\nfunction f{index}(uint256 a, uint256 b) pure returns (uint256) {{ unchecked {{ {steps} }} return b; }}\n"
-            );
-            calls += &format!("b = f{index}(a, b);");
-        }
-        format!(
-            "{parts} contract C {{ function f(uint256 a, uint256 b) external pure returns (uint256) {{ {calls} return b; }} }}"
-        )
-    };
     let optimizer = json!({ "enabled": true, "llvm": "size" });
-    let request = request(&source(""), "stylus", optimizer.clone()).to_string();
-    let refusal =
-        ferrosol::compile_json(request.as_bytes(), Options::default(), &ferrosol::NoFiles)
-            .to_json();
-    assert!(refusal.contains("with those that meter it, and Stylus accepts 65536"));
+    let request = request(&long_computation(""), "stylus", optimizer.clone());
+    let rejected = crate::try_compile(&request, Options::default()).to_json();
+    assert!(rejected.contains("with those that meter it, and Stylus accepts 65536"));
 
-    // LLVM joins the parts again, and so the module is built a second time.
-    let split = source("/// @custom:inline never");
-    let [on_evm, on_stylus] = [
-        Project::new(&split, "evm"),
-        Project::with_optimizer(&split, "stylus", optimizer),
-    ]
-    .map(|mut project| {
-        let contract = project.deploy("C", &[]);
-        project.read(contract, "f(uint256,uint256)", &[number(3), number(4)])
-    });
+    // LLVM inlines the parts again, so the module has to be built a second time.
+    let split = long_computation("/// @custom:inline never");
+    let run = |mut build: HostedBuild| {
+        let contract = build.deploy("C", &[]);
+        build.read(contract, "f(uint256,uint256)", &[number(3), number(4)])
+    };
+    let on_evm = run(HostedBuild::new(&split, "evm"));
+    let on_stylus = run(HostedBuild::with_optimizer(&split, "stylus", optimizer));
     assert_eq!(on_stylus, on_evm);
+}
+
+/// A contract whose `f` calls many long functions, each with `tag` above it. Each operation in them
+/// becomes a call to a routine, and Nitro's metering adds 12 instructions for each call.
+fn long_computation(tag: &str) -> String {
+    const PARTS: usize = 48;
+    const STEPS: usize = 20;
+    let parts = join(PARTS, "\n", |part| {
+        let steps = join(STEPS, "", |step| {
+            format!("a = (a ^ b) * b + {}; b -= a;", STEPS * part + step)
+        });
+        format!(
+            "{tag}
+            function f{part}(uint256 a, uint256 b) pure returns (uint256) {{
+                unchecked {{ {steps} }}
+                return b;
+            }}"
+        )
+    });
+    let calls = crate::repeat_numbered("b = f#(a, b);", PARTS);
+    format!(
+        "{parts}
+        contract C {{
+            function f(uint256 a, uint256 b) external pure returns (uint256) {{ {calls} return b; }}
+        }}"
+    )
 }
