@@ -1,114 +1,132 @@
 //! Tells from its address which part of the arguments a word of calldata is.
+//!
+//! The address is a sum. When the code loads the offset of a dynamic value, the atom for that
+//! offset remembers what it points to. A later address that has the atom lies within that value.
+//!
+//! ```text
+//! f(uint256 n, uint256[] a)
+//!
+//! 4                  the value n
+//! 36                 the offset of a; call its atom p
+//! 4 + p              the length a.length
+//! 36 + p + 32 * i    the value a[]
+//! ```
 
-use crate::words::{Sum, Word, Words};
+use crate::entry::Shape;
+use crate::prover::sum::Sum;
+use crate::prover::words::{CalldataValue, WORD_BYTES, Word, WordTable};
 
-/// As much of a type as its ABI encoding shows.
-#[derive(Clone, Debug)]
-pub enum Shape {
-    Word,
-    Bytes,
-    Array(Box<Shape>, Option<u64>),
-    /// With the name of each member.
-    Tuple(Vec<(String, Shape)>),
-}
+/// The parameters start after the selector, which has this size.
+pub(crate) const SELECTOR_BYTES: i128 = 4;
+/// The size of a static array is capped at this, which is beyond any real calldata.
+const MAX_STATIC_BYTES: i128 = 1 << 64;
 
-/// One encoded value.
-#[derive(Clone, Debug)]
-pub(crate) struct Region<'e> {
-    pub start: Word,
-    pub shape: &'e Shape,
-    pub name: String,
-}
-
-pub(crate) enum Part<'e> {
+/// What a word of calldata holds.
+pub(crate) enum CalldataWord<'e> {
+    /// The value with this name.
     Value(String),
+    /// The length with this name.
     Length(String),
-    /// The region starts so much further.
-    Offset(Region<'e>),
+    /// The offset of a dynamic value. The `start` of the value is what the offset is relative to.
+    Offset(CalldataValue<'e>),
 }
 
-impl Shape {
-    /// In bytes, unless it is dynamic.
-    fn size(&self) -> Option<i128> {
-        match self {
-            Shape::Word => Some(32),
-            Shape::Bytes => None,
-            Shape::Array(element, length) => Some(
-                element
-                    .size()?
-                    .saturating_mul((*length)?.into())
-                    .min(1 << 64),
-            ),
-            Shape::Tuple(members) => members.iter().map(|member| member.1.size()).sum(),
-        }
-    }
-
-    fn head_size(&self) -> i128 {
-        self.size().unwrap_or(32).max(1)
-    }
-}
-
-/// An address lies in the region of its newest offset, or else among the parameters.
-pub(crate) fn part_at<'e>(
-    words: &Words<'e>,
-    parameters: &Region<'e>,
+/// Finds what is at `address` in the calldata of a function that has these parameters.
+pub(crate) fn word_at<'e>(
+    words: &WordTable<'e>,
+    parameters: &'e Shape,
     address: Word,
-) -> Option<Part<'e>> {
-    let newest = words
-        .terms(address)
-        .iter()
-        .rev()
-        .find_map(|term| words.atoms[term.0].region.as_deref());
-    let region = newest.unwrap_or(parameters);
-    within(region.clone(), words.difference(address, region.start)?)
+) -> Option<CalldataWord<'e>> {
+    // The newest offset in the address leads to the innermost value.
+    let mut newest_first = words.terms(address).iter().rev();
+    let value = match newest_first.find_map(|term| words.atoms[term.atom].pointee.as_deref()) {
+        Some(pointee) => pointee.clone(),
+        None => CalldataValue {
+            start: Word::small(SELECTOR_BYTES),
+            shape: parameters,
+            name: String::new(),
+        },
+    };
+    let offset = words.difference(address, value.start)?;
+    word_within(value, offset)
 }
 
-fn within(
-    Region {
-        mut start,
-        shape,
-        name,
-    }: Region<'_>,
-    mut rest: Sum,
-) -> Option<Part<'_>> {
-    let is_start = rest == Sum::default();
-    let (shape, name) = match shape {
-        Shape::Word => return is_start.then_some(Part::Value(name)),
-        Shape::Bytes | Shape::Array(_, None) if is_start => {
-            return Some(Part::Length(name + ".length"));
+/// Finds what is `offset` bytes from the start of a value.
+fn word_within(value: CalldataValue<'_>, mut offset: Sum) -> Option<CalldataWord<'_>> {
+    let is_at_start = offset == Sum::default();
+    let part = match value.shape {
+        Shape::Word => return is_at_start.then_some(CalldataWord::Value(value.name)),
+        Shape::Bytes | Shape::Array(_, None) if is_at_start => {
+            return Some(CalldataWord::Length(value.name + ".length"));
         }
         Shape::Bytes => return None,
         Shape::Array(element, length) => {
-            let skipped = if length.is_none() { 32 } else { 0 };
-            let stride = element.head_size();
-            (start, rest.constant) = (start.plus(skipped), rest.constant - skipped);
-            let index = if rest.terms.is_empty() {
-                (rest.constant / stride).to_string()
+            let length_bytes = if length.is_none() { WORD_BYTES } else { 0 };
+            offset.constant -= length_bytes;
+            let stride = head_size(element);
+            let name = if offset.terms.is_empty() {
+                format!("{}[{}]", value.name, offset.constant / stride)
             } else {
-                String::new()
+                format!("{}[]", value.name)
             };
-            rest.constant = rest.constant.rem_euclid(stride);
-            rest.terms.retain(|term| i128::from(term.1) % stride != 0);
-            (&**element, format!("{name}[{index}]"))
+            // What remains is the offset within one element.
+            offset.constant = offset.constant.rem_euclid(stride);
+            offset
+                .terms
+                .retain(|term| i128::from(term.coefficient) % stride != 0);
+            CalldataValue {
+                start: value.start.plus(length_bytes),
+                shape: element,
+                name,
+            }
         }
         Shape::Tuple(members) => {
-            let (member, shape) = members.iter().find(|(_, shape)| {
-                let is_here = (0..shape.head_size()).contains(&rest.constant);
-                rest.constant -= if is_here { 0 } else { shape.head_size() };
-                is_here
-            })?;
-            (
+            let (member, shape) = member_at(members, &mut offset.constant)?;
+            let name = if value.name.is_empty() {
+                member.clone()
+            } else {
+                format!("{}.{member}", value.name)
+            };
+            CalldataValue {
+                start: value.start,
                 shape,
-                if name.is_empty() {
-                    member.clone()
-                } else {
-                    format!("{name}.{member}")
-                },
-            )
+                name,
+            }
         }
     };
-    match shape.size() {
-        Some(_) => within(Region { start, shape, name }, rest),
-        None => (rest == Sum::default()).then_some(Part::Offset(Region { start, shape, name })),
+    match static_size(part.shape) {
+        Some(_) => word_within(part, offset),
+        None => (offset == Sum::default()).then_some(CalldataWord::Offset(part)),
     }
+}
+
+/// Finds the member whose head contains `offset`, and makes the offset relative to that head.
+fn member_at<'e>(members: &'e [(String, Shape)], offset: &mut i128) -> Option<&'e (String, Shape)> {
+    for member @ (_, shape) in members {
+        let size = head_size(shape);
+        if (0..size).contains(offset) {
+            return Some(member);
+        }
+        *offset -= size;
+    }
+    None
+}
+
+/// The size of an encoding in bytes, unless the shape is dynamic.
+fn static_size(shape: &Shape) -> Option<i128> {
+    match shape {
+        Shape::Word => Some(WORD_BYTES),
+        Shape::Bytes => None,
+        Shape::Array(element, length) => {
+            let size = static_size(element)?.saturating_mul((*length)?.into());
+            Some(size.min(MAX_STATIC_BYTES))
+        }
+        Shape::Tuple(members) => members.iter().map(|(_, shape)| static_size(shape)).sum(),
+    }
+}
+
+/// The bytes that a value takes in the head of its array or tuple: all of it, or else its offset.
+/// The result is never zero, so that it can be divided by.
+fn head_size(shape: &Shape) -> i128 {
+    static_size(shape).unwrap_or(WORD_BYTES).max(1)
 }

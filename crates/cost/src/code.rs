@@ -1,213 +1,223 @@
-//! Bytecode as instructions and basic blocks.
+//! Bytecode as instructions and basic blocks, with what the assembler knows about them.
+//!
+//! A block is identified by its first instruction. It ends at a jump, at an instruction that halts,
+//! or before a `JUMPDEST`.
 
 use std::ops::Range;
 
 use ferrosol_evm::Bytecode;
-use ferrosol_ir::{Opcode, SymbolId, U256};
+use ferrosol_ir::{Opcode, SymbolId};
 use ferrosol_source::Span;
+use ferrosol_target::{Instruction, instructions};
 use oxc_index::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 
-define_index_type! { pub(crate) struct Position = u32; }
+/// An [ending](DecodedCode::is_ending) has at most this many blocks.
+const MAX_ENDING_BLOCKS: usize = 6;
 
+define_index_type! {
+    /// The index of an instruction, as opposed to its offset in bytes.
+    pub(crate) struct Position = u32;
+}
+
+/// What the operand of a push refers to, if it is not a plain number.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Action {
-    Push(U256),
-    PushZero,
-    /// Pushes the offset of an instruction.
-    PushAddress(Position),
-    /// Pushes what is filled in later: an immutable, or the address of a library.
-    PushSymbol(SymbolId),
-    Dup(u8),
-    Swap(u8),
-    Op(Opcode),
+pub(crate) enum PushedReference {
+    /// It is the offset of this instruction.
+    Address(Position),
+    /// It is filled in later, with an immutable or the address of a library.
+    Symbol(SymbolId),
 }
 
-/// The source text that running code belongs to.
-///
-/// An instruction with a span belongs to that. One without is shared or generated code, and belongs to the site of the
-/// instruction before it, which is the jump or call that reached it. After a return, the site is again that of the call.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Site {
-    At(Span),
-    /// In a summary: the site of whichever call it is used for.
-    Caller,
-    /// No site has been passed, or paths from different ones have met.
-    Unknown,
-}
-
-impl Site {
-    pub(crate) fn join(self, other: Site) -> Site {
-        if self == other { self } else { Site::Unknown }
-    }
-
-    /// What a site of a summary means at one call.
-    pub(crate) fn called_from(self, call: Site) -> Site {
-        if self == Site::Caller { call } else { self }
-    }
-}
-
-/// What the instructions up to the end of a block do to the stack.
+/// What a run of instructions does to the stack.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct StackEffect {
-    /// How many of the words that are there before they use.
+    /// How many of the words that were there before it uses.
     pub depth: i32,
     pub height_change: i32,
 }
 
-pub(crate) struct Instruction {
-    pub action: Action,
+/// An instruction in its place in the code.
+pub(crate) struct DecodedInstruction {
+    /// A byte that is no opcode is decoded as `INVALID`.
+    pub instruction: Instruction,
+    pub reference: Option<PushedReference>,
     pub offset: u32,
     pub span: Span,
     /// The last instruction of its block.
-    pub last: Position,
+    block_end: Position,
+    /// The effect of the instructions from this one to the end of its block.
     effect: StackEffect,
 }
 
-pub(crate) struct Code {
-    /// A `STOP` follows the last.
-    pub instructions: IndexVec<Position, Instruction>,
-    /// Where each computed jump can go.
-    pub tables: FxHashMap<Position, Vec<Position>>,
-    pub spill_area: Range<usize>,
-    /// For the first instruction of each function that can return, the number of its parameters.
-    pub function_entries: FxHashMap<Position, usize>,
+impl DecodedInstruction {
+    /// The opcode, unless this is a push, a copy or a swap.
+    pub(crate) fn opcode(&self) -> Option<Opcode> {
+        match self.instruction {
+            Instruction::Op(opcode) => Some(opcode),
+            _ => None,
+        }
+    }
+
+    fn halts(&self) -> bool {
+        self.opcode().is_some_and(Opcode::halts)
+    }
+
+    fn is_terminator(&self) -> bool {
+        self.halts() || matches!(self.opcode(), Some(Opcode::Jump | Opcode::JumpI))
+    }
 }
 
-impl Code {
+/// One piece of bytecode, without the data that follows it.
+pub(crate) struct DecodedCode {
+    /// They end with an added `STOP`, which is what running past the end of the code does.
+    pub instructions: IndexVec<Position, DecodedInstruction>,
+    /// For each computed jump, the blocks that it can go to.
+    pub jump_tables: FxHashMap<Position, Vec<Position>>,
+    /// The addresses of memory that hold spilled words, among which may be return addresses.
+    pub spill_area: Range<usize>,
+    /// The number of parameters of each function that can return, by its first instruction.
+    pub parameter_counts: FxHashMap<Position, usize>,
+}
+
+impl DecodedCode {
+    /// Where execution begins.
     pub(crate) const START: Position = Position::from_raw_unchecked(0);
 
-    pub(crate) fn new(bytecode: &Bytecode) -> Code {
-        let bytes = &bytecode.bytes[..bytecode.code_size];
-        let spans = bytecode
-            .source_map
-            .iter()
-            .map(|entry| entry.span)
-            .chain([Span::NONE]);
-        let decode = |(offset, span): (usize, Span)| {
-            let action = match bytes.get(offset).copied().unwrap_or_default() {
-                0x5f => Action::PushZero,
-                0x60..=0x7f => Action::Push(U256::from_be_slice(Opcode::operand(bytes, offset))),
-                byte @ 0x80..=0x8f => Action::Dup(byte - 0x7f),
-                byte @ 0x90..=0x9f => Action::Swap(byte - 0x8f),
-                byte => Action::Op(Opcode::from_byte(byte).unwrap_or(Opcode::Invalid)),
-            };
-            Instruction {
-                action,
-                offset: offset as u32,
-                span,
-                last: Code::START,
-                effect: StackEffect::default(),
-            }
-        };
-        let mut code = Code {
-            instructions: Opcode::offsets(bytes)
-                .chain([bytes.len()])
-                .zip(spans)
-                .map(decode)
-                .collect(),
-            tables: FxHashMap::default(),
+    pub(crate) fn new(bytecode: &Bytecode) -> DecodedCode {
+        let mut code = DecodedCode {
+            instructions: decode(bytecode),
+            jump_tables: FxHashMap::default(),
             spill_area: bytecode.spill_area.clone(),
-            function_entries: FxHashMap::default(),
+            parameter_counts: FxHashMap::default(),
         };
         code.mark_blocks();
-        let returning = bytecode
+        code.mark_references(bytecode);
+
+        for function in bytecode
             .functions
             .iter()
-            .filter(|function| function.returns);
-        code.function_entries = returning
-            .map(|function| (code.at(function.offset), function.parameter_count))
-            .collect();
+            .filter(|function| function.returns)
+        {
+            let entry = code.position_at(function.offset);
+            code.parameter_counts
+                .insert(entry, function.parameter_count);
+        }
+        for (offset, targets) in &bytecode.jump_tables {
+            let jump = code.block_end(code.position_at(*offset));
+            let targets = targets
+                .iter()
+                .map(|&target| code.position_at(target))
+                .collect();
+            code.jump_tables.insert(jump, targets);
+        }
+        code
+    }
+
+    /// The first instruction at or after an offset.
+    fn position_at(&self, offset: usize) -> Position {
+        let is_before = |decoded: &DecodedInstruction| (decoded.offset as usize) < offset;
+        Position::new(self.instructions.raw.partition_point(is_before))
+    }
+
+    /// Goes backwards, and gives each instruction the end of its block and the effect up to there.
+    fn mark_blocks(&mut self) {
+        let mut block_end = DecodedCode::START;
+        let mut effect = StackEffect::default();
+        let mut next_starts_block = true;
+        for (position, decoded) in self.instructions.iter_mut_enumerated().rev() {
+            if next_starts_block || decoded.is_terminator() {
+                block_end = position;
+                effect = StackEffect::default();
+            }
+            let inputs = decoded.instruction.inputs() as i32;
+            let height_change = decoded.instruction.outputs() as i32 - inputs;
+            effect.depth = inputs.max(effect.depth - height_change);
+            effect.height_change += height_change;
+
+            decoded.block_end = block_end;
+            decoded.effect = effect;
+            next_starts_block = decoded.opcode() == Some(Opcode::JumpDest);
+        }
+    }
+
+    /// Marks the pushes of addresses and of symbols.
+    fn mark_references(&mut self, bytecode: &Bytecode) {
         for &offset in &bytecode.address_pushes {
-            let position = code.at(offset);
-            let address = U256::from_be_slice(Opcode::operand(bytes, offset));
-            code.instructions[position].action = Action::PushAddress(code.at(address.to()));
+            let push = self.position_at(offset);
+            let address = self.instructions[push].instruction.pushed_value();
+            let target = self.position_at(address.expect("an address is pushed by a push").to());
+            self.instructions[push].reference = Some(PushedReference::Address(target));
         }
         for reference in bytecode
             .immutable_references
             .iter()
             .chain(&bytecode.link_references)
         {
-            if reference.offset < bytes.len() {
-                let position = code.at(reference.offset - 1);
-                code.instructions[position].action = Action::PushSymbol(reference.symbol);
+            // A reference is to the operand of its push. One past the code belongs to the data.
+            if reference.offset < bytecode.code_size {
+                let push = self.position_at(reference.offset - 1);
+                self.instructions[push].reference = Some(PushedReference::Symbol(reference.symbol));
             }
         }
-        for (start, targets) in &bytecode.jump_tables {
-            let targets = targets.iter().map(|&target| code.at(target)).collect();
-            code.tables
-                .insert(code.instructions[code.at(*start)].last, targets);
-        }
-        code
     }
 
-    fn at(&self, offset: usize) -> Position {
-        Position::new(
-            self.instructions
-                .raw
-                .partition_point(|it| (it.offset as usize) < offset),
-        )
+    /// The position of the last instruction of a block.
+    pub(crate) fn block_end(&self, block: Position) -> Position {
+        self.instructions[block].block_end
     }
 
-    fn mark_blocks(&mut self) {
-        let mut last = Code::START;
-        let mut rest = StackEffect::default();
-        let mut next_is_target = true;
-        for (position, instruction) in self.instructions.iter_mut_enumerated().rev() {
-            let leaves = matches!(instruction.action, Action::Op(it) if it.halts() || matches!(it, Opcode::Jump | Opcode::JumpI));
-            if leaves || next_is_target {
-                last = position;
-                rest = StackEffect::default();
-            }
-            let (depth, height_change) = match instruction.action {
-                Action::Dup(depth) => (depth.into(), 1),
-                Action::Swap(depth) => (i32::from(depth) + 1, 0),
-                Action::Op(opcode) => (
-                    opcode.inputs() as i32,
-                    opcode.outputs() as i32 - opcode.inputs() as i32,
-                ),
-                _ => (0, 1),
-            };
-            rest.depth = depth.max(rest.depth - height_change);
-            rest.height_change += height_change;
-            instruction.last = last;
-            instruction.effect = rest;
-            next_is_target = instruction.action == Action::Op(Opcode::JumpDest);
-        }
+    pub(crate) fn last_instruction(&self, block: Position) -> &DecodedInstruction {
+        &self.instructions[self.block_end(block)]
     }
 
-    pub(crate) fn stack_effect(&self, first: Position) -> StackEffect {
-        self.instructions[first].effect
+    pub(crate) fn stack_effect(&self, block: Position) -> StackEffect {
+        self.instructions[block].effect
     }
 
-    pub(crate) fn block(&self, first: Position) -> impl Iterator<Item = (Position, &Instruction)> {
-        (first.index()..=self.instructions[first].last.index())
-            .map(Position::new)
-            .map(|at| (at, &self.instructions[at]))
+    /// Lists the instructions of the block that starts at `first`.
+    pub(crate) fn block(
+        &self,
+        first: Position,
+    ) -> impl Iterator<Item = (Position, &DecodedInstruction)> {
+        let positions = (first.index()..=self.block_end(first).index()).map(Position::new);
+        positions.map(|position| (position, &self.instructions[position]))
     }
 
     /// The block that always follows this one, whatever the stack holds.
-    pub(crate) fn sole_successor(&self, first: Position) -> Option<Position> {
-        let last = self.instructions[first].last;
-        match self.instructions[last].action {
-            Action::Op(Opcode::Jump) if last > first => match self.instructions[last - 1].action {
-                Action::PushAddress(target) => Some(target),
-                _ => None,
-            },
-            Action::Op(opcode)
-                if opcode.halts() || matches!(opcode, Opcode::Jump | Opcode::JumpI) =>
-            {
-                None
-            }
-            _ => Some(last + 1),
+    pub(crate) fn sole_successor(&self, block: Position) -> Option<Position> {
+        let end = self.block_end(block);
+        let last = &self.instructions[end];
+        if !last.is_terminator() {
+            return Some(end + 1);
         }
+        if last.opcode() == Some(Opcode::Jump)
+            && end > block
+            && let Some(PushedReference::Address(target)) = self.instructions[end - 1].reference
+        {
+            return Some(target);
+        }
+        None
     }
 
-    /// Whether the call ends soon after this block, with no choice on the way.
+    /// Lists a block and its [sole successors](Self::sole_successor). The list may be endless.
+    pub(crate) fn chain(&self, first: Position) -> impl Iterator<Item = Position> {
+        std::iter::successors(Some(first), |&block| self.sole_successor(block))
+    }
+
+    /// Whether a block starts an *ending*: a few blocks without a branch, the last of which halts.
+    /// The revert of a failed check is the typical one.
     pub(crate) fn is_ending(&self, first: Position) -> bool {
-        const MAX_BLOCKS: usize = 6;
-        let halts = |first: Position| matches!(self.instructions[self.instructions[first].last].action, Action::Op(opcode) if opcode.halts());
-        self.chain(first).take(MAX_BLOCKS).any(halts)
+        let mut blocks = self.chain(first).take(MAX_ENDING_BLOCKS);
+        blocks.any(|block| self.last_instruction(block).halts())
+    }
+
+    pub(crate) fn ending_instructions(
+        &self,
+        first: Position,
+    ) -> impl Iterator<Item = &DecodedInstruction> {
+        let instructions = self.chain(first).flat_map(|block| self.block(block));
+        instructions.map(|(_, decoded)| decoded)
     }
 
     /// How many words of the stack an ending uses.
@@ -221,26 +231,42 @@ impl Code {
         depth
     }
 
-    /// Whether an ending reverts with constants or with the return data, and uses nothing else.
+    /// Whether an ending reverts with constants or with the return data, and reads nothing else.
+    /// Its cost then does not depend on the path that reaches it.
     pub(crate) fn is_fixed_revert(&self, first: Position) -> bool {
         use Opcode::*;
-        let is_fixed = |instruction: &Instruction| match instruction.action {
-            Action::Op(opcode) => {
-                matches!(
-                    opcode,
-                    Jump | JumpDest | Shl | MStore | ReturnDataSize | ReturnDataCopy | Revert
-                )
-            }
-            action => !matches!(action, Action::PushSymbol(_)),
+        let is_fixed = |decoded: &DecodedInstruction| match decoded.opcode() {
+            Some(Jump | JumpDest | Shl | MStore | ReturnDataSize | ReturnDataCopy | Revert) => true,
+            Some(_) => false,
+            None => !matches!(decoded.reference, Some(PushedReference::Symbol(_))),
         };
-        self.ending_depth(first) == 0
-            && self
-                .chain(first)
-                .flat_map(|block| self.block(block))
-                .all(|it| is_fixed(it.1))
+        self.ending_depth(first) == 0 && self.ending_instructions(first).all(is_fixed)
     }
+}
 
-    pub(crate) fn chain(&self, first: Position) -> impl Iterator<Item = Position> {
-        std::iter::successors(Some(first), |&block| self.sole_successor(block))
+/// Decodes the instructions and gives each its span. Their blocks are not marked yet.
+fn decode(bytecode: &Bytecode) -> IndexVec<Position, DecodedInstruction> {
+    let bytes = &bytecode.bytes[..bytecode.code_size];
+    let final_stop = (bytes.len(), Instruction::Op(Opcode::Stop));
+    let spans = bytecode
+        .source_map
+        .iter()
+        .map(|entry| entry.span)
+        .chain([Span::NONE]);
+
+    let mut decoded = IndexVec::with_capacity(bytecode.source_map.len() + 1);
+    for ((offset, instruction), span) in instructions(bytes).chain([final_stop]).zip(spans) {
+        decoded.push(DecodedInstruction {
+            instruction: match instruction {
+                Instruction::Unknown(_) => Instruction::Op(Opcode::Invalid),
+                known => known,
+            },
+            reference: None,
+            offset: offset as u32,
+            span,
+            block_end: DecodedCode::START,
+            effect: StackEffect::default(),
+        });
     }
+    decoded
 }

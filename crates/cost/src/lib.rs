@@ -1,181 +1,180 @@
-//! Upper bounds on the gas of a call, as formulas, from the final bytecode.
+//! Upper bounds on the gas of a call, as formulas, derived from the final bytecode.
 //!
-//! The code is split into functions, each with its control-flow graph. A walk from the start follows every word as a
-//! sum of unknowns, and keeps what each branch proves of those sums. Where paths meet, the more expensive one counts.
-//! A loop's bound is its number of rounds times the cost of its most expensive round, and the rounds are bounded by
-//! what its tests prove.
+//! ```text
+//! distribute(address[],uint256)    23863 + 22261·receivers.length
+//! ```
 //!
-//! All work is counted against a budget that is linear in the size of the code. An entry point is first walked with
-//! every callee in its caller's state, which gives the tightest bound. If that takes too many steps, it is walked again
-//! with a summary of each function, made once for the whole code. If that does too, it has no bound.
+//! The analysis is an abstract interpretation. A good order in which to read it is:
 //!
-//! A bound holds for any call that does not end in an exceptional halt, which takes all the gas that it is given.
-//! It takes the lengths and offsets in calldata to be below 2^64, and a loop to run fewer than 2^32 rounds.
+//! 1. `code` decodes the bytecode, and `graph` recovers its functions and their control flow.
+//! 2. `prover` represents each word as a linear sum of unknowns, called *atoms*, and proves
+//!    inequalities between sums from the conditions of branches, called *facts*.
+//! 3. `state` and `memory` hold what is known on one path.
+//! 4. `walk` runs all paths of an entry point and adds up their gas. Where paths join, the more
+//!    expensive one counts. A loop costs its iterations times its most expensive iteration.
+//! 5. Gas is a `polynomial` in `variables`, which stand for values that have `names` in the source.
+//!    `formula` is the form in which it is written out.
+//!
+//! All work counts against a `budget` that is linear in the size of the code. An entry point is
+//! first walked with every callee in its caller's state, which gives the tightest bound. If that
+//! takes too many steps, it is walked again with a summary of each large function. If that does
+//! too, it has no bound.
+//!
+//! A bound holds for any call that does not end in an exceptional halt, which takes all the gas
+//! that it is given. It assumes that the lengths and offsets in calldata are below 2^64, and that a
+//! loop runs fewer than 2^32 iterations.
 
-mod arithmetic;
-mod bounds;
 mod budget;
 mod calldata;
-mod calls;
 mod code;
-mod endings;
-mod fact_lists;
-mod facts;
+mod entry;
 mod formula;
-mod frame;
 mod graph;
-mod lines;
-mod loops;
 mod memory;
 mod names;
 mod polynomial;
 mod prices;
-mod shrinking;
+mod prover;
+mod site;
 mod state;
-mod step;
-mod symbols;
+mod variables;
 mod walk;
-mod words;
 
-pub use calldata::Shape;
 use ferrosol_evm::Bytecode;
-use ferrosol_ir::{EvmVersion, SymbolId, U256};
+use ferrosol_ir::EvmVersion;
 use ferrosol_source::{FileId, Sources, Span};
-pub use formula::{
-    Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit,
-};
-pub use names::Field;
 use oxc_index::IndexVec;
-pub use prices::GasSchedule;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::budget::Pool;
-use crate::calls::{Inlining, Summaries};
-use crate::code::{Code, Site};
-use crate::formula::Reason;
-use crate::graph::{Function, FunctionId};
-use crate::loops::Precedents;
-use crate::walk::{Failure, Walk};
+use crate::budget::StepPool;
+use crate::code::DecodedCode;
+pub use crate::entry::{Entry, Shape};
+use crate::formula::UnboundedReason;
+pub use crate::formula::{
+    Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit,
+};
+use crate::graph::{FunctionId, RecoveredFunction};
+pub use crate::names::{Field, Names};
+pub use crate::prices::GasSchedule;
+use crate::site::Site;
+use crate::walk::{CallStrategy, GuessCache, SummaryCache, Walk, WalkError};
 
-/// What is known of the calldata.
-#[derive(Clone, Copy, Debug)]
-pub enum Entry<'e> {
-    /// The selector, and then parameters as in a [`Shape::Tuple`].
-    Function(u32, &'e Shape),
-    /// It starts with none of these selectors.
-    Fallback(&'e [u32]),
-    Empty,
-    Creation,
-}
-
-/// The user's names for what the code reads.
-pub trait Names {
-    fn sources(&self) -> &Sources<'_>;
-    /// The variable, or the length of one, that is this field of a slot or holds it as a part.
-    fn stored(&self, slot: U256, field: Field) -> Option<String>;
-    fn immutable(&self, symbol: SymbolId) -> String;
-    fn is_state_variable(&self, name: &str) -> bool;
-}
-
-/// One piece of bytecode, ready for questions about its entries.
+/// One piece of bytecode, prepared for questions about its entry points.
+// RENAME GasAnalysis
 pub struct Analysis<'a> {
-    code: Code,
-    functions: IndexVec<FunctionId, Function>,
-    summaries: Summaries,
-    precedents: Precedents,
-    inlining_pool: Pool,
-    summarizing_pool: Pool,
+    code: DecodedCode,
+    functions: IndexVec<FunctionId, RecoveredFunction>,
+    summaries: SummaryCache,
+    loop_guesses: GuessCache,
+    /// The steps for the first attempt at each entry point, with [`CallStrategy::WalkAll`].
+    first_attempts: StepPool,
+    /// The steps for second attempts, with [`CallStrategy::SummarizeLarge`].
+    second_attempts: StepPool,
     evm_version: EvmVersion,
     names: &'a dyn Names,
-    /// How each file of the code is written within a name.
+    /// How each file of the code is written within the name of a symbol.
     file_names: FxHashMap<FileId, &'a str>,
-    tariff: GasSchedule<'a>,
+    schedule: GasSchedule<'a>,
+    /// Whether formulas include the gas of each line.
     by_line: bool,
 }
 
 impl<'a> Analysis<'a> {
-    /// `by_line` asks for [`Formula::lines`].
+    /// Decodes the code and recovers its functions. `by_line` asks for [`Formula::lines`].
     pub fn new(
         bytecode: &Bytecode,
         evm_version: EvmVersion,
         names: &'a dyn Names,
-        tariff: GasSchedule<'a>,
+        schedule: GasSchedule<'a>,
         by_line: bool,
     ) -> Self {
-        let code = Code::new(bytecode);
+        let code = DecodedCode::new(bytecode);
         Analysis {
-            functions: graph::functions(&code),
-            summaries: Summaries::default(),
-            precedents: Precedents::default(),
-            inlining_pool: Pool::new(code.instructions.len()),
-            summarizing_pool: Pool::new(code.instructions.len()),
-            file_names: file_names(&code, names.sources()),
+            functions: graph::recover_functions(&code),
+            summaries: SummaryCache::default(),
+            loop_guesses: GuessCache::default(),
+            first_attempts: StepPool::new(code.instructions.len()),
+            second_attempts: StepPool::new(code.instructions.len()),
+            file_names: short_file_names(&code, names.sources()),
             code,
             evm_version,
             names,
-            tariff,
+            schedule,
             by_line,
         }
     }
 
-    /// The entries share a budget, so for the same answers they must be asked for in the same order.
+    /// Bounds the gas of an entry point. All entry points share a budget, so they must be asked for
+    /// in the same order to get the same answers.
     pub fn bound(&self, entry: Entry) -> Bound {
-        let mut result = self.walk(entry, Inlining::All, &self.inlining_pool);
-        if let Err(Failure {
-            reason: Reason::TooComplex,
-            ..
-        }) = result
+        let mut result = self.walk(entry, CallStrategy::WalkAll, &self.first_attempts);
+        if result
+            .as_ref()
+            .is_err_and(|error| error.reason == UnboundedReason::TooComplex)
         {
-            result = self.walk(entry, Inlining::Small, &self.summarizing_pool);
+            result = self.walk(entry, CallStrategy::SummarizeLarge, &self.second_attempts);
         }
         match result {
             Ok(formula) => Bound::Formula(formula),
-            Err(Failure { reason, site }) => Bound::Unbounded(Unbounded {
-                reason: reason.text().to_owned(),
-                place: self.place(site),
+            Err(error) => Bound::Unbounded(Unbounded {
+                reason: error.reason.message().to_owned(),
+                place: self.place(error.site),
             }),
         }
     }
 
-    fn walk(&self, entry: Entry, inlining: Inlining, pool: &Pool) -> Result<Formula, Failure> {
+    fn walk(
+        &self,
+        entry: Entry,
+        strategy: CallStrategy,
+        pool: &StepPool,
+    ) -> Result<Formula, WalkError> {
         let budget = pool.offer();
-        let result = Walk::new(self, FunctionId::ROOT, entry, inlining, &budget).run();
+        let result = Walk::new(self, FunctionId::ROOT, entry, strategy, &budget).run();
         pool.deduct(&budget);
         result
     }
 
-    /// From one.
-    fn line(&self, span: Span) -> usize {
+    /// The line on which a span starts, counted from one.
+    fn line_number(&self, span: Span) -> usize {
         self.names.sources()[span.file].position(span.start).line + 1
     }
 
     fn place(&self, site: Site) -> Option<Place> {
-        let Site::At(span) = site else { return None };
+        let Site::At(span) = site else {
+            return None;
+        };
         Some(Place {
             file: self.names.sources()[span.file].name.to_owned(),
-            line: self.line(span),
+            line: self.line_number(span),
         })
     }
 }
 
-/// A file goes without its folders, unless another file of the code would then have the same name.
-fn file_names<'s>(code: &Code, sources: &'s Sources) -> FxHashMap<FileId, &'s str> {
-    let spans = code.instructions.iter().map(|instruction| instruction.span);
+/// Names each file of the code without its folders, unless another would then have the same name.
+fn short_file_names<'s>(code: &DecodedCode, sources: &'s Sources) -> FxHashMap<FileId, &'s str> {
+    let spans = code.instructions.iter().map(|decoded| decoded.span);
     let files: FxHashSet<FileId> = spans
         .filter(|span| !span.is_none())
         .map(|span| span.file)
         .collect();
-    let short = |file: FileId| sources[file].name.rsplit('/').next().unwrap_or_default();
+    let base_name = |file: FileId| sources[file].name.rsplit('/').next().unwrap_or_default();
+
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     for &file in &files {
-        *counts.entry(short(file)).or_default() += 1;
+        *counts.entry(base_name(file)).or_default() += 1;
     }
-    let name = |file: FileId| {
-        if counts[short(file)] == 1 {
-            short(file)
-        } else {
-            sources[file].name
-        }
-    };
-    files.into_iter().map(|file| (file, name(file))).collect()
+    let mut names = FxHashMap::default();
+    for file in files {
+        let is_unique = counts[base_name(file)] == 1;
+        names.insert(
+            file,
+            if is_unique {
+                base_name(file)
+            } else {
+                sources[file].name
+            },
+        );
+    }
+    names
 }

@@ -1,20 +1,28 @@
-//! Polynomials in variables that are never negative. Only the constant may be.
+//! Polynomials, the form in which gas and sizes are bounded.
+//!
+//! Variables are never negative and coefficients are always positive; only the constant may be
+//! negative. So a polynomial never falls when a variable grows, and replacing a variable by an
+//! upper bound gives an upper bound.
 
 use std::ops::{Add, Deref, Mul};
 
 use oxc_index::define_index_type;
 
-use crate::budget::Budget;
+use crate::budget::StepBudget;
 
-define_index_type! { pub(crate) struct Variable = u32; }
+define_index_type! {
+    /// A symbol or a placeholder of a [`VariableTable`](crate::variables::VariableTable).
+    pub(crate) struct Variable = u32;
+}
 
-/// The most variables in one product. Each is a loop within the others, or a factor of a size.
+/// The most variables in one product. Each comes from a nested loop, or is a factor of a size.
 const MAX_DEGREE: usize = 7;
 
-/// A sorted product of variables, with one repeated for a power. It is a plain value, since states copy many.
+/// A sorted product of variables, in which a power repeats its variable. It needs no allocation,
+/// since states copy many.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Monomial {
-    /// Those past the degree are zero.
+    /// The entries past the degree are zero, so that equal monomials compare equal.
     variables: [Variable; MAX_DEGREE],
     degree: u8,
 }
@@ -25,6 +33,7 @@ impl Monomial {
         degree: 0,
     };
 
+    /// Multiplies by more variables. Returns `None` if the degree would be too high.
     fn times(mut self, factors: &[Variable]) -> Option<Monomial> {
         let degree = self.len() + factors.len();
         self.variables
@@ -44,10 +53,11 @@ impl Deref for Monomial {
     }
 }
 
+/// A constant plus positive multiples of monomials.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Polynomial {
     pub constant: f64,
-    /// Sorted by monomial.
+    /// Each monomial with its coefficient, sorted by monomial.
     pub terms: Vec<(Monomial, f64)>,
 }
 
@@ -62,17 +72,17 @@ impl From<f64> for Polynomial {
 
 impl From<Variable> for Polynomial {
     fn from(variable: Variable) -> Polynomial {
+        let monomial = Monomial::ONE.times(&[variable]).expect("the degree is one");
         Polynomial {
             constant: 0.0,
-            terms: vec![(
-                Monomial::ONE.times(&[variable]).expect("the degree is one"),
-                1.0,
-            )],
+            terms: vec![(monomial, 1.0)],
         }
     }
 }
 
 impl Polynomial {
+    /// Applies `with` to the constants, and to the two coefficients of each monomial that `other`
+    /// has.
     fn combine(&mut self, other: &Polynomial, with: impl Fn(f64, f64) -> f64) {
         self.constant = with(self.constant, other.constant);
         // Polynomials with a common past have most of their terms in the same order.
@@ -82,7 +92,8 @@ impl Polynomial {
         }
     }
 
-    /// Looks for the monomial at `hint` first. Returns the index after its place.
+    /// Applies `with` to one coefficient, and drops the term unless the result is positive. The
+    /// monomial is looked for at `hint` first. Returns the hint for the next monomial.
     fn combine_term(
         &mut self,
         monomial: &Monomial,
@@ -90,33 +101,45 @@ impl Polynomial {
         hint: usize,
         with: impl Fn(f64, f64) -> f64,
     ) -> usize {
-        let is_at_hint = self.terms.get(hint).is_some_and(|term| term.0 == *monomial);
-        let found = if is_at_hint {
-            Ok(hint)
-        } else {
-            self.terms.binary_search_by(|term| term.0[..].cmp(monomial))
+        let found = match self.terms.get(hint) {
+            Some((at_hint, _)) if at_hint == monomial => Ok(hint),
+            _ => self
+                .terms
+                .binary_search_by(|(own, _)| own[..].cmp(monomial)),
         };
-        let combined = with(found.map_or(0.0, |index| self.terms[index].1), coefficient);
-        match (found, combined > 0.0) {
-            (Ok(index), true) => self.terms[index].1 = combined,
-            (Ok(index), false) => _ = self.terms.remove(index),
-            (Err(index), true) => self.terms.insert(index, (*monomial, combined)),
-            (Err(_), false) => {}
+        match found {
+            Ok(index) => {
+                let (_, own) = &mut self.terms[index];
+                let combined = with(*own, coefficient);
+                if combined > 0.0 {
+                    *own = combined;
+                } else {
+                    self.terms.remove(index);
+                }
+            }
+            Err(index) => {
+                let combined = with(0.0, coefficient);
+                if combined > 0.0 {
+                    self.terms.insert(index, (*monomial, combined));
+                }
+            }
         }
         found.unwrap_or_else(|index| index) + 1
     }
 
-    pub(crate) fn grow(&mut self, other: &Polynomial) {
+    /// Adds `other`.
+    pub(crate) fn accumulate(&mut self, other: &Polynomial) {
         self.combine(other, |a, b| a + b);
     }
 
-    /// Takes the larger of each coefficient, and so is at least both.
-    pub(crate) fn raise(&mut self, other: &Polynomial) {
+    /// Takes the larger of each coefficient, so that the result is at least both polynomials.
+    pub(crate) fn raise_to(&mut self, other: &Polynomial) {
         self.combine(other, f64::max);
     }
 
-    /// At least the difference.
-    pub(crate) fn lessen(&mut self, other: &Polynomial) {
+    /// Subtracts `other`, but lets no coefficient fall below zero. The result is at least the
+    /// difference.
+    pub(crate) fn deduct(&mut self, other: &Polynomial) {
         self.combine(other, |a, b| (a - b).max(0.0));
     }
 
@@ -127,9 +150,12 @@ impl Polynomial {
         }
     }
 
-    /// At least the words that hold so many bytes.
-    pub(crate) fn in_words(&self) -> Polynomial {
-        let is_whole = self.terms.iter().all(|term| term.1 % 32.0 == 0.0);
+    /// Bounds the number of words that hold this many bytes.
+    pub(crate) fn bytes_to_words(&self) -> Polynomial {
+        let is_whole = self
+            .terms
+            .iter()
+            .all(|(_, coefficient)| coefficient % 32.0 == 0.0);
         let constant = if is_whole {
             (self.constant / 32.0).ceil()
         } else {
@@ -141,34 +167,54 @@ impl Polynomial {
         }
     }
 
+    /// Lists the variables of all terms, with repetitions.
     pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
-        self.terms.iter().flat_map(|term| term.0.iter().copied())
+        self.terms
+            .iter()
+            .flat_map(|(monomial, _)| monomial.iter().copied())
     }
 
+    /// Whether some term is a multiple of just this variable.
+    pub(crate) fn has_linear_term(&self, variable: Variable) -> bool {
+        self.terms
+            .iter()
+            .any(|(monomial, _)| monomial[..] == [variable])
+    }
+
+    /// Whether the constant and all coefficients are below `limit`.
     pub(crate) fn is_below(&self, limit: f64) -> bool {
-        self.constant < limit && self.terms.iter().all(|term| term.1 < limit)
+        self.constant < limit
+            && self
+                .terms
+                .iter()
+                .all(|&(_, coefficient)| coefficient < limit)
     }
 
-    /// Puts in the value of each variable that has one. The result is meaningless if that exhausts the budget.
+    /// Replaces each variable that has a value. The result is meaningless if that exhausts the
+    /// budget.
     pub(crate) fn substitute(
         &self,
         value: impl Fn(Variable) -> Option<Polynomial>,
-        budget: &Budget,
+        budget: &StepBudget,
     ) -> Polynomial {
         let mut sum = Polynomial::from(self.constant);
-        for (monomial, coefficient) in self.terms.iter().take_while(|_| !budget.is_exhausted()) {
+        for (monomial, coefficient) in &self.terms {
+            if budget.is_exhausted() {
+                break;
+            }
             let mut product = Polynomial::from(*coefficient);
             for &variable in monomial.iter() {
-                product =
-                    product.times(&value(variable).unwrap_or_else(|| variable.into()), budget);
+                let factor = value(variable).unwrap_or_else(|| variable.into());
+                product = product.times(&factor, budget);
             }
-            sum.grow(&product);
+            sum.accumulate(&product);
         }
         sum
     }
 
-    /// Neither constant may be negative. The result is meaningless if it exhausts the budget.
-    pub(crate) fn times(&self, other: &Polynomial, budget: &Budget) -> Polynomial {
+    /// Multiplies two polynomials whose constants are not negative. The result is meaningless if
+    /// that exhausts the budget, as too high a degree does.
+    pub(crate) fn times(&self, other: &Polynomial, budget: &StepBudget) -> Polynomial {
         let size = |polynomial: &Polynomial| 1 + polynomial.variables().count();
         budget.spend(size(self) * size(other));
         if budget.is_exhausted() {
@@ -177,8 +223,8 @@ impl Polynomial {
         let mut product = other.clone() * self.constant;
         for (monomial, coefficient) in &self.terms {
             product.combine_term(monomial, coefficient * other.constant, 0, |a, b| a + b);
-            for (more, factor) in &other.terms {
-                let Some(both) = monomial.times(more) else {
+            for (other_monomial, factor) in &other.terms {
+                let Some(both) = monomial.times(other_monomial) else {
                     budget.exhaust();
                     return product;
                 };
@@ -205,10 +251,41 @@ impl Mul<f64> for Polynomial {
 
     fn mul(mut self, factor: f64) -> Polynomial {
         self.constant *= factor;
-        self.terms.retain_mut(|term| {
-            term.1 *= factor;
-            term.1 > 0.0
+        self.terms.retain_mut(|(_, coefficient)| {
+            *coefficient *= factor;
+            *coefficient > 0.0
         });
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn linear(constant: f64, coefficient: f64) -> Polynomial {
+        Polynomial::from(Variable::new(0)) * coefficient + constant
+    }
+
+    #[test]
+    fn the_maximum_and_the_difference_are_upper_bounds() {
+        let mut bound = linear(100.0, 2.0);
+        bound.raise_to(&linear(5.0, 30.0));
+        assert_eq!(bound, linear(100.0, 30.0));
+        bound.deduct(&linear(40.0, 50.0));
+        assert_eq!(bound, Polynomial::from(60.0));
+    }
+
+    #[test]
+    fn a_product_of_too_many_variables_exhausts_the_budget() {
+        let budget = StepBudget::unlimited();
+        let x = linear(0.0, 1.0);
+        let mut power = Polynomial::from(1.0);
+        for _ in 0..MAX_DEGREE {
+            power = power.times(&x, &budget);
+        }
+        assert!(!budget.is_exhausted());
+        power.times(&x, &budget);
+        assert!(budget.is_exhausted());
     }
 }

@@ -1,45 +1,56 @@
-//! What is known at one point of the code, and what is left of that where two ways meet.
+//! The abstract state of a path, and the join of two states where paths meet.
+//!
+//! A join keeps what holds on both paths and takes the larger costs. Two different words keep their
+//! common part, and the rest becomes a phi atom that remembers both cases:
+//!
+//! ```text
+//! p + 32 + n  and  p + 64    join to    p + 32 + phi(n, 32)
+//! ```
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::budget::Budget;
-use crate::code::Site;
-use crate::fact_lists::Facts;
-use crate::facts::Prover;
-use crate::memory::{Cell, Memory, Order};
+use crate::budget::StepBudget;
+use crate::memory::{AddressOrder, FREE_POINTER, KnownMemory, MemoryCell};
 use crate::polynomial::Polynomial;
-use crate::words::{Meaning, Sum, Word};
+use crate::prover::Prover;
+use crate::prover::fact_lists::Facts;
+use crate::prover::sum::{Sum, SumTerm};
+use crate::prover::words::{AtomOrigin, PhiInput, WORD_BITS, Word};
+use crate::site::Site;
 
-/// Of more slots or accounts than this, the older half count as cold again.
+/// When this many slots or accounts are warm, the older half count as cold again.
 const MAX_WARM: usize = 256;
 
+/// What is known at one point of the code, on one path or on several that have joined.
 #[derive(Clone, Debug)]
-pub(crate) struct State {
+pub(crate) struct WalkState {
     pub stack: Vec<Word>,
-    pub memory: Memory,
+    pub memory: KnownMemory,
+    /// What the branches on the path have shown.
     pub facts: Facts,
-    pub warm_slots: Warm,
-    pub warm_accounts: Warm,
-    /// The accounts that have surely been called, so that any account that they delegate to is warm too.
-    pub called: Warm,
-    /// The size of the return data, if it has been read or there is none.
-    pub returned: Option<Word>,
-    /// Since the start of the innermost loop's round, or of the call.
+    pub warm_slots: WarmSet,
+    pub warm_accounts: WarmSet,
+    /// The accounts that have surely been called, so that any account they delegate to is warm.
+    pub called_accounts: WarmSet,
+    /// The size of the return data, if it has been read or is known to be zero.
+    pub return_data_size: Option<Word>,
+    /// A bound on the gas since the start of the innermost loop's iteration, or of the whole call.
+    /// It leaves out the expansion of memory.
     pub gas: Polynomial,
-    /// The bytes of memory in use.
-    pub reach: Polynomial,
+    /// A bound on the bytes of memory in use.
+    pub memory_size: Polynomial,
     pub site: Site,
 }
 
-/// Slots or accounts that have surely been touched.
+/// Slots or accounts that have surely been accessed (EIP-2929), oldest first.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Warm(Rc<Vec<Word>>);
+pub(crate) struct WarmSet(Rc<Vec<Word>>);
 
-impl Warm {
-    /// Returns whether this may be the first access.
-    pub(crate) fn touch(&mut self, word: Word, budget: &Budget) -> bool {
+impl WarmSet {
+    /// Records an access. Returns whether it may be the first, and so is priced as cold.
+    pub(crate) fn insert(&mut self, word: Word, budget: &StepBudget) -> bool {
         budget.spend_on_items(self.0.len());
         if self.0.contains(&word) {
             return false;
@@ -52,181 +63,245 @@ impl Warm {
         true
     }
 
-    fn join(&mut self, other: &Warm, budget: &Budget) {
+    fn intersect(&mut self, other: &WarmSet, budget: &StepBudget) {
         if Rc::ptr_eq(&self.0, &other.0) {
             return;
         }
-        // The lists start alike, with what was touched before their paths parted.
-        let shared = self
-            .0
-            .iter()
-            .zip(other.0.iter())
-            .take_while(|(ours, theirs)| ours == theirs)
-            .count();
+        // The lists start alike, with what was accessed before their paths parted.
+        let pairs = self.0.iter().zip(other.0.iter());
+        let shared = pairs.take_while(|(ours, theirs)| ours == theirs).count();
         let ours = &self.0[shared..];
         let theirs = &other.0[shared..];
         budget.spend_on_items(shared + ours.len() * theirs.len());
-        let both = ours.iter().filter(|word| theirs.contains(word));
-        self.0 = Rc::new(self.0[..shared].iter().chain(both).copied().collect());
+        let in_both = ours.iter().filter(|word| theirs.contains(word));
+        self.0 = Rc::new(self.0[..shared].iter().chain(in_both).copied().collect());
     }
 }
 
-impl State {
-    pub(crate) fn new(memory: Memory, site: Site) -> State {
-        State {
+impl WalkState {
+    /// A state with an empty stack, no facts and no cost, in which everything is cold.
+    pub(crate) fn new(memory: KnownMemory, site: Site) -> WalkState {
+        WalkState {
             stack: Vec::new(),
             memory,
             facts: Facts::NONE,
-            warm_slots: Warm::default(),
-            warm_accounts: Warm::default(),
-            called: Warm::default(),
-            returned: Some(Word::ZERO),
+            warm_slots: WarmSet::default(),
+            warm_accounts: WarmSet::default(),
+            called_accounts: WarmSet::default(),
+            return_data_size: Some(Word::ZERO),
             gas: Polynomial::default(),
-            reach: Polynomial::default(),
+            memory_size: Polynomial::default(),
             site,
         }
     }
 
-    /// How many items a copy of it has to copy.
-    pub(crate) fn size(&self) -> usize {
-        self.stack.len() + self.gas.terms.len() + self.reach.terms.len()
+    /// The state for code that is analyzed once for all its callers, and so may assume nothing.
+    pub(crate) fn for_any_caller() -> WalkState {
+        WalkState {
+            return_data_size: None,
+            ..WalkState::new(KnownMemory::unknown(), Site::Caller)
+        }
     }
 
-    /// Whether its price so far is an exact number, with no slot or account in it.
-    pub(crate) fn is_plain(&self) -> bool {
+    /// How many items a clone has to copy. The other parts are shared.
+    pub(crate) fn item_count(&self) -> usize {
+        self.stack.len() + self.gas.terms.len() + self.memory_size.terms.len()
+    }
+
+    /// Whether the cost so far is an exact number: it has no symbol, and rests on no assumption
+    /// about a slot or an account.
+    pub(crate) fn has_exact_cost(&self) -> bool {
         self.gas.terms.is_empty()
-            && self.reach.terms.is_empty()
+            && self.memory_size.terms.is_empty()
             && self.warm_slots.0.is_empty()
             && self.warm_accounts.0.is_empty()
     }
 
-    /// Makes this state hold on the other's way too.
-    pub(crate) fn join(&mut self, other: &State, prover: &mut Prover) {
-        prover.budget.spend_on_items(self.size() + other.size());
-        let mut join = Join {
-            facts: [self.facts, other.facts],
+    /// Weakens this state so that it also holds on the path of `other`.
+    pub(crate) fn join(&mut self, other: &WalkState, prover: &mut Prover) {
+        let budget = prover.budget;
+        budget.spend_on_items(self.item_count() + other.item_count());
+
+        let mut joiner = StateJoiner {
             prover,
-            choices: FxHashMap::default(),
+            our_facts: self.facts,
+            their_facts: other.facts,
+            phis: FxHashMap::default(),
         };
-        let mut pointers = Vec::new();
-        for (word, &theirs) in self
-            .stack
-            .iter_mut()
-            .zip(&other.stack)
-            .filter(|(word, theirs)| word != theirs)
-        {
-            pointers.push([*word, theirs]);
-            *word = join.words(*word, theirs);
+        let mut differing = Vec::new();
+        for (ours, &theirs) in self.stack.iter_mut().zip(&other.stack) {
+            if *ours != theirs {
+                differing.push((*ours, theirs));
+                *ours = joiner.join_words(*ours, theirs);
+            }
         }
-        if !pointers.is_empty() || self.memory != other.memory {
-            self.memory = join.memories([&self.memory, &other.memory], pointers);
+        if !differing.is_empty() || self.memory != other.memory {
+            self.memory = joiner.join_memories(&self.memory, &other.memory, differing);
         }
-        self.facts = prover.lists.common(self.facts, other.facts);
-        self.warm_slots.join(&other.warm_slots, prover.budget);
-        self.warm_accounts.join(&other.warm_accounts, prover.budget);
-        self.called.join(&other.called, prover.budget);
+
+        self.facts = prover.lists.common_prefix(self.facts, other.facts);
+        self.warm_slots.intersect(&other.warm_slots, budget);
+        self.warm_accounts.intersect(&other.warm_accounts, budget);
+        self.called_accounts
+            .intersect(&other.called_accounts, budget);
         self.site = self.site.join(other.site);
-        self.returned = self.returned.filter(|_| self.returned == other.returned);
-        self.gas.raise(&other.gas);
-        self.reach.raise(&other.reach);
+        if self.return_data_size != other.return_data_size {
+            self.return_data_size = None;
+        }
+        self.gas.raise_to(&other.gas);
+        self.memory_size.raise_to(&other.memory_size);
     }
 }
 
-struct Join<'j, 'e> {
+/// Joins the words of two states.
+struct StateJoiner<'j, 'e> {
     prover: &'j mut Prover<'e>,
-    facts: [Facts; 2],
-    /// Words that differ alike share their atom, and so keep their distance.
-    choices: FxHashMap<[Word; 2], Word>,
+    our_facts: Facts,
+    their_facts: Facts,
+    /// The phi atom for each pair of inputs. Words that differ in the same way share their atom,
+    /// and so keep their distance from each other.
+    phis: FxHashMap<(Word, Word), Word>,
 }
 
-impl Join<'_, '_> {
-    /// What both sums have in common, plus an atom for the rest of either.
-    fn words(&mut self, a: Word, b: Word) -> Word {
-        if a == b {
-            return a;
+impl StateJoiner<'_, '_> {
+    /// Returns what both sums have in common, plus a phi atom for the rest of either.
+    fn join_words(&mut self, ours: Word, theirs: Word) -> Word {
+        if ours == theirs {
+            return ours;
         }
+        let ours = self.prover.words.sum(ours);
+        let theirs = self.prover.words.sum(theirs);
+        let common = common_part(&ours, &theirs);
+        let (Some(our_rest), Some(their_rest)) = (ours.minus(&common), theirs.minus(&common))
+        else {
+            return self.prover.words.new_unknown();
+        };
+        let phi = self.intern_phi(our_rest, their_rest);
+
         let words = &mut self.prover.words;
-        let first = words.sum(a);
-        let second = words.sum(b);
-        let terms = first
-            .terms
-            .iter()
-            .map(|&(atom, coefficient)| (atom, coefficient.min(second.coefficient(atom))));
-        let common = Sum {
-            constant: a.constant.min(b.constant).max(0),
-            terms: terms.filter(|term| term.1 > 0).collect(),
-        };
-        let (Some(first), Some(second)) = (first.minus(&common), second.minus(&common)) else {
-            return words.unknown();
-        };
-        let bits = |sum: &Sum, facts: Facts| {
-            if self.prover.proves(sum, facts) {
-                self.prover.bits(sum, facts).min(256)
-            } else {
-                256
-            }
-        };
-        let bits = bits(&first, self.facts[0]).max(bits(&second, self.facts[1]));
+        let common = words.intern(common);
+        let joined = words.combined(common, 1, phi, 1);
+        joined.unwrap_or_else(|| words.new_unknown())
+    }
+
+    fn intern_phi(&mut self, ours: Sum, theirs: Sum) -> Word {
+        let our_bits = self.input_bits(&ours, self.our_facts);
+        let their_bits = self.input_bits(&theirs, self.their_facts);
         let words = &mut self.prover.words;
-        let rests = [words.word(first), words.word(second)];
-        let either = || {
-            words.fresh(
-                Meaning::Either(Box::new([0, 1].map(|side| (rests[side], self.facts[side])))),
-                bits,
+        let ours = PhiInput {
+            value: words.intern(ours),
+            facts: self.our_facts,
+        };
+        let theirs = PhiInput {
+            value: words.intern(theirs),
+            facts: self.their_facts,
+        };
+        let create = || {
+            words.new_atom(
+                AtomOrigin::Phi(Box::new([ours, theirs])),
+                our_bits.max(their_bits),
             )
         };
-        let choice = *self.choices.entry(rests).or_insert_with(either);
-        let common = words.word(common);
-        words
-            .combined(common, 1, choice, 1)
-            .unwrap_or_else(|| words.unknown())
+        *self
+            .phis
+            .entry((ours.value, theirs.value))
+            .or_insert_with(create)
     }
 
-    /// Keeps the cells that both have, and those that each has at its side of one of the `pointers`.
-    fn memories(&mut self, memories: [&Memory; 2], mut pointers: Vec<[Word; 2]>) -> Memory {
+    /// The width of the word that a sum stands for. A negative sum would wrap to a full word.
+    fn input_bits(&self, sum: &Sum, facts: Facts) -> u32 {
+        if self.prover.proves(sum, facts) {
+            self.prover.bit_width(sum, facts).min(WORD_BITS)
+        } else {
+            WORD_BITS
+        }
+    }
+
+    /// Keeps the cells that both memories have at the same address. It also keeps a cell behind a
+    /// joined pointer, such as the length of an array that each path has allocated elsewhere.
+    /// `differing` has the pairs of stack words that were joined, any of which may be pointers.
+    fn join_memories(
+        &mut self,
+        ours: &KnownMemory,
+        theirs: &KnownMemory,
+        mut differing: Vec<(Word, Word)>,
+    ) -> KnownMemory {
         self.prover
             .budget
-            .spend(memories[0].0.len() + pointers.len());
-        let mut cells = Vec::with_capacity(memories[0].0.len());
-        for (ours, theirs) in memories[0].0.iter().zip(memories[1].cells_at(memories[0])) {
-            let Some(theirs) = theirs else { continue };
-            pointers.extend((ours.value != theirs.value).then_some([ours.value, theirs.value]));
-            let below = ours.below.filter(|_| ours.below == theirs.below);
-            cells.push(Cell {
-                address: ours.address,
-                value: self.words(ours.value, theirs.value),
-                below,
+            .spend(ours.cells().len() + differing.len());
+        let mut cells = Vec::with_capacity(ours.cells().len());
+        for (our_cell, their_cell) in ours.cells().iter().zip(theirs.cells_matching(ours)) {
+            let Some(their_cell) = their_cell else {
+                continue;
+            };
+            if our_cell.value != their_cell.value {
+                differing.push((our_cell.value, their_cell.value));
+            }
+            let has_same_ceiling = our_cell.ceiling == their_cell.ceiling;
+            cells.push(MemoryCell {
+                address: our_cell.address,
+                value: self.join_words(our_cell.value, their_cell.value),
+                ceiling: if has_same_ceiling {
+                    our_cell.ceiling
+                } else {
+                    None
+                },
             });
         }
-        let free = memories.map(|memory| memory.get(Memory::FREE_POINTER));
-        for pair in pointers {
-            let [Some(&ours), Some(&theirs)] = [0, 1].map(|side| memories[side].cell(pair[side]))
+
+        let our_free = ours.load(FREE_POINTER);
+        let their_free = theirs.load(FREE_POINTER);
+        for (our_pointer, their_pointer) in differing {
+            let (Some(our_cell), Some(their_cell)) =
+                (ours.cell_at(our_pointer), theirs.cell_at(their_pointer))
             else {
                 continue;
             };
-            let is_allocated =
-                [ours, theirs]
-                    .iter()
-                    .zip(free)
-                    .zip(self.facts)
-                    .all(|((cell, free), facts)| {
-                        let end = cell.below.unwrap_or(cell.address.plus(32));
-                        let mut order = Order::new(self.prover, facts);
-                        free.is_some_and(|free| order.holds(end, free))
-                    });
-            let below = free[0]
-                .zip(free[1])
-                .filter(|_| is_allocated)
-                .map(|(a, b)| self.words(a, b));
-            let address = self.words(pair[0], pair[1]);
+            // The joined address no longer shows that the cell lies below the free pointer.
+            let mut ceiling = None;
+            if let Some(our_free) = self.if_above(our_free, our_cell, self.our_facts)
+                && let Some(their_free) = self.if_above(their_free, their_cell, self.their_facts)
+            {
+                ceiling = Some(self.join_words(our_free, their_free));
+            }
+            let address = self.join_words(our_pointer, their_pointer);
             if !cells.iter().any(|cell| cell.address == address) {
-                cells.push(Cell {
+                let value = self.join_words(our_cell.value, their_cell.value);
+                cells.push(MemoryCell {
                     address,
-                    value: self.words(ours.value, theirs.value),
-                    below,
+                    value,
+                    ceiling,
                 });
             }
         }
-        Memory(Rc::new(cells))
+        KnownMemory::from_cells(cells)
+    }
+
+    /// Returns the free pointer if it is known and is provably at or above the end of the cell.
+    fn if_above(
+        &self,
+        free_pointer: Option<Word>,
+        cell: &MemoryCell,
+        facts: Facts,
+    ) -> Option<Word> {
+        let mut order = AddressOrder::new(self.prover, facts);
+        free_pointer.filter(|&free| order.is_at_most(cell.end_bound(), free))
+    }
+}
+
+/// The largest sum without negative parts that both sums contain.
+fn common_part(a: &Sum, b: &Sum) -> Sum {
+    let smaller = |term: &SumTerm| SumTerm {
+        atom: term.atom,
+        coefficient: term.coefficient.min(b.coefficient(term.atom)),
+    };
+    Sum {
+        constant: a.constant.min(b.constant).max(0),
+        terms: a
+            .terms
+            .iter()
+            .map(smaller)
+            .filter(SumTerm::is_positive)
+            .collect(),
     }
 }
