@@ -1,4 +1,6 @@
-//! `ir` and `irOptimized`: word-level IR as a Yul object that behaves the same.
+//! The outputs `ir` and `irOptimized`: word-level IR, printed as a Yul object that behaves the same.
+//!
+//! The text is first written without indentation, and [`indent`] adds that at the end.
 
 mod control;
 mod operations;
@@ -8,15 +10,21 @@ use std::fmt::Write;
 use ferrosol_ir::{Data, EvmVersion, FuncId, Module, ObjectId, Program, SymbolId};
 use indexmap::IndexSet;
 
-/// What the text needs of the other objects.
+/// Deeper code is indented no further, so that the text stays linear in the size of the code.
+const MAX_INDENT_DEPTH: usize = 40;
+
+/// What the printer needs to know about each object, beyond what the [`Program`] says.
 pub trait Objects {
+    /// The object's code, in word-level form.
     fn module(&self, object: ObjectId) -> &Module;
-    /// The bytes that end an object.
+    /// The metadata bytes that end the object. They may be empty.
     fn trailer(&self, object: ObjectId) -> Vec<u8>;
-    /// A name that no other immutable has.
+    /// A name for the immutable that no other immutable has.
     fn immutable_key(&self, symbol: SymbolId) -> String;
 }
 
+/// Prints the object `root` and all the objects that it embeds.
+// RENAME print_object
 pub fn text(
     program: &Program,
     root: ObjectId,
@@ -24,151 +32,171 @@ pub fn text(
     evm_version: EvmVersion,
 ) -> String {
     let mut out = String::new();
-    object(
-        program,
-        (root, &program.objects[root].name),
-        objects,
-        evm_version,
-        &mut out,
-    );
-    indented(&out)
+    let name = &program.objects[root].name;
+    ObjectScope::new(program, objects, evm_version, root, name).write_object(&mut out);
+    indent(&out)
 }
 
-/// The names within one object.
-struct Scope<'s> {
+/// The object that is being printed, and the names that are visible in it.
+struct ObjectScope<'s> {
     program: &'s Program,
     objects: &'s dyn Objects,
-    module: &'s Module,
-    own: (ObjectId, &'s str),
-    data: &'s IndexSet<Data>,
     evm_version: EvmVersion,
-    /// Whether a compiler may take the memory below the heap for itself.
-    is_guarded: bool,
+    id: ObjectId,
+    name: &'s str,
+    module: &'s Module,
+    /// The objects and blobs that this one embeds. Their indices make their names unique.
+    data: IndexSet<Data>,
+    /// Whether the code may say `memoryguard`, which lets a compiler reserve memory below the heap.
+    is_memory_safe: bool,
 }
 
-impl Scope<'_> {
+impl<'s> ObjectScope<'s> {
+    fn new(
+        program: &'s Program,
+        objects: &'s dyn Objects,
+        evm_version: EvmVersion,
+        id: ObjectId,
+        name: &'s str,
+    ) -> Self {
+        let module = objects.module(id);
+        let has_unsafe_memory = module
+            .functions
+            .iter()
+            .any(|function| function.attributes.unsafe_memory);
+        ObjectScope {
+            program,
+            objects,
+            evm_version,
+            id,
+            name,
+            module,
+            data: program.used_data(id, module),
+            is_memory_safe: !has_unsafe_memory,
+        }
+    }
+
+    /// The name for `dataoffset` and `datasize`. Data that is not embedded is this object itself.
     fn data_name(&self, data: Data) -> String {
-        match (data, self.data.get_index_of(&data)) {
-            (Data::Object(id), Some(index)) => {
-                format!("{}_{index}", identifier(&self.program.objects[id].name))
+        let Some(index) = self.data.get_index_of(&data) else {
+            return self.name.to_owned();
+        };
+        match data {
+            Data::Object(id) => {
+                format!("{}_{index}", to_identifier(&self.program.objects[id].name))
             }
-            (Data::Blob(_), Some(index)) => format!("data_{index}"),
-            (_, None) => self.own.1.to_owned(),
+            Data::Blob(_) => format!("data_{index}"),
         }
     }
 
     fn function_name(&self, id: FuncId) -> String {
-        format!(
-            "{}_{}",
-            identifier(&self.module.functions[id].name),
-            id.index()
-        )
+        let name = to_identifier(&self.module.functions[id].name);
+        format!("{name}_{}", id.index())
+    }
+
+    fn write_object(&self, out: &mut String) {
+        _ = writeln!(out, "object {} {{", string_literal(self.name));
+        out.push_str("code {\n");
+        for id in self.module.functions.indices() {
+            control::write_function(self, id, out);
+        }
+        operations::write_failure_helpers(self.module, out);
+        out.push_str("}\n");
+
+        for &data in &self.data {
+            let name = self.data_name(data);
+            match data {
+                Data::Object(id) => {
+                    let child =
+                        ObjectScope::new(self.program, self.objects, self.evm_version, id, &name);
+                    child.write_object(out);
+                }
+                Data::Blob(id) => write_data(&name, &self.program.blobs[id], out),
+            }
+        }
+        let tail = self.tail_bytes();
+        if !tail.is_empty() {
+            write_data(".metadata", &tail, out);
+        }
+        out.push_str("}\n");
+    }
+
+    /// The bytes that end the object although no code refers to them: pinned blobs, and then the
+    /// trailer. They are printed as `.metadata`, which a Yul compiler always keeps and puts last.
+    fn tail_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for pinned in &self.program.objects[self.id].pinned {
+            if let Data::Blob(id) = *pinned
+                && !self.data.contains(pinned)
+            {
+                bytes.extend_from_slice(&self.program.blobs[id]);
+            }
+        }
+        bytes.extend(self.objects.trailer(self.id));
+        bytes
     }
 }
 
-fn identifier(name: &str) -> String {
-    let kept = name
-        .split('(')
-        .next()
-        .unwrap_or_default()
-        .chars()
-        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
-    let kept: String = kept.collect();
-    if kept.starts_with(|c: char| c.is_ascii_alphabetic()) && !kept.starts_with("verbatim") {
-        kept
-    } else {
-        format!("f{kept}")
-    }
+fn write_data(name: &str, bytes: &[u8], out: &mut String) {
+    _ = writeln!(out, "data \"{name}\" hex\"{}\"", const_hex::encode(bytes));
 }
 
-fn quoted(text: &str) -> String {
-    let escaped = text.bytes().map(|byte| {
-        if (byte.is_ascii_graphic() || byte == b' ') && !matches!(byte, b'"' | b'\\') {
-            char::from(byte).to_string()
+/// Makes a Yul identifier from a name or a signature. Yul reserves the prefix `verbatim`.
+fn to_identifier(name: &str) -> String {
+    let without_parameters = name.split('(').next().unwrap_or_default();
+    let mut identifier = without_parameters.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let starts_with_letter = identifier.starts_with(|c: char| c.is_ascii_alphabetic());
+    if !starts_with_letter || identifier.starts_with("verbatim") {
+        identifier.insert(0, 'f');
+    }
+    identifier
+}
+
+fn string_literal(text: &str) -> String {
+    let mut literal = String::from('"');
+    for byte in text.bytes() {
+        let is_printable = byte.is_ascii_graphic() || byte == b' ';
+        if is_printable && !matches!(byte, b'"' | b'\\') {
+            literal.push(char::from(byte));
         } else {
-            format!("\\x{byte:02x}")
-        }
-    });
-    format!("\"{}\"", escaped.collect::<String>())
-}
-
-fn object(
-    program: &Program,
-    own: (ObjectId, &str),
-    objects: &dyn Objects,
-    evm_version: EvmVersion,
-    out: &mut String,
-) {
-    let module = objects.module(own.0);
-    let data = program.used_data(own.0, module);
-    let is_guarded = !module
-        .functions
-        .iter()
-        .any(|function| function.attributes.unsafe_memory);
-    let scope = Scope {
-        program,
-        objects,
-        module,
-        own,
-        data: &data,
-        evm_version,
-        is_guarded,
-    };
-    _ = writeln!(out, "object {} {{\ncode {{", quoted(own.1));
-    for id in module.functions.indices() {
-        control::function(&scope, id, out);
-    }
-    operations::failures(&scope, out);
-    out.push_str("}\n");
-    for &child in &data {
-        match child {
-            Data::Object(id) => object(
-                program,
-                (id, &scope.data_name(child)),
-                objects,
-                evm_version,
-                out,
-            ),
-            Data::Blob(id) => {
-                _ = writeln!(
-                    out,
-                    "data \"{}\" hex\"{}\"",
-                    scope.data_name(child),
-                    const_hex::encode(&program.blobs[id])
-                )
-            }
+            _ = write!(literal, "\\x{byte:02x}");
         }
     }
-    let pinned = program.objects[own.0]
-        .pinned
-        .iter()
-        .filter(|pinned| !data.contains(*pinned))
-        .filter_map(|data| {
-            if let Data::Blob(id) = data {
-                Some(&program.blobs[*id][..])
-            } else {
-                None
-            }
-        });
-    let trailer = [pinned.collect::<Vec<_>>().concat(), objects.trailer(own.0)].concat();
-    if !trailer.is_empty() {
-        _ = writeln!(
-            out,
-            "data \".metadata\" hex\"{}\"",
-            const_hex::encode(trailer)
-        );
-    }
-    out.push_str("}\n");
+    literal.push('"');
+    literal
 }
 
-fn indented(text: &str) -> String {
-    const MAX_DEPTH: usize = 40;
+/// Indents text in which a block opens at the end of a line and closes at the start of one.
+fn indent(text: &str) -> String {
+    let mut indented = String::new();
     let mut depth = 0;
-    let indent = |line: &str| {
-        depth -= usize::from(line.starts_with('}'));
-        let line = format!("{}{line}\n", "    ".repeat(MAX_DEPTH.min(depth)));
-        depth += usize::from(line.ends_with("{\n"));
-        line
-    };
-    text.lines().map(indent).collect()
+    for line in text.lines() {
+        if line.starts_with('}') {
+            depth -= 1;
+        }
+        indented.extend(std::iter::repeat_n("    ", MAX_INDENT_DEPTH.min(depth)));
+        indented.push_str(line);
+        indented.push('\n');
+        if line.ends_with('{') {
+            depth += 1;
+        }
+    }
+    indented
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_becomes_a_valid_identifier() {
+        assert_eq!(to_identifier("C.f(uint256)"), "C_f");
+        assert_eq!(to_identifier("$é"), "f__");
+        assert_eq!(to_identifier("verbatim_1i"), "fverbatim_1i");
+    }
+
+    #[test]
+    fn a_literal_escapes_quotes_and_all_but_ascii() {
+        assert_eq!(string_literal("a \"é\\"), r#""a \x22\xc3\xa9\x5c""#);
+    }
 }
