@@ -2,7 +2,6 @@
 
 mod assembly;
 mod disassembly;
-
 mod source_map;
 
 use std::collections::BTreeMap;
@@ -17,46 +16,47 @@ use oxc_index::IndexVec;
 use serde::Serialize;
 pub use source_map::source_map;
 
-use crate::{Json, json};
+use crate::{Json, WORD_BYTES, json};
 
-/// The name of each library and immutable.
+/// The name of each library and of each immutable.
+// RENAME SymbolNames
 pub type Symbols = IndexVec<SymbolId, String>;
 
 const ADDRESS_BYTES: usize = 20;
-const WORD_BYTES: usize = 32;
+/// How much of the hash of a library's name its placeholder shows.
+const PLACEHOLDER_HASH_BYTES: usize = 17;
 
 /// The 40 characters that stand in hex code for the address of the library `file:Name`.
 pub fn placeholder(library: &str) -> String {
-    format!("__${}$__", const_hex::encode(&keccak256(library)[..17]))
+    let hash = const_hex::encode(&keccak256(library)[..PLACEHOLDER_HASH_BYTES]);
+    format!("__${hash}$__")
 }
 
 /// The code in hex, with a placeholder for each library that is not linked.
 pub fn object(code: &Bytecode, symbols: &Symbols) -> Json {
     let mut hex = const_hex::encode(&code.bytes);
     for &SymbolReference { symbol, offset } in &code.link_references {
-        hex.replace_range(
-            2 * offset..2 * (offset + ADDRESS_BYTES),
-            &placeholder(&symbols[symbol]),
-        );
+        let digits = 2 * offset..2 * (offset + ADDRESS_BYTES);
+        hex.replace_range(digits, &placeholder(&symbols[symbol]));
     }
     json(&hex)
 }
 
+/// The bytes of the code that a linker or a constructor fills in.
 #[derive(Serialize)]
-struct Extent {
+struct ReferenceRange {
     length: usize,
     start: usize,
 }
 
 /// Where each library's address goes, by file and then by name.
 pub fn link_references(code: &Bytecode, symbols: &Symbols) -> Json {
-    let mut files: BTreeMap<&str, BTreeMap<&str, Vec<Extent>>> = BTreeMap::new();
+    let mut files: BTreeMap<&str, BTreeMap<&str, Vec<ReferenceRange>>> = BTreeMap::new();
     for &SymbolReference { symbol, offset } in &code.link_references {
-        let (file, name) = symbols[symbol]
-            .rsplit_once(':')
-            .unwrap_or(("", &symbols[symbol]));
-        let extents = files.entry(file).or_default().entry(name).or_default();
-        extents.push(Extent {
+        let library = &symbols[symbol];
+        let (file, name) = library.rsplit_once(':').unwrap_or(("", library));
+        let ranges = files.entry(file).or_default().entry(name).or_default();
+        ranges.push(ReferenceRange {
             length: ADDRESS_BYTES,
             start: offset,
         });
@@ -66,12 +66,15 @@ pub fn link_references(code: &Bytecode, symbols: &Symbols) -> Json {
 
 /// Where each immutable's value goes, under the key that `key` gives it.
 pub fn immutable_references(code: &Bytecode, key: impl Fn(SymbolId) -> String) -> Json {
-    let mut immutables: BTreeMap<String, Vec<Extent>> = BTreeMap::new();
+    let mut immutables: BTreeMap<String, Vec<ReferenceRange>> = BTreeMap::new();
     for &SymbolReference { symbol, offset } in &code.immutable_references {
-        immutables.entry(key(symbol)).or_default().push(Extent {
-            length: WORD_BYTES,
-            start: offset,
-        });
+        immutables
+            .entry(key(symbol))
+            .or_default()
+            .push(ReferenceRange {
+                length: WORD_BYTES,
+                start: offset,
+            });
     }
     json(&immutables)
 }
@@ -85,29 +88,27 @@ struct FunctionDebugData {
     return_slots: usize,
 }
 
-/// The functions that have an address. `declared_at` gives the AST id of the function with a span.
+/// Lists the functions that have an address in the code. `declared_at` gives the AST id of the
+/// function that is declared at a span.
 pub fn function_debug_data(code: &Bytecode, declared_at: impl Fn(Span) -> Option<u64>) -> Json {
     let mut functions = BTreeMap::new();
     for function in &code.functions {
         let id = declared_at(function.span);
-        let mut name = id.map_or_else(
-            || function.name.to_string(),
-            |id| format!("@{}_{id}", function.name),
-        );
+        let mut name = match id {
+            Some(id) => format!("@{}_{id}", function.name),
+            None => function.name.to_string(),
+        };
+        // Several functions can have one name, such as the copies of one source function.
         if functions.contains_key(&name) {
             name = format!("{name}_at_{}", function.offset);
         }
-        let parameter_slots = function.parameter_count;
-        let return_slots = function.result_count;
-        functions.insert(
-            name,
-            FunctionDebugData {
-                entry_point: function.offset,
-                id,
-                parameter_slots,
-                return_slots,
-            },
-        );
+        let data = FunctionDebugData {
+            entry_point: function.offset,
+            id,
+            parameter_slots: function.parameter_count,
+            return_slots: function.result_count,
+        };
+        functions.insert(name, data);
     }
     json(&functions)
 }

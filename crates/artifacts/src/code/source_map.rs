@@ -1,38 +1,48 @@
-//! Source maps: `start:length:file:jump:depth` for each instruction, less what the one before has said.
+//! The output `sourceMap`, in solc's compressed form.
+//!
+//! Each instruction has an entry `start:length:file:jump:depth`, and semicolons separate the
+//! entries. A field is empty if it equals that of the entry before, and trailing colons are dropped.
 
 use ferrosol_evm::{Bytecode, JumpKind, SourceMapEntry};
 use ferrosol_source::Span;
-use ferrosol_target::{Opcode, Spaces};
+use ferrosol_target::{Instruction, Opcode, Spaces, instructions};
 
 use crate::{Json, Numbering, json};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Field {
+enum MapField {
     Number(i64),
-    Mark(char),
+    Jump(char),
 }
 
-/// The source map of code that belongs to `contract`.
+type MapFields = [MapField; 5];
+
+/// The source map of code that belongs to the contract that is declared at `contract`.
 pub fn source_map(code: &Bytecode, contract: Span, numbering: &Numbering) -> Json {
     let mut entries = code.source_map.clone();
-    // Hardhat gives no trace at all after a call without a span, and knows the check for an account's code only if
-    // that has one. Where several sites share these instructions, the contract is the most that is true of them.
+    // An instruction that several sites share has no span. But Hardhat gives no stack trace at all
+    // after a call without a span, and recognizes the check for an account's code only if that has
+    // one. The contract's span is true of all the sites, so these instructions get that.
     let mut previous = None;
-    for (entry, offset) in entries.iter_mut().zip(Opcode::offsets(&code.bytes)) {
-        let opcode = Opcode::from_byte(code.bytes[offset]);
-        let is_call =
-            opcode.is_some_and(|opcode| opcode.effects().writes.contains(Spaces::RETURN_DATA));
-        let tests_for_code =
-            (previous, opcode) == (Some(Opcode::ExtCodeSize), Some(Opcode::IsZero));
-        if entry.span.is_none() && (is_call || tests_for_code) {
+    for (entry, (_, instruction)) in entries.iter_mut().zip(instructions(&code.bytes)) {
+        let checks_for_code = previous == Some(Instruction::Op(Opcode::ExtCodeSize))
+            && instruction == Instruction::Op(Opcode::IsZero);
+        if entry.span.is_none() && (is_call_or_creation(instruction) || checks_for_code) {
             entry.span = contract;
         }
-        previous = opcode;
+        previous = Some(instruction);
     }
-    compressed(&entries, numbering)
+    compress(&entries, numbering)
 }
 
-fn compressed(entries: &[SourceMapEntry], numbering: &Numbering) -> Json {
+fn is_call_or_creation(instruction: Instruction) -> bool {
+    match instruction {
+        Instruction::Op(opcode) => opcode.effects().writes.contains(Spaces::RETURN_DATA),
+        _ => false,
+    }
+}
+
+fn compress(entries: &[SourceMapEntry], numbering: &Numbering) -> Json {
     let mut text = String::with_capacity(4 * entries.len());
     let mut previous = None;
     for entry in entries {
@@ -40,61 +50,48 @@ fn compressed(entries: &[SourceMapEntry], numbering: &Numbering) -> Json {
             text.push(';');
         }
         if previous != Some(entry) {
-            write_changes(
-                &mut text,
-                previous.map(|entry| fields(entry, numbering)),
-                fields(entry, numbering),
-            );
+            let old_fields = previous.map(|previous| fields(previous, numbering));
+            write_changes(&mut text, old_fields, fields(entry, numbering));
         }
         previous = Some(entry);
     }
     json(&text)
 }
 
-fn fields(
-    &SourceMapEntry {
-        span,
-        jump,
-        modifier_depth,
-        ..
-    }: &SourceMapEntry,
-    numbering: &Numbering,
-) -> [Field; 5] {
-    let [start, length, file] = match span.is_none() {
-        true => [-1; 3],
-        false => [
-            span.start,
-            span.end - span.start,
-            numbering.source_index(span.file),
-        ]
-        .map(i64::from),
-    }
-    .map(Field::Number);
-    let mark = match jump {
+fn fields(entry: &SourceMapEntry, numbering: &Numbering) -> MapFields {
+    let span = entry.span;
+    let [start, length, file] = if span.is_none() {
+        [-1; 3]
+    } else {
+        let file = numbering.source_index(span.file);
+        [span.start, span.end - span.start, file].map(i64::from)
+    };
+    let jump = match entry.jump {
         JumpKind::Regular => '-',
         JumpKind::In => 'i',
         JumpKind::Out => 'o',
     };
     [
-        start,
-        length,
-        file,
-        Field::Mark(mark),
-        Field::Number(modifier_depth.into()),
+        MapField::Number(start),
+        MapField::Number(length),
+        MapField::Number(file),
+        MapField::Jump(jump),
+        MapField::Number(entry.modifier_depth.into()),
     ]
 }
 
-fn write_changes(text: &mut String, previous: Option<[Field; 5]>, fields: [Field; 5]) {
-    let mut colons = 0;
+/// Writes the fields that differ from `previous`, each after the colons that lead up to it.
+fn write_changes(text: &mut String, previous: Option<MapFields>, fields: MapFields) {
+    let mut colons_written = 0;
     for (position, field) in fields.into_iter().enumerate() {
         if previous.is_some_and(|previous| previous[position] == field) {
             continue;
         }
-        text.push_str(&"::::"[colons..position]);
-        colons = position;
+        text.extend(std::iter::repeat_n(':', position - colons_written));
+        colons_written = position;
         match field {
-            Field::Number(number) => text.push_str(itoa::Buffer::new().format(number)),
-            Field::Mark(mark) => text.push(mark),
+            MapField::Number(number) => text.push_str(itoa::Buffer::new().format(number)),
+            MapField::Jump(letter) => text.push(letter),
         }
     }
 }
@@ -128,7 +125,7 @@ mod tests {
             },
             SourceMapEntry::NONE,
         ];
-        let map = compressed(&entries, &Numbering::new(&sources, []));
+        let map = compress(&entries, &Numbering::new(&sources, []));
         assert_eq!(map.get(), r#""1:2:1:-:0;;:9;:::i;2::0:-:1;-1:-1:-1::0""#);
     }
 }

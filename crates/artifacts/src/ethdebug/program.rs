@@ -1,67 +1,72 @@
-//! A piece of code, instruction by instruction.
+//! The description of one piece of bytecode, instruction by instruction.
 //!
-//! This is by far the largest output, so each instruction is written as text as soon as it is made. Keys are sorted.
+//! This is by far the largest output, so each instruction is serialized as soon as it is made.
+//! The fields of each struct are in alphabetical order, so that the keys come out sorted.
 
 use ferrosol_evm::{Bytecode, SourceMapEntry, VariableLocations};
 use ferrosol_source::Span;
-use ferrosol_target::Opcode;
+use ferrosol_target::{Instruction, instructions};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::symbols::{LocalPointer, Variable};
-use super::{Range, Symbols, VERSION, range};
+use super::symbols::{LocalPointer, Symbols, VariableJson};
+use super::{FORMAT_VERSION, SourceRange};
 use crate::{Json, Numbering};
 
-/// The most inlined calls that one instruction lists, from the innermost. Without a limit, the output for a chain of
-/// calls would be quadratic in its length.
+/// The most inlined calls that one instruction lists, from the innermost. Without a limit, the
+/// output for a chain of calls would be quadratic in its length.
 const MAX_INLINED_CALLS: usize = 32;
 
 #[derive(Serialize)]
-struct Program<'p, 's, 'a> {
+struct ProgramJson<'p, 's, 'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     context: Option<Value>,
     contract: Value,
     environment: &'p str,
     ethdebug: Value,
-    instructions: Instructions<'p, 's, 'a>,
+    instructions: LazyInstructions<'p, 's, 'a>,
 }
 
-struct Instructions<'p, 's, 'a> {
+/// Serializes as a list of [`InstructionJson`], which never exists in memory as a whole.
+struct LazyInstructions<'p, 's, 'a> {
     code: &'p Bytecode,
     numbering: &'p Numbering,
     symbols: Option<&'p Symbols<'s, 'a>>,
 }
 
 #[derive(Serialize)]
-struct Instruction<'a> {
-    context: Context<'a>,
+struct InstructionJson<'a> {
+    context: ContextJson<'a>,
     offset: usize,
-    operation: Operation,
+    operation: OperationJson,
 }
 
+/// What holds after an instruction has run.
 #[derive(Serialize)]
-struct Context<'a> {
+struct ContextJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<Range>,
+    code: Option<SourceRange>,
+    /// Further contexts that hold as well: the function and the call site of each inlined call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    gather: Vec<Remark>,
+    gather: Vec<RemarkJson>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    variables: Vec<Variable<'a, LocalPointer>>,
+    variables: Vec<VariableJson<'a, LocalPointer>>,
 }
 
 #[derive(Serialize)]
-struct Remark {
-    code: Range,
+struct RemarkJson {
+    code: SourceRange,
     remark: &'static str,
 }
 
 #[derive(Serialize)]
-struct Operation {
+struct OperationJson {
     #[serde(skip_serializing_if = "Option::is_none")]
     arguments: Option<[String; 1]>,
     mnemonic: String,
 }
 
+/// Describes the code of the contract that has this name and is declared at this span.
 /// `environment` is `create` or `call`. Yul has no `symbols`.
 pub fn program(
     code: &Bytecode,
@@ -70,15 +75,16 @@ pub fn program(
     numbering: &Numbering,
     symbols: Option<&Symbols>,
 ) -> Json {
-    let variables = symbols
-        .map(|symbols| symbols.state_variables(span))
-        .unwrap_or_default();
-    crate::json(&Program {
+    let variables = match symbols {
+        Some(symbols) => symbols.state_variables(span),
+        None => Vec::new(),
+    };
+    crate::json(&ProgramJson {
         context: (!variables.is_empty()).then(|| json!({ "variables": variables })),
-        contract: json!({ "name": name, "definition": range(span, numbering) }),
+        contract: json!({ "name": name, "definition": SourceRange::new(span, numbering) }),
         environment,
-        ethdebug: json!({ "schema": "ethdebug/format/program", "version": VERSION }),
-        instructions: Instructions {
+        ethdebug: json!({ "schema": "ethdebug/format/program", "version": FORMAT_VERSION }),
+        instructions: LazyInstructions {
             code,
             numbering,
             symbols,
@@ -86,58 +92,65 @@ pub fn program(
     })
 }
 
-impl Serialize for Instructions<'_, '_, '_> {
+impl Serialize for LazyInstructions<'_, '_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Bytecode {
-            bytes, source_map, ..
-        } = self.code;
-        let described = Opcode::offsets(bytes)
-            .zip(source_map)
-            .zip(self.code.variable_locations());
-        serializer.collect_seq(described.map_while(|((offset, entry), locals)| {
-            Some(Instruction {
-                operation: self.operation(offset)?,
-                context: self.context(entry, &locals),
-                offset,
-            })
-        }))
+        // The source map ends with the code, so the data after it is not described.
+        let mapped = instructions(&self.code.bytes).zip(&self.code.source_map);
+        let described = mapped.zip(self.code.variable_locations()).map_while(
+            |(((offset, instruction), entry), locals)| {
+                Some(InstructionJson {
+                    operation: self.operation(offset, instruction)?,
+                    context: self.context(entry, &locals),
+                    offset,
+                })
+            },
+        );
+        serializer.collect_seq(described)
     }
 }
 
-impl<'a> Instructions<'_, '_, 'a> {
-    fn operation(&self, offset: usize) -> Option<Operation> {
-        let byte = self.code.bytes[offset];
+impl<'a> LazyInstructions<'_, '_, 'a> {
+    /// Returns `None` for an unknown opcode or a truncated push, which ends the list.
+    fn operation(&self, offset: usize, instruction: Instruction) -> Option<OperationJson> {
+        if let Instruction::Unknown(_) = instruction {
+            return None;
+        }
         let operand = self
             .code
             .bytes
-            .get(offset + 1..offset + 1 + Opcode::operand_length(byte))?;
-        let arguments = (!operand.is_empty()).then(|| [const_hex::encode_prefixed(operand)]);
-        Some(Operation {
-            arguments,
-            mnemonic: Opcode::mnemonic(byte)?,
+            .get(offset + 1..offset + instruction.size())?;
+        Some(OperationJson {
+            arguments: (!operand.is_empty()).then(|| [const_hex::encode_prefixed(operand)]),
+            mnemonic: instruction.to_string(),
         })
     }
 
-    fn context(&self, entry: &SourceMapEntry, locals: &VariableLocations) -> Context<'a> {
-        let range_of = |span: Span| (!span.is_none()).then(|| range(span, self.numbering));
+    fn context(&self, entry: &SourceMapEntry, locals: &VariableLocations) -> ContextJson<'a> {
         let mut gather = Vec::new();
         for call in self.code.inlined_calls(entry).take(MAX_INLINED_CALLS) {
             for (remark, span) in [("inlined code", call.callee), ("inlined at", call.call)] {
-                gather.extend(range_of(span).map(|code| Remark { code, remark }));
+                if let Some(code) = self.source_range(span) {
+                    gather.push(RemarkJson { code, remark });
+                }
             }
         }
-        // The format asks for at least two contexts.
+        // The format requires a `gather` to have at least two contexts.
         if gather.len() < 2 {
             gather.clear();
         }
-        let variables = self
-            .symbols
-            .map(|symbols| symbols.locals(locals))
-            .unwrap_or_default();
-        Context {
-            code: range_of(entry.span),
+
+        let variables = match self.symbols {
+            Some(symbols) => symbols.local_variables(locals),
+            None => Vec::new(),
+        };
+        ContextJson {
+            code: self.source_range(entry.span),
             gather,
             variables,
         }
+    }
+
+    fn source_range(&self, span: Span) -> Option<SourceRange> {
+        (!span.is_none()).then(|| SourceRange::new(span, self.numbering))
     }
 }
