@@ -1,8 +1,10 @@
-//! `abi` and `evm.methodIdentifiers`.
+//! The outputs `abi` and `evm.methodIdentifiers`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ferrosol_sema::hir::{ContractId, Declarations, EventId, ExternalTarget, FunctionId, Program};
+use ferrosol_sema::hir::{
+    ContractId, Declarations, EventId, ExternalFunction, ExternalTarget, FunctionId, Program,
+};
 use ferrosol_sema::ty::{Ty, TyKind, mutability_keyword};
 use ferrosol_syntax::ast::{self, ContractKind, Mutability};
 use ferrosol_target::Release;
@@ -10,17 +12,18 @@ use serde::Serialize;
 
 use crate::{Json, json};
 
+/// A function, an event or an error. Each kind has only some of the fields.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry<'a> {
+struct AbiEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     anonymous: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    inputs: Option<Vec<Parameter<'a>>>,
+    inputs: Option<Vec<AbiParameter<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    outputs: Option<Vec<Parameter<'a>>>,
+    outputs: Option<Vec<AbiParameter<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     state_mutability: Option<&'static str>,
     r#type: &'static str,
@@ -28,9 +31,10 @@ struct Entry<'a> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Parameter<'a> {
+struct AbiParameter<'a> {
+    /// The fields, if the type is a struct or an array of structs.
     #[serde(skip_serializing_if = "Option::is_none")]
-    components: Option<Vec<Parameter<'a>>>,
+    components: Option<Vec<AbiParameter<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     indexed: Option<bool>,
     internal_type: String,
@@ -38,26 +42,140 @@ struct Parameter<'a> {
     r#type: String,
 }
 
-fn names<'a>(variables: &[ast::Variable<'a>]) -> Vec<&'a str> {
-    variables.iter().map(ast::Variable::name_text).collect()
+/// The JSON ABI of a contract. As in solc, the entries are sorted by kind and then by name.
+pub fn abi(program: &Program, id: ContractId) -> Json {
+    let declarations = &program.declarations;
+    let contract = &declarations.contracts[id];
+    let in_library = contract.kind == ContractKind::Library;
+    let mut entries = Vec::new();
+
+    // The final sort is stable, so overloaded functions stay in the order of their selectors.
+    let mut functions: Vec<_> = contract.interface.iter().collect();
+    functions.sort_by_key(|function| function.selector);
+    for function in functions {
+        if !(in_library && needs_delegatecall(function)) {
+            entries.push(function_entry(declarations, function, in_library));
+        }
+    }
+    if let Some(id) = contract.constructor
+        && !contract.syntax.is_abstract
+    {
+        let constructor = &declarations.functions[id];
+        let inputs = declared_parameters(
+            declarations,
+            &constructor.syntax.parameters,
+            constructor.parameters,
+        );
+        entries.push(AbiEntry {
+            inputs: Some(inputs),
+            ..unnamed_entry(declarations, id, "constructor")
+        });
+    }
+    if let Some(id) = contract.fallback {
+        entries.push(unnamed_entry(declarations, id, "fallback"));
+    }
+    if let Some(id) = contract.receive {
+        entries.push(unnamed_entry(declarations, id, "receive"));
+    }
+    for event in interface_events(program, id) {
+        entries.push(event_entry(declarations, event));
+    }
+    for error in program.errors_of(id) {
+        let error = &declarations.errors[error];
+        let inputs = declared_parameters(declarations, &error.syntax.parameters, error.parameters);
+        entries.push(AbiEntry {
+            inputs: Some(inputs),
+            name: Some(error.syntax.name.text),
+            r#type: "error",
+            ..AbiEntry::default()
+        });
+    }
+
+    entries.sort_by_key(|entry| (entry.r#type, entry.name));
+    json(&entries)
 }
 
-/// The names of the parameters and of the results of something that can be called from outside.
-pub fn parameter_names<'a>(
-    declarations: &Declarations<'a>,
-    target: ExternalTarget,
-) -> [Vec<&'a str>; 2] {
-    match target {
-        ExternalTarget::Function(id) => [
-            declarations.functions[id].syntax.parameters,
-            declarations.functions[id].syntax.returns,
-        ]
-        .map(|list| names(list.variables)),
-        ExternalTarget::Getter(id) => [
-            declarations.getter_parameter_names(id),
-            declarations.getter_result_names(id),
-        ],
+/// The selector of each external function and getter, by signature.
+pub fn method_identifiers(declarations: &Declarations, id: ContractId) -> Json {
+    let mut selectors = BTreeMap::new();
+    for function in declarations.contracts[id].interface.iter() {
+        selectors.insert(
+            function.signature,
+            const_hex::encode(function.selector.to_be_bytes()),
+        );
     }
+    json(&selectors)
+}
+
+/// Whether a library's function works only on its caller's state. The ABI leaves those out.
+fn needs_delegatecall(function: &ExternalFunction) -> bool {
+    let mut types = function.parameters.iter().chain(function.returns);
+    function.mutability > Mutability::View || types.any(|ty| ty.is_in_storage())
+}
+
+fn function_entry<'a>(
+    declarations: &Declarations<'a>,
+    function: &ExternalFunction<'a>,
+    in_library: bool,
+) -> AbiEntry<'a> {
+    let inputs = input_names(declarations, function.target);
+    let outputs = output_names(declarations, function.target);
+    AbiEntry {
+        inputs: Some(parameters(
+            declarations,
+            &inputs,
+            function.parameters,
+            in_library,
+        )),
+        name: Some(function.name()),
+        outputs: Some(parameters(
+            declarations,
+            &outputs,
+            function.returns,
+            in_library,
+        )),
+        state_mutability: Some(mutability_keyword(function.mutability)),
+        r#type: "function",
+        ..AbiEntry::default()
+    }
+}
+
+/// The entry of a constructor, a fallback function or a receive function, without parameters.
+fn unnamed_entry<'a>(
+    declarations: &Declarations,
+    id: FunctionId,
+    kind: &'static str,
+) -> AbiEntry<'a> {
+    AbiEntry {
+        state_mutability: Some(mutability_keyword(declarations.functions[id].mutability)),
+        r#type: kind,
+        ..AbiEntry::default()
+    }
+}
+
+fn event_entry<'a>(declarations: &Declarations<'a>, id: EventId) -> AbiEntry<'a> {
+    let event = &declarations.events[id];
+    let list = &event.syntax.parameters;
+    let mut inputs = declared_parameters(declarations, list, event.parameters);
+    for (input, variable) in inputs.iter_mut().zip(list.variables) {
+        input.indexed = Some(variable.is_indexed);
+    }
+    AbiEntry {
+        anonymous: Some(event.syntax.is_anonymous),
+        inputs: Some(inputs),
+        name: Some(event.syntax.name.text),
+        r#type: "event",
+        ..AbiEntry::default()
+    }
+}
+
+/// The parameters of a constructor, an event or an error. These never use a library's type names.
+fn declared_parameters<'a>(
+    declarations: &Declarations<'a>,
+    list: &ast::ParameterList<'a>,
+    types: &[Ty<'a>],
+) -> Vec<AbiParameter<'a>> {
+    parameters(declarations, &variable_names(list.variables), types, false)
 }
 
 fn parameters<'a>(
@@ -65,168 +183,85 @@ fn parameters<'a>(
     names: &[&'a str],
     types: &[Ty<'a>],
     in_library: bool,
-) -> Vec<Parameter<'a>> {
-    let parameter = |(&name, &ty): (&&'a str, &Ty<'a>)| {
-        let mut spelled = declarations.abi_name(ty, in_library);
-        let mut components = None;
-        let innermost = declarations.types.erase_wrappers(ty).innermost_element();
-        if let TyKind::Struct(id, _) | TyKind::DataEnum(id) = *innermost {
-            let declared = &declarations.structs[id];
-            spelled.replace_range(
-                ..declarations.abi_name(innermost, in_library).len(),
-                "tuple",
-            );
-            components = Some(parameters(
-                declarations,
-                &self::names(declared.syntax.fields),
-                declarations.fields(id),
-                in_library,
-            ));
-        }
-        Parameter {
-            components,
-            indexed: None,
-            internal_type: declarations.type_string(ty, false),
-            name,
-            r#type: spelled,
-        }
-    };
-    names.iter().zip(types).map(parameter).collect()
-}
-
-/// The events that a contract declares or inherits, and those of [`emitted_events`].
-pub(crate) fn events_of(program: &Program, id: ContractId) -> BTreeSet<EventId> {
-    let contracts = &program.declarations.contracts;
-    let declared = contracts[id]
-        .linearization
-        .iter()
-        .flat_map(|&base| &contracts[base].events);
-    declared
-        .copied()
-        .chain(emitted_events(program, id))
+) -> Vec<AbiParameter<'a>> {
+    let pairs = names.iter().zip(types);
+    pairs
+        .map(|(name, &ty)| parameter(declarations, name, ty, in_library))
         .collect()
 }
 
-/// The events that a contract can emit. Before 0.8.20 they are no part of its interface.
+fn parameter<'a>(
+    declarations: &Declarations<'a>,
+    name: &'a str,
+    ty: Ty<'a>,
+    in_library: bool,
+) -> AbiParameter<'a> {
+    let mut type_name = declarations.abi_name(ty, in_library);
+    let mut components = None;
+    let innermost = declarations.types.erase_wrappers(ty).innermost_element();
+    if let TyKind::Struct(id, _) | TyKind::DataEnum(id) = *innermost {
+        // The array dimensions stay: `(uint8,bool)[2]` becomes `tuple[2]`.
+        let struct_name = declarations.abi_name(innermost, in_library);
+        type_name.replace_range(..struct_name.len(), "tuple");
+        let field_names = variable_names(declarations.structs[id].syntax.fields);
+        components = Some(parameters(
+            declarations,
+            &field_names,
+            declarations.fields(id),
+            in_library,
+        ));
+    }
+    AbiParameter {
+        components,
+        indexed: None,
+        internal_type: declarations.type_string(ty, false),
+        name,
+        r#type: type_name,
+    }
+}
+
+fn variable_names<'a>(variables: &[ast::Variable<'a>]) -> Vec<&'a str> {
+    variables.iter().map(ast::Variable::name_text).collect()
+}
+
+/// The names of the parameters of a function or a getter. An unnamed one has an empty name.
+pub fn input_names<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Vec<&'a str> {
+    match target {
+        ExternalTarget::Function(id) => {
+            variable_names(declarations.functions[id].syntax.parameters.variables)
+        }
+        ExternalTarget::Getter(id) => declarations.getter_parameter_names(id),
+    }
+}
+
+/// The names of the results of a function or a getter. An unnamed one has an empty name.
+pub(crate) fn output_names<'a>(
+    declarations: &Declarations<'a>,
+    target: ExternalTarget,
+) -> Vec<&'a str> {
+    match target {
+        ExternalTarget::Function(id) => {
+            variable_names(declarations.functions[id].syntax.returns.variables)
+        }
+        ExternalTarget::Getter(id) => declarations.getter_result_names(id),
+    }
+}
+
+/// The events that a contract declares or inherits, and those of [`emitted_events`].
+pub(crate) fn interface_events(program: &Program, id: ContractId) -> BTreeSet<EventId> {
+    let contracts = &program.declarations.contracts;
+    let mut events = BTreeSet::from_iter(emitted_events(program, id));
+    for &base in &contracts[id].linearization {
+        events.extend(&contracts[base].events);
+    }
+    events
+}
+
+/// The events that belong to a contract's interface because it can emit them. Before 0.8.20, there
+/// are none.
 pub(crate) fn emitted_events(program: &Program, id: ContractId) -> Vec<EventId> {
     if program.declarations.release < Release(20) {
         return Vec::new();
     }
     program.reachable[id].events.iter().copied().collect()
-}
-
-pub fn abi(program: &Program, id: ContractId) -> Json {
-    let declarations = &program.declarations;
-    let contract = &declarations.contracts[id];
-    let in_library = contract.kind == ContractKind::Library;
-    let mut entries = Vec::new();
-    let mut by_selector: Vec<_> = contract.interface.iter().collect();
-    by_selector.sort_by_key(|function| function.selector);
-    for function in by_selector {
-        // A library's ABI lists only what can be called without `DELEGATECALL`.
-        if in_library
-            && (function.mutability > Mutability::View
-                || function
-                    .parameters
-                    .iter()
-                    .chain(function.returns)
-                    .any(|ty| ty.is_in_storage()))
-        {
-            continue;
-        }
-        let [inputs, outputs] = parameter_names(declarations, function.target);
-        entries.push(Entry {
-            inputs: Some(parameters(
-                declarations,
-                &inputs,
-                function.parameters,
-                in_library,
-            )),
-            name: Some(function.name()),
-            outputs: Some(parameters(
-                declarations,
-                &outputs,
-                function.returns,
-                in_library,
-            )),
-            state_mutability: Some(mutability_keyword(function.mutability)),
-            r#type: "function",
-            ..Entry::default()
-        });
-    }
-    let unnamed = |id: FunctionId, r#type| Entry {
-        state_mutability: Some(mutability_keyword(declarations.functions[id].mutability)),
-        r#type,
-        ..Entry::default()
-    };
-    if let Some(id) = contract
-        .constructor
-        .filter(|_| !contract.syntax.is_abstract)
-    {
-        let constructor = &declarations.functions[id];
-        let inputs = parameters(
-            declarations,
-            &names(constructor.syntax.parameters.variables),
-            constructor.parameters,
-            false,
-        );
-        entries.push(Entry {
-            inputs: Some(inputs),
-            ..unnamed(id, "constructor")
-        });
-    }
-    entries.extend(
-        contract
-            .fallback
-            .map(|id| unnamed(id, "fallback"))
-            .into_iter()
-            .chain(contract.receive.map(|id| unnamed(id, "receive"))),
-    );
-    for event in events_of(program, id)
-        .into_iter()
-        .map(|id| &declarations.events[id])
-    {
-        let variables = event.syntax.parameters.variables;
-        let mut inputs = parameters(declarations, &names(variables), event.parameters, false);
-        for (input, variable) in inputs.iter_mut().zip(variables) {
-            input.indexed = Some(variable.is_indexed);
-        }
-        entries.push(Entry {
-            anonymous: Some(event.syntax.is_anonymous),
-            inputs: Some(inputs),
-            name: Some(event.syntax.name.text),
-            r#type: "event",
-            ..Entry::default()
-        });
-    }
-    for error in program
-        .errors_of(id)
-        .into_iter()
-        .map(|id| &declarations.errors[id])
-    {
-        let inputs = parameters(
-            declarations,
-            &names(error.syntax.parameters.variables),
-            error.parameters,
-            false,
-        );
-        entries.push(Entry {
-            inputs: Some(inputs),
-            name: Some(error.syntax.name.text),
-            r#type: "error",
-            ..Entry::default()
-        });
-    }
-    entries.sort_by_key(|entry| (entry.r#type, entry.name));
-    json(&entries)
-}
-
-pub fn method_identifiers(declarations: &Declarations, id: ContractId) -> Json {
-    let selectors = declarations.contracts[id].interface.iter().map(|function| {
-        (
-            function.signature,
-            const_hex::encode(function.selector.to_be_bytes()),
-        )
-    });
-    json(&selectors.collect::<BTreeMap<_, _>>())
 }

@@ -9,11 +9,13 @@ use oxc_index::{IndexVec, index_vec};
 pub struct Numbering {
     by_name: Vec<FileId>,
     source_indices: IndexVec<FileId, u32>,
-    earlier_nodes: IndexVec<FileId, u64>,
+    /// The parser numbers each file's nodes on their own. This counts those of all earlier files.
+    node_offsets: IndexVec<FileId, u64>,
 }
 
 impl Numbering {
-    /// Files are in solc's order of parsing, and `last_nodes` holds the highest id of each.
+    /// `sources` must be in solc's order of parsing. `last_nodes` has the highest node id of each
+    /// file, in the same order.
     pub fn new(sources: &Sources<'_>, last_nodes: impl IntoIterator<Item = NodeId>) -> Numbering {
         let mut by_name: Vec<FileId> = sources.indices().collect();
         by_name.sort_unstable_by_key(|&file| sources[file].name);
@@ -21,13 +23,17 @@ impl Numbering {
         for (file, index) in by_name.iter().copied().zip(0..) {
             source_indices[file] = index;
         }
-        let before = |total: &mut u64, last: NodeId| {
-            Some(std::mem::replace(total, *total + u64::from(last.0)))
-        };
+
+        let mut node_offsets = IndexVec::new();
+        let mut node_count = 0;
+        for last in last_nodes {
+            node_offsets.push(node_count);
+            node_count += u64::from(last.0);
+        }
         Numbering {
             by_name,
             source_indices,
-            earlier_nodes: last_nodes.into_iter().scan(0, before).collect(),
+            node_offsets,
         }
     }
 
@@ -37,12 +43,14 @@ impl Numbering {
     }
 
     /// The files in the order of their source indices.
+    // RENAME files_by_name
     pub fn by_name(&self) -> &[FileId] {
         &self.by_name
     }
 
-    /// The id of a node in the AST output.
+    /// The id of a node in the AST output, which is unique across files.
+    // RENAME node_id
     pub fn node(&self, file: FileId, node: NodeId) -> u64 {
-        self.earlier_nodes[file] + u64::from(node.0)
+        self.node_offsets[file] + u64::from(node.0)
     }
 }

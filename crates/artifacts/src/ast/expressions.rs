@@ -2,206 +2,237 @@
 
 use ferrosol_sema::ty::{TyKind, operator_text};
 use ferrosol_source::with_stack;
-use ferrosol_syntax::ast::*;
+use ferrosol_syntax::ast::{Denomination, Expr, ExprKind, Ident, StringKind, UnaryOp};
+use ferrosol_target::Release;
 
-use super::Writer;
-use super::declarations::Place;
+use super::{AstWriter, TypePosition, TypeText};
 
-impl<'a> Writer<'_, 'a> {
-    pub(super) fn child(&mut self, key: &str, expr: &Expr<'a>) -> &mut Self {
-        self.key(key).expr(expr);
-        self
-    }
-
+impl<'a> AstWriter<'_, 'a> {
     pub(super) fn expr(&mut self, expr: &Expr<'a>) {
-        self.expr_as(expr, false);
+        with_stack(|| self.open_expr(expr, false));
+        self.close_expr(expr);
     }
 
-    fn literal(&mut self, expr: &Expr<'a>, kind: &str, bytes: &[u8]) -> &mut Self {
-        self.open("Literal", expr.id, expr.span)
-            .text("kind", kind)
-            .text("hexValue", &const_hex::encode(bytes));
-        self.optional("value", str::from_utf8(bytes).ok(), |it, value| {
-            _ = it.string(value)
-        })
+    /// Writes the expression that follows `try`.
+    pub(super) fn tried_expr(&mut self, expr: &Expr<'a>) {
+        with_stack(|| self.open_expr(expr, true));
+        self.close_expr(expr);
     }
 
-    fn names(&mut self, names: &[Ident<'a>]) -> &mut Self {
-        self.list("names", names, |it, name| _ = it.string(name.text))
-    }
-
-    pub(super) fn expr_as(&mut self, expr: &Expr<'a>, is_tried: bool) {
-        with_stack(|| self.expr_by_kind(expr, is_tried))
-    }
-
-    fn expr_by_kind(&mut self, expr: &Expr<'a>, is_tried: bool) {
-        let id = expr.id;
-        let span = expr.span;
-        let annotation = self.annotation(expr.id);
+    fn open_expr(&mut self, expr: &Expr<'a>, is_tried: bool) {
+        let Expr { id, span, .. } = *expr;
         match expr.kind {
             ExprKind::Ident(name) => {
-                self.open("Identifier", id, span)
-                    .text("name", name)
-                    .reference("referencedDeclaration", id, name);
-                self.list(
-                    "overloadedDeclarations",
-                    annotation.related,
-                    |it, &other| _ = it.referent(other, name),
-                )
-            }
-            ExprKind::Bool(value) => {
-                self.literal(expr, "bool", if value { b"true" } else { b"false" })
-            }
-            ExprKind::Number { text, unit } => {
-                let unit = unit.map(|unit| {
-                    [
-                        "wei", "gwei", "ether", "seconds", "minutes", "hours", "days", "weeks",
-                        "years",
-                    ][unit as usize]
+                self.open("Identifier", id, span);
+                self.text("name", name);
+                self.reference("referencedDeclaration", id, name);
+                let overloads = self.annotation(id).related;
+                self.list("overloadedDeclarations", overloads, |writer, &overload| {
+                    writer.referent(overload, name)
                 });
-                self.literal(expr, "number", text.as_bytes()).optional(
-                    "subdenomination",
-                    unit,
-                    |it, unit| _ = it.string(unit),
-                )
             }
-            ExprKind::String { kind, bytes } => self.literal(
-                expr,
-                ["string", "unicodeString", "hexString"][kind as usize],
-                bytes,
-            ),
-            ExprKind::Type(name) => self
-                .open("ElementaryTypeNameExpression", id, span)
-                .optional("typeName", Some(name), |it, name| {
-                    it.type_name_in(name, Place::Expression)
-                }),
-            ExprKind::Tuple(components) => self
-                .open("TupleExpression", id, span)
-                .flag("isInlineArray", false)
-                .list("components", components, |it, component| {
-                    it.or_null(*component, Self::expr)
-                }),
-            ExprKind::Array(elements) => self
-                .open("TupleExpression", id, span)
-                .flag("isInlineArray", true)
-                .list("components", elements, Self::expr),
+            ExprKind::Bool(true) => self.open_literal(expr, "bool", b"true"),
+            ExprKind::Bool(false) => self.open_literal(expr, "bool", b"false"),
+            ExprKind::Number { text, unit } => {
+                self.open_literal(expr, "number", text.as_bytes());
+                self.optional("subdenomination", unit.map(unit_keyword), Self::string);
+            }
+            ExprKind::String { kind, bytes } => self.open_literal(expr, string_kind(kind), bytes),
+            ExprKind::Type(name) => {
+                self.open("ElementaryTypeNameExpression", id, span);
+                self.key("typeName")
+                    .type_name_at(name, TypePosition::Expression);
+            }
+            ExprKind::Tuple(components) => {
+                self.open("TupleExpression", id, span);
+                self.flag("isInlineArray", false);
+                self.list("components", components, |writer, &component| {
+                    writer.or_null(component, Self::expr)
+                });
+            }
+            ExprKind::Array(elements) => {
+                self.open("TupleExpression", id, span);
+                self.flag("isInlineArray", true);
+                self.list("components", elements, Self::expr);
+            }
             ExprKind::Unary { op, operand } => {
-                let operator = ["-", "!", "~", "delete", "++", "--", "++", "--"][op as usize];
-                self.open("UnaryOperation", id, span)
-                    .text("operator", operator)
-                    .flag(
-                        "prefix",
-                        !matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement),
-                    );
-                self.reference("function", id, "")
-                    .child("subExpression", operand)
+                let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
+                self.open("UnaryOperation", id, span);
+                self.text("operator", unary_operator_text(op));
+                self.flag("prefix", !is_postfix);
+                self.reference("function", id, "");
+                self.key("subExpression").expr(operand);
             }
             ExprKind::Binary { op, left, right } => {
-                self.open("BinaryOperation", id, span)
-                    .text("operator", operator_text(op))
-                    .reference("function", id, "");
-                self.child("leftExpression", left)
-                    .child("rightExpression", right)
-                    .key("commonType")
-                    .describe(annotation.common_type, true);
-                &mut *self
+                self.open("BinaryOperation", id, span);
+                self.text("operator", operator_text(op));
+                self.reference("function", id, "");
+                self.key("leftExpression").expr(left);
+                self.key("rightExpression").expr(right);
+                let common_type = self.annotation(id).common_type;
+                self.key("commonType")
+                    .type_description(common_type, TypeText::WithLocation);
             }
-            ExprKind::Assign { op, target, value } => self
-                .open("Assignment", id, span)
-                .text("operator", &[op.map_or("", operator_text), "="].concat())
-                .child("leftHandSide", target)
-                .child("rightHandSide", value),
+            ExprKind::Assign { op, target, value } => {
+                self.open("Assignment", id, span);
+                self.text("operator", &[op.map_or("", operator_text), "="].concat());
+                self.key("leftHandSide").expr(target);
+                self.key("rightHandSide").expr(value);
+            }
             ExprKind::Conditional {
                 condition,
                 then,
                 otherwise,
-            } => self
-                .open("Conditional", id, span)
-                .child("condition", condition)
-                .child("trueExpression", then)
-                .child("falseExpression", otherwise),
+            } => {
+                self.open("Conditional", id, span);
+                self.key("condition").expr(condition);
+                self.key("trueExpression").expr(then);
+                self.key("falseExpression").expr(otherwise);
+            }
             ExprKind::Call {
                 callee,
                 arguments,
                 names,
             } => {
-                let kind = self.annotation(callee.id).ty.map(|ty| match *ty {
-                    TyKind::TypeOf(named) if matches!(*named, TyKind::Struct(..)) => {
-                        "structConstructorCall"
-                    }
-                    TyKind::TypeOf(_) => "typeConversion",
-                    _ => "functionCall",
-                });
-                self.open("FunctionCall", id, span)
-                    .child("expression", callee)
-                    .list("arguments", arguments, Self::expr)
-                    .flag("tryCall", is_tried && kind.is_some());
-                self.names(names)
-                    .name_locations(names)
-                    .optional("kind", kind, |it, kind| _ = it.string(kind))
+                let kind = self.call_kind(callee);
+                self.open("FunctionCall", id, span);
+                self.key("expression").expr(callee);
+                self.list("arguments", arguments, Self::expr);
+                // solc sets this flag during analysis.
+                self.flag("tryCall", is_tried && kind.is_some());
+                self.argument_names(names);
+                self.name_locations(names);
+                self.optional("kind", kind, Self::string);
             }
             ExprKind::CallOptions {
                 callee,
                 values,
                 names,
-            } => self
-                .open("FunctionCallOptions", id, span)
-                .child("expression", callee)
-                .names(names)
-                .list("options", values, Self::expr),
-            ExprKind::Instance { generic, arguments } => self
-                .open("GenericInstance", id, span)
-                .child("expression", generic)
-                .list("typeArguments", arguments, Self::type_name),
-            ExprKind::Suffixed { literal, suffix } => self
-                .open("SuffixedLiteral", id, span)
-                .child("literal", literal)
-                .child("suffix", suffix),
-            ExprKind::Comptime(inner) => self
-                .open("ComptimeExpression", id, span)
-                .child("expression", inner),
+            } => {
+                self.open("FunctionCallOptions", id, span);
+                self.key("expression").expr(callee);
+                self.argument_names(names);
+                self.list("options", values, Self::expr);
+            }
+            ExprKind::Instance { generic, arguments } => {
+                self.open("GenericInstance", id, span);
+                self.key("expression").expr(generic);
+                self.list("typeArguments", arguments, Self::type_name);
+            }
+            ExprKind::Suffixed { literal, suffix } => {
+                self.open("SuffixedLiteral", id, span);
+                self.key("literal").expr(literal);
+                self.key("suffix").expr(suffix);
+            }
+            ExprKind::Comptime(inner) => {
+                self.open("ComptimeExpression", id, span);
+                self.key("expression").expr(inner);
+            }
             ExprKind::Lambda(function) => {
-                let results = self.results;
-                self.open("LambdaExpression", id, span)
-                    .key("function")
-                    .function(function)
-                    .close();
-                self.results = results;
-                &mut *self
+                let outer = self.return_parameters;
+                self.open("LambdaExpression", id, span);
+                self.key("function").function(function);
+                self.return_parameters = outer;
             }
-            ExprKind::New(name) => self.open("NewExpression", id, span).optional(
-                "typeName",
-                Some(name),
-                Self::type_name,
-            ),
+            ExprKind::New(name) => {
+                self.open("NewExpression", id, span);
+                self.key("typeName").type_name(name);
+            }
             ExprKind::Member { object, member } => {
-                self.open("MemberAccess", id, span)
-                    .child("expression", object)
-                    .text("memberName", member.text)
-                    .since(16, |it| it.key("memberLocation").location(member.span));
-                self.reference("referencedDeclaration", id, "")
+                self.open("MemberAccess", id, span);
+                self.key("expression").expr(object);
+                self.text("memberName", member.text);
+                if self.is_at_least(Release(16)) {
+                    self.key("memberLocation").location(member.span);
+                }
+                self.reference("referencedDeclaration", id, "");
             }
-            ExprKind::Index { base, index } => self
-                .open("IndexAccess", id, span)
-                .child("baseExpression", base)
-                .optional("indexExpression", index, Self::expr),
-            ExprKind::Slice { base, start, end } => self
-                .open("IndexRangeAccess", id, span)
-                .child("baseExpression", base)
-                .optional("startExpression", start, Self::expr)
-                .optional("endExpression", end, Self::expr),
-        };
+            ExprKind::Index { base, index } => {
+                self.open("IndexAccess", id, span);
+                self.key("baseExpression").expr(base);
+                self.optional("indexExpression", index, Self::expr);
+            }
+            ExprKind::Slice { base, start, end } => {
+                self.open("IndexRangeAccess", id, span);
+                self.key("baseExpression").expr(base);
+                self.optional("startExpression", start, Self::expr);
+                self.optional("endExpression", end, Self::expr);
+            }
+        }
+    }
+
+    /// Writes the members that analysis gives to every kind of expression, and ends the node.
+    fn close_expr(&mut self, expr: &Expr<'a>) {
+        let annotation = self.annotation(expr.id);
         if let Some(types) = annotation.argument_types {
-            self.list("argumentTypes", types, |it, &ty| {
-                it.describe(Some(ty), true)
+            self.list("argumentTypes", types, |writer, &ty| {
+                writer.type_description(Some(ty), TypeText::WithLocation)
             });
         }
         if annotation.ty.is_some() && !matches!(expr.kind, ExprKind::Ident(_)) {
-            self.raw(",\"isConstant\":false")
-                .flag("isLValue", annotation.is_assignable)
-                .flag("isPure", annotation.is_constant)
-                .flag("lValueRequested", annotation.is_assigned);
+            // solc's name for a compile-time constant is `isPure`. Its `isConstant` is always false.
+            self.flag("isConstant", false);
+            self.flag("isLValue", annotation.is_assignable);
+            self.flag("isPure", annotation.is_constant);
+            self.flag("lValueRequested", annotation.is_assigned);
         }
-        self.typed(id, true).close();
+        self.type_of(expr.id, TypeText::WithLocation);
+        self.close();
+    }
+
+    /// Starts a literal. It has a `value` only if its bytes are valid UTF-8.
+    fn open_literal(&mut self, expr: &Expr<'a>, kind: &str, bytes: &[u8]) {
+        self.open("Literal", expr.id, expr.span);
+        self.text("kind", kind);
+        self.text("hexValue", &const_hex::encode(bytes));
+        self.optional("value", str::from_utf8(bytes).ok(), Self::string);
+    }
+
+    fn argument_names(&mut self, names: &[Ident<'a>]) {
+        self.list("names", names.iter().map(|name| name.text), Self::string);
+    }
+
+    fn call_kind(&self, callee: &Expr<'a>) -> Option<&'static str> {
+        let kind = match *self.annotation(callee.id).ty? {
+            TyKind::TypeOf(named) if matches!(*named, TyKind::Struct(..)) => {
+                "structConstructorCall"
+            }
+            TyKind::TypeOf(_) => "typeConversion",
+            _ => "functionCall",
+        };
+        Some(kind)
+    }
+}
+
+fn unit_keyword(unit: Denomination) -> &'static str {
+    match unit {
+        Denomination::Wei => "wei",
+        Denomination::Gwei => "gwei",
+        Denomination::Ether => "ether",
+        Denomination::Seconds => "seconds",
+        Denomination::Minutes => "minutes",
+        Denomination::Hours => "hours",
+        Denomination::Days => "days",
+        Denomination::Weeks => "weeks",
+        Denomination::Years => "years",
+    }
+}
+
+fn string_kind(kind: StringKind) -> &'static str {
+    match kind {
+        StringKind::Plain => "string",
+        StringKind::Unicode => "unicodeString",
+        StringKind::Hex => "hexString",
+    }
+}
+
+fn unary_operator_text(op: UnaryOp) -> &'static str {
+    match op {
+        UnaryOp::Neg => "-",
+        UnaryOp::Not => "!",
+        UnaryOp::BitNot => "~",
+        UnaryOp::Delete => "delete",
+        UnaryOp::PreIncrement | UnaryOp::PostIncrement => "++",
+        UnaryOp::PreDecrement | UnaryOp::PostDecrement => "--",
     }
 }

@@ -1,38 +1,63 @@
-//! `ast`: a file's syntax tree with types and references, in solc's compact form.
+//! The output `ast`: a file's syntax tree with types and references, in solc's compact form.
 //!
-//! The output is often larger than all others together, so it is written straight to text, and each
-//! type is described once.
+//! This output is often larger than all the others together, so it is written straight to text,
+//! and the description of each type is made only once.
+//!
+//! All the submodules add methods to one [`AstWriter`]. They follow these conventions:
+//!
+//! - A method that takes a `key` writes a member of the JSON object that is open.
+//! - A method that is named after a kind of node writes that whole node as a JSON value.
+//! - A method named `open…` starts a node and leaves it open, so that its caller can add members
+//!   and then [close](AstWriter::close) it.
+//!
+//! Members that solc added in some release appear only from that release on. The constructs of
+//! the `next` language have node types of their own, which solc does not have.
 
+mod annotations;
+mod contracts;
 mod declarations;
 mod expressions;
+mod functions;
+mod json;
 mod statements;
+mod type_names;
 mod yul;
 
-use ferrosol_sema::hir::{Annotation, Annotations, ContractId, Declarations, Program, Referent};
-use ferrosol_sema::ty::{Callable, CallableKind, Magic, Ty, TyKind};
+use ferrosol_sema::hir::{Annotations, ContractId, Program};
+use ferrosol_sema::ty::Ty;
 use ferrosol_source::{FileId, SourceFile, Span};
 use ferrosol_syntax::Target;
-use ferrosol_syntax::ast::{self, NodeId};
+use ferrosol_syntax::ast::{self, Ident, NodeId};
 use ferrosol_target::Release;
 use rustc_hash::FxHashMap;
 
 use crate::Numbering;
 
-/// What is known of the sources beyond their syntax.
+/// An estimate of the JSON for one node, by which the output buffer is sized.
+const BYTES_PER_NODE: usize = 140;
+
+/// The results of semantic analysis.
 #[derive(Clone, Copy)]
 pub struct Analyzed<'w, 'a> {
+    /// The declarations of all files, and what each contract uses.
     pub program: &'w Program<'a>,
+    /// The type and the referent of each syntax node.
     pub annotations: &'w Annotations<'a>,
 }
 
-/// A file, with the source unit name that each of its imports resolves to.
+/// The file to be written.
+// RENAME AstInput
 pub struct Unit<'w, 'a> {
+    /// Its name and its text.
     pub source: &'w SourceFile<'a>,
+    /// The root of its syntax tree.
     pub syntax: &'a ast::SourceUnit<'a>,
+    /// The source unit name that each of its imports resolves to.
     pub import_paths: Vec<String>,
 }
 
-/// The JSON text. Without `analyzed` it has only what the parser knows.
+/// Writes the AST of a file as JSON text. Without `analyzed`, it has only what the parser knows.
+// RENAME write_ast
 pub fn ast<'a>(
     unit: &Unit<'_, 'a>,
     analyzed: Option<Analyzed<'_, 'a>>,
@@ -40,272 +65,132 @@ pub fn ast<'a>(
     target: Target,
 ) -> String {
     let file = unit.syntax.span.file;
-    let mut writer = Writer {
-        out: String::with_capacity(140 * unit.syntax.id.0 as usize + unit.source.text.len()),
+    let node_count = unit.syntax.id.0 as usize;
+    let mut writer = AstWriter {
+        out: String::with_capacity(BYTES_PER_NODE * node_count + unit.source.text.len()),
         unit,
         file,
-        source_index: format!(":{}\"", numbering.source_index(file)),
+        location_suffix: format!(":{}\"", numbering.source_index(file)),
         analyzed,
         numbering,
         target,
-        descriptions: FxHashMap::default(),
+        type_descriptions: FxHashMap::default(),
         scope: unit.syntax.id,
         contract: None,
-        results: None,
+        return_parameters: None,
     };
     writer.source_unit();
     writer.out
 }
 
-struct Writer<'w, 'a> {
+struct AstWriter<'w, 'a> {
     out: String,
     unit: &'w Unit<'w, 'a>,
     file: FileId,
-    /// How each location ends.
-    source_index: String,
+    /// The end of every location in this file: its source index and the closing quote.
+    location_suffix: String,
     analyzed: Option<Analyzed<'w, 'a>>,
     numbering: &'w Numbering,
     target: Target,
-    descriptions: FxHashMap<(Ty<'a>, bool), String>,
-    /// The node that a declaration here belongs to.
+    /// The JSON for each type that has been described so far.
+    type_descriptions: FxHashMap<(Ty<'a>, TypeText), String>,
+    /// The node that a declaration at the current position belongs to.
     scope: NodeId,
+    /// The enclosing contract, if there is one and it has been analyzed.
     contract: Option<ContractId>,
-    /// The list that a `return` here gives values to.
-    results: Option<NodeId>,
+    /// The parameter list that a `return` at the current position gives values to.
+    return_parameters: Option<NodeId>,
 }
 
-impl<'w, 'a> Writer<'w, 'a> {
-    fn annotation(&self, id: NodeId) -> &'w Annotation<'a> {
-        const NONE: &Annotation = &Annotation {
-            ty: None,
-            referent: None,
-            related: &[],
-            argument_types: None,
-            common_type: None,
-            is_constant: false,
-            is_assignable: false,
-            is_assigned: false,
-        };
-        self.analyzed
-            .map_or(NONE, |analyzed| analyzed.annotations.of(self.file, id))
-    }
+/// Whether a `typeString` shows the data location. It does for expressions, but not for
+/// declarations and type names.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum TypeText {
+    WithLocation,
+    WithoutLocation,
+}
 
-    /// Starts a member of the object that is open.
-    fn key(&mut self, key: &str) -> &mut Self {
-        self.out
-            .push_str(if self.out.ends_with('{') { "\"" } else { ",\"" });
-        self.out.push_str(key);
-        self.raw("\":")
-    }
+/// The role of a variable, as far as it changes the variable's node.
+#[derive(Clone, Copy, PartialEq)]
+enum VariableRole {
+    State,
+    EventParameter,
+    /// The first that a statement declares. solc may read its type as an expression at first.
+    FirstInStatement,
+    Other,
+}
 
-    fn raw(&mut self, text: &str) -> &mut Self {
-        self.out.push_str(text);
+/// Where a type name stands. Only in a declaration does `address` say that it is not payable.
+#[derive(Clone, Copy, PartialEq)]
+enum TypePosition {
+    Declaration,
+    /// The key of a mapping, or an array type that solc reads as an expression at first.
+    KeyOrAmbiguous,
+    /// An elementary type that is used as an expression. Its type name has no type description.
+    Expression,
+}
+
+impl<'a> AstWriter<'_, 'a> {
+    /// Starts a node with the members that all nodes have.
+    fn open(&mut self, node_type: &str, id: NodeId, span: Span) -> &mut Self {
+        self.raw("{\"id\":").node_id(id);
+        self.raw(",\"nodeType\":\"").raw(node_type);
+        self.raw("\",\"src\":").location(span);
         self
     }
 
-    fn integer(&mut self, number: impl itoa::Integer) -> &mut Self {
-        self.raw(itoa::Buffer::new().format(number))
+    /// Writes the id of a node of this file.
+    fn node_id(&mut self, id: NodeId) {
+        self.integer(self.numbering.node(self.file, id));
     }
 
-    fn string(&mut self, text: &str) -> &mut Self {
-        if text
-            .bytes()
-            .any(|byte| byte < b' ' || byte == b'"' || byte == b'\\')
-        {
-            self.raw(crate::json(text).get())
-        } else {
-            self.raw("\"").raw(text).raw("\"")
-        }
-    }
-
-    fn text(&mut self, key: &str, text: &str) -> &mut Self {
-        self.key(key).string(text)
-    }
-
-    fn flag(&mut self, key: &str, value: bool) -> &mut Self {
-        self.key(key).raw(if value { "true" } else { "false" })
-    }
-
-    fn location(&mut self, span: Span) -> &mut Self {
+    /// Writes a span of this file as `"start:length:file"`.
+    fn location(&mut self, span: Span) {
         if span.is_none() {
-            return self.raw("\"-1:-1:-1\"");
+            self.raw("\"-1:-1:-1\"");
+            return;
         }
-        self.raw("\"")
-            .integer(span.start)
-            .raw(":")
-            .integer(span.end - span.start);
-        self.out.push_str(&self.source_index);
-        self
+        self.raw("\"").integer(span.start);
+        self.raw(":").integer(span.end - span.start);
+        self.out.push_str(&self.location_suffix);
     }
 
-    /// Writes members that solc's nodes have from release `0.8.minor` on.
-    fn since(&mut self, minor: u8, write: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
-        if self.target.release >= Release(minor) {
-            write(self)
-        } else {
-            self
-        }
+    /// Whether the output is that of `release` or of a later one.
+    fn is_at_least(&self, release: Release) -> bool {
+        self.target.release >= release
     }
 
-    fn name(&mut self, name: Option<ast::Ident>) -> &mut Self {
-        self.text("name", name.map_or("", |name| name.text))
-            .name_location(name)
+    /// Writes the name of a declaration and its location.
+    fn name(&mut self, name: Option<Ident>) {
+        self.text("name", text_or_empty(name));
+        self.name_location(name);
     }
 
-    fn name_location(&mut self, name: Option<ast::Ident>) -> &mut Self {
-        self.since(2, |it| {
-            it.key("nameLocation")
-                .location(name.map_or(Span::NONE, |name| name.span))
-        })
-    }
-
-    fn name_locations(&mut self, names: &[ast::Ident]) -> &mut Self {
-        self.since(16, |it| {
-            it.list("nameLocations", names, |it, name| {
-                _ = it.location(name.span)
-            })
-        })
-    }
-
-    fn own_id(&mut self, id: NodeId) -> &mut Self {
-        self.integer(self.numbering.node(self.file, id))
-    }
-
-    /// `name` is that of a built-in, which has a negative id.
-    fn referent(&mut self, referent: Referent, name: &str) -> &mut Self {
-        const BUILTINS: [&str; 30] = [
-            "abi",
-            "addmod",
-            "assert",
-            "block",
-            "blockhash",
-            "ecrecover",
-            "gasleft",
-            "keccak256",
-            "",
-            "",
-            "",
-            "",
-            "",
-            "",
-            "msg",
-            "mulmod",
-            "now",
-            "require",
-            "revert",
-            "ripemd160",
-            "selfdestruct",
-            "sha256",
-            "sha3",
-            "suicide",
-            "super",
-            "tx",
-            "type",
-            "this",
-            "blobhash",
-            "erc7201",
-        ];
-        match referent {
-            Referent::Node(file, id) => self.integer(self.numbering.node(file, id)),
-            Referent::Builtin => self.integer(
-                -1 - BUILTINS
-                    .iter()
-                    .position(|&builtin| builtin == name)
-                    .unwrap_or_default() as i32,
-            ),
+    fn name_location(&mut self, name: Option<Ident>) {
+        if self.is_at_least(Release(2)) {
+            self.key("nameLocation").location(span_or_none(name));
         }
     }
 
-    fn reference(&mut self, key: &str, id: NodeId, name: &str) -> &mut Self {
-        let referent = self.annotation(id).referent;
-        self.optional(key, referent, |writer, referent| {
-            _ = writer.referent(referent, name)
-        })
-    }
-
-    fn optional<T>(
-        &mut self,
-        key: &str,
-        value: Option<T>,
-        write: impl FnOnce(&mut Self, T),
-    ) -> &mut Self {
-        if let Some(value) = value {
-            write(self.key(key), value);
-        }
-        self
-    }
-
-    fn list<T>(
-        &mut self,
-        key: &str,
-        items: impl IntoIterator<Item = T>,
-        mut write: impl FnMut(&mut Self, T),
-    ) -> &mut Self {
-        self.key(key).raw("[");
-        for (index, item) in items.into_iter().enumerate() {
-            write(self.raw(if index == 0 { "" } else { "," }), item);
-        }
-        self.raw("]")
-    }
-
-    fn or_null<T>(&mut self, value: Option<T>, write: impl FnOnce(&mut Self, T)) {
-        match value {
-            Some(value) => write(self, value),
-            None => _ = self.raw("null"),
+    fn name_locations(&mut self, names: &[Ident]) {
+        if self.is_at_least(Release(16)) {
+            self.list(
+                "nameLocations",
+                names.iter().map(|name| name.span),
+                Self::location,
+            );
         }
     }
 
-    fn open(&mut self, kind: &str, id: NodeId, span: Span) -> &mut Self {
-        self.raw("{\"id\":")
-            .own_id(id)
-            .raw(",\"nodeType\":\"")
-            .raw(kind)
-            .raw("\",\"src\":")
-            .location(span)
-    }
-
-    fn close(&mut self) {
-        self.raw("}");
-    }
-
-    fn scope(&mut self) -> &mut Self {
-        let scope = self.analyzed.map(|_| self.scope);
-        self.optional("scope", scope, |writer, scope| _ = writer.own_id(scope))
-    }
-
-    fn within(&mut self, scope: NodeId, write: impl FnOnce(&mut Self)) -> &mut Self {
+    /// Runs `write` with `scope` as the owner of the declarations that it meets.
+    fn in_scope(&mut self, scope: NodeId, write: impl FnOnce(&mut Self)) {
         let outer = std::mem::replace(&mut self.scope, scope);
         write(self);
         self.scope = outer;
-        self
     }
 
-    fn describe(&mut self, ty: Option<Ty<'a>>, with_location: bool) {
-        let (Some(ty), Some(analyzed)) = (ty, self.analyzed) else {
-            return self.out.push_str("{}");
-        };
-        let declarations = &analyzed.program.declarations;
-        let numbering = self.numbering;
-        let description = || {
-            let ty = as_in_release(declarations, ty);
-            let identifier = declarations.type_identifier(ty, &|file, id| numbering.node(file, id));
-            format!(
-                "{{\"typeIdentifier\":\"{identifier}\",\"typeString\":{}}}",
-                crate::json(&declarations.type_string(ty, with_location))
-            )
-        };
-        self.out.push_str(
-            self.descriptions
-                .entry((ty, with_location))
-                .or_insert_with(description),
-        );
-    }
-
-    /// Declarations and type names leave the location out of the type's text.
-    fn typed(&mut self, id: NodeId, with_location: bool) -> &mut Self {
-        let ty = self.annotation(id).ty;
-        self.key("typeDescriptions").describe(ty, with_location);
-        self
+    fn is_at_file_level(&self) -> bool {
+        self.scope == self.unit.syntax.id
     }
 
     fn source_text(&self, span: Span) -> &'a str {
@@ -313,20 +198,19 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 }
 
-/// The type as the chosen release has it. Before 0.8.26 the call of an error has no result.
-fn as_in_release<'a>(declarations: &Declarations<'a>, ty: Ty<'a>) -> Ty<'a> {
-    match *ty {
-        _ if declarations.release >= Release(26) => ty,
-        TyKind::Magic(Magic::Error) => Ty::UNIT,
-        TyKind::Special(
-            error @ Callable {
-                kind: CallableKind::Error(_),
-                ..
-            },
-        ) => declarations.types.callable(Callable {
-            returns: &[],
-            ..error
-        }),
-        _ => ty,
+fn text_or_empty(name: Option<Ident<'_>>) -> &str {
+    name.map_or("", |name| name.text)
+}
+
+fn span_or_none(name: Option<Ident>) -> Span {
+    name.map_or(Span::NONE, |name| name.span)
+}
+
+fn visibility_keyword(visibility: ast::Visibility) -> &'static str {
+    match visibility {
+        ast::Visibility::Private => "private",
+        ast::Visibility::Internal => "internal",
+        ast::Visibility::Public => "public",
+        ast::Visibility::External => "external",
     }
 }

@@ -1,73 +1,67 @@
-//! Statements.
+//! Statements, and the patterns of `match`.
 
-use ferrosol_sema::hir::yul::Suffix;
-use ferrosol_sema::hir::{AssemblyReference, Referent};
 use ferrosol_source::with_stack;
-use ferrosol_syntax::ast::*;
+use ferrosol_syntax::ast::{
+    Arm, Block, Expr, Pattern, PatternKind, Stmt, StmtKind, TryClause, Variable,
+};
+use ferrosol_target::Release;
 
-use super::Writer;
-use super::declarations::Role;
+use super::{AstWriter, TypeText, VariableRole, text_or_empty};
 
-impl<'a> Writer<'_, 'a> {
-    /// Leaves the node open.
-    pub(super) fn block(&mut self, block: &Block<'a>) -> &mut Self {
-        self.open(
-            if block.is_unchecked {
-                "UncheckedBlock"
-            } else {
-                "Block"
-            },
-            block.id,
-            block.span,
-        );
-        self.within(block.id, |it| {
-            _ = it.list("statements", block.statements, Self::statement)
-        })
+impl<'a> AstWriter<'_, 'a> {
+    pub(super) fn block(&mut self, block: &Block<'a>) {
+        self.open_block(block);
+        self.close();
+    }
+
+    fn open_block(&mut self, block: &Block<'a>) {
+        let node_type = if block.is_unchecked {
+            "UncheckedBlock"
+        } else {
+            "Block"
+        };
+        self.open(node_type, block.id, block.span);
+        self.in_scope(block.id, |writer| {
+            writer.list("statements", block.statements, Self::statement)
+        });
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
-        with_stack(|| self.statement_by_kind(statement))
+        with_stack(|| self.open_statement(statement));
+        self.optional("documentation", statement.doc, Self::string);
+        self.close();
     }
 
-    fn statement_by_kind(&mut self, statement: &Stmt<'a>) {
-        let id = statement.id;
-        let span = statement.span;
+    fn open_statement(&mut self, statement: &Stmt<'a>) {
+        let Stmt { id, span, .. } = *statement;
         match statement.kind {
-            StmtKind::Block(ref block) => self.block(block),
+            StmtKind::Block(ref block) => self.open_block(block),
             StmtKind::Declare { variables, value } => {
-                self.open("VariableDeclarationStatement", id, span)
-                    .optional("initialValue", value, Self::expr);
-                self.list("assignments", variables, |it, variable| {
-                    it.or_null(variable.as_ref(), |it, variable| _ = it.own_id(variable.id))
-                });
-                let mut roles = std::iter::once(Role::Leading);
-                self.list("declarations", variables, |it, variable| {
-                    it.or_null(variable.as_ref(), |it, variable| {
-                        it.variable(variable, roles.next().unwrap_or(Role::Other))
-                    })
-                })
+                self.open("VariableDeclarationStatement", id, span);
+                self.optional("initialValue", value, Self::expr);
+                self.declared_variables(variables);
             }
-            StmtKind::Expr(expr) => self
-                .open("ExpressionStatement", id, span)
-                .child("expression", expr),
+            StmtKind::Expr(expr) => {
+                self.open("ExpressionStatement", id, span);
+                self.key("expression").expr(expr);
+            }
             StmtKind::If {
                 condition,
                 then,
                 otherwise,
-            } => self
-                .open("IfStatement", id, span)
-                .child("condition", condition)
-                .optional("trueBody", Some(then), Self::statement)
-                .optional("falseBody", otherwise, Self::statement),
-            StmtKind::While { condition, body } | StmtKind::DoWhile { condition, body } => {
-                let kind = if let StmtKind::While { .. } = statement.kind {
-                    "WhileStatement"
-                } else {
-                    "DoWhileStatement"
-                };
-                self.open(kind, id, span)
-                    .child("condition", condition)
-                    .optional("body", Some(body), Self::statement)
+            } => {
+                self.open("IfStatement", id, span);
+                self.key("condition").expr(condition);
+                self.key("trueBody").statement(then);
+                self.optional("falseBody", otherwise, Self::statement);
+            }
+            StmtKind::While { condition, body } => {
+                self.open("WhileStatement", id, span)
+                    .condition_and_body(condition, body);
+            }
+            StmtKind::DoWhile { condition, body } => {
+                self.open("DoWhileStatement", id, span)
+                    .condition_and_body(condition, body);
             }
             StmtKind::For {
                 init,
@@ -76,140 +70,119 @@ impl<'a> Writer<'_, 'a> {
                 body,
             } => {
                 self.open("ForStatement", id, span);
-                if self.analyzed.is_some() {
-                    let is_simple = self.annotation(id).is_constant;
-                    self.since(22, |it| it.flag("isSimpleCounterLoop", is_simple));
+                if self.analyzed.is_some() && self.is_at_least(Release(22)) {
+                    // For a loop, analysis records this fact in `is_constant`.
+                    self.flag("isSimpleCounterLoop", self.annotation(id).is_constant);
                 }
-                self.within(id, |it| {
-                    it.optional("initializationExpression", init, Self::statement)
-                        .optional("condition", condition, Self::expr);
-                    it.optional("loopExpression", step, Self::statement)
-                        .optional("body", Some(body), Self::statement);
-                })
+                self.in_scope(id, |writer| {
+                    writer.optional("initializationExpression", init, Self::statement);
+                    writer.optional("condition", condition, Self::expr);
+                    writer.optional("loopExpression", step, Self::statement);
+                    writer.key("body").statement(body);
+                });
             }
-            StmtKind::Continue => self.open("Continue", id, span),
-            StmtKind::Break => self.open("Break", id, span),
-            StmtKind::Throw => self.open("Throw", id, span),
-            StmtKind::Placeholder => self.open("PlaceholderStatement", id, span),
+            StmtKind::Continue => _ = self.open("Continue", id, span),
+            StmtKind::Break => _ = self.open("Break", id, span),
+            StmtKind::Throw => _ = self.open("Throw", id, span),
+            StmtKind::Placeholder => _ = self.open("PlaceholderStatement", id, span),
             StmtKind::Return(value) => {
-                let results = self.analyzed.and(self.results);
-                self.open("Return", id, span)
-                    .optional("expression", value, Self::expr)
-                    .optional("functionReturnParameters", results, |it, list| {
-                        _ = it.own_id(list)
-                    })
+                self.open("Return", id, span);
+                self.optional("expression", value, Self::expr);
+                if self.analyzed.is_some() {
+                    self.optional(
+                        "functionReturnParameters",
+                        self.return_parameters,
+                        Self::node_id,
+                    );
+                }
             }
-            StmtKind::Emit(call) => self
-                .open("EmitStatement", id, span)
-                .child("eventCall", call),
-            StmtKind::Revert(call) => self
-                .open("RevertStatement", id, span)
-                .child("errorCall", call),
+            StmtKind::Emit(call) => {
+                self.open("EmitStatement", id, span);
+                self.key("eventCall").expr(call);
+            }
+            StmtKind::Revert(call) => {
+                self.open("RevertStatement", id, span);
+                self.key("errorCall").expr(call);
+            }
             StmtKind::Try { call, clauses } => {
-                self.open("TryStatement", id, span)
-                    .key("externalCall")
-                    .expr_as(call, true);
-                self.list("clauses", clauses, |it, clause| {
-                    it.open("TryCatchClause", clause.id, clause.span)
-                        .text("errorName", clause.error_name.map_or("", |name| name.text));
-                    it.within(clause.id, |it| {
-                        clause
-                            .parameters
-                            .inspect(|list| _ = it.parameters("parameters", list, Role::Other));
-                        it.key("block").block(&clause.block).close();
-                    })
-                    .close();
-                })
+                self.open("TryStatement", id, span);
+                self.key("externalCall").tried_expr(call);
+                self.list("clauses", clauses, Self::try_clause);
             }
-            StmtKind::Assembly(assembly) => self.assembly(statement, assembly),
-            StmtKind::Match { values, arms } => self
-                .open("MatchStatement", id, span)
-                .list("values", values, Self::expr)
-                .list("arms", arms, |it, arm| {
-                    it.open("MatchArm", arm.id, arm.span)
-                        .within(arm.id, |it| {
-                            it.list("patterns", arm.patterns, Self::pattern)
-                                .key("body")
-                                .block(&arm.block)
-                                .close()
-                        })
-                        .close()
-                }),
+            StmtKind::Assembly(assembly) => self.open_inline_assembly(statement, assembly),
+            StmtKind::Match { values, arms } => {
+                self.open("MatchStatement", id, span);
+                self.list("values", values, Self::expr);
+                self.list("arms", arms, Self::match_arm);
+            }
         }
-        .optional("documentation", statement.doc, |it, doc| _ = it.string(doc))
-        .close();
+    }
+
+    fn condition_and_body(&mut self, condition: &Expr<'a>, body: &Stmt<'a>) {
+        self.key("condition").expr(condition);
+        self.key("body").statement(body);
+    }
+
+    /// Writes the ids of the variables and then their nodes, with `null` for each gap in a tuple.
+    fn declared_variables(&mut self, variables: &[Option<Variable<'a>>]) {
+        self.list("assignments", variables, |writer, variable| {
+            writer.or_null(variable.as_ref().map(|variable| variable.id), Self::node_id);
+        });
+        let mut role = VariableRole::FirstInStatement;
+        self.list("declarations", variables, |writer, variable| {
+            writer.or_null(variable.as_ref(), |writer, variable| {
+                writer.variable(variable, role);
+                role = VariableRole::Other;
+            });
+        });
+    }
+
+    fn try_clause(&mut self, clause: &TryClause<'a>) {
+        self.open("TryCatchClause", clause.id, clause.span);
+        self.text("errorName", text_or_empty(clause.error_name));
+        self.in_scope(clause.id, |writer| {
+            if let Some(parameters) = &clause.parameters {
+                writer.parameters("parameters", parameters, VariableRole::Other);
+            }
+            writer.key("block").block(&clause.block);
+        });
+        self.close();
+    }
+
+    fn match_arm(&mut self, arm: &Arm<'a>) {
+        self.open("MatchArm", arm.id, arm.span);
+        self.in_scope(arm.id, |writer| {
+            writer.list("patterns", arm.patterns, Self::pattern);
+            writer.key("body").block(&arm.block);
+        });
+        self.close();
     }
 
     fn pattern(&mut self, pattern: &Pattern<'a>) {
-        let id = pattern.id;
-        let span = pattern.span;
+        let Pattern { id, span, .. } = *pattern;
         match pattern.kind {
-            PatternKind::Any => self.open("WildcardPattern", id, span),
-            PatternKind::Name(variable) => self.open("NamePattern", id, span).optional(
-                "declaration",
-                Some(variable),
-                |it, variable| it.variable(variable, Role::Other),
-            ),
-            PatternKind::Literal(literal) => self
-                .open("LiteralPattern", id, span)
-                .child("literal", literal),
+            PatternKind::Any => _ = self.open("WildcardPattern", id, span),
+            PatternKind::Name(variable) => {
+                self.open("NamePattern", id, span);
+                self.key("declaration")
+                    .variable(variable, VariableRole::Other);
+            }
+            PatternKind::Literal(literal) => {
+                self.open("LiteralPattern", id, span);
+                self.key("literal").expr(literal);
+            }
             PatternKind::Variant {
                 ref enumeration,
                 variant,
                 fields,
-            } => self
-                .open("VariantPattern", id, span)
-                .optional("enum", Some(enumeration), Self::path)
-                .text("memberName", variant.text)
-                .list("fields", fields, Self::pattern),
+            } => {
+                self.open("VariantPattern", id, span);
+                self.key("enum").path(enumeration);
+                self.text("memberName", variant.text);
+                self.list("fields", fields, Self::pattern);
+            }
         }
-        .typed(id, true)
-        .close();
-    }
-
-    fn assembly(&mut self, statement: &Stmt<'a>, assembly: &Assembly<'a>) -> &mut Self {
-        let evm_version = self.target.evm_version.name();
-        self.open("InlineAssembly", statement.id, statement.span)
-            .text("evmVersion", evm_version)
-            .key("AST")
-            .yul_block(&assembly.block);
-        if !assembly.flags.is_empty() {
-            self.list("flags", assembly.flags, |it, flag| _ = it.string(flag));
-        }
-        let mut references: Vec<AssemblyReference> = self
-            .analyzed
-            .into_iter()
-            .flat_map(|it| it.annotations.within_assembly(statement.span))
-            .copied()
-            .collect();
-        // solc sorts them by name, and then as text.
-        references.sort_by_cached_key(|it| {
-            let declaration = if let Referent::Node(file, id) = it.referent {
-                self.numbering.node(file, id)
-            } else {
-                0
-            };
-            (
-                self.source_text(it.span),
-                declaration,
-                format!("{}:", it.span.start),
-            )
-        });
-        self.list("externalReferences", references, |it, reference| {
-            let suffix = reference
-                .suffix
-                .map(|suffix| ["slot", "offset", "length", "address", "selector"][suffix as usize]);
-            it.raw("{")
-                .key("declaration")
-                .referent(reference.referent, "")
-                .key("src")
-                .location(reference.span)
-                .key("valueSize")
-                .integer(1);
-            it.flag("isOffset", reference.suffix == Some(Suffix::Offset))
-                .flag("isSlot", reference.suffix == Some(Suffix::Slot));
-            it.optional("suffix", suffix, |it, suffix| _ = it.string(suffix))
-                .close();
-        })
+        self.type_of(id, TypeText::WithLocation);
+        self.close();
     }
 }

@@ -89,7 +89,7 @@ impl<'a> ContractCosts<'_, 'a> {
     }
 
     fn parameter_shape(&self, function: &ExternalFunction<'a>) -> Shape {
-        let [names, _] = abi::parameter_names(self.declarations, function.target);
+        let names = abi::input_names(self.declarations, function.target);
         // For a reference to storage, a library is passed the number of a slot.
         let types: Vec<Ty> = function
             .parameters
