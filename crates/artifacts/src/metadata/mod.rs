@@ -1,10 +1,14 @@
 //! A contract's metadata, and the trailer that ties its code to it.
 //!
 //! The metadata has solc's shape, but both it and the trailer name ferrosol as the compiler: solc
-//! would not reproduce the code. Keys are sorted and there is no white space, since the text is hashed.
+//! would not reproduce the code. The text is hashed, so it is canonical: keys are sorted and there
+//! is no white space.
 
+mod cbor;
 mod ipfs;
 mod swarm;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -13,6 +17,7 @@ use ferrosol_target::{Release, keccak256};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use self::cbor::CborMap;
 use crate::json;
 
 const COMPILER: &str = "ferrosol";
@@ -22,19 +27,23 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum BytecodeHash {
+    /// The file's address in IPFS.
     #[default]
     Ipfs,
+    /// The file's address in Swarm.
     Bzzr1,
+    /// No hash, so the code does not depend on the metadata.
     None,
 }
 
-/// The version that tools are told: the solc release, then ferrosol's own where solc has a commit.
+/// The version that tools see: the solc release, with ferrosol's name and version where solc has
+/// its commit hash.
 pub fn long_version(release: Release) -> String {
     format!("{release}+commit.{COMPILER}.{VERSION}")
 }
 
 #[derive(Serialize)]
-struct Source<'a> {
+struct SourceEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     content: Option<&'a str>,
     keccak256: String,
@@ -44,32 +53,39 @@ struct Source<'a> {
     urls: Option<[String; 2]>,
 }
 
-/// A file's member of `sources`, with its key. It has the text if `literal`, and else addresses in Swarm and IPFS.
-pub fn source(name: &str, text: &str, license: Option<&str>, literal: bool) -> String {
+/// A file's member of `sources` as JSON text, with its key. It has either the file's content or its
+/// addresses in Swarm and IPFS. Many contracts can share it, so each file is hashed only once.
+// RENAME source_entry
+pub fn source(name: &str, text: &str, license: Option<&str>, with_content: bool) -> String {
     let urls = || {
         let swarm = const_hex::encode(swarm::hash(text.as_bytes()));
         let ipfs = bs58::encode(ipfs::multihash(text.as_bytes())).into_string();
         [format!("bzz-raw://{swarm}"), format!("dweb:/ipfs/{ipfs}")]
     };
     let keccak256 = const_hex::encode_prefixed(keccak256(text));
-    let source = Source {
-        content: literal.then_some(text),
+    let source = SourceEntry {
+        content: with_content.then_some(text),
         keccak256,
         license,
-        urls: (!literal).then(urls),
+        urls: (!with_content).then(urls),
     };
     format!("{}:{}", json(name), json(&source))
 }
 
-/// What a contract's metadata says of its interface.
+/// The member `output` of the metadata, which describes the contract's interface.
 #[derive(Serialize)]
+// RENAME MetadataOutput
 pub struct Interface<'a> {
+    /// The result of [`crate::abi::abi`].
     pub abi: &'a RawValue,
+    /// The result of [`crate::natspec::devdoc`].
     pub devdoc: &'a RawValue,
+    /// The result of [`crate::natspec::userdoc`].
     pub userdoc: &'a RawValue,
 }
 
-/// The metadata's text. `sources` has the [`source`] of each file that the contract's file reaches, sorted by name.
+/// The text of the metadata. `sources` has the entry of the contract's file and of each file that
+/// it imports, directly or not, sorted by name.
 pub fn document(
     release: Release,
     output: Interface<'_>,
@@ -83,48 +99,44 @@ pub fn document(
     let head = format!(
         r#"{{"compiler":{compiler},"language":"Solidity","output":{output},"settings":{settings},"sources":{{"#
     );
+    // The entries can be large, so they are copied only once.
     let mut parts = vec![head.as_str()];
     for (index, source) in sources.iter().enumerate() {
-        parts.extend([if index == 0 { "" } else { "," }, source]);
+        if index > 0 {
+            parts.push(",");
+        }
+        parts.push(source);
     }
     parts.push(r#"},"version":1}"#);
     parts.concat()
 }
 
-/// The CBOR map that ends runtime code, followed by its length in two bytes.
+/// The CBOR map that ends runtime code, followed by its length in two bytes. `metadata` is called
+/// only if a hash is wanted.
 pub fn trailer<'m>(
     hash: BytecodeHash,
     experimental: bool,
     metadata: impl FnOnce() -> Cow<'m, str>,
 ) -> Vec<u8> {
-    const MAP: u8 = 0xa0;
-    const TEXT: u8 = 0x60;
-    const BYTES: u8 = 0x40;
-    const BYTES_WITH_LENGTH: u8 = 0x58;
-    const TRUE: u8 = 0xf5;
-    let bytes = |value: &[u8]| match value.len() as u8 {
-        length @ ..24 => [&[BYTES | length], value].concat(),
-        length => [&[BYTES_WITH_LENGTH, length], value].concat(),
-    };
-    let version: Vec<u8> = VERSION
-        .split(['.', '-'])
-        .filter_map(|part| part.parse().ok())
-        .take(3)
-        .collect();
-    let entries = [
-        match hash {
-            BytecodeHash::Ipfs => Some(("ipfs", bytes(&ipfs::multihash(metadata().as_bytes())))),
-            BytecodeHash::Bzzr1 => Some(("bzzr1", bytes(&swarm::hash(metadata().as_bytes())))),
-            BytecodeHash::None => None,
-        },
-        experimental.then(|| ("experimental", vec![TRUE])),
-        Some((COMPILER, bytes(&version))),
-    ];
-    let mut cbor = vec![MAP | entries.iter().flatten().count() as u8];
-    for (key, value) in entries.into_iter().flatten() {
-        cbor.push(TEXT | key.len() as u8);
-        cbor.extend(key.bytes().chain(value));
+    let mut map = CborMap::new();
+    match hash {
+        BytecodeHash::Ipfs => map.insert_bytes("ipfs", &ipfs::multihash(metadata().as_bytes())),
+        BytecodeHash::Bzzr1 => map.insert_bytes("bzzr1", &swarm::hash(metadata().as_bytes())),
+        BytecodeHash::None => {}
     }
-    cbor.extend((cbor.len() as u16).to_be_bytes());
-    cbor
+    if experimental {
+        map.insert_true("experimental");
+    }
+    map.insert_bytes(COMPILER, &version_bytes());
+
+    let mut bytes = map.into_bytes();
+    let length = bytes.len() as u16;
+    bytes.extend(length.to_be_bytes());
+    bytes
+}
+
+/// The major, minor and patch numbers of ferrosol's version.
+fn version_bytes() -> Vec<u8> {
+    let parts = VERSION.split(['.', '-']);
+    parts.filter_map(|part| part.parse().ok()).take(3).collect()
 }
