@@ -5,7 +5,7 @@
 //! program. Without LLVM, these tests are reported as ignored.
 
 use anyhow::{Result, bail};
-use ferrosol_hosts::{Script, Verdict, contest};
+use ferrosol_hosts::{CallScript, HostVerdict, compare_with_evm};
 use libtest_mimic::Trial;
 
 use crate::data_file::{DataFile, directive};
@@ -49,20 +49,20 @@ fn check(file: &DataFile, host: &str) -> Result<()> {
 fn check_request(file: &DataFile, host: &str, request: serde_json::Value) -> Result<()> {
     let lines = script::listed_calls(&file.expected);
     let (constructor, calls) = script::split_constructor(&lines);
-    let script = Script {
+    let script = CallScript {
         contract: ("main", "C"),
         deployment: Some(script::transaction(constructor.unwrap_or("constructor"))),
         calls: calls.iter().copied().map(script::transaction).collect(),
     };
     match (
-        contest(request, host, &script),
+        compare_with_evm(request, host, &script),
         directive(&file.input, host),
     ) {
-        (Verdict::Same(..), None) | (Verdict::DependsOnGas, Some("gas")) => Ok(()),
-        (Verdict::Refused(message), Some(gap)) if message.contains(gap) => Ok(()),
-        (Verdict::Same(..), Some(gap)) => bail!("the build is not rejected for `{gap}`"),
-        (Verdict::Refused(message) | Verdict::Different(message), _) => bail!("{message}"),
-        (Verdict::DependsOnGas, _) => bail!("a call with a fixed amount of gas runs out"),
-        (Verdict::DependsOnCode, _) => bail!("two builds for the EVM differ"),
+        (HostVerdict::Same(..), None) | (HostVerdict::DependsOnGas, Some("gas")) => Ok(()),
+        (HostVerdict::Rejected(message), Some(gap)) if message.contains(gap) => Ok(()),
+        (HostVerdict::Same(..), Some(gap)) => bail!("the build is not rejected for `{gap}`"),
+        (HostVerdict::Rejected(message) | HostVerdict::Different(message), _) => bail!("{message}"),
+        (HostVerdict::DependsOnGas, _) => bail!("a call with a fixed amount of gas runs out"),
+        (HostVerdict::DependsOnCode, _) => bail!("two builds for the EVM differ"),
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use ferrosol_chain::{ACCOUNTS, Transaction};
-use ferrosol_hosts::{Script, Verdict, contest};
+use ferrosol_hosts::{CallScript, HostVerdict, compare_with_evm};
 use ferrosol_target::{U256, keccak256};
 
 use serde_json::json;
@@ -54,24 +54,26 @@ impl Wasm {
         let mut different = 0;
         for host in HOSTS {
             let judge = |case: &&cases::Case| {
-                let script = Script {
+                let script = CallScript {
                     contract: case.contract(),
                     deployment: case.deployment(),
                     calls: case.calls().collect(),
                 };
                 let mut request = case.request(!self.no_optimize, &[]);
                 request["settings"]["optimizer"]["runs"] = self.runs.into();
-                match contest(request, host, &script) {
-                    Verdict::Same(..) => "the same as on the EVM".to_owned(),
-                    Verdict::DependsOnCode => "two builds for the EVM differ as well".to_owned(),
-                    Verdict::DependsOnGas => {
+                match compare_with_evm(request, host, &script) {
+                    HostVerdict::Same(..) => "the same as on the EVM".to_owned(),
+                    HostVerdict::DependsOnCode => {
+                        "two builds for the EVM differ as well".to_owned()
+                    }
+                    HostVerdict::DependsOnGas => {
                         "a call with a fixed amount of gas runs out".to_owned()
                     }
-                    Verdict::Refused(message) => message.replace(
+                    HostVerdict::Rejected(message) => message.replace(
                         |c: char| c.is_ascii_digit() && message.contains("accepts"),
                         "",
                     ),
-                    Verdict::Different(what) => {
+                    HostVerdict::Different(what) => {
                         println!("FAIL {host} {}: {what}", case.name);
                         String::new()
                     }
@@ -175,7 +177,7 @@ fn tokens() -> Result<()> {
     );
     for (file, name, calls) in &MEASURED {
         let sources = with_imports(file)?;
-        let script = Script {
+        let script = CallScript {
             contract: (file, name),
             deployment: Some(Transaction::default()),
             calls: calls.iter().map(transaction).collect(),
@@ -221,9 +223,9 @@ fn tokens() -> Result<()> {
     Ok(())
 }
 
-fn measure(request: serde_json::Value, host: &str, script: &Script) -> Result<Figures> {
-    let (receipts, answer) = match contest(request, host, script) {
-        Verdict::Same(receipts, answer) => (receipts, answer),
+fn measure(request: serde_json::Value, host: &str, script: &CallScript) -> Result<Figures> {
+    let (receipts, answer) = match compare_with_evm(request, host, script) {
+        HostVerdict::Same(receipts, answer) => (receipts, answer),
         other => bail!("{other:?}"),
     };
     ensure!(

@@ -1,7 +1,11 @@
-//! Lets code that is not the EVM's run in a frame.
+//! Lets code that is not EVM bytecode, such as a Wasm module, run in a frame of the EVM.
 //!
-//! The guest has a thread of its own, and does all that touches the chain by asking the frame for one opcode at a time.
-//! So storage, calls, creation and static frames behave just as they do for the EVM's code.
+//! The *guest* runs on a thread of its own. For everything that touches the chain, it asks its
+//! frame to run one opcode, and waits for the reply. So storage, calls, creation and static frames
+//! behave just as they do for bytecode, and only one of the two threads runs at a time.
+//!
+//! The frame's code is replaced by a table of all opcodes. Before each step of the interpreter,
+//! [`Guest::advance`] takes the next request, pushes its operands and jumps into that table.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -11,130 +15,138 @@ use revm::interpreter::interpreter::ExtBytecode;
 use revm::interpreter::interpreter_types::Jumps;
 use revm::state::Bytecode;
 
+const WORD_BYTES: usize = 32;
+/// The size of an entry in the table of opcodes, which has room for the operand of any push.
+const TABLE_ENTRY_BYTES: usize = 1 + WORD_BYTES;
+
+/// How to recognize and run guest code.
 #[derive(Clone, Copy)]
+// RENAME GuestRuntime
 pub struct Guests {
+    /// Whether an account's code is a guest's.
     pub is_guest: fn(&[u8]) -> bool,
-    /// It ends the frame by asking for an opcode that halts.
+    /// Runs guest code. It ends the frame by requesting an opcode that halts. If it returns without
+    /// that, the frame halts exceptionally.
     pub run: fn(Vec<u8>, Frame),
 }
 
-/// The guest's side.
+/// The guest's side of a frame.
+// RENAME GuestFrame
 pub struct Frame {
-    requests: Sender<Request>,
-    replies: Receiver<Reply>,
-    /// What the guest has done since its last request, in its own unit.
+    requests: Sender<OpcodeRequest>,
+    replies: Receiver<OpcodeReply>,
+    /// The work that the guest has done since its last request, in its own unit.
     pub work: u64,
     /// The gas that the frame had after the last request, or at its start.
     pub gas: u64,
+    /// Whether the frame is forbidden to change state.
     pub is_static: bool,
-    /// The pages of memory that the guest holds, and those of the guests that wait for this frame.
+    /// The pages of memory that this guest holds. The guest keeps the count itself.
     pub pages: u64,
+    /// The pages that the guests of the enclosing frames hold.
     pub outer_pages: u64,
 }
 
-struct Request {
+/// An opcode that a guest wants its frame to run.
+#[derive(Clone, Copy)]
+pub struct GuestOp<'o> {
+    /// Any opcode that takes its operands from the stack and does not jump.
+    pub opcode: Opcode,
+    /// The operands, the top of the stack first.
+    pub operands: &'o [U256],
+    /// What is put at the start of memory beforehand.
+    pub input: &'o [u8],
+    /// How many bytes to read from the start of memory afterwards.
+    pub output_length: usize,
+}
+
+impl<'o> GuestOp<'o> {
+    /// An opcode that does not use memory.
+    pub fn new(opcode: Opcode, operands: &'o [U256]) -> Self {
+        GuestOp {
+            opcode,
+            operands,
+            input: &[],
+            output_length: 0,
+        }
+    }
+}
+
+/// What running a [`GuestOp`] has given.
+pub struct OpcodeReply {
+    /// The opcode's result, or zero if it has none.
+    pub result: U256,
+    /// The bytes that were requested from the start of memory.
+    pub output: Vec<u8>,
+    gas_left: u64,
+}
+
+/// A [`GuestOp`] that can cross threads, with the guest's counters.
+struct OpcodeRequest {
     opcode: Opcode,
     operands: Vec<U256>,
     input: Vec<u8>,
     output_length: usize,
-    /// What the frame is given first, if the guest counts its own gas.
     gas: Option<u64>,
     work: u64,
     pages: u64,
 }
 
-struct Reply {
-    result: U256,
-    output: Vec<u8>,
-    gas: u64,
-}
-
-/// The chain's side.
-pub(crate) struct Guest {
-    requests: Receiver<Request>,
-    replies: Sender<Reply>,
-    running: Option<Request>,
-}
-
-impl Frame {
-    /// Runs an opcode with `input` at the start of memory, and gives its result and the start of memory afterwards.
-    /// `None` if the frame has ended.
-    pub fn run(
-        &mut self,
-        opcode: Opcode,
-        operands: &[U256],
-        input: &[u8],
-        output_length: usize,
-    ) -> Option<(U256, Vec<u8>)> {
-        self.send(Request::new(opcode, operands, input, output_length))
-    }
-
-    /// The same for a guest that counts its own gas. The frame is given `gas` first, and its memory is free.
-    pub fn run_with_gas(
-        &mut self,
-        gas: u64,
-        opcode: Opcode,
-        operands: &[U256],
-        input: &[u8],
-        output_length: usize,
-    ) -> Option<(U256, Vec<u8>)> {
-        self.send(Request {
-            gas: Some(gas),
-            ..Request::new(opcode, operands, input, output_length)
-        })
-    }
-
-    fn send(&mut self, request: Request) -> Option<(U256, Vec<u8>)> {
-        self.requests
-            .send(Request {
-                work: std::mem::take(&mut self.work),
-                pages: self.pages,
-                ..request
-            })
-            .ok()?;
-        let Reply {
-            result,
-            output,
+impl OpcodeRequest {
+    fn new(op: GuestOp, gas: Option<u64>) -> OpcodeRequest {
+        OpcodeRequest {
+            opcode: op.opcode,
+            operands: op.operands.to_vec(),
+            input: op.input.to_vec(),
+            output_length: op.output_length,
             gas,
-        } = self.replies.recv().ok()?;
-        self.gas = gas;
-        Some((result, output))
-    }
-}
-
-impl Request {
-    fn new(opcode: Opcode, operands: &[U256], input: &[u8], output_length: usize) -> Request {
-        Request {
-            opcode,
-            operands: operands.to_vec(),
-            input: input.to_vec(),
-            output_length,
-            gas: None,
             work: 0,
             pages: 0,
         }
     }
 }
 
+impl Frame {
+    /// Runs an opcode with the frame's gas. Returns `None` if the frame has ended.
+    pub fn run(&mut self, op: GuestOp) -> Option<OpcodeReply> {
+        self.send(OpcodeRequest::new(op, None))
+    }
+
+    /// Like [`Frame::run`], for a guest that counts its own gas. The frame's gas is first set to
+    /// `gas`, and its memory is free.
+    pub fn run_with_gas(&mut self, gas: u64, op: GuestOp) -> Option<OpcodeReply> {
+        self.send(OpcodeRequest::new(op, Some(gas)))
+    }
+
+    fn send(&mut self, mut request: OpcodeRequest) -> Option<OpcodeReply> {
+        request.work = std::mem::take(&mut self.work);
+        request.pages = self.pages;
+        self.requests.send(request).ok()?;
+        let reply = self.replies.recv().ok()?;
+        self.gas = reply.gas_left;
+        Some(reply)
+    }
+}
+
+/// The chain's side of a guest's frame. Dropping it tells the guest that the frame has ended.
+pub(crate) struct Guest {
+    requests: Receiver<OpcodeRequest>,
+    replies: Sender<OpcodeReply>,
+    /// The request that the guest is waiting on.
+    pending: Option<OpcodeRequest>,
+}
+
 impl Guest {
-    /// The frame's code becomes a table in which opcode `n` stands at offset `33 × n`.
-    pub(crate) fn start(
-        guests: Guests,
-        interpreter: &mut Interpreter,
-        outer_pages: u64,
-    ) -> Option<Guest> {
-        let code = Some(interpreter.bytecode.original_byte_slice())
-            .filter(|code| (guests.is_guest)(code))?
-            .to_vec();
-        let table: Vec<u8> = (0..=u8::MAX)
-            .flat_map(|opcode| std::iter::once(opcode).chain([0; 32]))
-            .collect();
-        interpreter.bytecode = ExtBytecode::new(Bytecode::new_legacy(table.into()));
-        let (asking, requests) = channel();
-        let (replies, waiting) = channel();
+    /// Starts the frame's code on a new thread, and gives the frame the table of opcodes instead.
+    pub(crate) fn start(guests: Guests, interpreter: &mut Interpreter, outer_pages: u64) -> Guest {
+        let code = interpreter.bytecode.original_byte_slice().to_vec();
+        interpreter.bytecode = ExtBytecode::new(Bytecode::new_legacy(opcode_table().into()));
+
+        let (request_sender, requests) = channel();
+        let (replies, reply_receiver) = channel();
         let frame = Frame {
-            requests: asking,
-            replies: waiting,
+            requests: request_sender,
+            replies: reply_receiver,
             work: 0,
             gas: interpreter.gas.remaining(),
             is_static: interpreter.runtime_flag.is_static,
@@ -142,54 +154,65 @@ impl Guest {
             outer_pages,
         };
         std::thread::spawn(move || (guests.run)(code, frame));
-        Some(Guest {
+        Guest {
             requests,
             replies,
-            running: None,
-        })
+            pending: None,
+        }
     }
 
+    /// The pages of memory that the guest held when it made its last request.
     pub(crate) fn pages(&self) -> u64 {
-        self.running.as_ref().map_or(0, |request| request.pages)
+        self.pending.as_ref().map_or(0, |request| request.pages)
     }
 
-    /// Answers the last request, and sets the frame up for the next. Gives the work between them.
+    /// Answers the last request, waits for the next, and prepares the interpreter to run that.
+    /// Returns the work that the guest has done between the two.
     pub(crate) fn advance(&mut self, interpreter: &mut Interpreter) -> u64 {
-        if let Some(Request { output_length, .. }) = self.running.take() {
-            let result = interpreter.stack.pop().unwrap_or_default();
-            let output = interpreter.memory.context_memory()[..output_length].to_vec();
-            _ = self.replies.send(Reply {
-                result,
-                output,
-                gas: interpreter.gas.remaining(),
-            });
+        if let Some(finished) = self.pending.take() {
+            let reply = OpcodeReply {
+                result: interpreter.stack.pop().unwrap_or_default(),
+                output: interpreter.memory.context_memory()[..finished.output_length].to_vec(),
+                gas_left: interpreter.gas.remaining(),
+            };
+            _ = self.replies.send(reply);
         }
-        let trap = |_| Request {
-            gas: Some(0),
-            ..Request::new(Opcode::Invalid, &[], &[], 0)
-        };
-        let request = self
-            .running
-            .insert(self.requests.recv().unwrap_or_else(trap));
-        let needed = request
-            .input
-            .len()
-            .max(request.output_length)
-            .next_multiple_of(32);
-        interpreter
-            .memory
-            .resize(interpreter.memory.len().max(needed));
-        interpreter.memory.set(0, &request.input);
-        if let Some(gas) = request.gas {
-            interpreter.gas.set_remaining(gas);
-            interpreter.gas.memory_mut().words_num = interpreter.memory.len() / 32;
-        }
-        for &operand in request.operands.iter().rev() {
-            _ = interpreter.stack.push(operand);
-        }
-        interpreter
-            .bytecode
-            .absolute_jump(33 * request.opcode as usize);
-        request.work
+
+        // A guest that has gone without ending its frame has trapped.
+        let trap = || OpcodeRequest::new(GuestOp::new(Opcode::Invalid, &[]), Some(0));
+        let request = self.requests.recv().unwrap_or_else(|_| trap());
+        load_request(interpreter, &request);
+        self.pending.insert(request).work
     }
+}
+
+fn opcode_table() -> Vec<u8> {
+    let mut table = Vec::new();
+    for opcode in 0..=u8::MAX {
+        table.push(opcode);
+        table.extend([0; TABLE_ENTRY_BYTES - 1]);
+    }
+    table
+}
+
+/// Sets the interpreter's memory, gas, stack and program counter for a request.
+fn load_request(interpreter: &mut Interpreter, request: &OpcodeRequest) {
+    let used_bytes = request.input.len().max(request.output_length);
+    let memory_bytes = interpreter
+        .memory
+        .len()
+        .max(used_bytes.next_multiple_of(WORD_BYTES));
+    interpreter.memory.resize(memory_bytes);
+    interpreter.memory.set(0, &request.input);
+    if let Some(gas) = request.gas {
+        interpreter.gas.set_remaining(gas);
+        // This marks the memory as paid for.
+        interpreter.gas.memory_mut().words_num = memory_bytes / WORD_BYTES;
+    }
+    for &operand in request.operands.iter().rev() {
+        _ = interpreter.stack.push(operand);
+    }
+    interpreter
+        .bytecode
+        .absolute_jump(TABLE_ENTRY_BYTES * request.opcode as usize);
 }

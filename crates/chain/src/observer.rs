@@ -1,4 +1,4 @@
-//! Follows a transaction frame by frame.
+//! The interface through which a caller follows a transaction, frame by frame.
 
 use std::borrow::Cow;
 
@@ -7,25 +7,33 @@ use ferrosol_target::U256;
 /// The state after an instruction has run.
 #[derive(Clone, Debug)]
 pub struct TraceStep<'s> {
-    /// One in the code of the transaction's receiver, and more within its calls.
+    /// The call depth, which is 1 in the transaction's outermost frame.
     pub depth: usize,
+    /// Where the instruction is in the frame's code.
     pub offset: usize,
+    /// The first byte of the instruction.
     pub opcode: u8,
+    /// The frame's stack, with its top last.
     pub stack: Cow<'s, [U256]>,
+    /// The frame's memory.
     pub memory: Cow<'s, [u8]>,
 }
 
-/// The step of a call comes before the callee's frame.
+/// Receives the events of a transaction. The step of a call or a creation comes before the events
+/// of the frame that it opens.
 pub trait Observer {
-    /// A call with this data begins, or else a creation.
+    /// A frame begins. That of a creation has no calldata.
     fn enter(&mut self, _calldata: Option<&[u8]>) {}
-    /// The frame that has just begun has code.
+    /// The frame that has just begun is about to run this code.
     fn start(&mut self, _code: &[u8]) {}
+    /// An instruction has run.
     fn step(&mut self, step: TraceStep);
-    /// With the output of a frame that succeeds.
+    /// A frame ends, having used this much gas. It has an output only if it succeeds. An
+    /// exceptional halt uses all of the frame's gas.
     fn leave(&mut self, _gas: u64, _output: Option<&[u8]>, _is_exceptional: bool) {}
 }
 
+/// Keeps a copy of every step.
 impl Observer for Vec<TraceStep<'static>> {
     fn step(&mut self, step: TraceStep) {
         self.push(TraceStep {

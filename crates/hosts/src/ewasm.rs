@@ -1,32 +1,64 @@
-//! The Ethereum Environment Interface. A copy traps where it would pass the end of its source.
+//! The Ethereum Environment Interface of Ewasm.
+//!
+//! Amounts of Ether and the difficulty are little-endian. Addresses and other words are big-endian.
+//! Unlike on the EVM, a copy traps if it would pass the end of its source.
 
-use ferrosol_target::Opcode::{self, *};
-use ferrosol_target::U256;
+use ferrosol_chain::{Frame, GuestOp, OpcodeReply};
+use ferrosol_target::{Opcode, U256};
 use wasmi::{AsContextMut, Config, Error, Linker};
 
-use crate::{Access, Outcome, State, define};
+use crate::host::{
+    ADDRESS_BYTES, HostContext, HostState, OrTrap, Platform, WORD_BYTES, frame_ended,
+    host_function, instantiate,
+};
 
-const MODULE: &str = "ethereum";
 const INSTRUCTIONS_PER_GAS: u64 = 100;
 const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
+const MAX_CALL_DEPTH: usize = 4096;
+/// The size of an amount of Ether.
+const AMOUNT_BYTES: usize = 16;
 
-pub(crate) fn run(mut state: State) -> Outcome<()> {
-    let code = state.code.clone();
-    let fuel = state
-        .frame
+// The results of a call or a creation.
+const SUCCESS: u32 = 0;
+const FAILURE: u32 = 1;
+const REVERT: u32 = 2;
+
+struct Ewasm {
+    code: Vec<u8>,
+    /// The instructions that the module had left at its last request to the chain.
+    fuel: u64,
+}
+
+type EwasmHost<'a> = HostContext<'a, Ewasm>;
+type EwasmLinker = Linker<HostState<Ewasm>>;
+
+impl Platform for Ewasm {
+    fn run_opcode(host: &mut EwasmHost, op: GuestOp) -> OrTrap<OpcodeReply> {
+        let fuel = host.store.get_fuel()?;
+        let fuel_before = std::mem::replace(&mut host.platform().fuel, fuel);
+        host.frame().work = fuel_before - fuel;
+        host.frame().run(op).ok_or_else(frame_ended)
+    }
+}
+
+/// Runs a contract's `main` in a frame.
+pub(crate) fn run(code: &[u8], frame: Frame) -> OrTrap<()> {
+    let fuel = frame
         .gas
         .saturating_mul(INSTRUCTIONS_PER_GAS)
         .min(MAX_INSTRUCTIONS);
-    state.fuel = fuel;
     let mut config = Config::default();
     config
         .consume_fuel(true)
         .wasm_sign_extension(false)
         .wasm_bulk_memory(false)
-        .set_max_recursion_depth(4096);
-    let (mut store, instance) = crate::instantiate(state, &code, config, |linker| {
-        context(linker).and(effects(linker))
-    })?;
+        .set_max_recursion_depth(MAX_CALL_DEPTH);
+    let platform = Ewasm {
+        code: code.to_vec(),
+        fuel,
+    };
+    let (mut store, instance) = instantiate(frame, platform, code, config, define_imports)?;
+
     let mut exports: Vec<&str> = instance
         .exports(&store)
         .map(|export| export.name())
@@ -35,216 +67,226 @@ pub(crate) fn run(mut state: State) -> Outcome<()> {
     if exports != ["main", "memory"] {
         return Err(Error::new("a contract exports exactly `main` and `memory`"));
     }
+
     store.set_fuel(fuel)?;
-    instance
-        .get_typed_func::<(), ()>(&store, "main")?
-        .call(&mut store, ())?;
-    Access(store.as_context_mut())
-        .send(Return, &[], &[], &[])
-        .map(drop)
+    let main = instance.get_typed_func::<(), ()>(&store, "main")?;
+    main.call(&mut store, ())?;
+    // If `main` returns, the call succeeds without data.
+    let mut host = HostContext {
+        store: store.as_context_mut(),
+    };
+    host.run_with_data(Opcode::Return, &[], &[], &[])?;
+    Ok(())
 }
 
-impl Access<'_> {
-    fn amount(&mut self, start: u32) -> Outcome<U256> {
-        Ok(U256::from_le_slice(&self.read(start, 16)?))
+impl EwasmHost<'_> {
+    fn read_amount(&mut self, pointer: u32) -> OrTrap<U256> {
+        let bytes = self.read(pointer, AMOUNT_BYTES as u32)?;
+        Ok(U256::from_le_slice(&bytes))
     }
 
-    fn copy(&mut self, source: &[u8], to: u32, offset: u32, length: u32) -> Outcome<()> {
-        self.write(
-            to,
-            source
-                .get(offset as usize..offset as usize + length as usize)
-                .ok_or(Error::new("out of bounds"))?,
-        )
+    fn write_little_endian(&mut self, pointer: u32, word: U256, length: usize) -> OrTrap<()> {
+        self.write(pointer, &word.to_le_bytes::<WORD_BYTES>()[..length])
     }
 
-    /// Two for a revert, which is known here by its data.
-    fn status(&mut self, succeeded: bool) -> Outcome<u32> {
-        Ok(if succeeded {
-            0
+    fn copy(&mut self, source: &[u8], to: u32, offset: u32, length: u32) -> OrTrap<()> {
+        let start = offset as usize;
+        match source.get(start..start + length as usize) {
+            Some(part) => self.write(to, part),
+            None => Err(Error::new("out of bounds")),
+        }
+    }
+
+    /// The result of a call or a creation that has failed. The EVM does not say whether that was a
+    /// revert, so it is taken for one if it has left data.
+    fn failure_status(&mut self) -> OrTrap<u32> {
+        let size = self.run(Opcode::ReturnDataSize, &[])?;
+        Ok(if size.is_zero() { FAILURE } else { REVERT })
+    }
+
+    fn call_status(
+        &mut self,
+        opcode: Opcode,
+        gas: i64,
+        callee: U256,
+        value: Option<U256>,
+        data: &[u8],
+    ) -> OrTrap<u32> {
+        let gas = u64::try_from(gas).map_err(|_| Error::new("negative gas"))?;
+        if self.call(opcode, gas, callee, value, data)? {
+            Ok(SUCCESS)
         } else {
-            1 + u32::from(!self.ask(ReturnDataSize, &[])?.is_zero())
-        })
+            self.failure_status()
+        }
     }
 }
 
-fn context(linker: &mut Linker<State>) -> Outcome<()> {
+/// Defines a function of the interface.
+macro_rules! import {
+    ($linker:ident, $name:expr, $($function:tt)*) => {
+        host_function!(Ewasm, $linker, "ethereum", $name, $($function)*)
+    };
+}
+
+fn define_imports(linker: &mut EwasmLinker) -> OrTrap<()> {
+    define_context(linker)?;
+    define_copies(linker)?;
+    define_state(linker)?;
+    define_calls(linker)
+}
+
+/// The properties of the call, the transaction and the block.
+fn define_context(linker: &mut EwasmLinker) -> OrTrap<()> {
     for (name, opcode) in [
-        ("getAddress", Address),
-        ("getCaller", Caller),
-        ("getTxOrigin", Origin),
-        ("getBlockCoinbase", Coinbase),
+        ("getAddress", Opcode::Address),
+        ("getCaller", Opcode::Caller),
+        ("getTxOrigin", Opcode::Origin),
+        ("getBlockCoinbase", Opcode::Coinbase),
     ] {
-        define!(linker, MODULE, name, |host, to: u32| -> () {
-            host.ask(opcode, &[])
-                .and_then(|word| host.put(to, word, 20))
+        import!(linker, name, fn(host, to: u32) {
+            let address = host.run(opcode, &[])?;
+            host.write_number(to, address, ADDRESS_BYTES)
         });
     }
     for (name, opcode, length) in [
-        ("getCallValue", CallValue, 16),
-        ("getTxGasPrice", GasPrice, 16),
-        ("getBlockDifficulty", PrevRandao, 32),
+        ("getCallValue", Opcode::CallValue, AMOUNT_BYTES),
+        ("getTxGasPrice", Opcode::GasPrice, AMOUNT_BYTES),
+        ("getBlockDifficulty", Opcode::PrevRandao, WORD_BYTES),
     ] {
-        define!(linker, MODULE, name, |host, to: u32| -> () {
-            host.ask(opcode, &[])
-                .and_then(|word| host.write(to, &word.to_le_bytes::<32>()[..length]))
+        import!(linker, name, fn(host, to: u32) {
+            let word = host.run(opcode, &[])?;
+            host.write_little_endian(to, word, length)
         });
     }
     for (name, opcode) in [
-        ("getGasLeft", Gas),
-        ("getBlockNumber", Number),
-        ("getBlockTimestamp", Timestamp),
-        ("getBlockGasLimit", GasLimit),
+        ("getGasLeft", Opcode::Gas),
+        ("getBlockNumber", Opcode::Number),
+        ("getBlockTimestamp", Opcode::Timestamp),
+        ("getBlockGasLimit", Opcode::GasLimit),
     ] {
-        define!(linker, MODULE, name, |host| -> u64 {
-            Ok(host.ask(opcode, &[])?.to())
-        });
+        import!(linker, name, fn(host) -> u64 { Ok(host.run(opcode, &[])?.to()) });
     }
-    for (name, opcode) in [
-        ("getCallDataSize", CallDataSize),
-        ("getReturnDataSize", ReturnDataSize),
-    ] {
-        define!(linker, MODULE, name, |host| -> u32 {
-            Ok(host.ask(opcode, &[])?.to())
-        });
-    }
-    type Source = fn(&mut Access) -> Outcome<Vec<u8>>;
-    let sources: [(&str, Source); 3] = [
-        ("callDataCopy", |host| host.calldata()),
-        ("returnDataCopy", |host| host.returned()),
-        ("codeCopy", |host| Ok(host.0.data().code.clone())),
-    ];
-    for (name, source) in sources {
-        define!(linker, MODULE, name, |host,
-                                       to: u32,
-                                       offset: u32,
-                                       length: u32|
-         -> () {
-            source(host).and_then(|all| host.copy(&all, to, offset, length))
-        });
-    }
-    define!(linker, MODULE, "getCodeSize", |host| -> u32 {
-        Ok(host.0.data().code.len() as u32)
-    });
-    define!(linker, MODULE, "getExternalCodeSize", |host,
-                                                    address: u32|
-     -> u32 {
-        Ok(host.code_of(address)?.len() as u32)
-    });
-    define!(linker, MODULE, "externalCodeCopy", |host,
-                                                 address: u32,
-                                                 to: u32,
-                                                 offset: u32,
-                                                 length: u32|
-     -> () {
-        host.code_of(address)
-            .and_then(|code| host.copy(&code, to, offset, length))
-    });
-    define!(linker, MODULE, "getExternalBalance", |host,
-                                                   address: u32,
-                                                   to: u32|
-     -> () {
-        let account = host.word(address, 20)?;
-        host.ask(Balance, &[account])
-            .and_then(|word| host.write(to, &word.to_le_bytes::<32>()[..16]))
-    });
-    define!(linker, MODULE, "getBlockHash", |host,
-                                             number: u64,
-                                             to: u32|
-     -> u32 {
-        let hash = host.ask(BlockHash, &[U256::from(number)])?;
+    import!(linker, "getBlockHash", fn(host, number: u64, to: u32) -> u32 {
+        let hash = host.run(Opcode::BlockHash, &[U256::from(number)])?;
         if hash.is_zero() {
-            Ok(1)
-        } else {
-            host.put(to, hash, 32).map(|()| 0)
+            return Ok(FAILURE);
         }
+        host.write_number(to, hash, WORD_BYTES)?;
+        Ok(SUCCESS)
     });
     Ok(())
 }
 
-fn effects(linker: &mut Linker<State>) -> Outcome<()> {
-    for (name, opcode) in [("finish", Return), ("revert", Revert)] {
-        define!(linker, MODULE, name, |host, data: u32, length: u32| -> () {
-            host.read(data, length)
-                .and_then(|data| host.send(opcode, &[], &data, &[]))
-                .map(drop)
-        });
+/// The sizes and the contents of calldata, return data and code.
+fn define_copies(linker: &mut EwasmLinker) -> OrTrap<()> {
+    for (name, opcode) in [
+        ("getCallDataSize", Opcode::CallDataSize),
+        ("getReturnDataSize", Opcode::ReturnDataSize),
+    ] {
+        import!(linker, name, fn(host) -> u32 { Ok(host.run(opcode, &[])?.to()) });
     }
-    define!(linker, MODULE, "storageLoad", |host,
-                                            slot: u32,
-                                            to: u32|
-     -> () {
-        let slot = host.word(slot, 32)?;
-        host.ask(SLoad, &[slot])
-            .and_then(|word| host.put(to, word, 32))
+    import!(linker, "callDataCopy", fn(host, to: u32, offset: u32, length: u32) {
+        let data = host.calldata()?;
+        host.copy(&data, to, offset, length)
     });
-    define!(linker, MODULE, "storageStore", |host,
-                                             slot: u32,
-                                             word: u32|
-     -> () {
-        let operands = [host.word(slot, 32)?, host.word(word, 32)?];
-        host.ask(SStore, &operands).map(drop)
+    import!(linker, "returnDataCopy", fn(host, to: u32, offset: u32, length: u32) {
+        let data = host.return_data()?;
+        host.copy(&data, to, offset, length)
     });
-    let signed = |gas: i64| u64::try_from(gas).map_err(|_| Error::new("negative gas"));
-    for (name, opcode) in [("call", Opcode::Call), ("callCode", CallCode)] {
-        define!(linker, MODULE, name, |host,
-                                       gas: i64,
-                                       to: u32,
-                                       value: u32,
-                                       data: u32,
-                                       length: u32|
-         -> u32 {
-            let value = host.amount(value)?;
-            host.call(opcode, signed(gas)?, to, Some(value), [data, length])
-                .and_then(|it| host.status(it))
-        });
-    }
-    for (name, opcode) in [("callDelegate", DelegateCall), ("callStatic", StaticCall)] {
-        define!(linker, MODULE, name, |host,
-                                       gas: i64,
-                                       to: u32,
-                                       data: u32,
-                                       length: u32|
-         -> u32 {
-            host.call(opcode, signed(gas)?, to, None, [data, length])
-                .and_then(|it| host.status(it))
-        });
-    }
-    define!(linker, MODULE, "create", |host,
-                                       value: u32,
-                                       code: u32,
-                                       length: u32,
-                                       to: u32|
-     -> u32 {
-        let (value, code) = (host.amount(value)?, host.read(code, length)?);
-        let address = host.send(Create, &[value], &code, &[])?;
-        if address.is_zero() {
-            host.status(false)
-        } else {
-            host.put(to, address, 20).map(|()| 0)
+    import!(linker, "getCodeSize", fn(host) -> u32 { Ok(host.platform().code.len() as u32) });
+    import!(linker, "codeCopy", fn(host, to: u32, offset: u32, length: u32) {
+        let code = host.platform().code.clone();
+        host.copy(&code, to, offset, length)
+    });
+    import!(linker, "getExternalCodeSize", fn(host, address: u32) -> u32 {
+        let account = host.read_address(address)?;
+        Ok(host.code_of(account)?.len() as u32)
+    });
+    import!(linker, "externalCodeCopy", fn(host, address: u32, to: u32, offset: u32, length: u32) {
+        let account = host.read_address(address)?;
+        let code = host.code_of(account)?;
+        host.copy(&code, to, offset, length)
+    });
+    Ok(())
+}
+
+/// Balances, storage and logs.
+fn define_state(linker: &mut EwasmLinker) -> OrTrap<()> {
+    import!(linker, "getExternalBalance", fn(host, address: u32, to: u32) {
+        let account = host.read_address(address)?;
+        let balance = host.run(Opcode::Balance, &[account])?;
+        host.write_little_endian(to, balance, AMOUNT_BYTES)
+    });
+    import!(linker, "storageLoad", fn(host, slot: u32, to: u32) {
+        let slot = host.read_word(slot)?;
+        let word = host.run(Opcode::SLoad, &[slot])?;
+        host.write_number(to, word, WORD_BYTES)
+    });
+    import!(linker, "storageStore", fn(host, slot: u32, word: u32) {
+        let operands = [host.read_word(slot)?, host.read_word(word)?];
+        host.run(Opcode::SStore, &operands)?;
+        Ok(())
+    });
+    import!(linker, "log", fn(
+        host, data: u32, length: u32, count: u32, first: u32, second: u32, third: u32, fourth: u32,
+    ) {
+        let all_pointers = [first, second, third, fourth];
+        let Some(pointers) = all_pointers.get(..count as usize) else {
+            return Err(Error::new("too many topics"));
+        };
+        let mut topics = Vec::new();
+        for &pointer in pointers {
+            topics.push(host.read_word(pointer)?);
         }
+        let data = host.read(data, length)?;
+        host.log(&data, &topics)
     });
-    define!(linker, MODULE, "selfDestruct", |host, heir: u32| -> () {
-        host.word(heir, 20)
-            .and_then(|heir| host.ask(SelfDestruct, &[heir]))
-            .map(drop)
+    Ok(())
+}
+
+/// The functions that start another frame or end this one.
+fn define_calls(linker: &mut EwasmLinker) -> OrTrap<()> {
+    for (name, opcode) in [("call", Opcode::Call), ("callCode", Opcode::CallCode)] {
+        import!(linker, name, fn(
+            host, gas: i64, callee: u32, value: u32, data: u32, length: u32,
+        ) -> u32 {
+            let value = host.read_amount(value)?;
+            let callee = host.read_address(callee)?;
+            let data = host.read(data, length)?;
+            host.call_status(opcode, gas, callee, Some(value), &data)
+        });
+    }
+    for (name, opcode) in [
+        ("callDelegate", Opcode::DelegateCall),
+        ("callStatic", Opcode::StaticCall),
+    ] {
+        import!(linker, name, fn(host, gas: i64, callee: u32, data: u32, length: u32) -> u32 {
+            let callee = host.read_address(callee)?;
+            let data = host.read(data, length)?;
+            host.call_status(opcode, gas, callee, None, &data)
+        });
+    }
+    import!(linker, "create", fn(host, value: u32, code: u32, length: u32, to: u32) -> u32 {
+        let value = host.read_amount(value)?;
+        let code = host.read(code, length)?;
+        let address = host.run_with_data(Opcode::Create, &[value], &code, &[])?;
+        if address.is_zero() {
+            return host.failure_status();
+        }
+        host.write_number(to, address, ADDRESS_BYTES)?;
+        Ok(SUCCESS)
     });
-    define!(linker, MODULE, "log", |host,
-                                    data: u32,
-                                    length: u32,
-                                    count: u32,
-                                    a: u32,
-                                    b: u32,
-                                    c: u32,
-                                    d: u32|
-     -> () {
-        let topics = [a, b, c, d, 0]
-            .into_iter()
-            .take(count as usize)
-            .map(|topic| host.word(topic, 32))
-            .collect::<Outcome<Vec<_>>>()?;
-        host.read(data, length)
-            .and_then(|data| host.log(&data, &topics))
+    for (name, opcode) in [("finish", Opcode::Return), ("revert", Opcode::Revert)] {
+        import!(linker, name, fn(host, data: u32, length: u32) {
+            let data = host.read(data, length)?;
+            host.run_with_data(opcode, &[], &data, &[])?;
+            Ok(())
+        });
+    }
+    import!(linker, "selfDestruct", fn(host, beneficiary: u32) {
+        let beneficiary = host.read_address(beneficiary)?;
+        host.run(Opcode::SelfDestruct, &[beneficiary])?;
+        Ok(())
     });
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! The model of Nitro, on small modules that LLVM has not made. Each expected figure is worked out from Nitro's prices.
+//! The model of Nitro, on small modules that LLVM has not made. Each expected figure is worked out
+//! from Nitro's prices.
 
 use ferrosol_chain::{Address, Chain, Receipt, Status};
 use ferrosol_target::{EvmVersion, U256};
@@ -18,6 +19,7 @@ const IMPORTS: [(&str, &[ValType], &[ValType]); 6] = [
     ("evm_gas_left", &[], &[I64]),
     ("write_result", &[I32, I32], &[]),
 ];
+// The indices of functions: the imports above, and then the entry point.
 const LOAD: u32 = 1;
 const STORE: u32 = 2;
 const FLUSH: u32 = 3;
@@ -95,7 +97,11 @@ fn store(code: &mut InstructionSink, value: i32) {
 
 #[test]
 fn entering_costs_a_minimum_and_more_for_a_larger_module() {
-    let module = module(0, |code| (0..9000).for_each(|_| _ = code.nop()));
+    let module = module(0, |code| {
+        for _ in 0..9000 {
+            code.nop();
+        }
+    });
     let bytes = module.len() as u64;
     // One function with two types, four globals for the metering, and one page.
     let expected = 8832 + 8 + 2 + bytes * 1286 / 10_000 + 352 + bytes * 122 / 100_000 + 6 + 5;
@@ -118,20 +124,15 @@ fn a_loop_pays_for_each_instruction_and_block() {
 
 #[test]
 fn pages_and_copied_bytes_are_paid_for() {
-    assert_eq!(run(|code| _ = code.i32_const(1).memory_grow(0).drop()).1, 2);
-    assert_eq!(
-        run(|code| _ = code.i32_const(7).memory_grow(0).drop()).1,
-        6001 + 2
-    );
-    assert_eq!(
-        run(|code| _ = code
-            .i32_const(0)
-            .i32_const(0)
-            .i32_const(60_000)
-            .memory_fill(0))
-        .1,
-        600 + 1
-    );
+    let (_, one_page) = run(|code| _ = code.i32_const(1).memory_grow(0).drop());
+    assert_eq!(one_page, 2);
+    let (_, seven_pages) = run(|code| _ = code.i32_const(7).memory_grow(0).drop());
+    assert_eq!(seven_pages, 6001 + 2);
+    let (_, fill) = run(|code| {
+        code.i32_const(0).i32_const(0).i32_const(60_000);
+        code.memory_fill(0);
+    });
+    assert_eq!(fill, 600 + 1);
 }
 
 #[test]
@@ -140,9 +141,9 @@ fn a_trap_keeps_its_gas_and_exhausted_ink_or_stack_does_not() {
     assert_eq!((trap.outcome.status, gas), (Status::Revert, 1));
     let (endless, _) = run(|code| _ = code.loop_(BlockType::Empty).br(0).end());
     assert_eq!(endless.outcome.status, Status::OutOfGas);
-    let (bottomless, _) = run(|code| _ = code.i32_const(0).call(ENTRY).drop());
+    let (recursive, _) = run(|code| _ = code.i32_const(0).call(ENTRY).drop());
     assert_eq!(
-        (bottomless.outcome.status, bottomless.gas.total),
+        (recursive.outcome.status, recursive.gas.total),
         (Status::Invalid, GAS_LIMIT)
     );
 }
@@ -200,35 +201,25 @@ fn a_static_call_may_store_only_what_it_has_read() {
 
 #[test]
 fn limits_apply_to_the_metered_module() {
-    // Each `end` closes a basic block, so with its `block` it comes to 14 instructions. The rest takes 2 + 12 + 17.
+    // Each `end` closes a basic block, so with its `block` it comes to 14 instructions. The
+    // rest takes 2 + 12 + 17.
     let with_blocks = |count| {
         module(0, |code| {
-            (0..count).for_each(|_| _ = code.block(BlockType::Empty).end())
+            for _ in 0..count {
+                code.block(BlockType::Empty).end();
+            }
         })
     };
     assert!(activate(&with_blocks(4678)).is_ok());
-    let refused = with_blocks(4679);
-    assert!(
-        activate(&refused)
-            .err()
-            .unwrap()
-            .message
-            .contains("65537 instructions in one function")
-    );
-    assert_eq!(
-        chain_with(&refused)
-            .call(PROGRAM, Vec::new())
-            .outcome
-            .status,
-        Status::Invalid
-    );
+    let rejected = with_blocks(4679);
+    assert!(activation_error(&rejected).contains("65537 instructions in one function"));
+    let receipt = chain_with(&rejected).call(PROGRAM, Vec::new());
+    assert_eq!(receipt.outcome.status, Status::Invalid);
 
     assert!(activate(&module(348, |_| {})).is_ok());
-    assert!(
-        activate(&module(349, |_| {}))
-            .err()
-            .unwrap()
-            .message
-            .contains("349 locals")
-    );
+    assert!(activation_error(&module(349, |_| {})).contains("349 locals"));
+}
+
+fn activation_error(module: &[u8]) -> String {
+    activate(module).err().unwrap().message
 }

@@ -1,6 +1,7 @@
-//! Adds to a module the instructions that count its ink and its stack, at the places where Nitro adds its own.
+//! Instruments a module to count its ink and its stack, at the places where Nitro does.
 //!
-//! Both counters are exported globals. The module traps once the ink is negative, or no stack is left.
+//! Both counters are exported globals. The module traps once its ink is negative, or no stack is
+//! left. New globals and exports come after the module's own, so no index changes.
 
 use ferrosol_wasm::nitro::{
     ActivatedModule, MAX_STACK_WORDS, MeterCharge, MeteredFunction, prices,
@@ -9,84 +10,86 @@ use wasm_encoder::{
     BlockType, ConstExpr, Encode, ExportKind, GlobalType, InstructionSink, RawSection, SectionId,
     ValType,
 };
-use wasmparser::{FunctionBody, Parser, Payload, Result};
+use wasmparser::{FunctionBody, ImportSectionReader, Parser, Payload, Result, SectionLimited};
 
-pub(super) const INK: &str = "ink_left";
-pub(super) const STACK: &str = "stack_left";
+pub(super) const INK_EXPORT: &str = "ink_left";
+pub(super) const STACK_EXPORT: &str = "stack_left";
 
-/// Of the globals that are added, and of the import `pay_for_memory_grow`.
+/// The indices that the added instructions refer to.
 #[derive(Clone, Copy, Default)]
-struct Indices {
-    ink: u32,
-    stack: u32,
-    scratch: u32,
+struct MeterIndices {
+    ink_global: u32,
+    stack_global: u32,
+    /// A global through which an operand is duplicated, since Wasm has no instruction for that.
+    scratch_global: u32,
+    /// The import `pay_for_memory_grow`.
     pay_for_pages: u32,
 }
 
+/// The entries of a section, still encoded.
+#[derive(Clone, Copy, Default)]
+struct RawEntries<'m> {
+    count: u32,
+    bytes: &'m [u8],
+}
+
+impl<'m> RawEntries<'m> {
+    fn of<T>(section: &SectionLimited<T>, module: &'m [u8]) -> Self {
+        RawEntries {
+            count: section.count(),
+            bytes: &module[section.original_position()..section.range().end],
+        }
+    }
+
+    /// Starts a section that has these entries, and to which the caller appends `added` more.
+    fn extended_by(self, added: usize) -> Vec<u8> {
+        let mut section = Vec::new();
+        (self.count + added as u32).encode(&mut section);
+        section.extend(self.bytes);
+        section
+    }
+}
+
+/// Returns the module with its counters, and with the charges that its activation has found.
 pub(super) fn instrument(module: &[u8], activation: &ActivatedModule) -> Result<Vec<u8>> {
     let mut out = wasm_encoder::Module::new();
-    let mut indices = Indices::default();
-    let mut globals: (u32, &[u8]) = (0, &[]);
+    let mut indices = MeterIndices::default();
+    let mut globals = RawEntries::default();
     let mut code = wasm_encoder::CodeSection::new();
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
         if let Payload::ImportSection(imports) = &payload {
-            let is_payment = |import: Result<wasmparser::Import>| {
-                import.is_ok_and(|it| it.name == "pay_for_memory_grow")
-            };
-            indices.pay_for_pages = imports
-                .clone()
-                .into_iter()
-                .position(is_payment)
-                .expect("it is activated") as u32;
+            indices.pay_for_pages = find_page_payment(imports.clone());
         }
         match payload {
-            Payload::GlobalSection(section) => {
-                globals = (
-                    section.count(),
-                    &module[section.original_position()..section.range().end],
-                );
-            }
-            // The globals come just before the exports, and their section may be absent.
+            Payload::GlobalSection(section) => globals = RawEntries::of(&section, module),
+            // The section of globals may be absent. It belongs just before the exports.
             Payload::ExportSection(section) => {
-                let first = globals.0;
-                indices = Indices {
-                    ink: first,
-                    stack: first + 1,
-                    scratch: first + 2,
-                    ..indices
-                };
-                let exports = (
-                    section.count(),
-                    &module[section.original_position()..section.range().end],
-                );
+                indices.ink_global = globals.count;
+                indices.stack_global = globals.count + 1;
+                indices.scratch_global = globals.count + 2;
+                let exports = RawEntries::of(&section, module);
                 out.section(&RawSection {
                     id: SectionId::Global as u8,
-                    data: &with_counters(globals),
+                    data: &global_section(globals),
                 });
                 out.section(&RawSection {
                     id: SectionId::Export as u8,
-                    data: &with_exports(exports, indices),
+                    data: &export_section(exports, indices),
                 });
             }
             Payload::CodeSectionStart { .. } => {}
             Payload::CodeSectionEntry(body) => {
-                code.raw(&metered(
-                    module,
-                    &body,
-                    &activation.functions[code.len() as usize],
-                    indices,
-                )?);
+                let function = &activation.functions[code.len() as usize];
+                code.raw(&instrument_function(module, &body, function, indices)?);
                 if code.len() as usize == activation.functions.len() {
                     out.section(&code);
                 }
             }
             other => {
                 if let Some((id, range)) = other.as_section() {
-                    out.section(&RawSection {
-                        id,
-                        data: &module[range],
-                    });
+                    let data = &module[range];
+                    out.section(&RawSection { id, data });
                 }
             }
         }
@@ -94,35 +97,40 @@ pub(super) fn instrument(module: &[u8], activation: &ActivatedModule) -> Result<
     Ok(out.finish())
 }
 
-/// The start of a section that has `added` more entries than these.
-fn extended((count, entries): (u32, &[u8]), added: u32) -> Vec<u8> {
-    let mut section = Vec::new();
-    (count + added).encode(&mut section);
-    section.extend(entries);
-    section
+fn find_page_payment(imports: ImportSectionReader) -> u32 {
+    let index = imports
+        .into_iter()
+        .position(|import| import.is_ok_and(|import| import.name == "pay_for_memory_grow"));
+    index.expect("activation requires this import") as u32
 }
 
-fn with_counters(globals: (u32, &[u8])) -> Vec<u8> {
-    let mut section = extended(globals, 3);
-    for (val_type, value) in [
+/// Adds the globals for the ink, the stack and the scratch value, in that order.
+fn global_section(globals: RawEntries) -> Vec<u8> {
+    let added = [
         (ValType::I64, ConstExpr::i64_const(0)),
         (ValType::I64, ConstExpr::i64_const(MAX_STACK_WORDS as i64)),
         (ValType::I32, ConstExpr::i32_const(0)),
-    ] {
-        GlobalType {
+    ];
+    let mut section = globals.extended_by(added.len());
+    for (val_type, initial_value) in added {
+        let global = GlobalType {
             val_type,
             mutable: true,
             shared: false,
-        }
-        .encode(&mut section);
-        value.encode(&mut section);
+        };
+        global.encode(&mut section);
+        initial_value.encode(&mut section);
     }
     section
 }
 
-fn with_exports(exports: (u32, &[u8]), indices: Indices) -> Vec<u8> {
-    let mut section = extended(exports, 2);
-    for (name, index) in [(INK, indices.ink), (STACK, indices.stack)] {
+fn export_section(exports: RawEntries, indices: MeterIndices) -> Vec<u8> {
+    let added = [
+        (INK_EXPORT, indices.ink_global),
+        (STACK_EXPORT, indices.stack_global),
+    ];
+    let mut section = exports.extended_by(added.len());
+    for (name, index) in added {
         name.encode(&mut section);
         ExportKind::Global.encode(&mut section);
         index.encode(&mut section);
@@ -130,76 +138,76 @@ fn with_exports(exports: (u32, &[u8]), indices: Indices) -> Vec<u8> {
     section
 }
 
-fn metered(
+/// Copies a function's body, and inserts the instructions for each of its charges.
+fn instrument_function(
     module: &[u8],
     body: &FunctionBody,
     function: &MeteredFunction,
-    indices: Indices,
+    indices: MeterIndices,
 ) -> Result<Vec<u8>> {
-    let Indices {
-        ink,
-        stack,
-        scratch,
-        pay_for_pages,
-    } = indices;
-    let frame = function.frame_words as i64;
-    let mut copied = body.get_operators_reader()?.original_position();
-    let mut out = module[body.range().start..copied].to_vec();
-    deduct(
-        InstructionSink::new(&mut out)
-            .global_get(stack)
-            .i64_const(frame),
-        stack,
-        1,
-    );
+    // The declarations of locals come first. Then the function takes its frame from the stack.
+    let mut copied_up_to = body.get_operators_reader()?.original_position();
+    let mut out = module[body.range().start..copied_up_to].to_vec();
+    let frame_words = function.frame_words as i64;
+    let mut sink = InstructionSink::new(&mut out);
+    sink.global_get(indices.stack_global).i64_const(frame_words);
+    emit_deduction(&mut sink, indices.stack_global, 1);
 
     // The function's last `end` returns as well.
-    let last = (body.range().end - 1, MeterCharge::Return);
-    for &(offset, charge) in function.charges.iter().chain([&last]) {
-        out.extend(&module[copied..offset]);
-        copied = offset;
-        let sink = &mut InstructionSink::new(&mut out);
-        match charge {
-            MeterCharge::Block(price) => {
-                deduct(sink.global_get(ink).i64_const(price as i64), ink, 0)
-            }
-            MeterCharge::Bytes => {
-                sink.global_set(scratch)
-                    .global_get(scratch)
-                    .global_get(ink)
-                    .global_get(scratch)
-                    .i64_extend_i32_u();
-                deduct(
-                    sink.i64_const(prices::COPIED_BYTE_INK as i64).i64_mul(),
-                    ink,
-                    0,
-                );
-            }
-            MeterCharge::Pages => {
-                sink.global_set(scratch)
-                    .global_get(scratch)
-                    .global_get(scratch)
-                    .call(pay_for_pages);
-            }
-            MeterCharge::Return => {
-                sink.global_get(stack)
-                    .i64_const(frame)
-                    .i64_add()
-                    .global_set(stack);
-            }
-        }
+    let final_return = (body.range().end - 1, MeterCharge::Return);
+    for &(offset, charge) in function.charges.iter().chain([&final_return]) {
+        out.extend(&module[copied_up_to..offset]);
+        copied_up_to = offset;
+        emit_charge(
+            &mut InstructionSink::new(&mut out),
+            charge,
+            frame_words,
+            indices,
+        );
     }
-    out.extend(&module[copied..body.range().end]);
+    out.extend(&module[copied_up_to..body.range().end]);
     Ok(out)
 }
 
-/// With a counter's value and an amount on the stack, stores their difference, and traps if that is below `least`.
-fn deduct(sink: &mut InstructionSink, counter: u32, least: i64) {
+/// Emits code that leaves the operand stack as it finds it.
+fn emit_charge(
+    sink: &mut InstructionSink,
+    charge: MeterCharge,
+    frame_words: i64,
+    indices: MeterIndices,
+) {
+    let ink = indices.ink_global;
+    let stack = indices.stack_global;
+    let scratch = indices.scratch_global;
+    match charge {
+        MeterCharge::Block(price) => {
+            sink.global_get(ink).i64_const(price as i64);
+            emit_deduction(sink, ink, 0);
+        }
+        // The top operand is the number of bytes to copy or to fill.
+        MeterCharge::Bytes => {
+            sink.global_set(scratch).global_get(scratch);
+            sink.global_get(ink);
+            sink.global_get(scratch).i64_extend_i32_u();
+            sink.i64_const(prices::COPIED_BYTE_INK as i64).i64_mul();
+            emit_deduction(sink, ink, 0);
+        }
+        // The top operand is the number of pages to add.
+        MeterCharge::Pages => {
+            sink.global_set(scratch).global_get(scratch);
+            sink.global_get(scratch).call(indices.pay_for_pages);
+        }
+        MeterCharge::Return => {
+            sink.global_get(stack).i64_const(frame_words);
+            sink.i64_add().global_set(stack);
+        }
+    }
+}
+
+/// Emits code that takes a counter's value and an amount from the operand stack, stores their
+/// difference in the counter, and traps if that is below `minimum`.
+fn emit_deduction(sink: &mut InstructionSink, counter: u32, minimum: i64) {
     sink.i64_sub().global_set(counter);
-    sink.global_get(counter)
-        .i64_const(least)
-        .i64_lt_s()
-        .if_(BlockType::Empty)
-        .unreachable()
-        .end();
+    sink.global_get(counter).i64_const(minimum).i64_lt_s();
+    sink.if_(BlockType::Empty).unreachable().end();
 }
