@@ -3,6 +3,7 @@
 
 mod abi;
 mod abstractions;
+mod artifacts;
 mod attribution;
 mod choices;
 mod debugging;

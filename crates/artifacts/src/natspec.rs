@@ -269,7 +269,7 @@ fn effective_tags<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -
 }
 
 /// The overridden function whose tags `target` inherits. `@inheritdoc` names its contract. Without
-/// that tag, `target` must have no tags at all, name at most one base, and keep the parameter names.
+/// that tag, `target` must have no tags, name at most one base, and keep the parameter names.
 fn documenting_base(
     declarations: &Declarations,
     target: ExternalTarget,

@@ -9,7 +9,7 @@ use ferrosol_syntax::ast::{
 };
 use ferrosol_target::{Release, keccak256};
 
-use super::{AstWriter, VariableRole, text_or_empty};
+use super::{AstWriter, VariableNodeKind, text_or_empty};
 
 impl<'a> AstWriter<'_, 'a> {
     pub(super) fn source_unit(&mut self) {
@@ -48,9 +48,9 @@ impl<'a> AstWriter<'_, 'a> {
             Item::Contract(contract) => self.contract(contract),
             Item::Function(function) => self.function(function),
             Item::Variable(variable) if self.is_at_file_level() => {
-                self.variable(variable, VariableRole::Other)
+                self.variable(variable, VariableNodeKind::Other)
             }
-            Item::Variable(variable) => self.variable(variable, VariableRole::State),
+            Item::Variable(variable) => self.variable(variable, VariableNodeKind::State),
             Item::Struct(definition) => self.struct_definition(definition),
             Item::Enum(definition) => self.enum_definition(definition),
             Item::ValueType(definition) => self.value_type_definition(definition),
@@ -185,7 +185,7 @@ impl<'a> AstWriter<'_, 'a> {
     }
 
     fn field(&mut self, field: &Variable<'a>) {
-        self.variable(field, VariableRole::Other);
+        self.variable(field, VariableNodeKind::Other);
     }
 
     fn enum_definition(&mut self, definition: &Enum<'a>) {
@@ -244,7 +244,7 @@ impl<'a> AstWriter<'_, 'a> {
             writer.parameters(
                 "parameters",
                 &event.parameters,
-                VariableRole::EventParameter,
+                VariableNodeKind::EventParameter,
             );
         });
         self.close();
@@ -265,7 +265,7 @@ impl<'a> AstWriter<'_, 'a> {
             self.selector("errorSelector", Some(selector));
         }
         self.in_scope(error.id, |writer| {
-            writer.parameters("parameters", &error.parameters, VariableRole::Other);
+            writer.parameters("parameters", &error.parameters, VariableNodeKind::Other);
         });
         self.close();
     }

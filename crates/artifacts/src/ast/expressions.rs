@@ -170,7 +170,7 @@ impl<'a> AstWriter<'_, 'a> {
             });
         }
         if annotation.ty.is_some() && !matches!(expr.kind, ExprKind::Ident(_)) {
-            // solc's name for a compile-time constant is `isPure`. Its `isConstant` is always false.
+            // solc calls a compile-time constant `isPure`. Its `isConstant` is always false.
             self.flag("isConstant", false);
             self.flag("isLValue", annotation.is_assignable);
             self.flag("isPure", annotation.is_constant);

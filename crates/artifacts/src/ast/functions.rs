@@ -8,7 +8,9 @@ use ferrosol_syntax::ast::{
 };
 use ferrosol_target::Release;
 
-use super::{AstWriter, TypePosition, TypeText, VariableRole, text_or_empty, visibility_keyword};
+use super::{
+    AstWriter, TypePosition, TypeText, VariableNodeKind, text_or_empty, visibility_keyword,
+};
 
 impl<'a> AstWriter<'_, 'a> {
     /// Writes a function of any kind, or a modifier.
@@ -31,7 +33,11 @@ impl<'a> AstWriter<'_, 'a> {
         self.return_parameters = Some(function.returns.id);
         self.in_scope(function.id, |writer| {
             writer.parameters_and_body(function);
-            writer.parameters("returnParameters", &function.returns, VariableRole::Other);
+            writer.parameters(
+                "returnParameters",
+                &function.returns,
+                VariableNodeKind::Other,
+            );
             writer.list("modifiers", function.modifiers, Self::modifier_invocation);
         });
         self.close();
@@ -60,7 +66,7 @@ impl<'a> AstWriter<'_, 'a> {
     }
 
     fn parameters_and_body(&mut self, function: &Function<'a>) {
-        self.parameters("parameters", &function.parameters, VariableRole::Other);
+        self.parameters("parameters", &function.parameters, VariableNodeKind::Other);
         self.optional("body", function.body.as_ref(), Self::block);
     }
 
@@ -143,7 +149,12 @@ impl<'a> AstWriter<'_, 'a> {
         }
     }
 
-    pub(super) fn parameters(&mut self, key: &str, list: &ParameterList<'a>, role: VariableRole) {
+    pub(super) fn parameters(
+        &mut self,
+        key: &str,
+        list: &ParameterList<'a>,
+        role: VariableNodeKind,
+    ) {
         self.key(key).open("ParameterList", list.id, list.span);
         self.list("parameters", list.variables, |writer, variable| {
             writer.variable(variable, role)
@@ -151,7 +162,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.close();
     }
 
-    pub(super) fn variable(&mut self, variable: &Variable<'a>, role: VariableRole) {
+    pub(super) fn variable(&mut self, variable: &Variable<'a>, role: VariableNodeKind) {
         let mutability = match variable.mutability {
             VariableMutability::Mutable => "mutable",
             VariableMutability::Immutable => "immutable",
@@ -160,7 +171,7 @@ impl<'a> AstWriter<'_, 'a> {
         let location = variable.location.map_or("default", DataLocation::keyword);
         let visibility = variable.visibility.unwrap_or(Visibility::Internal);
         let type_position = match (role, &variable.ty.kind) {
-            (VariableRole::FirstInStatement, TypeNameKind::Array { .. }) => {
+            (VariableNodeKind::FirstInStatement, TypeNameKind::Array { .. }) => {
                 TypePosition::KeyOrAmbiguous
             }
             _ => TypePosition::Declaration,
@@ -168,7 +179,7 @@ impl<'a> AstWriter<'_, 'a> {
 
         self.open("VariableDeclaration", variable.id, variable.span);
         self.name(variable.name);
-        if role == VariableRole::State {
+        if role == VariableNodeKind::State {
             self.documentation(variable.doc);
         }
         self.scope();
@@ -178,7 +189,7 @@ impl<'a> AstWriter<'_, 'a> {
             variable.mutability == VariableMutability::Constant,
         );
         self.text("mutability", mutability);
-        self.flag("stateVariable", role == VariableRole::State);
+        self.flag("stateVariable", role == VariableNodeKind::State);
         self.text("storageLocation", location);
         self.text("visibility", visibility_keyword(visibility));
         self.flag_if_set("comptime", variable.is_comptime);
@@ -186,12 +197,12 @@ impl<'a> AstWriter<'_, 'a> {
         self.key("typeName")
             .type_name_at(variable.ty, type_position);
         match role {
-            VariableRole::EventParameter => self.flag("indexed", variable.is_indexed),
-            VariableRole::State => {
+            VariableNodeKind::EventParameter => self.flag("indexed", variable.is_indexed),
+            VariableNodeKind::State => {
                 self.selector("functionSelector", self.getter_selector(variable));
                 self.overrides("baseFunctions", variable.id, variable.overrides);
             }
-            VariableRole::FirstInStatement | VariableRole::Other => {}
+            VariableNodeKind::FirstInStatement | VariableNodeKind::Other => {}
         }
         self.close();
     }

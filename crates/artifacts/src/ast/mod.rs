@@ -112,7 +112,7 @@ enum TypeText {
 
 /// The role of a variable, as far as it changes the variable's node.
 #[derive(Clone, Copy, PartialEq)]
-enum VariableRole {
+enum VariableNodeKind {
     State,
     EventParameter,
     /// The first that a statement declares. solc may read its type as an expression at first.

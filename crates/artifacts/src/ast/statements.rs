@@ -6,7 +6,7 @@ use ferrosol_syntax::ast::{
 };
 use ferrosol_target::Release;
 
-use super::{AstWriter, TypeText, VariableRole, text_or_empty};
+use super::{AstWriter, TypeText, VariableNodeKind, text_or_empty};
 
 impl<'a> AstWriter<'_, 'a> {
     pub(super) fn block(&mut self, block: &Block<'a>) {
@@ -128,11 +128,11 @@ impl<'a> AstWriter<'_, 'a> {
         self.list("assignments", variables, |writer, variable| {
             writer.or_null(variable.as_ref().map(|variable| variable.id), Self::node_id);
         });
-        let mut role = VariableRole::FirstInStatement;
+        let mut role = VariableNodeKind::FirstInStatement;
         self.list("declarations", variables, |writer, variable| {
             writer.or_null(variable.as_ref(), |writer, variable| {
                 writer.variable(variable, role);
-                role = VariableRole::Other;
+                role = VariableNodeKind::Other;
             });
         });
     }
@@ -142,7 +142,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.text("errorName", text_or_empty(clause.error_name));
         self.in_scope(clause.id, |writer| {
             if let Some(parameters) = &clause.parameters {
-                writer.parameters("parameters", parameters, VariableRole::Other);
+                writer.parameters("parameters", parameters, VariableNodeKind::Other);
             }
             writer.key("block").block(&clause.block);
         });
@@ -165,7 +165,7 @@ impl<'a> AstWriter<'_, 'a> {
             PatternKind::Name(variable) => {
                 self.open("NamePattern", id, span);
                 self.key("declaration")
-                    .variable(variable, VariableRole::Other);
+                    .variable(variable, VariableNodeKind::Other);
             }
             PatternKind::Literal(literal) => {
                 self.open("LiteralPattern", id, span);

@@ -7,7 +7,7 @@ use ferrosol_syntax::ast::{
 use ferrosol_target::Release;
 
 use super::{
-    AstWriter, TypePosition, TypeText, VariableRole, span_or_none, text_or_empty,
+    AstWriter, TypePosition, TypeText, VariableNodeKind, span_or_none, text_or_empty,
     visibility_keyword,
 };
 
@@ -101,11 +101,15 @@ impl<'a> AstWriter<'_, 'a> {
         self.text("stateMutability", mutability_keyword(function.mutability));
         self.text("visibility", visibility_keyword(visibility));
         self.in_scope(name.id, |writer| {
-            writer.parameters("parameterTypes", &function.parameters, VariableRole::Other);
+            writer.parameters(
+                "parameterTypes",
+                &function.parameters,
+                VariableNodeKind::Other,
+            );
             writer.parameters(
                 "returnParameterTypes",
                 &function.returns,
-                VariableRole::Other,
+                VariableNodeKind::Other,
             );
         });
     }

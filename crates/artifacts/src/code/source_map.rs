@@ -1,7 +1,7 @@
 //! The output `sourceMap`, in solc's compressed form.
 //!
 //! Each instruction has an entry `start:length:file:jump:depth`, and semicolons separate the
-//! entries. A field is empty if it equals that of the entry before, and trailing colons are dropped.
+//! entries. A field is empty if the previous entry has the same, and trailing colons are dropped.
 
 use ferrosol_evm::{Bytecode, JumpKind, SourceMapEntry};
 use ferrosol_source::Span;

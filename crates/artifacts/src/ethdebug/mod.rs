@@ -33,7 +33,7 @@ const SLOT_LOCATIONS: [(VariableKind, &str); 2] = [
 
 /// A span, in the form that ethdebug gives it.
 #[derive(Serialize)]
-struct SourceRange {
+struct SourceRangeJson {
     range: OffsetAndLength,
     source: SourceReference,
 }
@@ -50,9 +50,9 @@ struct SourceReference {
     r#type: &'static str,
 }
 
-impl SourceRange {
-    fn new(span: Span, numbering: &Numbering) -> SourceRange {
-        SourceRange {
+impl SourceRangeJson {
+    fn new(span: Span, numbering: &Numbering) -> SourceRangeJson {
+        SourceRangeJson {
             range: OffsetAndLength {
                 length: span.end - span.start,
                 offset: span.start,

@@ -10,7 +10,7 @@ use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::symbols::{LocalPointer, Symbols, VariableJson};
-use super::{FORMAT_VERSION, SourceRange};
+use super::{FORMAT_VERSION, SourceRangeJson};
 use crate::{Json, Numbering};
 
 /// The most inlined calls that one instruction lists, from the innermost. Without a limit, the
@@ -45,7 +45,7 @@ struct InstructionJson<'a> {
 #[derive(Serialize)]
 struct ContextJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    code: Option<SourceRange>,
+    code: Option<SourceRangeJson>,
     /// Further contexts that hold as well: the function and the call site of each inlined call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     gather: Vec<RemarkJson>,
@@ -55,7 +55,7 @@ struct ContextJson<'a> {
 
 #[derive(Serialize)]
 struct RemarkJson {
-    code: SourceRange,
+    code: SourceRangeJson,
     remark: &'static str,
 }
 
@@ -81,7 +81,7 @@ pub fn program(
     };
     crate::json(&ProgramJson {
         context: (!variables.is_empty()).then(|| json!({ "variables": variables })),
-        contract: json!({ "name": name, "definition": SourceRange::new(span, numbering) }),
+        contract: json!({ "name": name, "definition": SourceRangeJson::new(span, numbering) }),
         environment,
         ethdebug: json!({ "schema": "ethdebug/format/program", "version": FORMAT_VERSION }),
         instructions: LazyInstructions {
@@ -150,7 +150,7 @@ impl<'a> LazyInstructions<'_, '_, 'a> {
         }
     }
 
-    fn source_range(&self, span: Span) -> Option<SourceRange> {
-        (!span.is_none()).then(|| SourceRange::new(span, self.numbering))
+    fn source_range(&self, span: Span) -> Option<SourceRangeJson> {
+        (!span.is_none()).then(|| SourceRangeJson::new(span, self.numbering))
     }
 }

@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::pointers::slot_pointer;
-use super::{Naming, SLOT_LOCATIONS, SourceRange, hex};
+use super::{Naming, SLOT_LOCATIONS, SourceRangeJson, hex};
 use crate::{Numbering, WORD_BYTES};
 
 /// The variables of a Solidity program, indexed for debug output.
@@ -27,7 +27,7 @@ pub struct Symbols<'s, 'a> {
 
 #[derive(Serialize)]
 pub(super) struct VariableJson<'a, P> {
-    declaration: SourceRange,
+    declaration: SourceRangeJson,
     identifier: &'a str,
     pointer: P,
     r#type: TypeReference,
@@ -164,7 +164,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
         pointer: P,
     ) -> VariableJson<'a, P> {
         VariableJson {
-            declaration: SourceRange::new(syntax.span, self.naming.numbering),
+            declaration: SourceRangeJson::new(syntax.span, self.naming.numbering),
             identifier: syntax.name_text(),
             pointer,
             r#type: TypeReference {

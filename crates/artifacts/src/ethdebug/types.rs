@@ -6,7 +6,7 @@ use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast;
 use serde_json::{Map, Value, json};
 
-use super::{Naming, SourceRange, hex};
+use super::{Naming, SourceRangeJson, hex};
 
 pub(super) struct TypeTable<'s, 'a> {
     naming: Naming<'s, 'a>,
@@ -140,6 +140,6 @@ impl<'s, 'a> TypeTable<'s, 'a> {
     }
 
     fn definition(&self, name: &str, span: Span) -> Value {
-        json!({ "name": name, "location": SourceRange::new(span, self.naming.numbering) })
+        json!({ "name": name, "location": SourceRangeJson::new(span, self.naming.numbering) })
     }
 }

@@ -1,4 +1,4 @@
-//! The outputs `ir` and `irOptimized`: word-level IR, printed as a Yul object that behaves the same.
+//! The outputs `ir` and `irOptimized`: word-level IR, printed as an equivalent Yul object.
 //!
 //! The text is first written without indentation, and [`indent`] adds that at the end.
 
