@@ -4,13 +4,14 @@ use clap::ValueEnum;
 use fastrand::Rng;
 use ferrosol::{EvmVersion, Language};
 
-use super::calls::Calls;
 use super::features::{
     coders, conditionals, failures, function_values, recursion, scopes, static_calls,
 };
+use super::program::{Calls, Program};
 use super::text::Writer;
 use super::{Dialect, memory, next, solidity, yul};
 
+/// The generators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub(super) enum ProgramKind {
     /// Large contracts that use most of Solidity
@@ -39,36 +40,30 @@ pub(super) enum ProgramKind {
     Recursion,
 }
 
-/// What a generator gives. The contract to deploy is `C`, in the first source.
-#[derive(Clone)]
-pub(super) struct Program {
-    pub language: Language,
-    /// A line `// file: NAME` starts another source.
-    pub source: String,
-    pub calls: Calls,
-    /// Whether the generator leaves it to the compilers to say if the program is valid.
-    pub may_be_invalid: bool,
-}
-
-/// One of ferrosol's builds.
+/// The settings of one of ferrosol's builds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Variant {
-    /// Without `runs`, the optimizer is off.
+    /// The optimizer's `runs` setting. Without it, the optimizer is off.
     pub runs: Option<u64>,
+    /// How deep the back end may reach into the stack, if less than the EVM allows. A short reach
+    /// makes even small programs spill values to memory.
     pub stack_reach: Option<u8>,
+    /// On how many inputs the IR interpreter checks that each pass keeps the behaviour.
     pub trial_runs: u64,
 }
 
+/// Everything that a seed decides.
 #[derive(Clone)]
 pub(super) struct Case {
     pub seed: u64,
     pub kind: ProgramKind,
     pub dialect: Dialect,
     pub program: Program,
-    /// The builds to make besides [`Variant::PLAIN`].
+    /// The builds to make besides [`Variant::UNOPTIMIZED`].
     pub variants: Vec<Variant>,
+    /// An optimizer pass to turn off, in the search for the pass that causes a failure.
     pub skipped_pass: Option<&'static str>,
-    /// Whether calls are also held to their gas formulas.
+    /// Whether the gas of each call is also checked against its gas formula.
     pub checks_gas: bool,
 }
 
@@ -91,12 +86,12 @@ impl ProgramKind {
 
     fn generate(self, rng: Rng, dialect: Dialect) -> Program {
         match self {
-            ProgramKind::Solidity => Program::new(solidity::program(rng, dialect), Calls::Explored),
+            ProgramKind::Solidity => Program::new(solidity::program(rng, dialect), Calls::FromAbi),
             ProgramKind::Yul => Program {
                 language: Language::Yul,
-                ..Program::new(yul::object(rng, dialect), Calls::Explored)
+                ..Program::new(yul::object(rng, dialect), Calls::FromAbi)
             },
-            ProgramKind::Next => Program::new(next::program(rng), Calls::Explored),
+            ProgramKind::Next => Program::new(next::program(rng), Calls::FromAbi),
             ProgramKind::Memory => memory::program(rng, dialect),
             ProgramKind::Libraries => memory::program_with_libraries(rng, dialect),
             ProgramKind::Scopes => scopes::program(rng),
@@ -110,29 +105,22 @@ impl ProgramKind {
     }
 }
 
-impl Program {
-    /// A valid program in Solidity.
-    pub(super) fn new(source: String, calls: Calls) -> Program {
-        Program {
-            language: Language::Solidity,
-            source,
-            calls,
-            may_be_invalid: false,
-        }
-    }
-}
-
 impl Variant {
-    pub(super) const PLAIN: Variant = Variant {
+    /// The build that every case has. It is the reference when solc is not.
+    pub(super) const UNOPTIMIZED: Variant = Variant {
         runs: None,
         stack_reach: None,
         trial_runs: 0,
     };
+
+    pub(super) fn is_optimized(self) -> bool {
+        self.runs.is_some()
+    }
 }
 
 impl Case {
-    /// Uses one of `kinds`, or the default mix if there are none. A seed gives the same program of a kind
-    /// whichever other kinds are on offer.
+    /// Generates a program of one of `kinds`, or of the default mix if there are none. A seed
+    /// always gives the same program of a kind, whichever other kinds could have been chosen.
     pub(super) fn generate(seed: u64, kinds: &[ProgramKind], with_solc: bool) -> Case {
         let mut rng = Rng::with_seed(seed);
         let kind = choose_kind(rng.fork(), kinds);
@@ -173,17 +161,21 @@ fn choose_kind(rng: Rng, kinds: &[ProgramKind]) -> ProgramKind {
 }
 
 fn choose_dialect(rng: &mut Rng, kind: ProgramKind, with_solc: bool) -> Dialect {
-    use EvmVersion::*;
-    let mut evm_version = [Byzantium, Istanbul, Paris, Cancun]
-        .get(rng.usize(..12))
-        .copied()
-        .unwrap_or(Osaka);
+    let mut evm_version = match rng.usize(..12) {
+        0 => EvmVersion::Byzantium,
+        1 => EvmVersion::Istanbul,
+        2 => EvmVersion::Paris,
+        3 => EvmVersion::Cancun,
+        _ => EvmVersion::Osaka,
+    };
     if kind == ProgramKind::Libraries {
         // Some of the libraries use `mcopy`.
-        evm_version = evm_version.max(Cancun);
+        evm_version = evm_version.max(EvmVersion::Cancun);
     }
     let via_ir = rng.u8(..3) == 0;
-    let is_wide = rng.u8(..if with_solc { 20 } else { 3 }) == 0;
+    // solc cannot compile most wide programs, so they are rare when it is the reference.
+    let wide_one_in = if with_solc { 20 } else { 3 };
+    let is_wide = rng.u8(..wide_one_in) == 0;
     Dialect {
         evm_version,
         via_ir,
@@ -191,6 +183,7 @@ fn choose_dialect(rng: &mut Rng, kind: ProgramKind, with_solc: bool) -> Dialect 
     }
 }
 
+/// Chooses one optimized build, and sometimes a second build with a short stack reach.
 fn choose_variants(rng: &mut Rng, program: &Program) -> Vec<Variant> {
     const RUNS: [u64; 3] = [1, 200, 1_000_000];
     let trial_runs = if rng.u8(..16) == 0 { 3 } else { 0 };
@@ -199,7 +192,7 @@ fn choose_variants(rng: &mut Rng, program: &Program) -> Vec<Variant> {
         stack_reach: None,
         trial_runs,
     }];
-    // A short stack makes no promise about the depth of recursion.
+    // A build with a short stack reach need not recurse as deep as the reference.
     if rng.u8(..3) == 0 && !matches!(program.calls, Calls::Deepest) {
         let runs = if rng.u8(..4) == 0 {
             None

@@ -1,10 +1,15 @@
-//! Programs in the next language. Values of random types pass through generic functions, traits, enums, lambdas,
-//! slices, storage and code, and each ends in a sum that the calls return.
+//! Generates programs in the next language.
+//!
+//! Values of random types pass through generic functions, traits, enums, lambdas, slices, storage
+//! and data in code. The trait `Digest` reduces a value of any of these types to a word. Statements
+//! mix such words into the variable `s`, from which all later values are derived, and into the
+//! state variable `sum`. So a wrong value anywhere changes what a call returns or stores.
 
 use fastrand::Rng;
 
-use super::text::{Kind, Writer};
+use super::text::{StatementKind, Writer};
 
+/// The generic functions and the trait that every program uses.
 const PRELUDE: &str = "pragma experimental next;
 import {filter, fold, map, sort} from std.array;
 import {Wad, wad} from std.decimal;
@@ -16,18 +21,29 @@ linear type Debt is uint256;
 trait Digest<T> { function digest(T x) pure returns (uint256); }
 function mix(uint256 a, uint256 b) pure returns (uint256) { unchecked { return a * 31 + b; } }
 function either<T>(uint256 s, T a, T b) pure returns (T) { return s % 2 == 0 ? a : b; }
-function some<T>(uint256 s, T x) pure returns (Option<T>) { if (s % 3 == 0) return Option.None; return Option.Some(x); }
-function many<T>(uint256 s, T a, T b) pure returns (T[] memory all) { all = new T[](1 + s % 4); for (uint256 i; i < all.length; ++i) all[i] = either(s >> i, a, b); }
-function text(uint256 s) pure returns (string memory) { bytes memory b = new bytes(s % 4 * 13); for (uint256 i; i < b.length; ++i) b[i] = bytes1(uint8(s >> i)); return string(b); }
-function scaled(comptime uint8 bits, uint256 x) pure returns (uint256) { return x % comptime(2 ** (uint256(bits) % 64) + 1); }
+function some<T>(uint256 s, T x) pure returns (Option<T>) \
+    { if (s % 3 == 0) return Option.None; return Option.Some(x); }
+function many<T>(uint256 s, T a, T b) pure returns (T[] memory all) { all = new T[](1 + s % 4); \
+    for (uint256 i; i < all.length; ++i) all[i] = either(s >> i, a, b); }
+function text(uint256 s) pure returns (string memory) { bytes memory b = new bytes(s % 4 * 13); \
+    for (uint256 i; i < b.length; ++i) b[i] = bytes1(uint8(s >> i)); return string(b); }
+function scaled(comptime uint8 bits, uint256 x) pure returns (uint256) \
+    { return x % comptime(2 ** (uint256(bits) % 64) + 1); }
 function owe(uint256 x) pure returns (Debt) { return Debt.wrap(x); }
-function total<T>(T[] slice all) pure returns (uint256 sum) where T: Digest { for (uint256 i; i < all.length; ++i) sum = mix(sum, Digest.digest(all[i])); }
+function total<T>(T[] slice all) pure returns (uint256 sum) where T: Digest \
+    { for (uint256 i; i < all.length; ++i) sum = mix(sum, Digest.digest(all[i])); }
 impl Digest<bool> { function digest(bool x) pure returns (uint256) { return x ? 3 : 5; } }
 impl Digest<Wad> { function digest(Wad x) pure returns (uint256) { return Wad.unwrap(x); } }
-impl Digest<string memory> { function digest(string memory x) pure returns (uint256) { return uint256(keccak256(bytes(x))); } }
-impl<T> Digest<T[] memory> where T: Digest { function digest(T[] memory x) pure returns (uint256) { return total(x); } }
-impl<T> Digest<Option<T>> where T: Digest { function digest(Option<T> x) pure returns (uint256) { match (x) { case Option.Some(y) { return mix(1, Digest.digest(y)); } default { return 0; } } } }
-impl<A, B> Digest<Pair<A, B> memory> where A: Digest, B: Digest { function digest(Pair<A, B> memory x) pure returns (uint256) { return mix(Digest.digest(x.a), Digest.digest(x.b)); } }";
+impl Digest<string memory> { function digest(string memory x) pure returns (uint256) \
+    { return uint256(keccak256(bytes(x))); } }
+impl<T> Digest<T[] memory> where T: Digest \
+    { function digest(T[] memory x) pure returns (uint256) { return total(x); } }
+impl<T> Digest<Option<T>> where T: Digest { function digest(Option<T> x) pure returns (uint256) \
+    { match (x) { case Option.Some(y) { return mix(1, Digest.digest(y)); } default \
+    { return 0; } } } }
+impl<A, B> Digest<Pair<A, B> memory> where A: Digest, B: Digest \
+    { function digest(Pair<A, B> memory x) pure returns (uint256) \
+    { return mix(Digest.digest(x.a), Digest.digest(x.b)); } }";
 
 const INTEGERS: [&str; 5] = ["uint8", "uint128", "uint256", "int8", "int64"];
 
@@ -36,28 +52,35 @@ enum Type {
     Int(&'static str),
     Bool,
     Wad,
-    Text,
+    String,
+    /// An index into [`Generator::enums`].
     Enum(usize),
     Option(Box<Type>),
     Array(Box<Type>),
     Pair(Box<Type>, Box<Type>),
 }
 
+#[derive(Clone)]
+struct Variable {
+    name: String,
+    ty: Type,
+}
+
 struct Generator {
     out: Writer,
-    /// The payloads of each enum's variants.
+    /// For each enum and each of its variants, the types of the fields.
     enums: Vec<Vec<Vec<Type>>>,
-    /// What is in storage, and can be assigned.
-    stored: Vec<(String, Type)>,
-    /// The arrays in code, with the types of their elements.
-    tables: Vec<(String, Type)>,
-    locals: Vec<(String, Type)>,
+    state_variables: Vec<Variable>,
+    /// The read-only arrays in code. Each has the type of its elements here.
+    tables: Vec<Variable>,
+    locals: Vec<Variable>,
     /// The variables of the patterns in scope. They are copies, so a write to one is an error.
-    bindings: Vec<(String, Type)>,
+    bindings: Vec<Variable>,
 }
 
 impl Type {
-    /// A getter leaves out the arrays in a struct, and must have something to give.
+    /// Whether a variable of this type may be public. A getter leaves out the arrays in a struct,
+    /// and must have something left to return.
     fn has_getter(&self) -> bool {
         match self {
             Type::Array(element) => element.has_getter(),
@@ -71,7 +94,7 @@ impl Type {
             Type::Int(name) => (*name).to_owned(),
             Type::Bool => "bool".to_owned(),
             Type::Wad => "Wad".to_owned(),
-            Type::Text => "string".to_owned(),
+            Type::String => "string".to_owned(),
             Type::Enum(index) => format!("E{index}"),
             Type::Option(inner) => format!("Option<{}>", inner.name()),
             Type::Array(element) => format!("{}[]", element.name()),
@@ -79,78 +102,129 @@ impl Type {
         }
     }
 
+    /// The name, with the data location `memory` if the type needs one.
     fn in_memory(&self) -> String {
-        self.name()
-            + if matches!(self, Type::Text | Type::Array(_) | Type::Pair(..)) {
-                " memory"
-            } else {
-                ""
-            }
+        match self {
+            Type::String | Type::Array(_) | Type::Pair(..) => self.name() + " memory",
+            _ => self.name(),
+        }
+    }
+
+    fn array(&self) -> Type {
+        Type::Array(Box::new(self.clone()))
     }
 }
 
 pub(super) fn program(rng: Rng) -> String {
-    let (enums, stored, tables, locals, bindings) = Default::default();
     let mut generator = Generator {
         out: Writer::new(rng),
-        enums,
-        stored,
-        tables,
-        locals,
-        bindings,
+        enums: Vec::new(),
+        state_variables: Vec::new(),
+        tables: Vec::new(),
+        locals: Vec::new(),
+        bindings: Vec::new(),
     };
-    generator.program();
+    generator.prelude();
+    for _ in 0..2 {
+        generator.enumeration();
+    }
+    generator.constant_table();
+    generator.contract();
     generator.out.text
 }
 
 impl Generator {
-    fn program(&mut self) {
+    fn prelude(&mut self) {
         self.out.line(PRELUDE);
         for name in INTEGERS {
-            let wide = if name.starts_with('u') {
+            let is_unsigned = name.starts_with('u');
+            let word = if is_unsigned {
                 "x"
             } else {
                 "uint256(int256(x))"
             };
             self.out.line(format!(
-                "impl Digest<{name}> {{ function digest({name} x) pure returns (uint256) {{ return {wide}; }} }}"
+                "impl Digest<{name}> {{ function digest({name} x) pure returns (uint256) \
+                 {{ return {word}; }} }}"
             ));
         }
-        for _ in 0..2 {
-            self.enumeration();
+    }
+
+    /// Declares an enum that has at least one variant with a field, and implements `Digest` for it.
+    fn enumeration(&mut self) {
+        let count = 2 + self.out.below(3);
+        let mut variants: Vec<Vec<Type>> = Vec::new();
+        for _ in 0..count {
+            let field_count = self.out.below(3);
+            variants.push((0..field_count).map(|_| self.random_type(1)).collect());
         }
-        let element = self.ty(1);
-        let table = self.out.name("table");
-        let array = Type::Array(Box::new(element.clone()));
-        let seed = self.out.word();
+        variants[count - 1].push(self.random_type(0));
+
+        let name = format!("E{}", self.enums.len());
+        let mut declarations = Vec::new();
+        let mut cases = String::new();
+        for (tag, fields) in variants.iter().enumerate() {
+            let types: Vec<String> = fields.iter().map(Type::name).collect();
+            declarations.push(with_arguments(format!("V{tag}"), &types));
+
+            let bindings: Vec<_> = (0..fields.len()).map(|index| format!("y{index}")).collect();
+            let mut digest = tag.to_string();
+            for binding in &bindings {
+                digest = format!("mix({digest}, Digest.digest({binding}))");
+            }
+            let pattern = with_arguments(format!("{name}.V{tag}"), &bindings);
+            cases += &format!("case {pattern} {{ return {digest}; }}\n");
+        }
+        self.out
+            .line(format!("enum {name} {{ {} }}", declarations.join(", ")));
+        self.out.line(format!(
+            "impl Digest<{name}> {{\nfunction digest({name} x) pure returns (uint256) {{\n\
+             match (x) {{\n{cases}}}\n}}\n}}"
+        ));
+        self.enums.push(variants);
+    }
+
+    /// Declares an array that the compiler computes.
+    fn constant_table(&mut self) {
+        let element = self.random_type(1);
+        let array = element.array();
+        let name = self.out.fresh_name("table");
+        let seed = self.out.interesting_word();
         let value = self.value(&array, 0);
         self.out.line(format!(
             "function make(uint256 s) pure returns ({}) {{ return {value}; }}",
             array.in_memory()
         ));
-        self.out.line(format!(
-            "{} constant {table} = make({seed});\ncontract C {{\nuint256 public sum;",
-            array.name()
-        ));
-        self.tables.push((table, element));
-        let element = self.ty(2);
-        let table = self.out.name("table");
-        let value = self.value(&Type::Array(Box::new(element.clone())), 0);
+        self.out
+            .line(format!("{} constant {name} = make({seed});", array.name()));
+        self.tables.push(Variable { name, ty: element });
+    }
+
+    /// Declares an array in code that the constructor computes.
+    fn constructed_table(&mut self) {
+        let element = self.random_type(2);
+        let name = self.out.fresh_name("table");
+        let value = self.value(&element.array(), 0);
         let visibility = if element.has_getter() {
             "public"
         } else {
             "internal"
         };
-        self.out
-            .line(format!("{}[] code {visibility} {table};", element.name()));
-        self.out
-            .line(format!("constructor(uint256 s) {{ {table} = {value}; }}"));
-        self.tables.push((table, element));
+        self.out.line(format!(
+            "{}[] code {visibility} {name};\nconstructor(uint256 s) {{ {name} = {value}; }}",
+            element.name()
+        ));
+        self.tables.push(Variable { name, ty: element });
+    }
+
+    fn contract(&mut self) {
+        self.out.line("contract C {\nuint256 public sum;");
+        self.constructed_table();
         for _ in 0..3 {
-            let ty = self.ty(2);
-            let name = self.out.name("stored");
+            let ty = self.random_type(2);
+            let name = self.out.fresh_name("stored");
             self.out.line(format!("{} {name};", ty.name()));
-            self.stored.push((name, ty));
+            self.state_variables.push(Variable { name, ty });
         }
         for _ in 0..4 {
             self.function();
@@ -158,98 +232,56 @@ impl Generator {
         self.out.line("}");
     }
 
-    fn enumeration(&mut self) {
-        let count = 2 + self.out.below(3);
-        let mut variants: Vec<Vec<Type>> = (0..count)
-            .map(|_| (0..self.out.below(3)).map(|_| self.ty(1)).collect())
-            .collect();
-        variants[count - 1].push(self.ty(0));
-        let index = self.enums.len();
-        let declared = variants
-            .iter()
-            .enumerate()
-            .map(|(at, fields)| applied(format!("V{at}"), fields.iter().map(Type::name)));
-        self.out.line(format!(
-            "enum E{index} {{ {} }}",
-            declared.collect::<Vec<_>>().join(", ")
-        ));
-        self.out.line(format!(
-            "impl Digest<E{index}> {{\nfunction digest(E{index} x) pure returns (uint256) {{\nmatch (x) {{"
-        ));
-        for (at, fields) in variants.iter().enumerate() {
-            let names = || (0..fields.len()).map(|field| format!("y{field}"));
-            let sum = names().fold(at.to_string(), |sum, name| {
-                format!("mix({sum}, Digest.digest({name}))")
-            });
-            self.out.line(format!(
-                "case {} {{ return {sum}; }}",
-                applied(format!("E{index}.V{at}"), names())
-            ));
-        }
-        self.out.line("}\n}\n}");
-        self.enums.push(variants);
-    }
-
-    fn ty(&mut self, depth: usize) -> Type {
+    /// A type in which others are nested at most `depth` deep.
+    fn random_type(&mut self, depth: usize) -> Type {
         match self.out.below(if depth == 0 { 6 } else { 12 }) {
             0 => Type::Bool,
             1 => Type::Wad,
-            2 => Type::Text,
+            2 => Type::String,
             6 | 7 if !self.enums.is_empty() => Type::Enum(self.out.below(self.enums.len())),
-            8 | 9 => Type::Option(Box::new(self.ty(depth - 1))),
-            10 => Type::Array(Box::new(self.ty(depth - 1))),
-            11 => Type::Pair(Box::new(self.ty(depth - 1)), Box::new(self.ty(depth - 1))),
+            8 | 9 => Type::Option(Box::new(self.random_type(depth - 1))),
+            10 => self.random_type(depth - 1).array(),
+            11 => {
+                let first = self.random_type(depth - 1);
+                let second = self.random_type(depth - 1);
+                Type::Pair(Box::new(first), Box::new(second))
+            }
             _ => Type::Int(self.out.pick(&INTEGERS)),
         }
     }
 
-    /// A `uint256` that follows from the variable `s`.
+    /// Usually the type of a state variable or of a table's elements, so that values flow from
+    /// them.
+    fn familiar_type(&mut self) -> Type {
+        let variables = self.state_variables.iter().chain(&self.tables);
+        let mut types: Vec<Type> = variables.map(|variable| variable.ty.clone()).collect();
+        types.push(self.random_type(2));
+        self.out.pick(&types)
+    }
+
+    /// A `uint256` that is derived from the variable `s`.
     fn number(&mut self) -> String {
         match self.out.below(4) {
-            0 => format!("mix(s, {})", self.out.word()),
+            0 => format!("mix(s, {})", self.out.interesting_word()),
             1 => format!("scaled({}, s)", self.out.below(40)),
             _ => format!("(s >> {})", self.out.below(4)),
         }
     }
 
-    /// With a `depth` of zero it reads no variable but `s`.
+    /// An expression of type `ty`. With a `depth` of zero it reads no variable but `s`.
     fn value(&mut self, ty: &Type, depth: usize) -> String {
         let number = self.number();
         let inner = depth.saturating_sub(1);
-        let fits = |all: &[(String, Type)]| {
-            all.iter()
-                .filter(|it| it.1 == *ty)
-                .map(|it| it.0.clone())
-                .collect()
-        };
-        let elements: Vec<String> = fits(&self.tables);
-        let elements = elements
-            .iter()
-            .map(|table| format!("{table}[{number} % {table}.length]"))
-            .collect();
-        let known: Vec<String> = [
-            fits(&self.locals),
-            fits(&self.bindings),
-            fits(&self.stored),
-            elements,
-        ]
-        .concat();
-        if depth > 0 && !known.is_empty() && !self.out.one_in(3) {
-            return format!(
-                "either<{}>({number}, {}, {})",
-                ty.in_memory(),
-                self.out.pick(&known),
-                self.value(ty, inner)
-            );
+        let places = self.places(ty, &number);
+        if depth > 0 && !places.is_empty() && !self.out.one_in(3) {
+            let place = self.out.pick(&places);
+            let other = self.value(ty, inner);
+            return format!("either<{}>({number}, {place}, {other})", ty.in_memory());
         }
         match ty {
             Type::Int(_) if depth > 0 && self.out.one_in(2) => {
-                format!(
-                    "{}({}, {})",
-                    self.out.pick(&["min", "max"]),
-                    self.value(ty, inner),
-                    self.value(ty, inner)
-                )
+                let function = self.out.pick(&["min", "max"]);
+                format!("{function}({})", self.two_values(ty, ty, inner))
             }
             Type::Int(name) if name.starts_with('u') => format!("{name}({number})"),
             Type::Int(name) => format!("{name}(int256({number}))"),
@@ -257,43 +289,64 @@ impl Generator {
             Type::Wad => {
                 let shift = self.out.pick(&[8, 130, 200]);
                 let operator = self.out.pick(&["+", "*", "/"]);
-                format!(
-                    "(Wad.wrap({number} << {shift} >> 64) {operator} 1.{} wad)",
-                    self.out.below(1000)
-                )
+                let fraction = self.out.below(1000);
+                format!("(Wad.wrap({number} << {shift} >> 64) {operator} 1.{fraction} wad)")
             }
-            Type::Text => format!("text({number})"),
+            Type::String => format!("text({number})"),
             &Type::Enum(index) => {
-                let [a, b] = [(); 2].map(|()| {
-                    let at = self.out.below(self.enums[index].len());
-                    let fields = self.enums[index][at].clone();
-                    applied(
-                        format!("E{index}.V{at}"),
-                        fields.iter().map(|field| self.value(field, inner)),
-                    )
-                });
-                format!("either({number}, {a}, {b})")
+                let first = self.enum_value(index, inner);
+                let second = self.enum_value(index, inner);
+                format!("either({number}, {first}, {second})")
             }
             Type::Option(item) => format!("some({number}, {})", self.value(item, inner)),
-            Type::Array(item) => format!(
-                "many({number}, {}, {})",
-                self.value(item, inner),
-                self.value(item, inner)
-            ),
-            Type::Pair(a, b) => format!("Pair({}, {})", self.value(a, inner), self.value(b, inner)),
+            Type::Array(item) => format!("many({number}, {})", self.two_values(item, item, inner)),
+            Type::Pair(first, second) => format!("Pair({})", self.two_values(first, second, inner)),
         }
     }
 
+    fn two_values(&mut self, first: &Type, second: &Type, depth: usize) -> String {
+        format!(
+            "{}, {}",
+            self.value(first, depth),
+            self.value(second, depth)
+        )
+    }
+
+    /// The variables of type `ty`, and the element that `number` selects from each table of it.
+    fn places(&self, ty: &Type, number: &str) -> Vec<String> {
+        let has_type = |variable: &&Variable| variable.ty == *ty;
+        let mut places = Vec::new();
+        for variables in [&self.locals, &self.bindings, &self.state_variables] {
+            for variable in variables.iter().filter(has_type) {
+                places.push(variable.name.clone());
+            }
+        }
+        for Variable { name, .. } in self.tables.iter().filter(has_type) {
+            places.push(format!("{name}[{number} % {name}.length]"));
+        }
+        places
+    }
+
+    fn enum_value(&mut self, index: usize, depth: usize) -> String {
+        let tag = self.out.below(self.enums[index].len());
+        let fields = self.enums[index][tag].clone();
+        let values: Vec<_> = fields.iter().map(|ty| self.value(ty, depth)).collect();
+        with_arguments(format!("E{index}.V{tag}"), &values)
+    }
+
     fn function(&mut self) {
-        let name = self.out.name("f");
-        let given = self.ty(1);
-        let result = self.ty(2);
-        let given_text = given.in_memory();
-        let result_text = result.in_memory();
+        let name = self.out.fresh_name("f");
+        let parameter = self.random_type(1);
+        let result = self.random_type(2);
         self.out.line(format!(
-            "function {name}(uint256 s, {given_text} given) external returns ({result_text}) {{"
+            "function {name}(uint256 s, {} given) external returns ({}) {{",
+            parameter.in_memory(),
+            result.in_memory()
         ));
-        self.locals = vec![("given".to_owned(), given)];
+        self.locals = vec![Variable {
+            name: "given".to_owned(),
+            ty: parameter,
+        }];
         for _ in 0..3 + self.out.below(4) {
             self.statement(2);
         }
@@ -301,157 +354,159 @@ impl Generator {
         self.out.line(format!("return {value};\n}}"));
     }
 
+    /// `depth` is the number of blocks that may still be nested.
     fn statement(&mut self, depth: usize) {
-        let kinds: [Kind<Generator>; 7] = [
-            (3, Self::declaration),
-            (3, Self::assignment),
-            (2, Self::matching),
-            (2, Self::slices),
-            (1, Self::vector),
-            (1, Self::pointers),
-            (1, Self::linear),
+        let may_nest = usize::from(depth > 0);
+        let kinds: [StatementKind<Self>; _] = [
+            (3, |this, _| this.declaration()),
+            (3, |this, _| this.assignment()),
+            (2 * may_nest, Self::match_statement),
+            (2 * may_nest, |this, _| this.use_slices()),
+            (may_nest, |this, _| this.use_vector()),
+            (may_nest, |this, _| this.use_code_pointers()),
+            (may_nest, Self::use_linear_value),
         ];
-        self.out
-            .weighted(&kinds[..if depth == 0 { 2 } else { kinds.len() }])(
-            self,
-            depth.saturating_sub(1),
-        );
+        let write = self.out.weighted(&kinds);
+        write(self, depth);
     }
 
+    /// Declares a local variable with a random value, and returns its name.
     fn declare(&mut self, ty: Type) -> String {
-        let name = self.out.name("v");
+        let name = self.out.fresh_name("v");
         let value = self.value(&ty, 2);
         self.out
             .line(format!("{} {name} = {value};", ty.in_memory()));
-        self.locals.push((name.clone(), ty));
+        self.locals.push(Variable {
+            name: name.clone(),
+            ty,
+        });
         name
     }
 
+    /// Mixes a `uint256` into `s` and `sum`.
     fn observe(&mut self, number: &str) {
         self.out.line(format!("sum = s = mix(s, {number});"));
     }
 
-    fn declaration(&mut self, _: usize) {
-        let ty = self.known_type();
+    fn declaration(&mut self) {
+        let ty = self.familiar_type();
         let name = self.declare(ty);
         self.observe(&format!("Digest.digest({name})"));
     }
 
-    fn known_type(&mut self) -> Type {
-        let fresh = (String::new(), self.ty(2));
-        self.out
-            .pick(&[&self.stored[..], &self.tables, &[fresh]].concat())
-            .1
-    }
-
-    fn assignment(&mut self, _: usize) {
-        let (name, ty) = self.out.pick(&[&self.stored[..], &self.locals].concat());
+    fn assignment(&mut self) {
+        let variables = [&self.state_variables[..], &self.locals].concat();
+        let Variable { name, ty } = self.out.pick(&variables);
         let value = self.value(&ty, 2);
-        let deletes = ty != Type::Wad && self.out.one_in(8);
-        self.out.line(if deletes {
-            format!("delete {name};")
+        if ty != Type::Wad && self.out.one_in(8) {
+            self.out.line(format!("delete {name};"));
         } else {
-            format!("{name} = {value};")
-        });
+            self.out.line(format!("{name} = {value};"));
+        }
     }
 
-    fn matching(&mut self, depth: usize) {
+    /// Matches on an enum and a number together. The first variant is left to the default case.
+    fn match_statement(&mut self, depth: usize) {
         let index = self.out.below(self.enums.len());
         let value = self.value(&Type::Enum(index), 2);
         let number = self.number();
         self.out.line(format!("match ({value}, {number} % 3) {{"));
-        for (at, fields) in self.enums[index].clone().into_iter().enumerate().skip(1) {
+        for (tag, fields) in self.enums[index].clone().into_iter().enumerate().skip(1) {
             let outer_locals = self.locals.len();
-            let outer = self.bindings.len();
-            for field in fields {
-                self.bindings.push((self.out.name("m"), field));
+            let outer_bindings = self.bindings.len();
+            let mut names = Vec::new();
+            for ty in fields {
+                let name = self.out.fresh_name("m");
+                names.push(name.clone());
+                self.bindings.push(Variable { name, ty });
             }
-            let pattern = applied(
-                format!("E{index}.V{at}"),
-                self.bindings[outer..].iter().map(|it| it.0.clone()),
-            );
+            let first = with_arguments(format!("E{index}.V{tag}"), &names);
             let second = self.out.pick(&["_", "_", "0", "2"]);
-            self.out.line(format!("case ({pattern}, {second}) {{"));
+
+            self.out.line(format!("case ({first}, {second}) {{"));
             for _ in 0..2 {
-                self.statement(depth);
+                self.statement(depth - 1);
             }
             self.out.line("}");
             self.locals.truncate(outer_locals);
-            self.bindings.truncate(outer);
+            self.bindings.truncate(outer_bindings);
         }
         self.out.line("default { sum = s = mix(s, 1); }\n}");
     }
 
-    fn slices(&mut self, _: usize) {
-        let item = self.known_type();
-        let part = self.out.name("part");
+    /// Changes an array through a slice, and then passes it through `filter`, `map` and `fold`.
+    fn use_slices(&mut self) {
+        let item = self.familiar_type();
+        let slice = self.out.fresh_name("part");
         let number = self.number();
-        let all = self.declare(Type::Array(Box::new(item.clone())));
+        let array = self.declare(item.array());
         let value = self.value(&item, 1);
-        let name = item.name();
-        let parameter = item.in_memory();
         self.out.line(format!(
-            "{name}[] slice {part} = {all}[{number} % ({all}.length + 1):];"
+            "{}[] slice {slice} = {array}[{number} % ({array}.length + 1):];\n\
+             if ({slice}.length > 0) {slice}[0] = {value};",
+            item.name()
         ));
-        self.out
-            .line(format!("if ({part}.length > 0) {part}[0] = {value};"));
         if matches!(item, Type::Int(_) | Type::Wad) {
-            self.out.line(format!("sort({part});"));
+            self.out.line(format!("sort({slice});"));
         }
-        let kept = format!(
-            "filter({all}, lam ({parameter} x) pure returns (bool) {{ return Digest.digest(x) % 3 > 0; }})"
-        );
-        let digests = format!(
-            "map({kept}, lam ({parameter} x) pure returns (uint256) {{ return Digest.digest(x); }})"
-        );
-        self.observe(&format!("fold({digests}, total({part}), mix)"));
+
+        let lambda = format!("lam ({} x) pure returns", item.in_memory());
+        let kept =
+            format!("filter({array}, {lambda} (bool) {{ return Digest.digest(x) % 3 > 0; }})");
+        let digests = format!("map({kept}, {lambda} (uint256) {{ return Digest.digest(x); }})");
+        self.observe(&format!("fold({digests}, total({slice}), mix)"));
     }
 
-    fn vector(&mut self, _: usize) {
-        let item = self.known_type();
-        let name = self.out.name("vec");
+    fn use_vector(&mut self) {
+        let item = self.familiar_type();
+        let name = self.out.fresh_name("vec");
         let number = self.number();
         let pushed = self.value(&item, 1);
-        let set = self.value(&item, 1);
-        self.out
-            .line(format!("Vec<{}> memory {name};", item.name()));
+        let assigned = self.value(&item, 1);
         self.out.line(format!(
-            "while ({name}.length() < 2 + {number} % 8) {name}.push({pushed});\n{name}[1] = {set};"
+            "Vec<{}> memory {name};\n\
+             while ({name}.length() < 2 + {number} % 8) {name}.push({pushed});\n\
+             {name}[1] = {assigned};",
+            item.name()
         ));
         self.observe(&format!("Digest.digest({name}.pop())"));
         self.observe(&format!("total({name}.toArray())"));
     }
 
-    fn pointers(&mut self, _: usize) {
-        let (table, item) = self.out.pick(&self.tables);
-        let name = self.out.name("p");
-        let copy = self.out.name("copy");
-        let item = item.name();
+    /// Keeps a pointer to a part of a table in memory, and copies through it.
+    fn use_code_pointers(&mut self) {
+        let Variable { name: table, ty } = self.out.pick(&self.tables);
+        let pointers = self.out.fresh_name("p");
+        let copy = self.out.fresh_name("copy");
+        let item = ty.name();
         let number = self.number();
         self.out.line(format!(
-            "{item}[] code[2] memory {name};\n{name}[s % 2] = {table}[{number} % 2:];"
+            "{item}[] code[2] memory {pointers};\n\
+             {pointers}[s % 2] = {table}[{number} % 2:];\n\
+             {item}[] memory {copy} = {pointers}[0];"
         ));
-        self.out
-            .line(format!("{item}[] memory {copy} = {name}[0];"));
         self.observe(&format!("total({copy})"));
     }
 
-    fn linear(&mut self, depth: usize) {
-        let name = self.out.name("debt");
+    /// Creates a value of a linear type, replaces it on one path, and then consumes it.
+    fn use_linear_value(&mut self, depth: usize) {
+        let name = self.out.fresh_name("debt");
         let number = self.number();
-        let outer = self.locals.len();
-        self.out
-            .line(format!("Debt {name} = owe({number});\nif (s % 2 == 0) {{\n{name} = owe(Debt.unwrap({name}) / 2);"));
-        self.statement(depth);
+        let outer_locals = self.locals.len();
+        self.out.line(format!(
+            "Debt {name} = owe({number});\n\
+             if (s % 2 == 0) {{\n\
+             {name} = owe(Debt.unwrap({name}) / 2);"
+        ));
+        self.statement(depth - 1);
         self.out.line("}");
-        self.locals.truncate(outer);
+        self.locals.truncate(outer_locals);
         self.observe(&format!("Debt.unwrap({name})"));
     }
 }
 
-/// `name(a, b)`, or the name alone.
-fn applied(name: String, arguments: impl Iterator<Item = String>) -> String {
-    let arguments: Vec<String> = arguments.collect();
+/// `name(a, b)`, or the name alone if there are no arguments.
+fn with_arguments(name: String, arguments: &[String]) -> String {
     if arguments.is_empty() {
         name
     } else {

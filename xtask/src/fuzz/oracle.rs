@@ -1,11 +1,14 @@
 //! Decides whether ferrosol's builds of a program are right.
 //!
-//! Where solc's optimized and unoptimized builds agree on a call, each of ferrosol's builds must do the same.
-//! Where only one of them compiles, that one decides. Where none does, or there is no solc, ferrosol's
-//! unoptimized build decides. The two compilers must also agree on whether the program is valid.
+//! The two compilers must agree on whether the program is valid. If it is, each call has an
+//! expected outcome, which comes from the first of these that exists:
 //!
-//! A build that agrees with solc's unoptimized one is right whatever the optimized one does. So solc's
-//! optimizer, which is slow, runs only once a difference has been seen.
+//! 1. solc's unoptimized and optimized builds. A call on which they disagree is not judged.
+//! 2. The one of those two that compiles.
+//! 3. ferrosol's own unoptimized build.
+//!
+//! A build that agrees with solc's unoptimized build is right, whatever the optimized one does. So
+//! solc's optimizer, which is slow, runs only after a difference has been seen.
 
 use anyhow::Result;
 use ferrosol::Language;
@@ -13,194 +16,220 @@ use ferrosol_compare::{Build, Interface};
 use ferrosol_gas_audit::GasAudit;
 use serde_json::Value;
 
-use super::calls::{self, Calls, Contest, Counts};
 use super::case::{Case, Variant};
+use super::comparison::{self, CallCounts, Comparison, Difference};
 use super::compilers::{self, CompileError, Compiled, Compilers, SolcOptimizer};
+use super::program::Calls;
 use super::sources::MAIN;
 
+/// The outcome of testing one program.
 pub(super) enum Verdict {
+    /// No build behaved differently on any call.
     Agreed {
-        counts: Counts,
+        counts: CallCounts,
+        /// Whether the expected outcomes came from solc.
         with_solc: bool,
     },
-    /// The program is invalid, as it was allowed to be.
-    Refused,
+    /// The program is invalid, which its generator allows.
+    Rejected,
     Failed(Failure),
 }
 
+/// A sign of a bug, in ferrosol or in a generator.
 pub(super) struct Failure {
+    /// The build that is wrong.
     pub variant: Variant,
-    /// What must stay the same while the program is reduced.
+    /// A short description. The reducer keeps only changes that leave it the same.
     pub kind: String,
     pub details: String,
 }
 
+/// The result of a step that can end the test early with its verdict.
+type Step<T> = Result<T, Verdict>;
+
+/// Builds and runs a case. An `Err` means that the fuzzer itself could not do its work.
 pub(super) fn judge(compilers: &mut Compilers, case: &Case) -> Result<Verdict> {
     let request = compilers::request(case)?;
-    let plain = compilers.ferrosol(request.clone(), case, Variant::PLAIN)?;
+    let by_ferrosol = compilers.ferrosol(request.clone(), case, Variant::UNOPTIMIZED)?;
     let by_solc = match compilers.solc {
         Some(_) => Some(compilers.solc(request.clone(), SolcOptimizer::Off)?),
         None => None,
     };
-    let solc_refusal = by_solc
-        .as_ref()
-        .and_then(|compiled| compiled.as_ref().err())
-        .filter(|error| error.is_refusal);
-    let plain = match (plain, solc_refusal) {
-        (Ok(output), None) => output,
-        (Ok(_), Some(error)) => {
-            return Ok(failed_to_compile(
-                Variant::PLAIN,
-                "only solc refuses it",
-                error,
-            ));
-        }
-        (Err(error), _) if !error.is_refusal => {
-            return Ok(failed_to_compile(Variant::PLAIN, "no code", &error));
-        }
-        (Err(error), None) if by_solc.as_ref().is_some_and(Result::is_ok) => {
-            return Ok(failed_to_compile(
-                Variant::PLAIN,
-                "only ferrosol refuses it",
-                &error,
-            ));
-        }
-        (Err(_), _) if case.program.may_be_invalid => return Ok(Verdict::Refused),
-        (Err(error), _) => {
-            return Ok(failed_to_compile(
-                Variant::PLAIN,
-                "it should be valid",
-                &error,
-            ));
-        }
+    let answer = match check_validity(case, by_ferrosol, by_solc.as_ref()) {
+        Ok(answer) => answer,
+        Err(verdict) => return Ok(verdict),
     };
 
-    let interface = match case.program.language {
-        Language::Solidity if plain["contracts"][MAIN]["C"].is_object() => {
-            Interface::from_json(&plain["contracts"][MAIN]["C"]["abi"])?
-        }
-        _ => Interface::default(),
-    };
-    let mut ours = Vec::from_iter(contract(&plain));
-    if ours.is_empty() {
+    let interface = read_interface(case, &answer)?;
+    let Some(unoptimized) = main_contract(&answer) else {
         return Ok(Verdict::Agreed {
-            counts: Counts::default(),
+            counts: CallCounts::default(),
             with_solc: false,
         });
-    }
+    };
+    let mut oracle = Oracle {
+        compilers,
+        case,
+        request,
+        interface,
+    };
+    let mut builds = vec![unoptimized];
     for &variant in &case.variants {
-        let output = match compilers.ferrosol(request.clone(), case, variant)? {
-            Ok(output) => output,
-            Err(error) => return Ok(failed_to_compile(variant, "no code", &error)),
-        };
-        let Some(build) = contract(&output) else {
-            return Ok(failed(
-                variant,
-                "the output lacks the contract",
-                String::new(),
-            ));
-        };
-        if case.checks_gas {
-            let mut audit = GasAudit::new(&request, &output);
-            ferrosol_compare::exercise(&interface, &build, &calls::exploration(case), &mut audit);
-            if let Some(excess) = audit.excesses.into_iter().next() {
-                return Ok(failed(
-                    variant,
-                    "a call costs more than its formula",
-                    excess,
-                ));
-            }
+        match oracle.build_variant(variant)? {
+            Ok(build) => builds.push(build),
+            Err(verdict) => return Ok(verdict),
         }
-        ours.push(build);
     }
 
-    if let Some(unoptimized) = by_solc
-        && let Some(verdict) =
-            judge_by_solc(compilers, case, &request, unoptimized, &interface, &ours)?
+    if let Some(by_solc) = by_solc
+        && let Some(verdict) = oracle.compare_with_solc(by_solc, &builds)?
     {
         return Ok(verdict);
     }
-    let contest = Contest {
-        case,
-        interface: &interface,
-        references: &ours[..1],
-        candidates: &ours[1..],
-    };
-    Ok(match contest.run(false) {
-        Ok(counts) => Verdict::Agreed {
-            counts,
-            with_solc: false,
-        },
-        Err(difference) => failed(
-            case.variants[difference.candidate],
-            "the builds differ",
-            difference.details,
-        ),
-    })
+    Ok(oracle.compare_with_unoptimized(&builds))
 }
 
-/// Holds `ours`, of which the first is the plain build, to solc's. There is no verdict if solc makes no code.
-fn judge_by_solc(
-    compilers: &mut Compilers,
-    case: &Case,
-    request: &Value,
-    unoptimized: Compiled,
-    interface: &Interface,
-    ours: &[Build],
-) -> Result<Option<Verdict>> {
-    let mut build_with = |optimizer| -> Result<Option<Build>> {
-        Ok(compilers
-            .solc(request.clone(), optimizer)?
-            .ok()
-            .as_ref()
-            .and_then(contract))
-    };
-    let run = |references: &[Build]| {
-        Contest {
-            case,
-            interface,
+/// Checks that the compilers agree on whether the program is valid, with each other and with the
+/// generator. Returns ferrosol's answer if the program is valid.
+fn check_validity(case: &Case, by_ferrosol: Compiled, by_solc: Option<&Compiled>) -> Step<Value> {
+    let fail = |problem, error| Err(failed_to_compile(Variant::UNOPTIMIZED, problem, error));
+    match (&by_ferrosol, by_solc) {
+        (Ok(_), Some(Err(error))) if error.is_rejection => fail("only solc refuses it", error),
+        (Err(error), _) if !error.is_rejection => fail("no code", error),
+        (Err(error), Some(Ok(_))) => fail("only ferrosol refuses it", error),
+        (Err(error), _) if !case.program.may_be_invalid => fail("it should be valid", error),
+        _ => by_ferrosol.map_err(|_| Verdict::Rejected),
+    }
+}
+
+/// The ABI of the main contract. A Yul object has none.
+fn read_interface(case: &Case, answer: &Value) -> Result<Interface> {
+    let outputs = &answer["contracts"][MAIN]["C"];
+    if case.program.language == Language::Solidity && outputs.is_object() {
+        Ok(Interface::from_json(&outputs["abi"])?)
+    } else {
+        Ok(Interface::default())
+    }
+}
+
+/// The state for judging a program that is known to be valid.
+struct Oracle<'a> {
+    compilers: &'a mut Compilers,
+    case: &'a Case,
+    /// The part of the request that all builds share.
+    request: Value,
+    interface: Interface,
+}
+
+impl Oracle<'_> {
+    /// Makes one of ferrosol's builds, and checks its gas formulas if the case asks for that.
+    fn build_variant(&self, variant: Variant) -> Result<Step<Build>> {
+        let request = self.request.clone();
+        let answer = match self.compilers.ferrosol(request, self.case, variant)? {
+            Ok(answer) => answer,
+            Err(error) => return Ok(Err(failed_to_compile(variant, "no code", &error))),
+        };
+        let Some(build) = main_contract(&answer) else {
+            let kind = "the output lacks the contract";
+            return Ok(Err(failed(variant, kind, String::new())));
+        };
+
+        if self.case.checks_gas {
+            let mut audit = GasAudit::new(&self.request, &answer);
+            let campaign = comparison::campaign(self.case);
+            ferrosol_compare::exercise(&self.interface, &build, &campaign, &mut audit);
+            if let Some(excess) = audit.excesses.into_iter().next() {
+                let kind = "a call costs more than its formula";
+                return Ok(Err(failed(variant, kind, excess)));
+            }
+        }
+        Ok(Ok(build))
+    }
+
+    /// Compares ferrosol's `builds` with solc's. There is no verdict if solc produces no code.
+    fn compare_with_solc(
+        &mut self,
+        unoptimized: Compiled,
+        builds: &[Build],
+    ) -> Result<Option<Verdict>> {
+        let mut references = Vec::from_iter(unoptimized.ok().as_ref().and_then(main_contract));
+
+        // A large program often has too many variables for solc's unoptimized build. The full
+        // optimizer would take too long on it.
+        let is_large = matches!(self.case.program.calls, Calls::FromAbi);
+        if references.is_empty() && is_large {
+            let Some(build) = self.build_with_solc(SolcOptimizer::Minimal)? else {
+                return Ok(None);
+            };
+            references.push(build);
+        }
+
+        let mut verdict = None;
+        if !references.is_empty() {
+            verdict = Some(self.verdict_against_solc(&references, builds));
+        }
+        if !matches!(verdict, Some(Verdict::Agreed { .. }))
+            && let Some(optimized) = self.build_with_solc(SolcOptimizer::Full)?
+        {
+            references.push(optimized);
+            verdict = Some(self.verdict_against_solc(&references, builds));
+        }
+        Ok(verdict)
+    }
+
+    fn build_with_solc(&mut self, optimizer: SolcOptimizer) -> Result<Option<Build>> {
+        let compiled = self.compilers.solc(self.request.clone(), optimizer)?;
+        Ok(compiled.ok().as_ref().and_then(main_contract))
+    }
+
+    /// `builds` are ferrosol's: the unoptimized one, and then one for each variant of the case.
+    fn verdict_against_solc(&self, references: &[Build], builds: &[Build]) -> Verdict {
+        let comparison = Comparison {
+            case: self.case,
+            interface: &self.interface,
             references,
-            candidates: ours,
+            references_are_solc: true,
+            candidates: builds,
+        };
+        match comparison.run() {
+            Ok(counts) => Verdict::Agreed {
+                counts,
+                with_solc: true,
+            },
+            Err(Difference { candidate, details }) => {
+                let variant = match candidate {
+                    0 => Variant::UNOPTIMIZED,
+                    _ => self.case.variants[candidate - 1],
+                };
+                failed(variant, "it differs from solc", details)
+            }
         }
-        .run(true)
-    };
-
-    let mut references = Vec::from_iter(unoptimized.ok().as_ref().and_then(contract));
-    let is_large = matches!(case.program.calls, Calls::Explored);
-    let mut result = None;
-    if references.is_empty() && is_large {
-        references.extend(build_with(SolcOptimizer::Least)?);
-        if references.is_empty() {
-            return Ok(None);
-        }
-    }
-    if !references.is_empty() {
-        result = Some(run(&references));
-    }
-    if !matches!(result, Some(Ok(_)))
-        && let Some(optimized) = build_with(SolcOptimizer::Full)?
-    {
-        references.push(optimized);
-        result = Some(run(&references));
     }
 
-    Ok(result.map(|result| match result {
-        Ok(counts) => Verdict::Agreed {
-            counts,
-            with_solc: true,
-        },
-        Err(difference) => {
-            let variant = difference
-                .candidate
-                .checked_sub(1)
-                .map_or(Variant::PLAIN, |index| case.variants[index]);
-            failed(variant, "it differs from solc", difference.details)
+    /// Compares the first of ferrosol's `builds`, which is the unoptimized one, with the others.
+    fn compare_with_unoptimized(&self, builds: &[Build]) -> Verdict {
+        let (references, candidates) = builds.split_at(1);
+        let comparison = Comparison {
+            case: self.case,
+            interface: &self.interface,
+            references,
+            references_are_solc: false,
+            candidates,
+        };
+        match comparison.run() {
+            Ok(counts) => Verdict::Agreed {
+                counts,
+                with_solc: false,
+            },
+            Err(Difference { candidate, details }) => {
+                failed(self.case.variants[candidate], "the builds differ", details)
+            }
         }
-    }))
+    }
 }
 
-fn contract(output: &Value) -> Option<Build> {
-    Build::from_output(output, MAIN, "C")
+fn main_contract(answer: &Value) -> Option<Build> {
+    Build::from_output(answer, MAIN, "C")
 }
 
 fn failed(variant: Variant, kind: &str, details: String) -> Verdict {
@@ -212,9 +241,6 @@ fn failed(variant: Variant, kind: &str, details: String) -> Verdict {
 }
 
 fn failed_to_compile(variant: Variant, problem: &str, error: &CompileError) -> Verdict {
-    failed(
-        variant,
-        &format!("{problem} ({})", error.kind),
-        error.message.clone(),
-    )
+    let kind = format!("{problem} ({})", error.kind);
+    failed(variant, &kind, error.message.clone())
 }

@@ -1,54 +1,80 @@
-//! Shrinks a failing program as text, so that one reducer serves both languages.
+//! Shrinks a failing program, in the manner of delta debugging.
 //!
-//! It drops lines and blocks, takes blocks apart, and puts an operand in the place of its expression.
-//! A change that spoils the program does not fail in the same way, and is taken back.
+//! The reducer works on text, so that it serves both Solidity and Yul. It tries a small edit at
+//! each position in turn, and keeps the edit if the program still fails in the same way. It need
+//! not know which edits are valid, since an invalid program fails in another way. It stops when no
+//! edit helps. If the failure needs `bug(x)`, the edits are:
+//!
+//! ```text
+//! a := 1                                   1. drop the line `a := 1`
+//! if b {                                   2. replace the `if` block by its body
+//!     c := add(mul(2, bug(x)), 3)          3. replace `add(…)` by `mul(…)`, and that by `bug(x)`
+//! }
+//! ```
 
 use std::ops::Range;
 
 use anyhow::Result;
 
-/// Ends a line that may be dropped only with the block around it.
+/// A generator ends a line with this if the line may be dropped only with the block around it.
 pub(super) const KEEP: &str = "// Keeps the behaviour specified.";
 
-/// The smallest part of a program that may change.
+/// The smallest part of a program that the reducer may change.
 #[derive(Clone, Copy)]
-pub(super) enum Grain {
+pub(super) enum Granularity {
     Lines,
     Operands,
 }
 
-/// Gives the texts to try in place of a source, with a change at the given position.
-type Changes = fn(&str, usize) -> Vec<String>;
+/// Returns the smaller programs that one kind of edit makes of a source, at a byte offset.
+type Edit = fn(&str, usize) -> Vec<String>;
 
+/// Shrinks `source` for as long as `still_fails` accepts a smaller program.
 pub(super) fn reduce(
     mut source: String,
-    grain: Grain,
+    granularity: Granularity,
     mut still_fails: impl FnMut(&str) -> Result<bool>,
 ) -> Result<String> {
-    let kinds: &[Changes] = match grain {
-        Grain::Lines => &[without_lines],
-        Grain::Operands => &[without_lines, without_operator],
+    let edits: &[Edit] = match granularity {
+        Granularity::Lines => &[remove_lines],
+        Granularity::Operands => &[remove_lines, remove_operator],
     };
-    let mut level = 0;
-    while let Some(changes) = kinds.get(level) {
-        let length = source.len();
-        let mut position = 0;
-        'positions: while position < source.len() {
-            for changed in changes(&source, position) {
-                if still_fails(&changed)? {
-                    source = changed;
-                    continue 'positions;
-                }
-            }
-            position += 1;
+    // The coarser edits come first. After any progress, they get another chance.
+    let mut next_edit = 0;
+    while let Some(&edit) = edits.get(next_edit) {
+        let old_length = source.len();
+        source = apply_everywhere(source, edit, &mut still_fails)?;
+        if source.len() < old_length {
+            next_edit = 0;
+        } else {
+            next_edit += 1;
         }
-        level = if source.len() < length { 0 } else { level + 1 };
     }
     Ok(source)
 }
 
-/// The lines that start at `start`: a single one, or a block up to the line that closes it.
-fn without_lines(source: &str, start: usize) -> Vec<String> {
+/// Tries an edit at each position. After a success, it tries the same position again.
+fn apply_everywhere(
+    mut source: String,
+    edit: Edit,
+    still_fails: &mut impl FnMut(&str) -> Result<bool>,
+) -> Result<String> {
+    let mut position = 0;
+    'positions: while position < source.len() {
+        for candidate in edit(&source, position) {
+            if still_fails(&candidate)? {
+                source = candidate;
+                continue 'positions;
+            }
+        }
+        position += 1;
+    }
+    Ok(source)
+}
+
+/// Removes the line that begins at `start`. If that line opens a block, removes the whole block, or
+/// else only its first and last lines.
+fn remove_lines(source: &str, start: usize) -> Vec<String> {
     if start > 0 && source.as_bytes()[start - 1] != b'\n' {
         return Vec::new();
     }
@@ -61,34 +87,34 @@ fn without_lines(source: &str, start: usize) -> Vec<String> {
             break;
         }
     }
-    if matches!(lines[..], [line] if line.contains(KEEP)) {
+    if depth != 0 || matches!(lines[..], [line] if line.contains(KEEP)) {
         return Vec::new();
     }
+
     let whole = start..start + lines.concat().len();
-    let inner = lines
-        .get(1..lines.len() - 1)
-        .filter(|inner| !inner.is_empty())
-        .map(<[&str]>::concat);
-    std::iter::once(String::new())
-        .chain(inner)
-        .filter(|_| depth == 0)
-        .map(|text| replaced(source, whole.clone(), &text))
-        .collect()
+    let mut candidates = vec![replace(source, whole.clone(), "")];
+    if let [_, body @ .., _] = &lines[..]
+        && !body.is_empty()
+    {
+        candidates.push(replace(source, whole, &body.concat()));
+    }
+    candidates
 }
 
-/// The call or the parentheses that open at `open`, replaced by a number or by one of the operands.
-fn without_operator(source: &str, open: usize) -> Vec<String> {
-    let Some(whole) = (source.as_bytes()[open] == b'(')
-        .then(|| group(source, open))
-        .flatten()
-    else {
+/// Replaces the call or the parentheses that open at `open` by `1`, or by a call or parentheses
+/// directly inside.
+fn remove_operator(source: &str, open: usize) -> Vec<String> {
+    if source.as_bytes()[open] != b'(' {
+        return Vec::new();
+    }
+    let Some(whole) = call_range(source, open) else {
         return Vec::new();
     };
+
     let mut operands = vec!["1"];
     let mut next = open + 1;
-    while let Some(inner) = source[next..whole.end]
-        .find('(')
-        .and_then(|offset| group(source, next + offset))
+    while let Some(offset) = source[next..whole.end].find('(')
+        && let Some(inner) = call_range(source, next + offset)
     {
         next = inner.end;
         operands.push(&source[inner]);
@@ -96,34 +122,51 @@ fn without_operator(source: &str, open: usize) -> Vec<String> {
     operands
         .into_iter()
         .filter(|operand| operand.len() < whole.len())
-        .map(|operand| replaced(source, whole.clone(), operand))
+        .map(|operand| replace(source, whole.clone(), operand))
         .collect()
 }
 
-/// From the name before a parenthesis to the one that closes it.
-fn group(source: &str, open: usize) -> Option<Range<usize>> {
+/// The range from the name before the parenthesis at `open`, if any, to the matching parenthesis.
+fn call_range(source: &str, open: usize) -> Option<Range<usize>> {
+    let before_name = source[..open].trim_end_matches(|c: char| c.is_alphanumeric() || c == '.');
     let mut depth = 0;
-    let close = source[open..].find(|c| {
-        depth += i32::from(c == '(') - i32::from(c == ')');
-        depth == 0
-    })?;
-    Some(
-        source[..open]
-            .trim_end_matches(|c: char| c.is_alphanumeric() || c == '.')
-            .len()..open + close + 1,
-    )
+    for (offset, character) in source[open..].char_indices() {
+        match character {
+            '(' => depth += 1,
+            ')' => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return Some(before_name.len()..open + offset + 1);
+        }
+    }
+    None
 }
 
-fn replaced(source: &str, range: Range<usize>, text: &str) -> String {
+fn replace(source: &str, range: Range<usize>, text: &str) -> String {
     [&source[..range.start], text, &source[range.end..]].concat()
 }
 
-#[test]
-fn keeps_only_what_the_failure_needs() {
-    let source = "a := 1\nif b {\n    c := add(mul(2, fault(x)), 3)\n    d := 4\n}\ne := 5\n";
-    let reduced = reduce(source.to_owned(), Grain::Operands, |source| {
-        Ok(source.contains("fault(x)"))
-    })
-    .unwrap();
-    assert_eq!(reduced.trim(), "c := fault(x)");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reduce_to_bug(source: &str, granularity: Granularity) -> String {
+        let still_fails = |source: &str| Ok(source.contains("bug(x)"));
+        reduce(source.to_owned(), granularity, still_fails).unwrap()
+    }
+
+    #[test]
+    fn keeps_only_what_the_failure_needs() {
+        let source = "a := 1\nif b {\n    c := add(mul(2, bug(x)), 3)\n    d := 4\n}\ne := 5\n";
+        let reduced = reduce_to_bug(source, Granularity::Operands);
+        assert_eq!(reduced.trim(), "c := bug(x)");
+    }
+
+    #[test]
+    fn a_marked_line_goes_only_with_its_block() {
+        let kept = format!("a := 1 {KEEP}\nb := not(bug(x))\n");
+        let source = format!("{kept}if c {{\nd := 2 {KEEP}\n}}\n");
+        assert_eq!(reduce_to_bug(&source, Granularity::Lines), kept);
+    }
 }

@@ -1,28 +1,29 @@
-//! Makes the `sources` of a request from a program's text: its own files, and those that it imports from npm.
+//! Makes the `sources` of a request from a program's text: its own files, and those that it
+//! imports from npm packages.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use crate::workspace;
+
 /// The name of the first source.
 pub(super) const MAIN: &str = "main";
 
-pub(super) fn sources(text: &str) -> Result<Value> {
+/// Splits `text` into files, and adds all that they import, directly or not.
+pub(super) fn collect(text: &str) -> Result<Value> {
     let mut files = split(text);
     let mut pending: Vec<String> = files
         .iter()
         .flat_map(|(name, content)| imports(name, content))
         .collect();
     while let Some(name) = pending.pop() {
-        // A name without a folder is one of the program's own, even if the reducer has dropped that file.
-        if files.contains_key(&name) || !name.contains('/') {
+        // One of the program's own files is missing if the reducer has dropped it.
+        if files.contains_key(&name) || !is_from_package(&name) {
             continue;
         }
-        let path = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("contracts/node_modules")
-            .join(&name);
+        let path = workspace::path("xtask/contracts/node_modules").join(&name);
         let content = std::fs::read_to_string(path).with_context(|| {
             format!(
                 "cannot read {name}: run `npm install --no-package-lock --prefix xtask/contracts`"
@@ -37,6 +38,12 @@ pub(super) fn sources(text: &str) -> Result<Value> {
         .collect())
 }
 
+/// Whether a source belongs to an npm package. The names of a program's own files have no folder.
+pub(super) fn is_from_package(name: &str) -> bool {
+    name.contains('/')
+}
+
+/// Splits the text at each line `// file: NAME`, and returns the content of each name.
 fn split(text: &str) -> BTreeMap<String, String> {
     let mut files: BTreeMap<String, String> = BTreeMap::from([(MAIN.to_owned(), String::new())]);
     let mut name = MAIN;
@@ -58,6 +65,7 @@ fn imports(importer: &str, content: &str) -> Vec<String> {
         .collect()
 }
 
+/// The name of the source that `importer` means by the import path `path`.
 fn resolve(importer: &str, path: &str) -> String {
     if !path.starts_with('.') {
         return path.to_owned();
@@ -79,7 +87,7 @@ fn splits_files_and_resolves_relative_imports() {
     let expected =
         json!({ "main": { "content": "import \"b\";\n" }, "b": { "content": "error E();\n" } });
     assert_eq!(
-        sources("import \"b\";\n// file: b\nerror E();\n").unwrap(),
+        collect("import \"b\";\n// file: b\nerror E();\n").unwrap(),
         expected
     );
     assert_eq!(

@@ -1,4 +1,4 @@
-//! Counts what a run has compared.
+//! Counts the programs and calls that a run of the fuzzer has compared.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::oracle::Verdict;
 
+/// The totals of a run, or of one generator within it.
 #[derive(Default)]
 pub(super) struct Tally {
     pub programs: usize,
@@ -16,7 +17,7 @@ pub(super) struct Tally {
     /// Of those, the ones for which solc was the reference.
     agreed_with_solc: usize,
     /// The programs that every compiler found invalid.
-    refused: usize,
+    rejected: usize,
     calls: usize,
     successful_calls: usize,
     time: Duration,
@@ -28,7 +29,7 @@ impl Tally {
         self.time += time;
         match verdict {
             Verdict::Failed(_) => self.failed += 1,
-            Verdict::Refused => self.refused += 1,
+            Verdict::Rejected => self.rejected += 1,
             Verdict::Agreed { counts, with_solc } if counts.calls > 0 => {
                 self.agreed += 1;
                 self.agreed_with_solc += usize::from(*with_solc);
@@ -39,16 +40,16 @@ impl Tally {
         }
     }
 
-    /// Fails a run that has compared too little to mean anything.
+    /// Fails if the run has compared too little for its success to mean anything.
     pub(super) fn check_coverage(&self, with_solc: bool) -> Result<()> {
         let compared = if with_solc {
-            self.agreed_with_solc + self.refused
+            self.agreed_with_solc + self.rejected
         } else {
             self.agreed
         };
         ensure!(compared > 0, "nothing was compared");
         ensure!(
-            2 * (self.agreed + self.refused) > self.programs,
+            2 * (self.agreed + self.rejected) > self.programs,
             "most programs were not compared"
         );
         Ok(())
@@ -62,7 +63,7 @@ impl fmt::Display for Tally {
             failed,
             agreed,
             agreed_with_solc,
-            refused,
+            rejected,
             calls,
             successful_calls,
             time,
@@ -70,9 +71,9 @@ impl fmt::Display for Tally {
         let milliseconds = time.as_millis() / (*programs).max(1) as u128;
         write!(
             f,
-            "{programs} programs: {agreed} ran and agreed, {agreed_with_solc} of them with solc too, \
-             {refused} were invalid, {failed} failed; {successful_calls} of {calls} calls succeeded; \
-             {milliseconds} ms a program"
+            "{programs} programs: {agreed} ran and agreed, {agreed_with_solc} of them with solc \
+             too, {rejected} were invalid, {failed} failed; {successful_calls} of {calls} calls \
+             succeeded; {milliseconds} ms a program"
         )
     }
 }
@@ -81,7 +82,7 @@ impl fmt::Display for Tally {
 fn a_run_that_compared_nothing_fails() {
     let mut tally = Tally::default();
     assert!(tally.check_coverage(false).is_err());
-    tally.add(&Verdict::Refused, Duration::ZERO);
+    tally.add(&Verdict::Rejected, Duration::ZERO);
     assert!(tally.check_coverage(false).is_err());
     assert!(tally.check_coverage(true).is_ok());
 }

@@ -1,12 +1,13 @@
 //! Contracts that inherit across files with different ABI coders.
 //!
-//! Coder v1 cleans a value that is too wide for its type, and coder v2 reverts. A probe is an expression that
-//! decodes such a value. Probes stand wherever code of one file runs on behalf of another.
+//! Coder v1 cleans a value that is too wide for its type, and coder v2 reverts. A probe is an
+//! expression that decodes such a value. Probes appear wherever code of one file runs on behalf of
+//! another.
 
 use fastrand::Rng;
 
 use super::call_each;
-use crate::fuzz::case::Program;
+use crate::fuzz::program::Program;
 use crate::fuzz::text::{Writer, expand};
 
 /// Each is of type `uint256`, and decodes the word `@`.
@@ -20,20 +21,23 @@ const PROBES: &[&str] = &[
 /// Decodes the result of a call, so it cannot run before the contract is deployed.
 const CALL_PROBE: &str = "uint256(Narrow(address(this)).identity(@))";
 
-/// Members of a contract. `$f` is the function to call, `$p` probes its argument, `$k` probes a constant,
-/// `$m` is a list of modifiers, and `$i` is an internal function from any file so far.
+/// Members of a contract. `$f` is the function to call, `$p` probes its argument, `$k` probes a
+/// constant, `$m` is a list of modifiers, and `$i` is an internal function from any file so far.
 const MEMBERS: &[&str] = &[
     "function $f(uint256 a) external $m returns (uint256) { return $p; }",
     "function $f(uint256 a) external $m returns (uint256) { return $i(a); }",
     "function $f(uint256 a) external $m returns (uint256) { return seen; }",
     "function $f(uint256 a) external returns (uint256) { return hook(a); }",
-    "function $f(uint256 a) external returns (uint256) { function(uint256) returns (uint256) p = $i; return p(a); }",
+    "function $f(uint256 a) external returns (uint256) \
+     { function(uint256) returns (uint256) p = $i; return p(a); }",
     "uint256 $f_ = $k;\nfunction $f(uint256) external view returns (uint256) { return $f_; }",
     "function $f(uint256 a) external returns (uint256) { return Library.outer(a); }",
-    "function $f(uint256 a) external returns (uint256) { return Library.narrow(uint8(a)) + CONSTANT; }",
+    "function $f(uint256 a) external returns (uint256) \
+     { return Library.narrow(uint8(a)) + CONSTANT; }",
 ];
 
-/// Members that take one narrow argument, with its type in the ABI. They get a raw call with a word that is too wide.
+/// Members that take one narrow argument, with its type in the ABI. They get a raw call with a word
+/// that is too wide.
 const NARROW_MEMBERS: &[(&str, &str)] = &[
     (
         "function $f_(uint8 a) public $m returns (uint256) { return a; }",
@@ -48,12 +52,13 @@ const NARROW_MEMBERS: &[(&str, &str)] = &[
     ("mapping(Color => uint256) public $f_;", "uint8"),
 ];
 
-/// Members that only coder v2 allows. Where one may stand depends on more than its own file.
+/// Members that only coder v2 allows. Where one is allowed depends on more than its own file.
 const MEMBERS_FOR_V2: &[&str] = &[
     "function $f(uint256 a) external pure returns (Box memory) { return Box(a); }",
     "function $f(uint256 a) external pure returns (bytes memory) { return abi.encode(Box(a)); }",
     "event $f_(Box box);\nfunction $f(uint256 a) external { emit $f_(Box(a)); }",
-    "function $f(uint256 a) external pure returns (uint256) { return abi.decode(abi.encode(a), (Box)).x; }",
+    "function $f(uint256 a) external pure returns (uint256) \
+     { return abi.decode(abi.encode(a), (Box)).x; }",
 ];
 
 struct Generator {
@@ -106,6 +111,7 @@ impl Generator {
         self.out.line(format!("// file: {name}\n{pragma}"));
     }
 
+    /// Writes the file that all others import, directly or not.
     fn common_file(&mut self) {
         self.start_file("common");
         self.out
@@ -118,39 +124,52 @@ impl Generator {
         self.out.line(format!(
             "function free(uint256 a) returns (uint256) {{ return {probe}; }}"
         ));
-        self.write("library Library {\nfunction inner(uint256 a) internal returns (uint256) { return $p; }");
+        self.write(
+            "library Library {\n\
+             function inner(uint256 a) internal returns (uint256) { return $p; }",
+        );
         self.write("function outer(uint256 a) external returns (uint256) { return $p; }");
         self.out
             .line("function narrow(uint8 x) external pure returns (uint256) { return x; }\n}");
     }
 
+    /// Writes a file with one contract of the inheritance chain.
     fn contract_file(&mut self, name: &str, import: &str, header: &str, constructor: &str) {
         self.start_file(name);
         self.write(&format!("import \"{import}\";\n{header} {{\n{constructor}"));
         if name == "root" {
-            self.out.line("uint256 seen;\nfunction identity(uint256 a) external pure returns (uint256) { return a; }");
+            self.out.line(
+                "uint256 seen;\n\
+                 function identity(uint256 a) external pure returns (uint256) { return a; }",
+            );
             self.write(
                 "function hook(uint256 a) internal virtual returns (uint256) { return $p; }",
             );
         } else if self.out.one_in(3) {
             let result = self.out.pick(&["$p", "super.hook(a)"]);
             self.write(&format!(
-                "function hook(uint256 a) internal virtual override $m returns (uint256) {{ return {result}; }}"
+                "function hook(uint256 a) internal virtual override $m returns (uint256) \
+                 {{ return {result}; }}"
             ));
         }
 
-        let modifier = self.out.name("m");
+        let modifier = self.out.fresh_name("m");
         let body = self
             .out
             .pick(&["seen = a; _;", "seen = $p; _;", "_; seen = $p;"]);
         self.write(&format!("modifier {modifier}(uint256 a) {{ {body} }}"));
         self.modifiers.push(modifier);
-        let function = self.out.name("g");
+        let function = self.out.fresh_name("g");
         self.write(&format!(
             "function {function}(uint256 a) internal $m returns (uint256) {{ return $p; }}"
         ));
         self.internal_functions.push(function);
+        self.entry_point();
+        self.out.line("}");
+    }
 
+    /// Writes a function for the fuzzer to call, and the other members that it needs.
+    fn entry_point(&mut self) {
         let member = match self.out.below(12) {
             0 => self.out.pick(MEMBERS_FOR_V2).to_owned(),
             1..=3 => {
@@ -162,12 +181,12 @@ impl Generator {
             }
             _ => self.out.pick(MEMBERS).to_owned(),
         };
-        let entry_point = self.out.name("f");
+        let entry_point = self.out.fresh_name("f");
         self.write(&member.replace("$f", &entry_point));
         self.entry_points.push(entry_point);
-        self.out.line("}");
     }
 
+    /// Fills in a template with the placeholders of [`MEMBERS`], and writes it.
     fn write(&mut self, template: &str) {
         let text = expand(template, |placeholder| match placeholder {
             'p' => self.probe(),

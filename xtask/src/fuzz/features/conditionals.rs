@@ -1,12 +1,13 @@
 //! Conditionals of every type, with side effects in their conditions.
 //!
-//! The type of a conditional often decides its value, as with a library or a module. Its condition must run all
-//! the same, once, and in its place among the other operands. A trace in storage records that order.
+//! The type of a conditional often decides its value, as when both branches name the same library.
+//! Its condition must still run exactly once, and in order with the other operands. A trace in
+//! storage records that order.
 
 use fastrand::Rng;
 
 use super::call_each;
-use crate::fuzz::case::Program;
+use crate::fuzz::program::Program;
 use crate::fuzz::text::{Writer, expand};
 
 /// Expressions that a conditional can choose between, and what can be done with the choice.
@@ -257,7 +258,11 @@ pub(in crate::fuzz) fn program(rng: Rng) -> Program {
     let statement = generator.fill(usage, 0);
 
     let mut out = generator.out;
-    out.line("import \"module\";\nimport \"module\" as M;\nimport \"module\" as Twin;\ncontract C {\nuint256 trace;");
+    out.line(
+        "import \"module\";\nimport \"module\" as M;\n\
+         import \"module\" as Twin;\n\
+         contract C {\nuint256 trace;",
+    );
     out.line(
         "function step(uint256 x) internal returns (uint256) { trace = trace << 8 | x; return x; }",
     );

@@ -1,18 +1,19 @@
 //! Statements in which several operands can fail, each with its own data.
 //!
-//! One bit of the argument decides for each operand whether it fails. The data of the revert then shows which
-//! check ran first.
+//! One bit of the argument decides for each operand whether it fails. The data of the revert then
+//! shows which check ran first.
 
 use fastrand::Rng;
 
 use super::call_each;
-use crate::fuzz::case::Program;
+use crate::fuzz::program::Program;
 use crate::fuzz::text::{Writer, expand};
 
 /// Operands beyond this many share their bits with earlier ones.
 const MAX_BITS: usize = 4;
 
-/// Words that are 0 or 1, but fail if the bit `@` is set.
+/// Words that are 0 or 1, but fail if the bit `@` is set. `$k` is a number that identifies the
+/// operand.
 const FAILING_WORDS: &[&str] = &[
     "pick(@, $k)",
     "pick(@, $k)",
@@ -29,7 +30,8 @@ const FAILING_WORDS: &[&str] = &[
     "mulmod(1, 1, 1 - @)",
 ];
 
-/// Places of type `uint256`. `$i` is an index that may be out of bounds, and `$w` is a word that may fail.
+/// Places of type `uint256`. `$i` is an index that may be out of bounds, and `$w` is a word that
+/// may fail.
 const PLACES: &[&str] = &[
     "words[$i]",
     "stored[$i]",
@@ -41,7 +43,8 @@ const PLACES: &[&str] = &[
     "r",
 ];
 
-/// A statement, after the declarations at file level that it needs. `$p` is a place.
+/// Pairs of the declarations at file level that a statement needs, and the statement. `$p` is a
+/// place, `$o` is an operator, and `$w` and `$i` are as in [`PLACES`].
 const STATEMENTS: &[(&str, &str)] = &[
     ("", "r = $w $o $w;"),
     ("", "r = $p $o $w $o $p;"),
@@ -102,7 +105,8 @@ error Bad(uint256 code);
 type Price is uint256;
 using {plus as +} for Price global;
 function plus(Price x, Price) pure returns (Price) { return x; }
-function pick(uint256 bit, uint256 code) pure returns (uint256) { if (bit != 0) revert Bad(code); return 0; }
+function pick(uint256 bit, uint256 code) pure returns (uint256) \
+    { if (bit != 0) revert Bad(code); return 0; }
 function zero() pure returns (uint256) { return 0; }
 function list(uint256 x) pure returns (uint256[2] memory) { return [x, 1]; }";
 
@@ -118,11 +122,14 @@ Box[2] boxes;
 bytes text = \"ab\";
 mapping(uint256 => uint256[]) table;
 constructor() { table[0] = stored; }
-function remote(uint256 bit, uint256 code) external pure returns (uint256) { return pick(bit, code); }
-function account(uint256 x) internal view returns (C) { return x < 2 ? this : C(address(0xdead)); }";
+function remote(uint256 bit, uint256 code) external pure returns (uint256) \
+    { return pick(bit, code); }
+function account(uint256 x) internal view returns (C) \
+    { return x < 2 ? this : C(address(0xdead)); }";
 
 struct Generator {
     out: Writer,
+    /// How many operands that can fail have been written.
     operands: usize,
 }
 

@@ -1,6 +1,7 @@
 //! Moves external function values through every place that can hold one, and then uses them.
 //!
-//! Such a value is two words on the stack, and 24 bytes that are aligned differently in storage and in memory.
+//! Such a value is two words on the stack, and 24 bytes that are aligned differently in storage and
+//! in memory.
 
 use std::collections::BTreeSet;
 
@@ -9,13 +10,13 @@ use ferrosol::EvmVersion;
 
 use super::call_each;
 use crate::fuzz::Dialect;
-use crate::fuzz::case::Program;
+use crate::fuzz::program::Program;
 use crate::fuzz::text::{Writer, expand};
 
 const FUNCTION_TYPE: &str = "function(uint256) external returns (uint256)";
 
-/// A statement, after the members that it needs. `$T` is the function type, `$v` is a value of it, and `$p` is one
-/// of the local variables.
+/// Pairs of the members that a statement needs, and the statement. `$T` is the function type, `$v`
+/// is a value of it, and `$p` is one of the local variables.
 const STATEMENTS: &[(&str, &str)] = &[
     ("", "$p = $v;"),
     ("", "(p, q) = ($v, p);"),
@@ -64,7 +65,8 @@ const STATEMENTS: &[(&str, &str)] = &[
     ),
     (
         ENTRY,
-        "$p = abi.decode(abi.encode(1, bytes24(abi.encodePacked($v)) | bytes32(a / 3), 2), (Entry)).target;",
+        "$p = abi.decode(abi.encode(1, bytes24(abi.encodePacked($v)) | bytes32(a / 3), 2), \
+         (Entry)).target;",
     ),
     (
         "function pass($T x) external pure returns ($T) { return x; }",
@@ -80,7 +82,8 @@ const STATEMENTS: &[(&str, &str)] = &[
     ),
     (
         "",
-        "bytes4 s = $v.selector; assembly { p.selector := div(s, exp(2, 224)) p.address := address() }",
+        "bytes4 s = $v.selector; assembly \
+         { p.selector := div(s, exp(2, 224)) p.address := address() }",
     ),
     ("", "assembly { r := add(r, xor(q.selector, q.address)) }"),
     ("", "r += $v == $v ? 1 : 2;"),
@@ -100,7 +103,8 @@ const STATEMENTS: &[(&str, &str)] = &[
     ("", "r ^= $v{gas: 100000}(a);"),
     (
         "",
-        "try $v(a) returns (uint256 x) { r ^= x; } catch (bytes memory reason) { r ^= reason.length; }",
+        "try $v(a) returns (uint256 x) \
+         { r ^= x; } catch (bytes memory reason) { r ^= reason.length; }",
     ),
 ];
 
@@ -129,7 +133,10 @@ pub(in crate::fuzz) fn program(rng: Rng, dialect: Dialect) -> Program {
     }
     out.line("function one(uint256 x) external returns (uint256) { return x + 1; }");
     out.line("function two(uint256 x) external pure returns (uint256) { return 6 / x; }");
-    out.line(format!("function f(uint256 a) external returns (uint256 r, {FUNCTION_TYPE} p, {FUNCTION_TYPE} q) {{"));
+    out.line(format!(
+        "function f(uint256 a) external \
+         returns (uint256 r, {FUNCTION_TYPE} p, {FUNCTION_TYPE} q) {{"
+    ));
     out.line("p = this.one;\nq = this.two;");
     out.line(body.join("\n"));
     out.line("}\n}");

@@ -1,6 +1,8 @@
-//! Generators of small programs, each about one feature of Solidity in which two compilers easily differ.
+//! Generators of small programs, each about one feature of Solidity in which two compilers can
+//! easily differ.
 //!
-//! They are of most use with solc as the oracle, since both of ferrosol's builds share a front end.
+//! They are most useful with solc as the reference, since all of ferrosol's builds share one front
+//! end. Most of them fill in templates, whose placeholders are explained where they are defined.
 
 pub(super) mod coders;
 pub(super) mod conditionals;
@@ -12,7 +14,7 @@ pub(super) mod static_calls;
 
 use ferrosol_target::U256;
 
-use super::calls::{Call, Calls};
+use super::program::{Call, Calls};
 
 /// Calls each function, which takes one word, with each of the arguments.
 fn call_each(functions: &[String], arguments: impl IntoIterator<Item = u64> + Clone) -> Calls {

@@ -1,15 +1,17 @@
-//! Recursive functions with work on both sides of the call, run as deep as the reference's stack allows.
+//! Recursive functions with work on both sides of the call, run as deep as the reference's stack
+//! allows.
 //!
-//! The work tempts an optimizer to keep more on the stack across the call than the source has variables: fields of
-//! a struct, slots and subexpressions that are used again, and the locals of an inlined function.
+//! The work tempts an optimizer to keep more on the stack across the call than the source has
+//! variables: fields of a struct, slots and subexpressions that are used again, and the locals of
+//! an inlined function.
 
 use fastrand::Rng;
 
-use crate::fuzz::calls::Calls;
-use crate::fuzz::case::Program;
+use crate::fuzz::program::{Calls, Program};
 use crate::fuzz::text::Writer;
 
-/// Statements for before the recursive call and for after it. `@` is a fresh name, and `#` is a number.
+/// Statements for before the recursive call and for after it. `@` is a fresh name, and `#` is a
+/// number.
 const WORK: &[(&str, &str)] = &[
     ("uint256 @ = n * #;", "r += @;"),
     (
@@ -56,7 +58,7 @@ const WORK: &[(&str, &str)] = &[
     ),
 ];
 
-/// Ways to go one level deeper.
+/// Statements that make the recursive call.
 const DESCENTS: &[&str] = &[
     "r += walk(n - 1);",
     "r = walk(n - 1) + r;",
@@ -66,13 +68,16 @@ const DESCENTS: &[&str] = &[
     "if (n % 2 == 0) r += walk(n - 1); else r ^= bounce(n - 1);",
 ];
 
-const MEMBERS: &str = "struct Node { uint256 a; uint256 b; uint256 c; uint256 d; uint256 e; uint256 f; }
+const MEMBERS: &str = "struct Node { uint256 a; uint256 b; uint256 c; uint256 d; uint256 e; \
+    uint256 f; }
 mapping(uint256 => Node) nodes;
 mapping(uint256 => mapping(uint256 => uint256)) table;
 uint256 total;
 modifier counted(uint256 n) { total += n % 3; _; total += n % 3; }
-function spread(uint256 n) internal pure returns (uint256) { uint256 x = n + 1; uint256 y = x * n; return (x ^ y) + y / x; }
-function four(uint256 n) internal returns (uint256, uint256, uint256, uint256) { return (n, ++total, n * 2, total * 3); }
+function spread(uint256 n) internal pure returns (uint256) \
+    { uint256 x = n + 1; uint256 y = x * n; return (x ^ y) + y / x; }
+function four(uint256 n) internal returns (uint256, uint256, uint256, uint256) \
+    { return (n, ++total, n * 2, total * 3); }
 function bounce(uint256 n) internal returns (uint256) { return spread(n) ^ walk(n) ^ spread(n); }
 function f(uint256 depth) external returns (uint256) { return walk(depth); }";
 
@@ -82,7 +87,7 @@ pub(in crate::fuzz) fn program(rng: Rng) -> Program {
     let mut after = Vec::new();
     for _ in 0..1 + out.below(3) {
         let (first, second) = out.pick(WORK);
-        let name = out.name("v");
+        let name = out.fresh_name("v");
         let number = (2 + out.below(9)).to_string();
         before.push(first.replace('@', &name).replace('#', &number));
         after.push(second.replace('@', &name).replace('#', &number));

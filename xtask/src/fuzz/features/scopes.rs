@@ -1,45 +1,59 @@
-//! Declares the same few names in many scopes, and uses them wherever an expression or a type may stand.
+//! Declares the same few names in many scopes, and uses them wherever an expression or a type is
+//! allowed.
 //!
-//! Each declaration has a value or a size of its own, so a result shows which one a use has found. About half of
-//! the programs are invalid, and each has few uses so that one error does not hide another.
+//! Each declaration has a value or a size of its own, so a result shows which one a name has
+//! resolved to. About half of the programs are invalid, and each has few uses so that one error
+//! does not hide another.
 
 use fastrand::Rng;
 
-use crate::fuzz::calls::Calls;
-use crate::fuzz::case::Program;
+use crate::fuzz::program::{Calls, Program};
 use crate::fuzz::text::{Writer, expand};
 
 const VALUE_NAMES: [&str; 2] = ["N", "K"];
 const TYPE_NAME: &str = "T";
 
-/// Members of `C`. `$v` uses a value, `$t` uses a type, `$d` declares a name that may hide another, `$f` is a fresh
-/// name that stays the same within the member, and `$n` is a number.
+/// Members of `C`. `$v` uses a value, `$t` uses a type, `$d` declares a name that may hide another,
+/// `$f` is a fresh name that stays the same within the member, and `$n` is a number.
 const MEMBERS: &[&str] = &[
     "uint256 public $f = $v;",
     "uint256 public constant $f = $v + 1;",
     "uint256 public immutable $f = $v;",
     "uint256[$v] $f_; function $f() external view returns (uint256) { return $f_.length; }",
     "mapping(uint256 $d => uint256[$v] $d) public $f;",
-    "struct $f_ { uint256 $d; uint256[$v] list; } function $f() external pure returns ($f_ memory r) {}",
+    "struct $f_ { uint256 $d; uint256[$v] list; } \
+     function $f() external pure returns ($f_ memory r) {}",
     "struct $f_ { uint256 $d; $t inner; } function $f() external pure returns ($f_ memory r) {}",
-    "event $f_(uint256 $d, uint256[$v] list); function $f() external pure returns (bytes32) { return $f_.selector; }",
-    "error $f_(uint256 $d, $t inner); function $f() external pure returns (bytes4) { return $f_.selector; }",
+    "event $f_(uint256 $d, uint256[$v] list); function $f() external pure returns (bytes32) \
+     { return $f_.selector; }",
+    "error $f_(uint256 $d, $t inner); function $f() external pure returns (bytes4) \
+     { return $f_.selector; }",
     "function $f(uint256 $d) external view returns (uint256) { return $v; }",
     "function $f() external view returns (uint256 $d) { return $v + 1; }",
-    "function $f(uint256 $d, uint256[$v] memory list) external pure returns (uint256) { return list.length; }",
-    "function $f(uint256[$v] calldata list, uint256 $d) external pure returns (uint256) { return list.length; }",
+    "function $f(uint256 $d, uint256[$v] memory list) external pure returns (uint256) \
+     { return list.length; }",
+    "function $f(uint256[$v] calldata list, uint256 $d) external pure returns (uint256) \
+     { return list.length; }",
     "function $f(uint256 $d) external pure returns (uint256[$v] memory list) {}",
     "function $f($t memory $d) external pure returns (uint256) { return msg.data.length; }",
-    "function $f(uint256 $d) external pure returns (bytes memory) { $t memory x; return abi.encode(x); }",
-    "function $f() external view returns (uint256 r) { r = $v; uint256 $d = $v + $n; r = r * 100 + $v; }",
-    "function $f() external view returns (uint256 r) { { uint256 $d = $n; r = $v; } r = r * 100 + $v; }",
-    "function $f() external pure returns (uint256) { uint256[$v] memory x; uint256 $d = $n; return x.length; }",
-    "function $f() external view returns (uint256 r) { for (uint256 $d = $v + 1; r == 0; ) r = $v; r += $v; }",
+    "function $f(uint256 $d) external pure returns (bytes memory) \
+     { $t memory x; return abi.encode(x); }",
+    "function $f() external view returns (uint256 r) \
+     { r = $v; uint256 $d = $v + $n; r = r * 100 + $v; }",
+    "function $f() external view returns (uint256 r) \
+     { { uint256 $d = $n; r = $v; } r = r * 100 + $v; }",
+    "function $f() external pure returns (uint256) \
+     { uint256[$v] memory x; uint256 $d = $n; return x.length; }",
+    "function $f() external view returns (uint256 r) \
+     { for (uint256 $d = $v + 1; r == 0; ) r = $v; r += $v; }",
     "function $f(uint256 $d) external view returns (uint256 r) { assembly { r := $v } }",
     "function $f() external pure returns (uint256 r) { assembly { let $d := $n r := $v } }",
-    "function $f() external view returns (uint256 r) { try this.seen() returns (uint256 $d) { r = $v; } catch (bytes memory $d) {} r += $v; }",
-    "modifier $f_(uint256 $d) { seen = $v; _; } function $f(uint256 $d) external $f_($v + 1) returns (uint256 $d) { return seen; }",
-    "function $f() external pure returns (uint256) { function(uint256 $d, uint256[$v] memory) external x; return uint32(x.selector); }",
+    "function $f() external view returns (uint256 r) \
+     { try this.seen() returns (uint256 $d) { r = $v; } catch (bytes memory $d) {} r += $v; }",
+    "modifier $f_(uint256 $d) { seen = $v; _; } \
+     function $f(uint256 $d) external $f_($v + 1) returns (uint256 $d) { return seen; }",
+    "function $f() external pure returns (uint256) \
+     { function(uint256 $d, uint256[$v] memory) external x; return uint32(x.selector); }",
 ];
 
 /// Declarations without a body, in an interface.
@@ -63,7 +77,7 @@ pub(in crate::fuzz) fn program(rng: Rng) -> Program {
     generator.files();
     Program {
         may_be_invalid: true,
-        ..Program::new(generator.out.text, Calls::Explored)
+        ..Program::new(generator.out.text, Calls::FromAbi)
     }
 }
 
@@ -86,7 +100,8 @@ impl Generator {
             self.write(&format!("interface I {{\n{signature}\n}}"));
         }
 
-        // A contract that declares a name which it also inherits is invalid, unless that one is private.
+        // A contract that declares a name which it also inherits is invalid, unless that one is
+        // private.
         let mut names = vec![VALUE_NAMES[0], VALUE_NAMES[1], TYPE_NAME];
         self.out.rng.shuffle(&mut names);
         let (in_base, in_derived) = names.split_at(self.out.below(4));
@@ -148,8 +163,9 @@ impl Generator {
         }
     }
 
+    /// Fills in a template with the placeholders of [`MEMBERS`], and writes it.
     fn write(&mut self, template: &str) {
-        let fresh = self.out.name("u");
+        let fresh = self.out.fresh_name("u");
         let text = expand(template, |placeholder| match placeholder {
             'f' => fresh.clone(),
             'v' => {
@@ -157,7 +173,7 @@ impl Generator {
                 self.qualified(name)
             }
             't' => self.qualified(TYPE_NAME),
-            'd' if self.out.one_in(3) => self.out.name("x"),
+            'd' if self.out.one_in(3) => self.out.fresh_name("x"),
             'd' => self
                 .out
                 .pick(&["N", "N", "K", "K", TYPE_NAME, "B", "M"])

@@ -1,14 +1,14 @@
 //! Static calls into code that writes, and then returns, reverts or loops.
 //!
-//! A write makes a static call fail without data, even if nothing could ever read what it writes. So the caller
-//! can tell when a write is dropped, or is moved past a failure.
+//! A write makes a static call fail without data, even if nothing could ever read what it writes.
+//! So the caller can tell when a write is dropped, or is moved past a failure.
 
 use fastrand::Rng;
 use ferrosol::EvmVersion;
 
 use super::call_each;
 use crate::fuzz::Dialect;
-use crate::fuzz::case::Program;
+use crate::fuzz::program::Program;
 use crate::fuzz::text::Writer;
 
 const WRITES: &[&str] = &[
@@ -59,11 +59,12 @@ const ENDINGS: &[&str] = &[
 
 const ENDLESS_LOOPS: &[&str] = &["while (true) {}", "while (true) total += 1;"];
 
-/// A failed static call burns all the gas that it is given.
+/// Ways to make the static call. Its gas is limited, since a call that fails on a write uses up all
+/// the gas that it is given.
 const CALLERS: &[&str] = &[
     "(ok, data) = address(this).staticcall{gas: 50000}(abi.encodeCall(this.write, (a)));",
-    "try Viewed(address(this)).write{gas: 50000}(a) returns (uint256 r) { return (true, abi.encode(r)); } \
-     catch (bytes memory reason) { data = reason; }",
+    "try Viewed(address(this)).write{gas: 50000}(a) returns (uint256 r) \
+     { return (true, abi.encode(r)); } catch (bytes memory reason) { data = reason; }",
 ];
 
 pub(in crate::fuzz) fn program(rng: Rng, dialect: Dialect) -> Program {
@@ -73,7 +74,10 @@ pub(in crate::fuzz) fn program(rng: Rng, dialect: Dialect) -> Program {
         writes.extend(TRANSIENT_WRITES);
     }
     out.line("interface Viewed { function write(uint256) external view returns (uint256); }");
-    out.line("contract C {\nuint256 total;\nuint8 small;\nmapping(uint256 => uint256) table;\nuint256[] list;");
+    out.line(
+        "contract C {\nuint256 total;\nuint8 small;\n\
+         mapping(uint256 => uint256) table;\nuint256[] list;",
+    );
     out.line("event Seen(uint256 x);\nerror Bad(uint256 x);");
     out.line(
         "function bump() internal { total++; }\nfunction fail() internal pure { revert Bad(7); }",
@@ -86,7 +90,10 @@ pub(in crate::fuzz) fn program(rng: Rng, dialect: Dialect) -> Program {
     out.line(format!("{ending}\n}}"));
 
     let caller = out.pick(CALLERS);
-    out.line(format!("function f(uint256 a) external view returns (bool ok, bytes memory data) {{\n{caller}\n}}\n}}"));
+    out.line(format!(
+        "function f(uint256 a) external view returns (bool ok, bytes memory data) {{\n\
+         {caller}\n}}\n}}"
+    ));
     let mut functions = vec!["f".to_owned()];
     if !is_endless {
         functions.push("write".to_owned());
@@ -113,7 +120,7 @@ fn statements(out: &mut Writer, writes: &[&str], subject: &str, depth: usize) {
                 out.line("}");
             }
             _ => {
-                let counter = out.name("i");
+                let counter = out.fresh_name("i");
                 out.line(format!(
                     "for (uint256 {counter}; {counter} < a; {counter}++) {{"
                 ));

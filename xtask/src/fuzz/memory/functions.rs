@@ -1,18 +1,20 @@
 //! Entry points and the internal functions that they call.
 //!
-//! Every function has the inputs `a` and `b`, which never change, and a checksum `h` of all that it has read.
+//! Every function has the inputs `a` and `b`, which never change, and a checksum `h` of all that it
+//! has read.
 
 use ferrosol_target::U256;
 
 use super::Generator;
 use super::variables::{Holder, Shape, Variable};
-use crate::fuzz::calls::Call;
+use crate::fuzz::program::Call;
 use crate::fuzz::reduce::KEEP;
 
-/// The stack slots that variables may take, so that solc can mostly reach them.
+/// How many stack slots the variables may take, so that solc can usually reach them all.
 const MAX_SLOTS: usize = 13;
 const CALLS_PER_ENTRY_POINT: usize = 4;
 
+/// The state of the function that is being written.
 #[derive(Default)]
 pub(super) struct Frame {
     pub lines: Vec<String>,
@@ -32,6 +34,7 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// Whether there is room on the stack for another variable.
     pub(super) fn has_room(&self) -> bool {
         self.fixed_slots + self.variables.len() + self.counters.len() + self.checkpoints.len()
             < MAX_SLOTS
@@ -39,17 +42,19 @@ impl Frame {
 }
 
 impl Generator {
+    /// Appends a line to the body of the current function.
     pub(super) fn line(&mut self, line: impl Into<String>) {
         self.frame.lines.push(line.into());
     }
 
+    /// One of the function's two inputs.
     pub(super) fn input(&mut self) -> String {
         self.out.pick(&["a", "b"]).to_owned()
     }
 
-    /// Writes an external function, and gives the calls to make of it.
+    /// Writes an external function, and returns the calls to make to it.
     pub(super) fn entry_point(&mut self) -> Vec<Call> {
-        let name = self.out.name("f");
+        let name = self.out.fresh_name("f");
         let result_count = self.out.pick(&[1, 2, 4, 5, 5, 6]);
         self.frame = Frame {
             fixed_slots: 3 + result_count,
@@ -85,22 +90,21 @@ impl Generator {
             types.join(", ")
         ));
 
-        let signature = format!(
-            "{name}(uint256,uint256{})",
-            if takes_bytes { ",bytes" } else { "" }
-        );
+        let last_type = if takes_bytes { ",bytes" } else { "" };
+        let signature = format!("{name}(uint256,uint256{last_type})");
         (0..CALLS_PER_ENTRY_POINT)
             .map(|_| Call::new(&signature, self.calldata(takes_bytes)))
             .collect()
     }
 
-    /// Returns the checksum, after words that repeat an earlier encoding and perhaps an object. Gives their types.
+    /// Writes the `return` statement, and returns its types. The values are words that repeat an
+    /// earlier encoding, perhaps objects, and last the checksum.
     fn return_results(&mut self, count: usize) -> Vec<String> {
         let mut values = self.earlier_tuple().unwrap_or_else(|| self.tuple());
         values.truncate(count - 1);
         let mut types = vec!["uint256".to_owned(); values.len()];
         while values.len() < count - 1 {
-            match self.variable(|_| true) {
+            match self.pick_variable(|_| true) {
                 Some(variable) if self.choose("result", &[(1, true), (3, false)]) => {
                     values.push(self.reference(&variable));
                     types.push(format!("{} memory", variable.shape.name()));
@@ -117,13 +121,14 @@ impl Generator {
         types
     }
 
+    /// The ABI encoding of the two inputs, and perhaps of the `bytes` parameter.
     fn calldata(&mut self, takes_bytes: bool) -> Vec<U256> {
         let mut words = Vec::new();
         for _ in 0..2 {
             words.push(if self.out.one_in(2) {
                 U256::from(self.out.below(12))
             } else {
-                self.out.noise()
+                self.out.random_word()
             });
         }
         if takes_bytes {
@@ -131,8 +136,8 @@ impl Generator {
             words.extend([
                 U256::from(0x60),
                 U256::from(length),
-                self.out.noise(),
-                self.out.noise(),
+                self.out.random_word(),
+                self.out.random_word(),
             ]);
         }
         words
@@ -143,18 +148,15 @@ impl Generator {
         if self.frame.is_temporary {
             return self.hash();
         }
-        let name = self.out.name("g");
-        let mut passed = self.frame.variables.clone();
-        passed.retain(|variable| variable.holder != Holder::Transient);
-        self.out.rng.shuffle(&mut passed);
-        passed.truncate(2);
-        // The same object may arrive under two names.
-        if passed.len() == 1 && self.out.one_in(3) {
-            passed.push(passed[0].clone());
-        }
-        let target =
-            self.variable(|variable| matches!(variable.holder, Holder::Reference | Holder::Number));
-        let target = target.filter(|_| self.out.one_in(2));
+        let name = self.out.fresh_name("g");
+        let passed = self.variables_to_pass();
+        // The function may also return an address, which the caller assigns to this variable.
+        let is_local =
+            |variable: &Variable| matches!(variable.holder, Holder::Reference | Holder::Number);
+        let target = match self.pick_variable(is_local) {
+            Some(variable) if self.out.one_in(2) => Some(variable),
+            _ => None,
+        };
 
         let callee = Frame {
             fixed_slots: 6,
@@ -166,17 +168,19 @@ impl Generator {
         let mut arguments = "a, b, h".to_owned();
         for variable in passed {
             let parameter = Variable {
-                name: self.out.name("m"),
+                name: self.out.fresh_name("m"),
                 ..variable.clone()
             };
             parameters += &format!(", {} {}", parameter.type_name(), parameter.name);
             arguments += &format!(", {}", variable.name);
             self.frame.variables.push(parameter);
         }
+
         let first_local = self.frame.variables.len();
         let count = 1 + self.out.below(3);
         self.statements(count);
         self.observe_from(first_local);
+
         let mut results = "uint256".to_owned();
         let mut receivers = "h".to_owned();
         let mut values = "h".to_owned();
@@ -194,6 +198,18 @@ impl Generator {
         for _ in 0..self.out.pick(&[1, 1, 2]) {
             self.line(format!("{receivers} = {name}({arguments});"));
         }
+    }
+
+    fn variables_to_pass(&mut self) -> Vec<Variable> {
+        let mut passed = self.frame.variables.clone();
+        passed.retain(|variable| variable.holder != Holder::Transient);
+        self.out.rng.shuffle(&mut passed);
+        passed.truncate(2);
+        // The same object may arrive under two names.
+        if passed.len() == 1 && self.out.one_in(3) {
+            passed.push(passed[0].clone());
+        }
+        passed
     }
 
     fn finish_function(&mut self, header: &str) {

@@ -1,12 +1,13 @@
 //! Calls to real assembly libraries, from the packages in `xtask/contracts/package.json`.
 //!
-//! A call is a template in which `@` is the library, `$b` is bytes, `$s` a string, `$l` a list of words, `$w` a
-//! word and `$n` a small number.
+//! A call is a template in which `@` is the library, `$b` is bytes, `$s` a string, `$l` a list of
+//! words, `$w` a word and `$n` a small number.
 
 use super::Generator;
 use super::variables::{Holder, Shape, Variable};
 use crate::fuzz::text::expand;
 
+/// A library, and the calls that can be made to it.
 pub(super) struct Library {
     path: &'static str,
     name: &'static str,
@@ -214,7 +215,7 @@ const LIBRARIES: &[Library] = &[
 
 impl Generator {
     pub(super) fn choose_libraries(&mut self) {
-        // Libraries keep addresses in memory as they please.
+        // Libraries keep addresses in memory without any restriction.
         self.stores_addresses = true;
         for _ in 0..2 {
             self.libraries
@@ -222,12 +223,13 @@ impl Generator {
         }
     }
 
-    /// A library may grow its argument in place, so none is called where that memory is about to be freed.
+    /// A library may grow its argument in place, so none is called where that memory is about to be
+    /// freed.
     pub(super) fn may_call_library(&self) -> bool {
         !self.libraries.is_empty() && !self.frame.is_temporary
     }
 
-    /// At times, a call to a library that gives an object of this shape.
+    /// Sometimes, a call to a library that returns an object of this shape.
     pub(super) fn library_object(&mut self, shape: Shape) -> Option<String> {
         match shape {
             _ if !self.may_call_library() || self.out.one_in(2) => None,
@@ -238,7 +240,7 @@ impl Generator {
     }
 
     pub(super) fn library_statement(&mut self) {
-        // Every library has a call of one of these four sorts.
+        // Every library has a call of one of these four kinds.
         loop {
             let statement = match self.out.below(4) {
                 0 => self
@@ -260,15 +262,17 @@ impl Generator {
         }
     }
 
-    /// The statement that puts an object in a variable, or in the checksum if there is no room for one.
+    /// The statement that puts an object in a variable, or in the checksum if there is no room for
+    /// one.
     fn keep_result(&mut self, shape: Shape, call: &str) -> String {
-        let existing = self
-            .variable(|variable| variable.shape == shape && variable.holder == Holder::Reference);
+        let existing = self.pick_variable(|variable| {
+            variable.shape == shape && variable.holder == Holder::Reference
+        });
         match existing {
             Some(variable) if self.out.one_in(2) => format!("{} = {call};", variable.name),
             _ if self.frame.has_room() => {
                 let variable = Variable {
-                    name: self.out.name("m"),
+                    name: self.out.fresh_name("m"),
                     shape,
                     holder: Holder::Reference,
                 };
@@ -280,13 +284,14 @@ impl Generator {
         }
     }
 
+    /// A call from one of the lists of some library. Returns `None` if that list is empty.
     fn library_call(
         &mut self,
         templates: fn(&Library) -> &'static [&'static str],
     ) -> Option<String> {
         let library = self.out.pick(&self.libraries);
         let template = self.out.rng.choice(templates(library))?;
-        // Three packages have a `Base64`.
+        // Three packages have a `Base64`, so the alias includes the start of the package name.
         let package: String = library
             .path
             .chars()

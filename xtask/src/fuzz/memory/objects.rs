@@ -1,21 +1,21 @@
-//! Solidity expressions: words, and objects that are allocated in each of the ways that Solidity has.
+//! Solidity expressions: words, and objects that are allocated in each of the ways that Solidity
+//! has.
 
+use super::Generator;
 use super::variables::Shape;
-use super::{Conduct, Generator};
 
-/// Lengths in bytes on both sides of a word's boundary.
+/// Lengths in bytes, on both sides of a word boundary.
 pub(super) const LENGTHS: [usize; 9] = [0, 1, 2, 5, 31, 32, 33, 40, 64];
 
 impl Generator {
-    /// A literal that is small, or that has no zero byte to hide in clean memory.
+    /// A literal that is either small, or has no zero byte that could be confused with untouched
+    /// memory.
     pub(super) fn literal(&mut self) -> String {
         if self.out.one_in(2) {
             return (1 + self.out.below(9)).to_string();
         }
-        format!(
-            "0x{}",
-            format!("{:02x}", 0x11 + self.out.below(0xe0)).repeat(32)
-        )
+        let byte = format!("{:02x}", 0x11 + self.out.below(0xe0));
+        format!("0x{}", byte.repeat(32))
     }
 
     /// A word that has the same value throughout the function.
@@ -27,6 +27,7 @@ impl Generator {
         }
     }
 
+    /// A word that may also be the checksum, and so may change.
     pub(super) fn word(&mut self) -> String {
         if self.out.one_in(4) {
             "h".to_owned()
@@ -47,7 +48,8 @@ impl Generator {
         format!("{source} % {limit}")
     }
 
-    /// Words to encode. They often repeat an earlier encoding, so that memory may seem to hold them already.
+    /// Words to encode. They often repeat an earlier encoding, so that memory may seem to hold them
+    /// already.
     pub(super) fn tuple(&mut self) -> Vec<String> {
         if self.out.one_in(2)
             && let Some(mut words) = self.earlier_tuple()
@@ -72,12 +74,12 @@ impl Generator {
         self.frame.tuples.last().cloned()
     }
 
-    /// Values to encode, with their types: a tuple of words, and at times an object.
+    /// Values to encode, and their types: a tuple of words, and sometimes an object.
     pub(super) fn arguments(&mut self) -> (Vec<String>, Vec<String>) {
         let mut values = self.tuple();
         let mut types = vec!["uint256".to_owned(); values.len()];
         if self.out.one_in(4)
-            && let Some(variable) = self.variable(|_| true)
+            && let Some(variable) = self.pick_variable(|_| true)
         {
             values.truncate(2);
             types.truncate(2);
@@ -98,10 +100,10 @@ impl Generator {
 
     /// An object that exists if there is one, or else a simple new one.
     pub(super) fn operand(&mut self, shape: Shape) -> String {
-        match self.variable(|variable| variable.shape == shape) {
+        match self.pick_variable(|variable| variable.shape == shape) {
             Some(variable) => self.reference(&variable),
-            None if shape == Shape::Bytes => self.text(),
-            None => self.constructed(shape),
+            None if shape == Shape::Bytes => self.bytes_literal(),
+            None => self.construct(shape),
         }
     }
 
@@ -110,14 +112,15 @@ impl Generator {
             return call;
         }
         let type_name = shape.name();
-        let allocators = 3 * usize::from(self.conduct != Conduct::Absent);
+        let allocators = 3 * usize::from(self.has_assembly());
         match self.choose_index("origin", &[allocators, 1, 1, 1, 20]) {
             0 => self.call_allocator(shape, &format!("{type_name} memory")),
             1 => {
                 let stored = self.state_variable(shape);
                 let name = format!("load{shape:?}");
                 self.member(format!(
-                    "function {name}() internal view returns ({type_name} memory) {{ return {stored}; }}"
+                    "function {name}() internal view returns ({type_name} memory) \
+                     {{ return {stored}; }}"
                 ));
                 format!("{name}()")
             }
@@ -129,11 +132,12 @@ impl Generator {
                 let echo = self.echo(&[format!("{type_name} memory")]);
                 format!("this.{echo}({})", self.operand(shape))
             }
-            _ => self.constructed(shape),
+            _ => self.construct(shape),
         }
     }
 
-    fn constructed(&mut self, shape: Shape) -> String {
+    /// A new object from a literal, from `new` or from a built-in function.
+    fn construct(&mut self, shape: Shape) -> String {
         match shape {
             Shape::Bytes => self.new_bytes(),
             Shape::Words if self.out.one_in(2) => format!("new uint256[]({})", self.index(4)),
@@ -154,7 +158,7 @@ impl Generator {
         match self.out.below(12) {
             0 => format!("new bytes({})", self.out.pick(&LENGTHS)),
             1 => format!("new bytes({})", self.index(70)),
-            2 => self.text(),
+            2 => self.bytes_literal(),
             3 | 4 => format!("abi.encode({})", self.tuple().join(", ")),
             5 => format!(
                 "abi.encodeWithSelector(0x12345678, {})",
@@ -173,7 +177,7 @@ impl Generator {
             10 => format!(
                 "bytes(string.concat(string({}), string({})))",
                 self.operand(Shape::Bytes),
-                self.text()
+                self.bytes_literal()
             ),
             _ => {
                 self.global(
@@ -195,7 +199,7 @@ impl Generator {
         )
     }
 
-    fn text(&mut self) -> String {
+    fn bytes_literal(&mut self) -> String {
         let length = self.out.pick(&LENGTHS);
         let letters: String = (0..length)
             .map(|_| self.out.pick(&['a', 'b', 'C', '1', ' ']))
@@ -218,7 +222,7 @@ impl Generator {
 
     /// The name of a new external function that takes these types, and returns its last argument.
     pub(super) fn echo(&mut self, types: &[String]) -> String {
-        let name = self.out.name("echo");
+        let name = self.out.fresh_name("echo");
         let result = &types[types.len() - 1];
         self.member(format!(
             "function {name}({} x) external pure returns ({result}) {{ return x; }}",

@@ -1,11 +1,12 @@
 //! Solidity statements that use memory, and the control flow around them.
 
+use super::Generator;
 use super::variables::{Shape, Variable};
-use super::{Conduct, Generator};
 
+/// How many blocks and calls may be nested.
 const MAX_DEPTH: usize = 2;
 /// About as many arguments as solc can encode without running out of stack.
-const SOILED_WORDS: usize = 10;
+const DIRTY_WORDS: usize = 10;
 
 /// Writes one statement.
 type Statement = fn(&mut Generator);
@@ -18,15 +19,16 @@ impl Generator {
     }
 
     fn statement(&mut self) {
-        // These two are what a program is about, so no program leaves them out.
-        if self.conduct != Conduct::Absent && self.out.one_in(3) {
-            self.litter();
+        // Assembly and library calls are the purpose of the program, so they bypass `choose`,
+        // which could leave them out.
+        if self.has_assembly() && self.out.one_in(3) {
+            self.maybe_dirty_memory();
             return self.assembly();
         }
         if self.may_call_library() && self.out.one_in(2) {
             return self.library_statement();
         }
-        let assembly = usize::from(self.conduct != Conduct::Absent);
+        let assembly = usize::from(self.has_assembly());
         let nesting = usize::from(self.frame.depth < MAX_DEPTH && self.frame.has_room());
         let choices: [(usize, Statement); _] = [
             (6, Self::declare),
@@ -35,36 +37,37 @@ impl Generator {
             (2, Self::observe_any),
             (5, Self::hash),
             (3, Self::log),
-            (3, Self::call_out),
-            (1, Self::catch),
+            (3, Self::external_call),
+            (1, Self::try_statement),
             (1, Self::create),
             (1, Self::use_storage),
             (1, Self::require),
-            (2 * assembly * nesting, Self::checkpoint),
-            (6 * nesting, Self::repeat),
-            (2 * nesting, Self::branch),
+            (2 * assembly * nesting, Self::temporary_allocations),
+            (6 * nesting, Self::for_loop),
+            (2 * nesting, Self::if_statement),
             (4 * nesting, Self::call_new_function),
         ];
         self.choose("statement", &choices)(self);
     }
 
-    /// At times, leaves an encoding past the free pointer, where the next object or assembly block will meet it.
-    pub(super) fn litter(&mut self) {
-        if self.choose("litter", &[(1, true), (2, false)]) {
+    /// Sometimes leaves an encoding past the free pointer, where the next object or assembly block
+    /// will find it.
+    pub(super) fn maybe_dirty_memory(&mut self) {
+        if self.choose("dirties memory", &[(1, true), (2, false)]) {
             let choices: [(usize, Statement); _] = [
                 (3, Self::hash),
                 (2, Self::log),
-                (1, Self::call_out),
-                (3, Self::soil),
+                (1, Self::external_call),
+                (3, Self::dirty_many_words),
             ];
-            self.choose("litterer", &choices)(self);
+            self.choose("dirtying statement", &choices)(self);
         }
     }
 
     /// Logs so many words that the next few objects are all placed on bytes that are not zero.
-    fn soil(&mut self) {
-        let types = ["uint256"; SOILED_WORDS].join(", ");
-        let words = ["x"; SOILED_WORDS].join(", ");
+    fn dirty_many_words(&mut self) {
+        let types = ["uint256"; DIRTY_WORDS].join(", ");
+        let words = ["x"; DIRTY_WORDS].join(", ");
         self.member(format!("event Soiled({types});"));
         self.member(format!(
             "function soil(uint256 x) internal {{ emit Soiled({words}); }}"
@@ -72,9 +75,12 @@ impl Generator {
         self.line(format!("soil(0x{});", "5a".repeat(32)));
     }
 
-    /// Adds a word to the checksum.
+    /// Returns a statement that adds a word to the checksum.
     pub(super) fn mix(&mut self, word: &str) -> String {
-        self.global("function mix(uint256 h, uint256 x) pure returns (uint256) { unchecked { return h * 31 + x; } }");
+        self.global(
+            "function mix(uint256 h, uint256 x) pure returns (uint256) \
+             { unchecked { return h * 31 + x; } }",
+        );
         format!("h = mix(h, {word});")
     }
 
@@ -88,14 +94,14 @@ impl Generator {
     }
 
     fn observe_any(&mut self) {
-        if let Some(variable) = self.variable(|_| true) {
+        if let Some(variable) = self.pick_variable(|_| true) {
             self.observe(&variable);
         }
     }
 
     /// Reads an object, without writing to memory.
     fn observe(&mut self, variable: &Variable) {
-        if self.conduct != Conduct::Absent && self.choose("observer", &[(1, true), (2, false)]) {
+        if self.has_assembly() && self.choose("observer", &[(1, true), (2, false)]) {
             return self.observe_in_assembly(variable);
         }
         let object = self.reference(variable);
@@ -119,7 +125,7 @@ impl Generator {
     }
 
     fn write_element(&mut self) {
-        let Some(variable) = self.variable(|_| true) else {
+        let Some(variable) = self.pick_variable(|_| true) else {
             return self.declare();
         };
         let object = self.reference(&variable);
@@ -152,7 +158,7 @@ impl Generator {
     }
 
     fn log(&mut self) {
-        let name = self.out.name("Logged");
+        let name = self.out.fresh_name("Logged");
         let (values, types) = self.arguments();
         let mut types: Vec<String> = types
             .iter()
@@ -166,7 +172,7 @@ impl Generator {
         self.line(format!("emit {name}({});", values.join(", ")));
     }
 
-    fn call_out(&mut self) {
+    fn external_call(&mut self) {
         let (values, types) = self.arguments();
         let values = values.join(", ");
         let statement = match self.out.below(6) {
@@ -185,7 +191,7 @@ impl Generator {
                 self.mix(&signer)
             }
             2 => {
-                let name = self.out.name("sink");
+                let name = self.out.fresh_name("sink");
                 self.member(format!(
                     "function {name}({}) external {{}}",
                     types.join(", ")
@@ -204,10 +210,11 @@ impl Generator {
         self.line(statement);
     }
 
-    fn catch(&mut self) {
+    fn try_statement(&mut self) {
         self.member(
             "function fail(uint256 x) external pure returns (uint256) { \
-             require(x % 3 != 0, \"a reason that is longer than one word\"); return 7 / (x % 3 - 1); }",
+             require(x % 3 != 0, \"a reason that is longer than one word\"); \
+             return 7 / (x % 3 - 1); }",
         );
         let mut statement = format!(
             "try this.fail({}) returns (uint256 r) {{ {} }}",
@@ -237,8 +244,9 @@ impl Generator {
     fn create(&mut self) {
         self.global("contract Child { uint256 x; constructor(uint256 y) { x = y; } }");
         let mut statement = format!("new Child({});", self.word());
-        let reads_leftovers = !self.libraries.is_empty()
-            || (self.conduct != Conduct::Absent && !self.stores_addresses);
+        // The creation code stays behind past the free pointer, and it differs between compilers.
+        let reads_leftovers =
+            !self.libraries.is_empty() || (self.has_assembly() && !self.stores_addresses);
         if reads_leftovers {
             statement += &format!(
                 " {} calldatacopy(mload(0x40), calldatasize(), 0x800) }}",
@@ -262,7 +270,7 @@ impl Generator {
     fn require(&mut self) {
         let condition = format!("{} % 5 == 4", self.input());
         let words = self.tuple();
-        let name = self.out.name("Failed");
+        let name = self.out.fresh_name("Failed");
         self.member(format!(
             "error {name}({}uint256);",
             "uint256, ".repeat(words.len())
@@ -290,8 +298,8 @@ impl Generator {
         self.line("}");
     }
 
-    fn repeat(&mut self) {
-        let counter = self.out.name("i");
+    fn for_loop(&mut self) {
+        let counter = self.out.fresh_name("i");
         let limit = if self.out.one_in(3) {
             "2".to_owned()
         } else {
@@ -308,15 +316,15 @@ impl Generator {
         self.frame.counters.pop();
     }
 
-    fn branch(&mut self) {
+    fn if_statement(&mut self) {
         let input = self.input();
         self.line(format!("if ({input} % 3 != 0) {{"));
         self.block();
     }
 
     /// Saves the free pointer, runs some statements, and frees what they have allocated.
-    fn checkpoint(&mut self) {
-        let name = self.out.name("saved");
+    fn temporary_allocations(&mut self) {
+        let name = self.out.fresh_name("saved");
         let save = format!(
             "{} {name} := {} }}",
             self.assembly_opening(),
@@ -324,7 +332,7 @@ impl Generator {
         );
         self.line(format!("{{\nuint256 {name}; {save}\n{{"));
         let was_temporary = self.frame.is_temporary;
-        self.frame.is_temporary |= !self.misses();
+        self.frame.is_temporary |= !self.breaks_rule();
         self.frame.checkpoints.push(name.clone());
         self.block();
         self.frame.checkpoints.pop();

@@ -1,12 +1,13 @@
-//! The variables that lead to objects, and the ways in which an address moves between them.
+//! The variables that point to objects, and the ways in which an address moves between them.
 
-use super::{Conduct, Generator};
+use super::Generator;
 use crate::fuzz::reduce::KEEP;
 
 /// The type of an object in memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shape {
     Bytes,
+    /// A dynamic array of words.
     Words,
     /// A static array of three words.
     Triple,
@@ -19,16 +20,19 @@ pub(super) enum Shape {
 /// How a variable holds the address of its object.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holder {
+    /// As an ordinary `memory` variable.
     Reference,
+    /// As a `uint256`.
     Number,
     /// As a number in transient storage.
     Transient,
-    /// As either of the two pointer words of a static array.
+    /// As either element of a static array of two references.
     References,
-    /// As either of the two numbers of a static array.
+    /// As either element of a static array of two numbers.
     Numbers,
 }
 
+/// A variable through which the code can reach an object.
 #[derive(Clone)]
 pub(super) struct Variable {
     pub name: String,
@@ -37,6 +41,7 @@ pub(super) struct Variable {
 }
 
 impl Shape {
+    /// The type in Solidity.
     pub(super) fn name(self) -> &'static str {
         match self {
             Shape::Bytes => "bytes",
@@ -47,7 +52,7 @@ impl Shape {
         }
     }
 
-    /// In bytes, unless the object has a length word.
+    /// The size in bytes. An object that starts with a length word has no fixed size.
     pub(super) fn size(self) -> Option<usize> {
         match self {
             Shape::Bytes | Shape::Words => None,
@@ -70,6 +75,7 @@ impl Variable {
 }
 
 impl Generator {
+    /// Chooses a type, and declares it if it is a struct.
     pub(super) fn shape(&mut self) -> Shape {
         let shapes = [
             (5, Shape::Bytes),
@@ -87,8 +93,22 @@ impl Generator {
         shape
     }
 
+    fn holder(&mut self) -> Holder {
+        let assembly = usize::from(self.has_assembly());
+        let transient = usize::from(self.has_cancun());
+        let in_memory = usize::from(self.stores_addresses);
+        let holders = [
+            (12, Holder::Reference),
+            (3 * assembly, Holder::Number),
+            (assembly * transient, Holder::Transient),
+            (4 * in_memory, Holder::References),
+            (3 * assembly * in_memory, Holder::Numbers),
+        ];
+        self.choose("holder", &holders)
+    }
+
     /// One of the variables in scope that pass the test.
-    pub(super) fn variable(&mut self, test: impl Fn(&Variable) -> bool) -> Option<Variable> {
+    pub(super) fn pick_variable(&mut self, test: impl Fn(&Variable) -> bool) -> Option<Variable> {
         let matching: Vec<&Variable> = self
             .frame
             .variables
@@ -98,31 +118,15 @@ impl Generator {
         self.out.rng.choice(matching).cloned()
     }
 
-    /// Declares a variable that leads to a new object, or to one that exists.
+    /// Declares a variable that points to a new object, or to one that exists.
     pub(super) fn declare(&mut self) {
         if !self.frame.has_room() {
             return self.assign();
         }
-        self.litter();
-        let has_assembly = self.conduct != Conduct::Absent;
-        let holder = self.choose(
-            "holder",
-            &[
-                (12, Holder::Reference),
-                (3 * usize::from(has_assembly), Holder::Number),
-                (
-                    usize::from(has_assembly && self.has_cancun()),
-                    Holder::Transient,
-                ),
-                (4 * usize::from(self.stores_addresses), Holder::References),
-                (
-                    3 * usize::from(self.stores_addresses && has_assembly),
-                    Holder::Numbers,
-                ),
-            ],
-        );
+        self.maybe_dirty_memory();
+        let holder = self.holder();
         let variable = Variable {
-            name: self.out.name("m"),
+            name: self.out.fresh_name("m"),
             shape: self.shape(),
             holder,
         };
@@ -130,6 +134,7 @@ impl Generator {
         if matches!(holder, Holder::References | Holder::Numbers) {
             value = format!("[{value}, {}]", self.value_for(&variable));
         }
+
         let name = &variable.name;
         let may_omit_value = holder == Holder::Reference
             && (variable.shape.size().is_some() || self.allows_zero_slot());
@@ -144,15 +149,18 @@ impl Generator {
         self.frame.variables.push(variable);
     }
 
-    /// Whether an empty array may be the zero slot. A stray access from there depends on where the heap starts.
+    /// Whether an empty array may point to the zero slot at `0x60`. What an out-of-bounds access
+    /// from there hits depends on where the heap starts.
     pub(super) fn allows_zero_slot(&self) -> bool {
-        self.has_fixed_heap || !self.strays()
+        self.has_fixed_heap || !self.may_leave_bounds()
     }
 
-    /// Makes a variable lead to another object, which may so outlive a loop iteration or a call.
+    /// Makes a variable point to another object. That object may then outlive the loop iteration or
+    /// the call that made it.
     pub(super) fn assign(&mut self) {
-        let Some(target) = self.variable(|_| true).filter(|_| !self.frame.is_temporary) else {
-            return self.hash();
+        let target = match self.pick_variable(|_| true) {
+            Some(variable) if !self.frame.is_temporary => variable,
+            _ => return self.hash(),
         };
         let place = self.place(&target);
         let value = self.value_for(&target);
@@ -211,10 +219,10 @@ impl Generator {
     /// The address of one of the two words of an array of addresses.
     pub(super) fn pointer_word(&mut self, variable: &Variable) -> String {
         let offset = self.out.pick(&[0, 32]);
-        self.plus(&variable.name, offset)
+        self.add_offset(&variable.name, offset)
     }
 
-    /// The assembly statement that makes the variable lead to `address`.
+    /// The assembly statement that makes the variable point to `address`.
     pub(super) fn set_address(&mut self, variable: &Variable, address: &str) -> String {
         let name = &variable.name;
         match variable.holder {
@@ -226,15 +234,17 @@ impl Generator {
         }
     }
 
-    /// Reinterprets a word as another type, by assembly or by giving the identity function another type.
+    /// Reinterprets a word as another type, by assembly or by giving the identity function another
+    /// type.
     fn cast(&mut self, value: &str, from: &str, to: &str) -> String {
-        let name = self.out.name("cast");
+        let name = self.out.fresh_name("cast");
         let opening = self.assembly_opening();
         let body = match self.choose_index("cast", &[2, 1, 2]) {
             0 => {
                 self.global("function same(uint256 x) pure returns (uint256) { return x; }");
                 format!(
-                    "function(uint256) pure returns (uint256) f = same; function({from}) pure returns ({to}) g; \
+                    "function(uint256) pure returns (uint256) f = same; \
+                     function({from}) pure returns ({to}) g; \
                      {opening} g := f }} return g(x);"
                 )
             }
