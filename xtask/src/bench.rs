@@ -1,16 +1,22 @@
-//! CPU time, wall time, peak memory and code size of several compilers, in one run.
+//! Measures the CPU time, wall time, peak memory and code size of several compilers in one run.
 //!
-//! The compilers take turns, so that a busy machine slows them alike, and each figure is the least of its rounds.
+//! The compilers take turns, so that a busy machine slows them all alike. Each figure is the
+//! minimum over all rounds.
 
+use std::array;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{BufReader, Seek};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
 use serde_json::Value;
 use wait4::Wait4;
+
+use crate::measurement::{Contenders, geometric_mean, label, split_release};
 
 #[derive(clap::Args)]
 pub(crate) struct Bench {
@@ -18,185 +24,174 @@ pub(crate) struct Bench {
     #[arg(required = true)]
     inputs: Vec<String>,
     #[command(flatten)]
-    compilers: Compilers,
+    contenders: Contenders,
+    /// How often each compiler builds each input
     #[arg(long, default_value_t = 3)]
     rounds: usize,
 }
 
-#[derive(clap::Args)]
-pub(crate) struct Compilers {
-    /// The compiler to measure
-    #[arg(long, default_value = "target/release/ferrosol")]
-    compiler: PathBuf,
-    /// Other compilers that take `--standard-json`
-    #[arg(long)]
-    peer: Vec<PathBuf>,
-}
-
-impl Compilers {
-    pub(crate) fn all(&self) -> impl Iterator<Item = &PathBuf> {
-        std::iter::once(&self.compiler).chain(&self.peer)
-    }
-
-    pub(crate) fn name(path: &Path) -> String {
-        path.file_stem().unwrap_or_default().display().to_string()
-    }
-}
-
-pub(crate) fn geometric_mean(ratios: &[f64]) -> f64 {
-    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
-}
-
 const COLUMNS: [&str; 4] = ["CPU ms", "wall ms", "peak MiB", "code bytes"];
-type Figures = [f64; 4];
+
+/// A number for each of the [`COLUMNS`].
+type Row = [f64; COLUMNS.len()];
 
 impl Bench {
     pub(crate) fn run(&self) -> Result<()> {
         // This process's allocator has turned huge pages off, and the peers would inherit that.
         #[cfg(target_os = "linux")]
         rustix::thread::disable_transparent_huge_pages(false)?;
-        let compilers = Vec::from_iter(self.compilers.all());
-        let peers = &self.compilers.peer;
-        let name = Compilers::name;
-        let mut ratios: Vec<Vec<Figures>> = vec![Vec::new(); peers.len()];
-        println!(
-            "{:<24}{:<20}{}",
-            "input",
-            "compiler",
-            COLUMNS.map(|column| format!("{column:>12}")).concat()
-        );
+
+        let headings = COLUMNS.map(|column| format!("{column:>12}"));
+        print_row("input", "compiler", &headings.concat());
+
+        let peers = &self.contenders.peers;
+        let mut ratios_by_peer: Vec<Vec<Row>> = vec![Vec::new(); peers.len()];
         for input in &self.inputs {
-            let (path, release) = input.split_once('@').unwrap_or((input, ""));
-            let mut least: Vec<Result<Figures>> =
-                compilers.iter().map(|_| Ok([f64::INFINITY; 4])).collect();
-            for _ in 0..self.rounds {
-                for (compiler, least) in compilers.iter().zip(&mut least) {
-                    if let Ok(known) = *least {
-                        *least = measure(compiler, path.as_ref(), release)
-                            .map(|new| std::array::from_fn(|index| known[index].min(new[index])));
-                    }
-                }
-            }
-            let row = |label: &str, text: String| {
-                println!("{:<24}{label:<20}{text}", name(path.as_ref()))
-            };
-            for (compiler, figures) in compilers.iter().zip(&least) {
-                row(
-                    &name(compiler),
-                    figures
-                        .as_ref()
-                        .map_or_else(|error| format!("  {error:#}"), |figures| cells(figures, 1)),
-                );
-            }
-            let Ok(own) = least[0] else {
-                bail!("{} failed on {path}", compilers[0].display())
-            };
-            for ((peer, figures), ratios) in peers.iter().zip(&least[1..]).zip(&mut ratios) {
-                if let Ok(theirs) = figures {
-                    row(
-                        &format!("  over {}", name(peer)),
-                        cells(
-                            ratios
-                                .push_mut(std::array::from_fn(|index| own[index] / theirs[index])),
-                            3,
-                        ),
-                    );
-                }
-            }
+            self.run_input(input, &mut ratios_by_peer)?;
         }
-        for (peer, ratios) in peers.iter().zip(ratios) {
-            let mean = |index: usize| {
-                geometric_mean(&ratios.iter().map(|ratio| ratio[index]).collect::<Vec<_>>())
-            };
-            println!(
-                "{:<24}{:<20}{}",
-                "geometric mean",
-                format!("  over {}", name(peer)),
-                cells(&std::array::from_fn(mean), 3)
-            );
+
+        for (peer, ratios) in peers.iter().zip(ratios_by_peer) {
+            let means = array::from_fn(|column| {
+                let column: Vec<f64> = ratios.iter().map(|row| row[column]).collect();
+                geometric_mean(&column)
+            });
+            print_ratios("geometric mean", peer, &means);
         }
         Ok(())
     }
+
+    /// Prints the rows of one input, and adds a row of ratios for each peer that compiles it.
+    fn run_input(&self, input: &str, ratios_by_peer: &mut [Vec<Row>]) -> Result<()> {
+        let (path, release) = split_release(input);
+        let input_label = label(path.as_ref());
+        let results = self.measure_in_turns(path.as_ref(), release);
+        for (compiler, result) in self.contenders.all().zip(&results) {
+            let cells = match result {
+                Ok(row) => format_cells(row, 1),
+                Err(error) => format!("  {error:#}"),
+            };
+            print_row(&input_label, &label(compiler), &cells);
+        }
+
+        let Ok(own) = results[0] else {
+            bail!("{} failed on {path}", self.contenders.compiler.display())
+        };
+        for (index, peer) in self.contenders.peers.iter().enumerate() {
+            if let Ok(theirs) = results[1 + index] {
+                let ratios = array::from_fn(|column| own[column] / theirs[column]);
+                print_ratios(&input_label, peer, &ratios);
+                ratios_by_peer[index].push(ratios);
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the lowest figures of each compiler. A compiler that fails is not run again.
+    fn measure_in_turns(&self, input: &Path, release: &str) -> Vec<Result<Row>> {
+        let unmeasured = [f64::INFINITY; COLUMNS.len()];
+        let mut results: Vec<Result<Row>> = self.contenders.all().map(|_| Ok(unmeasured)).collect();
+        for _ in 0..self.rounds {
+            for (compiler, result) in self.contenders.all().zip(&mut results) {
+                let Ok(lowest) = *result else {
+                    continue;
+                };
+                *result = measure(compiler, input, release)
+                    .map(|row| array::from_fn(|column| lowest[column].min(row[column])));
+            }
+        }
+        results
+    }
 }
 
-fn cells(figures: &Figures, decimals: usize) -> String {
-    figures
-        .map(|figure| format!("{figure:>12.decimals$}"))
-        .concat()
+fn print_row(input: &str, compiler: &str, cells: &str) {
+    println!("{input:<24}{compiler:<20}{cells}");
 }
 
-fn measure(compiler: &Path, input: &Path, release: &str) -> Result<Figures> {
-    let mut answer = tempfile::tempfile()?;
+fn print_ratios(input: &str, peer: &Path, ratios: &Row) {
+    let title = format!("  over {}", label(peer));
+    print_row(input, &title, &format_cells(ratios, 3));
+}
+
+fn format_cells(row: &Row, decimals: usize) -> String {
+    row.map(|figure| format!("{figure:>12.decimals$}")).concat()
+}
+
+/// Runs a compiler once.
+fn measure(compiler: &Path, input: &Path, release: &str) -> Result<Row> {
+    let mut output = tempfile::tempfile()?;
     let mut command = Command::new(compiler);
     command
         .arg("--standard-json")
         .stdin(File::open(input)?)
-        .stdout(answer.try_clone()?);
+        .stdout(output.try_clone()?);
     if !release.is_empty() {
         command.env("FERROSOL_SOLC_VERSION", release);
     }
+
     let start = Instant::now();
     let usage = command
         .spawn()
         .with_context(|| format!("cannot start {}", compiler.display()))?
         .wait4()?;
-    let wall = start.elapsed();
+    let wall_time = start.elapsed();
     ensure!(usage.status.success(), "{}", usage.status);
 
-    answer.rewind()?;
-    let answer: Answer = serde_json::from_reader(BufReader::new(answer))?;
-    if let Some(error) = answer
-        .errors
-        .iter()
-        .find(|error| error["severity"] == "error")
-    {
-        bail!(
-            "{}",
-            error["message"]
-                .as_str()
-                .unwrap_or_default()
-                .lines()
-                .next()
-                .unwrap_or_default()
-        );
-    }
-    let code = answer
-        .contracts
-        .values()
-        .flat_map(|file| file.values())
-        .filter_map(|contract| contract.evm.as_ref()?.deployed_bytecode.as_ref());
-    let cpu = usage.rusage.utime + usage.rusage.stime;
-    let bytes = code.map(|code| code.object.len() / 2).sum::<usize>();
+    output.rewind()?;
+    let answer: Answer = serde_json::from_reader(BufReader::new(output))?;
+    answer.ensure_compiled()?;
+    let cpu_time = usage.rusage.utime + usage.rusage.stime;
     Ok([
-        1e3 * cpu.as_secs_f64(),
-        1e3 * wall.as_secs_f64(),
+        1e3 * cpu_time.as_secs_f64(),
+        1e3 * wall_time.as_secs_f64(),
         usage.rusage.maxrss as f64 / f64::from(1 << 20),
-        bytes as f64,
+        answer.deployed_bytes() as f64,
     ])
 }
 
-/// As little of an answer as the figures need.
-#[derive(serde::Deserialize)]
+/// The parts of an answer in Standard JSON that the figures need.
+#[derive(Deserialize)]
 struct Answer {
     #[serde(default)]
     errors: Vec<Value>,
     #[serde(default)]
-    contracts: std::collections::BTreeMap<String, std::collections::BTreeMap<String, Contract>>,
+    contracts: BTreeMap<String, BTreeMap<String, ContractOutputs>>,
 }
 
-#[derive(serde::Deserialize)]
-struct Contract {
-    evm: Option<Evm>,
+#[derive(Deserialize)]
+struct ContractOutputs {
+    evm: Option<EvmOutputs>,
 }
 
-#[derive(serde::Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Evm {
-    deployed_bytecode: Option<Code>,
+struct EvmOutputs {
+    deployed_bytecode: Option<BytecodeOutputs>,
 }
 
-#[derive(serde::Deserialize)]
-struct Code {
+#[derive(Deserialize)]
+struct BytecodeOutputs {
     #[serde(default)]
     object: String,
+}
+
+impl Answer {
+    /// Fails with the first line of the first error, which fits in a row of the table.
+    fn ensure_compiled(&self) -> Result<()> {
+        let is_error = |message: &&Value| message["severity"] == "error";
+        let Some(error) = self.errors.iter().find(is_error) else {
+            return Ok(());
+        };
+        let message = error["message"].as_str().unwrap_or_default();
+        bail!("{}", message.lines().next().unwrap_or_default())
+    }
+
+    /// The total size of the deployed code of all contracts.
+    fn deployed_bytes(&self) -> usize {
+        self.contracts
+            .values()
+            .flat_map(BTreeMap::values)
+            .filter_map(|contract| contract.evm.as_ref()?.deployed_bytecode.as_ref())
+            .map(|code| code.object.len() / 2)
+            .sum()
+    }
 }

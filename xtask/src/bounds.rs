@@ -1,186 +1,211 @@
-//! Holds the gas formulas to the gas that calls take, and counts the functions whose formula is closed.
+//! Checks that the gas formulas are upper bounds on the gas that calls really take, and counts the
+//! functions whose formula is closed.
 
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Bound, GasFormulas, Options, Release};
-use ferrosol_chain::{ACCOUNTS, Chain, Transaction};
+use ferrosol_chain::{ACCOUNTS, Chain};
 use ferrosol_compare::{Build, Campaign, Interface};
 use ferrosol_gas_audit::GasAudit;
 use ferrosol_target::EvmVersion;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::cases::{self, Case};
+use crate::answers::members;
+use crate::cases::{self, ExecutionCase};
+use crate::measurement::split_release;
+
+/// How many calls above their formula are printed for each input.
+const MAX_PRINTED_EXCESSES: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Bounds {
-    /// Standard JSON requests as `FILE@0.8.N`, whose contracts get generated calls. Without any, execution cases are
-    /// read from standard input
+    /// Standard JSON requests as `FILE@0.8.N`, whose contracts get generated calls. Without any,
+    /// execution cases are read from standard input
     inputs: Vec<String>,
     /// Print each function whose formula is not closed
     #[arg(long)]
     open: bool,
 }
 
+/// The results of all audits of a run.
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(crate) struct AuditTotals {
+    /// For each call, its formula divided by the gas that it took.
     ratios: Vec<f64>,
+    /// The number of calls that took more gas than their formula.
     excesses: usize,
-    /// Without a loop and with one: all functions, and those whose formula is closed.
-    functions: [[usize; 2]; 2],
+    all_functions: ClosedShare,
+    /// The functions that have a loop, or that have no formula at all.
+    looping_functions: ClosedShare,
+}
+
+/// A number of functions, and how many of them have a closed formula.
+#[derive(Default)]
+struct ClosedShare {
+    functions: usize,
+    closed: usize,
 }
 
 impl Bounds {
     pub(crate) fn run(&self) -> Result<()> {
-        let mut tally = Tally::default();
+        let mut totals = AuditTotals::default();
         if self.inputs.is_empty() {
             for case in cases::from_standard_input()? {
-                [true, false]
-                    .into_iter()
-                    .try_for_each(|optimize| run_case(&case, optimize, &mut tally))?;
+                for optimize in [true, false] {
+                    totals.add(&case.name, audit_case(&case, optimize)?);
+                }
             }
         }
-        self.inputs
-            .iter()
-            .try_for_each(|input| self.run_project(input, &mut tally))?;
-        tally.finish()
+        for input in &self.inputs {
+            self.audit_project(input, &mut totals)?;
+        }
+        totals.finish()
     }
 
-    fn run_project(&self, input: &str, tally: &mut Tally) -> Result<()> {
-        let (path, release) = input.split_once('@').unwrap_or((input, ""));
+    /// Compiles a request, and makes generated calls to each of its contracts.
+    fn audit_project(&self, input: &str, totals: &mut AuditTotals) -> Result<()> {
+        let (path, release) = split_release(input);
+        let release = Release::parse(release).unwrap_or(Release::LATEST);
         let mut request: Value = serde_json::from_slice(&std::fs::read(path)?)?;
         request["settings"]["outputSelection"] = GasAudit::selection();
-        let release = Release::parse(release).unwrap_or(Release::LATEST);
-        let output = crate::compile(
-            &request,
-            Options {
-                release,
-                ..Options::default()
-            },
-        )?;
+        let options = Options {
+            release,
+            ..Options::default()
+        };
+        let answer = crate::compile(&request, options)?;
+        ensure!(answer["contracts"].is_object(), "there are no contracts");
+
         let evm_version = request["settings"]["evmVersion"]
             .as_str()
-            .and_then(EvmVersion::from_name);
-        let evm_version = evm_version.unwrap_or(release.default_evm_version());
-        let mut audit = GasAudit::new(&request, &output);
-        for (file, contracts) in output["contracts"]
-            .as_object()
-            .context("there are no contracts")?
-        {
-            for (name, outputs) in contracts.as_object().into_iter().flatten() {
-                let Some(build) = Build::from_output(&output, file, name) else {
+            .and_then(EvmVersion::from_name)
+            .unwrap_or(release.default_evm_version());
+        let campaign = Campaign {
+            evm_version,
+            seed: 0,
+            sequences: 3,
+            calls_per_sequence: 100,
+        };
+        let mut audit = GasAudit::new(&request, &answer);
+        for (file, contracts) in members(&answer["contracts"]) {
+            for (name, outputs) in members(contracts) {
+                let Some(build) = Build::from_output(&answer, file, name) else {
                     continue;
                 };
-                for (function, bound) in
-                    GasFormulas::deserialize(&outputs["evm"]["gasFormulas"])?.external
-                {
-                    let is_closed = bound.formula().is_some_and(|formula| formula.is_closed());
-                    let counts = &mut tally.functions
-                        [usize::from(bound.formula().is_none_or(|it| it.has_loop))];
-                    *counts = [counts[0] + 1, counts[1] + usize::from(is_closed)];
-                    (self.open && !is_closed)
-                        .then(|| println!("{name} {function}: {}", gaps(&bound)));
-                }
-                let settings = Campaign {
-                    evm_version,
-                    seed: 0,
-                    sequences: 3,
-                    calls_per_sequence: 100,
-                };
-                ferrosol_compare::exercise(
-                    &Interface::from_json(&outputs["abi"])?,
-                    &build,
-                    &settings,
-                    &mut audit,
-                );
+                self.count_closed_formulas(name, outputs, totals)?;
+                let interface = Interface::from_json(&outputs["abi"])?;
+                ferrosol_compare::exercise(&interface, &build, &campaign, &mut audit);
             }
         }
-        tally.add(path, audit);
+        totals.add(path, audit);
+        Ok(())
+    }
+
+    fn count_closed_formulas(
+        &self,
+        contract: &str,
+        outputs: &Value,
+        totals: &mut AuditTotals,
+    ) -> Result<()> {
+        let formulas = GasFormulas::deserialize(&outputs["evm"]["gasFormulas"])?;
+        for (function, bound) in formulas.external {
+            let is_closed = bound.formula().is_some_and(|formula| formula.is_closed());
+            totals.all_functions.add(is_closed);
+            if bound.formula().is_none_or(|formula| formula.has_loop) {
+                totals.looping_functions.add(is_closed);
+            }
+            if self.open && !is_closed {
+                println!("{contract} {function}: {}", why_not_closed(&bound));
+            }
+        }
         Ok(())
     }
 }
 
-/// What keeps a formula from being closed.
-fn gaps(bound: &Bound) -> String {
+/// Lists the symbols that keep a formula from being closed, or says why there is no formula.
+fn why_not_closed(bound: &Bound) -> String {
     let Some(formula) = bound.formula() else {
         return bound.to_string();
     };
-    let open = formula
-        .symbols
-        .iter()
-        .filter(|symbol| !symbol.kind.is_closed());
-    open.map(|symbol| {
-        format!(
-            "{:?} at {} ",
-            symbol.kind,
-            symbol
-                .place
-                .as_ref()
-                .map(ToString::to_string)
-                .unwrap_or_default()
-        )
-    })
-    .collect()
+    let mut text = String::new();
+    for symbol in &formula.symbols {
+        if !symbol.kind.is_closed() {
+            let place = symbol.place.as_ref().map(ToString::to_string);
+            text += &format!("{:?} at {} ", symbol.kind, place.unwrap_or_default());
+        }
+    }
+    text
 }
 
-fn run_case(case: &Case, optimize: bool, tally: &mut Tally) -> Result<()> {
-    let mut request = case.request(optimize, &[]);
+/// Deploys the contract of an execution case, and makes the calls of the case.
+fn audit_case(case: &ExecutionCase, optimize: bool) -> Result<GasAudit> {
+    let mut request = case.request(optimize);
     request["settings"]["outputSelection"] = GasAudit::selection();
-    let output = crate::compile(&request, Options::default()).context(case.name.clone())?;
-    let build = Build::from_output(&output, case.contract().0, case.contract().1)
-        .context("there is no code")?;
+    let answer = crate::compile(&request, Options::default()).context(case.name.clone())?;
+    let (file, name) = case.contract();
+    let build = Build::from_output(&answer, file, name).context("there is no code")?;
+
     let mut chain = Chain::new(case.evm_version());
-    let mut audit = GasAudit::new(&request, &output);
     build.install_libraries(&mut chain);
+    // A call to an account that delegates its code (EIP-7702) costs more, and the formulas must
+    // allow for that.
     if case.evm_version() >= EvmVersion::Prague {
         for account in ACCOUNTS {
             chain.delegate(account);
         }
     }
-    let deployment = case.deployment().unwrap_or_default();
-    let deployment = Transaction {
-        data: [build.creation, deployment.data].concat(),
-        ..deployment
-    };
-    if let to @ Some(_) = chain.watch(&deployment, Some(&mut audit)).created {
-        for call in case.calls() {
-            chain.watch(&Transaction { to, ..call }, Some(&mut audit));
+
+    let mut audit = GasAudit::new(&request, &answer);
+    let mut deployment = case.deployment().unwrap_or_default();
+    deployment.data = [build.creation, deployment.data].concat();
+    if let Some(address) = chain.watch(&deployment, Some(&mut audit)).created {
+        for mut call in case.calls() {
+            call.to = Some(address);
+            chain.watch(&call, Some(&mut audit));
         }
     }
-    tally.add(&case.name, audit);
-    Ok(())
+    Ok(audit)
 }
 
-impl Tally {
+impl AuditTotals {
+    /// Adds the audit of the input `name`, and prints its first few failures.
     pub(crate) fn add(&mut self, name: &str, audit: GasAudit) {
-        for excess in audit.excesses.iter().take(3) {
+        for excess in audit.excesses.iter().take(MAX_PRINTED_EXCESSES) {
             println!("FAIL {name}: {excess}");
         }
         self.excesses += audit.excesses.len();
         self.ratios.extend(audit.ratios);
     }
 
+    /// Prints the totals. Fails if a call took more gas than its formula, or if none was audited.
     pub(crate) fn finish(mut self) -> Result<()> {
-        let [plain, looping] = self.functions;
-        for (title, [all, closed]) in [
-            ("", [plain[0] + looping[0], plain[1] + looping[1]]),
-            (" with a loop", looping),
-        ] {
-            let share = 100.0 * closed as f64 / all as f64;
-            (all > 0).then(|| {
-                println!("{closed} of {all} functions{title} have a closed formula: {share:.1}%")
-            });
-        }
+        self.all_functions.print("functions");
+        self.looping_functions.print("functions with a loop");
+
         self.ratios.sort_by(f64::total_cmp);
-        let median = self
-            .ratios
-            .get(self.ratios.len() / 2)
-            .context("no call had a formula")?;
+        let calls = self.ratios.len();
+        ensure!(calls > 0, "no call had a formula");
+        let median = self.ratios[calls / 2];
         println!(
-            "{} calls, {} above their formula; the median formula is {median:.2} times the gas",
-            self.ratios.len(),
+            "{calls} calls, {} above their formula; \
+             the median formula is {median:.2} times the gas",
             self.excesses
         );
         ensure!(self.excesses == 0, "a formula is no upper bound");
         Ok(())
+    }
+}
+
+impl ClosedShare {
+    fn add(&mut self, is_closed: bool) {
+        self.functions += 1;
+        self.closed += usize::from(is_closed);
+    }
+
+    fn print(&self, title: &str) {
+        let ClosedShare { functions, closed } = *self;
+        if functions > 0 {
+            let share = 100.0 * closed as f64 / functions as f64;
+            println!("{closed} of {functions} {title} have a closed formula: {share:.1}%");
+        }
     }
 }

@@ -11,6 +11,7 @@ mod diagnostics;
 mod fuzz;
 mod gas;
 mod line_coverage;
+mod measurement;
 mod mutants;
 mod process;
 mod profiled;

@@ -1,10 +1,11 @@
-//! The scenarios in `xtask/contracts`: each file with a contract `Calls` is one.
+//! Loads and runs the scenarios, which are scripts of calls to real contracts.
 //!
-//! Its external functions run in the order of the source, each as a transaction.
+//! A scenario is a file in `xtask/contracts` that has a contract `Calls`. The external functions of
+//! that contract run in the order of the source, each as a transaction of its own.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
@@ -14,130 +15,167 @@ use ferrosol_compare::Build;
 use ferrosol_target::{EvmVersion, keccak256};
 use serde_json::{Value, json};
 
+use crate::{process, workspace};
+
 pub(crate) struct Scenario {
+    /// The name of its file in `xtask/contracts`.
     pub file: String,
+    /// The names of the external functions of `Calls`.
     pub calls: Vec<String>,
     sources: BTreeMap<String, Value>,
 }
 
-/// Reads scenarios and packages, with pragmas that any 0.8 release satisfies, and keeps what it reads.
-struct Packages(PathBuf, Mutex<BTreeMap<String, Value>>);
-
-impl Loader for Packages {
-    fn load(&self, name: &str) -> Result<String, String> {
-        let path = match name.strip_prefix("solmate/") {
-            Some(rest) => self
-                .0
-                .join("node_modules/@uniswap/v4-core/lib/solmate")
-                .join(rest),
-            None if name.starts_with('@') => self.0.join("node_modules").join(name),
-            None => self.0.join(name),
-        };
-        let text = fs::read_to_string(path)
-            .map_err(|error| format!("{error}. Run `npm install` in {}.", self.0.display()))?;
-        let text: String = text
-            .split_inclusive('\n')
-            .map(|line| {
-                if line.starts_with("pragma solidity") {
-                    "pragma solidity ^0.8.0;\n"
-                } else {
-                    line
-                }
-            })
-            .collect();
-        self.1
-            .lock()
-            .expect("nothing panics with the lock")
-            .insert(name.to_owned(), json!({ "content": text }));
-        Ok(text)
+/// Loads the scenarios whose names start with one of `prefixes`, or all if there are no prefixes.
+pub(crate) fn load(prefixes: &[String]) -> Result<Vec<Scenario>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder())? {
+        let file = entry?.file_name().display().to_string();
+        let is_wanted =
+            prefixes.is_empty() || prefixes.iter().any(|prefix| file.starts_with(prefix));
+        if is_wanted && file.ends_with(".sol") {
+            files.push(file);
+        }
     }
-}
-
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("contracts")
-}
-
-/// A file of the folder and all that it imports, as the `sources` of a request.
-pub(crate) fn with_imports(file: &str) -> Result<BTreeMap<String, Value>> {
-    let packages = Packages(folder(), Mutex::default());
-    let source = packages.load(file).map_err(anyhow::Error::msg)?;
-    let input = Input {
-        sources: [(file.to_owned(), source.as_str().into())].into(),
-        ..Input::default()
-    };
-    let output = ferrosol::compile(&input, &packages);
-    ensure!(!output.has_errors(), "{file}: {}", output.to_json());
-    Ok(packages.1.into_inner()?)
-}
-
-/// Those whose names start with one of `only`, or all.
-pub(crate) fn scenarios(only: &[String]) -> Result<Vec<Scenario>> {
-    let mut files: Vec<String> = fs::read_dir(folder())?
-        .map(|entry| Ok(entry?.file_name().display().to_string()))
-        .collect::<Result<_>>()?;
-    files.retain(|file| {
-        file.ends_with(".sol")
-            && (only.is_empty() || only.iter().any(|only| file.starts_with(only)))
-    });
     files.sort();
+
     let mut scenarios = Vec::new();
     for file in files {
-        let source = fs::read_to_string(folder().join(&file))?;
-        let Some((_, script)) = source.split_once("contract Calls") else {
-            continue;
-        };
-        let calls = script
-            .split("function ")
-            .filter_map(|rest| Some(rest.lines().next()?.split_once("() external")?.0.to_owned()));
-        scenarios.push(Scenario {
-            sources: with_imports(&file)?,
-            file,
-            calls: calls.collect(),
-        });
+        let source = process::read(&folder().join(&file))?;
+        if let Some((_, script)) = source.split_once("contract Calls") {
+            scenarios.push(Scenario {
+                sources: with_imports(&file)?,
+                calls: external_functions(script),
+                file,
+            });
+        }
     }
     Ok(scenarios)
 }
 
+/// The names of the external functions without parameters that `source` declares.
+fn external_functions(source: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for declaration in source.split("function ") {
+        if let Some(first_line) = declaration.lines().next()
+            && let Some((name, _)) = first_line.split_once("() external")
+        {
+            names.push(name.to_owned());
+        }
+    }
+    names
+}
+
 impl Scenario {
+    /// A request in Standard JSON with these settings.
     pub(crate) fn request(&self, optimizer: Value, via_ir: bool, selection: Value) -> Value {
-        let settings = json!({ "evmVersion": "cancun", "optimizer": optimizer, "outputSelection": selection, "viaIR": via_ir });
-        json!({ "language": "Solidity", "sources": self.sources, "settings": settings })
+        json!({
+            "language": "Solidity",
+            "sources": self.sources,
+            "settings": {
+                "evmVersion": "cancun",
+                "optimizer": optimizer,
+                "outputSelection": selection,
+                "viaIR": via_ir,
+            },
+        })
     }
 
-    /// The receipt of each call. The sender decides their values. `observed` says which calls the observer sees.
+    /// Deploys the build in `answer`, makes all calls, and returns their receipts.
+    ///
+    /// A scenario derives the values that it uses from `sender`. The observer sees only the calls
+    /// whose names pass `is_observed`.
     pub(crate) fn run(
         &self,
         answer: &Value,
         sender: Address,
         observer: &mut dyn Observer,
-        observed: impl Fn(&str) -> bool,
+        is_observed: impl Fn(&str) -> bool,
     ) -> Result<Vec<Receipt>> {
+        let build = Build::from_output(answer, &self.file, "Calls").context("there is no code")?;
         let mut chain = Chain::new(EvmVersion::Cancun);
-        let data = Build::from_output(answer, &self.file, "Calls")
-            .context("there is no code")?
-            .creation;
-        let to = chain
-            .run(&Transaction {
-                sender,
-                data,
-                ..Transaction::default()
-            })
-            .created
-            .context("the deployment fails")?;
-        let run = |call: &String| {
+        let deployment = chain.run(&Transaction {
+            sender,
+            data: build.creation,
+            ..Transaction::default()
+        });
+        let address = deployment.created.context("the deployment fails")?;
+
+        let mut receipts = Vec::new();
+        for call in &self.calls {
             let transaction = Transaction {
                 sender,
-                to: Some(to),
+                to: Some(address),
                 data: keccak256(format!("{call}()"))[..4].to_vec(),
                 ..Transaction::default()
             };
-            let receipt = chain.watch(
-                &transaction,
-                if observed(call) { Some(observer) } else { None },
-            );
+            let receipt = if is_observed(call) {
+                chain.watch(&transaction, Some(observer))
+            } else {
+                chain.watch(&transaction, None)
+            };
             ensure!(receipt.outcome.status == Status::Success, "`{call}` fails");
-            Ok(receipt)
-        };
-        self.calls.iter().map(run).collect()
+            receipts.push(receipt);
+        }
+        Ok(receipts)
     }
+}
+
+/// A file in `xtask/contracts` and all that it imports, as the `sources` of a request.
+pub(crate) fn with_imports(file: &str) -> Result<BTreeMap<String, Value>> {
+    let loader = RecordingLoader::default();
+    let source = loader.load(file).map_err(anyhow::Error::msg)?;
+    let input = Input {
+        sources: [(file.to_owned(), source.as_str().into())].into(),
+        ..Input::default()
+    };
+    // The compiler finds the imports, and the loader records them.
+    let output = ferrosol::compile(&input, &loader);
+    ensure!(!output.has_errors(), "{file}: {}", output.to_json());
+    Ok(loader.sources.into_inner()?)
+}
+
+/// Reads scenarios and the npm packages that they import, and remembers what it has read.
+#[derive(Default)]
+struct RecordingLoader {
+    sources: Mutex<BTreeMap<String, Value>>,
+}
+
+impl Loader for RecordingLoader {
+    fn load(&self, name: &str) -> Result<String, String> {
+        let text = fs::read_to_string(source_path(name))
+            .map_err(|error| format!("{error}. Run `npm install` in {}.", folder().display()))?;
+        let text = relax_version_pragmas(&text);
+        let mut sources = self.sources.lock().expect("nothing panics with the lock");
+        sources.insert(name.to_owned(), json!({ "content": text }));
+        Ok(text)
+    }
+}
+
+fn folder() -> PathBuf {
+    workspace::path("xtask/contracts")
+}
+
+fn source_path(name: &str) -> PathBuf {
+    let packages = folder().join("node_modules");
+    if name.starts_with("solmate/") {
+        // Uniswap's package brings its own copy of this library.
+        packages.join("@uniswap/v4-core/lib").join(name)
+    } else if name.starts_with('@') {
+        packages.join(name)
+    } else {
+        folder().join(name)
+    }
+}
+
+/// Makes the source acceptable to every 0.8 release, so that all compilers can build it.
+fn relax_version_pragmas(source: &str) -> String {
+    let mut relaxed = String::new();
+    for line in source.split_inclusive('\n') {
+        if line.starts_with("pragma solidity") {
+            relaxed += "pragma solidity ^0.8.0;\n";
+        } else {
+            relaxed += line;
+        }
+    }
+    relaxed
 }

@@ -1,127 +1,152 @@
-//! Upgrades OpenZeppelin's UUPS proxy, with the proxy and both implementations built for one target.
+//! Upgrades OpenZeppelin's UUPS proxy, with the proxy and both implementations built for one host.
 //!
-//! An implementation compares `address(this)` with an immutable to tell whether it runs behind a proxy.
+//! This tests immutables together with `delegatecall`: an implementation compares `address(this)`
+//! with an immutable to tell whether it runs behind a proxy.
 
 use anyhow::{Context, Result, ensure};
-use ferrosol_chain::{ACCOUNTS, Address, Status, Transaction};
+use ferrosol::Options;
+use ferrosol_chain::{ACCOUNTS, Address, Chain, Status, Transaction};
 use ferrosol_compare::Build;
-use ferrosol_target::{EvmVersion, U256, keccak256};
-use serde_json::json;
+use ferrosol_target::EvmVersion;
+use serde_json::{Value, json};
 
+use super::{selector, word};
 use crate::scenario::with_imports;
 
 const FILE: &str = "Upgradeable.sol";
 const PROXY_FILE: &str = "@openzeppelin/contracts/proxy/ERC1967/ERC1967Proxy.sol";
 
-pub(super) fn upgrade(target: &str) -> Result<()> {
-    let outputs = json!(["evm.bytecode.object"]);
-    let settings = json!({
-        "target": target,
-        "optimizer": { "enabled": true },
-        "outputSelection": { FILE: { "Counter": outputs }, PROXY_FILE: { "ERC1967Proxy": outputs } },
-    });
-    let request =
-        json!({ "language": "Solidity", "sources": with_imports(FILE)?, "settings": settings });
-    let answer = crate::compile(&request, Default::default())?;
+/// A chain with a Wasm host, and the compiler's answer for that host.
+struct Fixture<'a> {
+    host: &'a str,
+    answer: Value,
+    chain: Chain,
+}
 
-    let mut chain = ferrosol_hosts::chain(EvmVersion::Osaka);
-    let mut deploy = |file: &str, name: &str, arguments: &[u8]| {
-        let build = Build::from_output(&answer, file, name).context("there is no code")?;
-        let address = chain
-            .deploy(ferrosol_hosts::deployment(&build.creation, arguments))
-            .created;
-        let address =
-            address.with_context(|| format!("`{name}` cannot be deployed on {target}"))?;
-        ensure!(
-            ferrosol_hosts::is_module(&chain.code(address)),
-            "`{name}` is not Wasm"
-        );
-        Ok(address)
+/// A transaction, and what must hold after it.
+struct Step {
+    title: &'static str,
+    transaction: Transaction,
+    status: Status,
+    /// The value of the counter behind the proxy.
+    count: u64,
+}
+
+pub(super) fn upgrade(host: &str) -> Result<()> {
+    let mut fixture = Fixture {
+        host,
+        answer: compile(host)?,
+        chain: ferrosol_hosts::chain(EvmVersion::Osaka),
     };
-    let first = deploy(FILE, "Counter", &word(1))?;
-    let second = deploy(FILE, "Counter", &word(100))?;
-    let proxy = deploy(PROXY_FILE, "ERC1967Proxy", &and_advance(first))?;
+    // The argument is the amount by which `advance` increases the counter.
+    let first = fixture.deploy(FILE, "Counter", &word(1))?;
+    let second = fixture.deploy(FILE, "Counter", &word(100))?;
+    let proxy = fixture.deploy(PROXY_FILE, "ERC1967Proxy", &address_and_advance(first))?;
 
-    let upgrade = [
-        selector("upgradeToAndCall(address,bytes)"),
-        and_advance(second),
-    ]
-    .concat();
-    let [admin, stranger, _] = ACCOUNTS;
-    let steps = [
-        (
-            "a call through the proxy",
-            admin,
-            proxy,
-            selector("advance()"),
-            Status::Success,
-            2,
-        ),
-        (
-            "an upgrade by a stranger",
-            stranger,
-            proxy,
-            upgrade.clone(),
-            Status::Revert,
-            2,
-        ),
-        (
-            "an upgrade of the implementation itself",
-            admin,
-            first,
-            upgrade.clone(),
-            Status::Revert,
-            2,
-        ),
-        ("the upgrade", admin, proxy, upgrade, Status::Success, 102),
-        (
-            "a call after the upgrade",
-            admin,
-            proxy,
-            selector("advance()"),
-            Status::Success,
-            202,
-        ),
-    ];
-    for (step, sender, to, data, status, count) in steps {
-        let outcome = chain
-            .run(&Transaction {
-                sender,
-                to: Some(to),
-                data,
-                value: U256::ZERO,
-            })
-            .outcome;
-        ensure!(
-            outcome.status == status,
-            "on {target}, {step} gives {outcome:x?}"
-        );
-        let found = chain.call(proxy, selector("count()")).outcome.output;
-        ensure!(
-            found == word(count),
-            "on {target}, {step} leaves the count at {found:x?}"
-        );
+    for step in steps(proxy, first, second) {
+        fixture.check(&step, proxy)?;
     }
-    println!("{target}: the UUPS proxy is upgraded");
+    println!("{host}: the UUPS proxy is upgraded");
     Ok(())
 }
 
-/// The ABI encoding of an implementation and of a call to its `advance`.
-fn and_advance(implementation: Address) -> Vec<u8> {
+fn compile(host: &str) -> Result<Value> {
+    let outputs = ["evm.bytecode.object"];
+    let request = json!({
+        "language": "Solidity",
+        "sources": with_imports(FILE)?,
+        "settings": {
+            "target": host,
+            "optimizer": { "enabled": true },
+            "outputSelection": {
+                FILE: { "Counter": outputs },
+                PROXY_FILE: { "ERC1967Proxy": outputs },
+            },
+        },
+    });
+    crate::compile(&request, Options::default())
+}
+
+/// The steps that move `proxy` from the `first` implementation to the `second`.
+fn steps(proxy: Address, first: Address, second: Address) -> [Step; 5] {
+    let [admin, stranger, _] = ACCOUNTS;
+    let advance = selector("advance()");
+    let mut upgrade = selector("upgradeToAndCall(address,bytes)");
+    upgrade.extend(address_and_advance(second));
+    let call = |sender, to, data: &[u8]| Transaction {
+        sender,
+        to: Some(to),
+        data: data.to_vec(),
+        ..Transaction::default()
+    };
     [
-        implementation.into_word().to_vec(),
-        word(64),
-        word(4),
-        selector("advance()"),
-        vec![0; 28],
+        Step {
+            title: "a call through the proxy",
+            transaction: call(admin, proxy, &advance),
+            status: Status::Success,
+            count: 2,
+        },
+        Step {
+            title: "an upgrade by a stranger",
+            transaction: call(stranger, proxy, &upgrade),
+            status: Status::Revert,
+            count: 2,
+        },
+        Step {
+            title: "an upgrade of the implementation itself",
+            transaction: call(admin, first, &upgrade),
+            status: Status::Revert,
+            count: 2,
+        },
+        Step {
+            title: "the upgrade",
+            transaction: call(admin, proxy, &upgrade),
+            status: Status::Success,
+            count: 102,
+        },
+        Step {
+            title: "a call after the upgrade",
+            transaction: call(admin, proxy, &advance),
+            status: Status::Success,
+            count: 202,
+        },
     ]
-    .concat()
 }
 
-fn selector(signature: &str) -> Vec<u8> {
-    keccak256(signature)[..4].to_vec()
+impl Fixture<'_> {
+    fn deploy(&mut self, file: &str, name: &str, arguments: &[u8]) -> Result<Address> {
+        let build = Build::from_output(&self.answer, file, name).context("there is no code")?;
+        let data = ferrosol_hosts::deployment(&build.creation, arguments);
+        let created = self.chain.deploy(data).created;
+        let address =
+            created.with_context(|| format!("`{name}` cannot be deployed on {}", self.host))?;
+        let code = self.chain.code(address);
+        ensure!(ferrosol_hosts::is_module(&code), "`{name}` is not Wasm");
+        Ok(address)
+    }
+
+    fn check(&mut self, step: &Step, proxy: Address) -> Result<()> {
+        let host = self.host;
+        let title = step.title;
+        let outcome = self.chain.run(&step.transaction).outcome;
+        ensure!(
+            outcome.status == step.status,
+            "on {host}, {title} gives {outcome:x?}"
+        );
+        let count = self.chain.call(proxy, selector("count()")).outcome.output;
+        ensure!(
+            count == word(step.count),
+            "on {host}, {title} leaves the count at {count:x?}"
+        );
+        Ok(())
+    }
 }
 
-fn word(number: u64) -> Vec<u8> {
-    U256::from(number).to_be_bytes_vec()
+/// The ABI encoding of an implementation's address and of the calldata for its `advance`.
+fn address_and_advance(implementation: Address) -> Vec<u8> {
+    let address = implementation.into_word().to_vec();
+    let offset = word(64);
+    let length = word(4);
+    let padding = vec![0; 28];
+    [address, offset, length, selector("advance()"), padding].concat()
 }
