@@ -1,9 +1,10 @@
 //! The functions of a contract, read from its ABI in JSON.
 
 use alloy_dyn_abi::{DynSolType, Specifier};
-use alloy_json_abi::{AbiItem, Param, StateMutability};
+use alloy_json_abi::Param;
 use ferrosol_target::keccak256;
 use serde::Deserialize;
+use serde_json::Value;
 
 /// What is needed to call a function or a constructor.
 #[derive(Clone, Debug, Default)]
@@ -27,23 +28,31 @@ pub struct Interface {
     pub functions: Vec<AbiFunction>,
 }
 
+/// What is read of an entry. Old compilers and hand-written files leave out much of the rest.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct AbiEntry {
+    r#type: String,
+    #[serde(default)]
+    name: String,
+    #[serde(default)]
+    inputs: Vec<Value>,
+    #[serde(default)]
+    state_mutability: String,
+}
+
 impl Interface {
     /// Reads the `abi` output. A function is left out if a type of its parameters has no standard
     /// encoding, such as a contract type in the ABI of a library.
-    pub fn from_json(abi: &serde_json::Value) -> serde_json::Result<Interface> {
+    pub fn from_json(abi: &Value) -> serde_json::Result<Interface> {
         let mut interface = Interface::default();
-        for item in Vec::<AbiItem>::deserialize(abi)? {
-            match item {
-                AbiItem::Constructor(item) => {
-                    let signature = "constructor".to_owned();
-                    let function = AbiFunction::new(signature, &item.inputs, item.state_mutability);
-                    interface.constructor = function.unwrap_or_default();
-                }
-                AbiItem::Function(item) => {
-                    let signature = item.signature();
-                    let function = AbiFunction::new(signature, &item.inputs, item.state_mutability);
-                    interface.functions.extend(function);
-                }
+        for entry in Vec::<AbiEntry>::deserialize(abi)? {
+            let Some(function) = AbiFunction::from_entry(&entry) else {
+                continue;
+            };
+            match entry.r#type.as_str() {
+                "constructor" => interface.constructor = function,
+                "function" => interface.functions.push(function),
                 _ => {}
             }
         }
@@ -52,13 +61,19 @@ impl Interface {
 }
 
 impl AbiFunction {
-    fn new(signature: String, inputs: &[Param], mutability: StateMutability) -> Option<Self> {
-        let inputs = inputs.iter().map(|input| input.resolve().ok());
+    fn from_entry(entry: &AbiEntry) -> Option<AbiFunction> {
+        let mut inputs = Vec::new();
+        let mut spellings = Vec::new();
+        for input in &entry.inputs {
+            let parameter = Param::deserialize(input).ok()?;
+            inputs.push(parameter.resolve().ok()?);
+            spellings.push(parameter.selector_type().into_owned());
+        }
         Some(AbiFunction {
-            signature,
-            inputs: inputs.collect::<Option<_>>()?,
-            is_payable: mutability == StateMutability::Payable,
-            changes_state: !matches!(mutability, StateMutability::Pure | StateMutability::View),
+            signature: format!("{}({})", entry.name, spellings.join(",")),
+            inputs,
+            is_payable: entry.state_mutability == "payable",
+            changes_state: !matches!(entry.state_mutability.as_str(), "pure" | "view"),
         })
     }
 
@@ -81,7 +96,7 @@ mod tests {
 
     use super::*;
 
-    fn function_with(inputs: serde_json::Value) -> Vec<AbiFunction> {
+    fn function_with(inputs: Value) -> Vec<AbiFunction> {
         let abi = json!([{
             "type": "function", "name": "f", "stateMutability": "view",
             "inputs": inputs, "outputs": [],
@@ -96,6 +111,18 @@ mod tests {
         assert_eq!(functions[0].signature, "f((uint8,function)[3])");
         assert_eq!(functions[0].static_words(), Some(6));
         assert!(!functions[0].changes_state);
+    }
+
+    #[test]
+    fn an_entry_may_lack_what_a_call_does_not_need() {
+        let abi = json!([
+            { "type": "event", "name": "Paid" },
+            { "type": "function", "name": "add", "inputs": [{ "type": "Set.Data storage" }] },
+            { "type": "function", "name": "pay", "constant": false },
+        ]);
+        let functions = Interface::from_json(&abi).unwrap().functions;
+        assert_eq!(functions.len(), 1);
+        assert_eq!(functions[0].signature, "pay()");
     }
 
     #[test]

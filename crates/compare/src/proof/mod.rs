@@ -93,6 +93,10 @@ pub fn prove(
     );
     Ok(
         match solver.check_until(WORD_BITS, &script, &problem.inputs, deadline)? {
+            // The selector may be one that neither build knows, as for some functions of a library.
+            Answer::Impossible if !problem.can_succeed() => {
+                ProofResult::Undecided("every call of it reverts")
+            }
             Answer::Impossible => ProofResult::Equivalent,
             Answer::Unknown => ProofResult::Undecided("the solver ran out of time"),
             Answer::Possible(inputs) => {
@@ -150,6 +154,11 @@ impl Problem {
             let numbered = paths.iter().enumerate();
             numbered.map(move |(index, path)| (format!("{side}{index}"), path))
         })
+    }
+
+    fn can_succeed(&self) -> bool {
+        self.named_paths()
+            .any(|(_, path)| path.end == PathEnd::Success)
     }
 
     /// The condition under which the two builds take paths that are observed to differ.
