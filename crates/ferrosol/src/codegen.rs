@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use crate::backend::evm::EvmBackend;
 use crate::backend::wasm::WasmBackend;
 use crate::backend::{
-    Backend, BackendJob, CodeContext, EarlierResults, OptimizedObjects, PreparedProgram,
+    Backend, BackendJob, CodeContext, CodeObjects, EarlierResults, OptimizedObjects,
+    PreparedProgram,
 };
 use crate::describer::Describer;
 use crate::input::{Artifact, Machine};
@@ -51,6 +52,7 @@ impl CompiledProgram {
 pub(crate) fn compile(
     session: &Session,
     program: Program,
+    contracts: &[CodeObjects],
     earlier: EarlierResults,
 ) -> Result<CompiledProgram, Diagnostic> {
     let settings = optimizer_settings(session);
@@ -59,7 +61,7 @@ pub(crate) fn compile(
         .progress
         .add_to_total(program.objects.len());
     if !settings.optimize || !program.functions.iter().any(has_verbatim) {
-        return compile_once(session, program, settings, &earlier);
+        return compile_once(session, program, settings, contracts, &earlier);
     }
 
     // `verbatim` may use any memory, so the code around it may have nowhere to spill. The optimizer
@@ -78,11 +80,12 @@ pub(crate) fn compile(
         ..settings.clone()
     };
     for settings in [settings, low_stack_pressure, without_passes] {
-        if let Ok(compiled) = compile_once(session, program.clone(), settings, &earlier) {
+        if let Ok(compiled) = compile_once(session, program.clone(), settings, contracts, &earlier)
+        {
             return Ok(compiled);
         }
     }
-    compile_once(session, program, unoptimized, &earlier)
+    compile_once(session, program, unoptimized, contracts, &earlier)
 }
 
 fn optimizer_settings(session: &Session) -> OptimizerSettings {
@@ -107,6 +110,7 @@ fn compile_once(
     session: &Session,
     mut program: Program,
     settings: OptimizerSettings,
+    contracts: &[CodeObjects],
     earlier: &EarlierResults,
 ) -> Result<CompiledProgram, Diagnostic> {
     let warnings = ferrosol_opt::check_forced_inlining(&program, &settings)?;
@@ -126,6 +130,8 @@ fn compile_once(
         },
         settings: &settings,
         earlier,
+        contracts,
+        only: None,
     };
     let (backend, optimized) = match session.settings().target {
         Machine::Evm => run_backend::<EvmBackend>(&job)?,

@@ -63,7 +63,11 @@ fn generate_outputs(
         let kind = ErrorType::CodeGeneration;
         Diagnostic::uncoded(Phase::CodeGeneration, kind, Span::NONE, message)
     })?;
-    let compiled = codegen::compile(session, file.program, EarlierResults::default())?;
+    let objects = CodeObjects {
+        creation: Some(file.root),
+        runtime: file.deployed,
+    };
+    let compiled = codegen::compile(session, file.program, &[objects], EarlierResults::default())?;
 
     let file_name = sources.raw[0].name;
     let object_name = &compiled.program.objects[file.root].name;
@@ -75,10 +79,7 @@ fn generate_outputs(
     let output_selection = &session.settings().output_selection;
     let request = OutputRequest {
         selection: output_selection.for_contract(file_name, object_name),
-        objects: CodeObjects {
-            creation: Some(file.root),
-            runtime: file.deployed,
-        },
+        objects,
         span: Span::NONE,
     };
     let context = compiled.context(session, &describer);

@@ -15,7 +15,7 @@ use ferrosol_syntax::ast::SourceUnit;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
-use crate::backend::EarlierResults;
+use crate::backend::{CodeObjects, EarlierResults};
 use crate::cache::{BuildCache, CacheHits};
 use crate::code_outputs::{self, CollectedOutputs};
 use crate::contracts::Contracts;
@@ -227,8 +227,15 @@ fn compile_contracts(
         }
     }
 
-    let compiled =
-        codegen::compile(session, lowered.program, earlier).map_err(|error| vec![error])?;
+    let mut code_objects = Vec::new();
+    for objects in lowered.contracts.values() {
+        code_objects.push(CodeObjects {
+            creation: Some(objects.creation),
+            runtime: Some(objects.runtime),
+        });
+    }
+    let compiled = codegen::compile(session, lowered.program, &code_objects, earlier)
+        .map_err(|error| vec![error])?;
     let contracts = Contracts::new(interfaces, &compiled, lowered.contracts, lowered.symbols);
     let described = describe_contracts(interfaces, &contracts);
     // An entry holds no warnings, so a build that found these contracts would miss them.

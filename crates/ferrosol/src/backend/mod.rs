@@ -18,6 +18,7 @@ use ferrosol_ir::{Module, ObjectId, ProfileCounts, Program};
 use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::{Diagnostic, Span};
 use oxc_index::IndexVec;
+use rustc_hash::FxHashSet;
 
 use self::evm::{CachedObject, EvmBackend};
 use crate::describer::Describer;
@@ -82,11 +83,22 @@ impl PreparedProgram<'_> {
 }
 
 /// The input of [`Backend::compile`].
+#[derive(Clone, Copy)]
 pub(crate) struct BackendJob<'j> {
     pub prepared: PreparedProgram<'j>,
     /// The optimizer's settings, as the request gives them.
     pub settings: &'j OptimizerSettings,
     pub earlier: &'j EarlierResults,
+    /// The objects of each contract that outputs may be asked of.
+    pub contracts: &'j [CodeObjects],
+    /// If this is set, all other objects get empty code.
+    pub only: Option<&'j FxHashSet<ObjectId>>,
+}
+
+impl BackendJob<'_> {
+    pub(crate) fn wants(&self, id: ObjectId) -> bool {
+        self.only.is_none_or(|wanted| wanted.contains(&id))
+    }
 }
 
 /// What is known of some objects from earlier builds and runs.

@@ -27,12 +27,14 @@
 use std::sync::Arc;
 
 use ferrosol_evm::{Error, ObjectAssembly};
-use ferrosol_ir::{Module, ObjectId, ProfileCounts};
+use ferrosol_ir::{Builder, Function, Module, ObjectId, ProfileCounts};
 use ferrosol_opt::OptimizerSettings;
+use ferrosol_source::Span;
+use oxc_index::index_vec;
 
 use super::assemble;
 use crate::backend::PreparedProgram;
-use crate::input::Artifact;
+use crate::input::{Artifact, Machine};
 
 /// Code of more than this many times the size limit is not meant for a chain, as with test
 /// contracts, or could not be made to fit. No time is spent on improving it.
@@ -53,7 +55,7 @@ const PROFILE_SEARCH_STEPS: usize = 7;
 /// One compilation of an object.
 pub(super) struct Attempt {
     pub assembly: ObjectAssembly,
-    /// The optimized IR. It is empty unless an output prints it.
+    /// The optimized IR. It is empty unless an output or another back end needs it.
     pub module: Module,
     pub settings: OptimizerSettings,
 }
@@ -156,13 +158,25 @@ impl ObjectCompiler<'_> {
         best
     }
 
+    /// Gives the object code that does nothing, because its EVM code is not wanted.
+    pub(super) fn compile_empty(&self, settings: &OptimizerSettings) -> Result<Attempt, Error> {
+        let mut builder = Builder::new(Function::new("empty", Span::NONE, 0, 0));
+        builder.ret(&[]);
+        let functions = index_vec![builder.finish()];
+        self.assemble(Module { functions }, settings)
+    }
+
     fn compile_once(&self, settings: &OptimizerSettings) -> Result<Attempt, Error> {
+        self.assemble(self.prepared.optimize(self.id, settings), settings)
+    }
+
+    fn assemble(&self, module: Module, settings: &OptimizerSettings) -> Result<Attempt, Error> {
         let session = self.prepared.session;
-        let module = self.prepared.optimize(self.id, settings);
 
         // The assembler consumes the IR, and a copy is too expensive to make for nothing.
         let is_needed_later = session.selected_anywhere.contains(Artifact::Ssa)
-            || session.selected_anywhere.contains(Artifact::IrOptimized);
+            || session.selected_anywhere.contains(Artifact::IrOptimized)
+            || session.settings().target != Machine::Evm;
         let kept_module = if is_needed_later {
             module.clone()
         } else {

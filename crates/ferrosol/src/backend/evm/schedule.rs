@@ -56,7 +56,12 @@ fn object_compiler<'j>(job: &BackendJob<'j>, id: ObjectId) -> ObjectCompiler<'j>
 fn compile_each(job: &BackendJob) -> Result<Attempts, Diagnostic> {
     let progress = &job.prepared.session.options().progress;
     let compile = |id: ObjectId| {
-        let result = object_compiler(job, id).compile(job.settings);
+        let compiler = object_compiler(job, id);
+        let result = if job.wants(id) {
+            compiler.compile(job.settings)
+        } else {
+            compiler.compile_empty(job.settings)
+        };
         if result.is_ok() {
             progress.advance();
         }
@@ -118,7 +123,7 @@ fn fit_to_size_limit(
             break;
         }
         let shrink = |&ReadyObject { id, data_bytes }: &ReadyObject| {
-            if program.objects[id].is_creation {
+            if program.objects[id].is_creation || !job.wants(id) {
                 return None;
             }
             object_compiler(job, id).shrink_to_fit(&attempts[id].assembly, data_bytes, job.settings)
@@ -174,6 +179,7 @@ fn next_wave(
 fn apply_profiles(job: &BackendJob, attempts: &mut Attempts) {
     let profiles = job.earlier.profiles.par_iter();
     let improved: Vec<(ObjectId, Attempt)> = profiles
+        .filter(|(id, _)| job.wants(*id))
         .filter_map(|&(id, ref counts)| {
             let attempt = object_compiler(job, id).apply_profile(&attempts[id], counts)?;
             Some((id, attempt))

@@ -49,7 +49,7 @@ impl<'b> ContractBuilder<'b> {
             if inner == self.runtime {
                 Ok(program.clone())
             } else {
-                self.evm_bytecode(inner)
+                Ok(self.evm_bytecode(inner))
             }
         })?;
         Ok(self.link_all_libraries(bytecode)?.bytes)
@@ -100,16 +100,8 @@ impl<'b> ContractBuilder<'b> {
     }
 
     /// The code of another contract that a Stylus program or its constructor holds.
-    fn evm_bytecode(&self, id: ObjectId) -> Result<Bytecode, Error> {
-        match &self.backend.evm_code {
-            Some(code) => Ok(code.bytecode(self.context, id).clone()),
-            None => Err(Error {
-                span: Span::NONE,
-                message: "This constructor holds the code of another contract, and never \
-                          deploys its own."
-                    .to_owned(),
-            }),
-        }
+    fn evm_bytecode(&self, id: ObjectId) -> Bytecode {
+        self.backend.evm_code.bytecode(self.context, id).clone()
     }
 
     /// Links EVM code, with the bytes that `content` gives for each object that it embeds.
@@ -130,7 +122,7 @@ impl<'b> ContractBuilder<'b> {
         match self.backend.host {
             Host::Ewasm => self.embeddable_image(id),
             // A new Stylus program cannot be called until it is activated, but EVM code can.
-            Host::Stylus => self.link_all_libraries(self.evm_bytecode(id)?),
+            Host::Stylus => self.link_all_libraries(self.evm_bytecode(id)),
         }
     }
 

@@ -4,12 +4,13 @@
 //!
 //! A module is made from the IR alone. The EVM's code generator runs only for what is EVM code:
 //!
-//! - On Stylus, a constructor and the contracts that a program creates are EVM code.
+//! - On Stylus, a constructor and the contracts that a program creates are EVM code (`stylus`).
 //! - The gas analysis reads only EVM code, so `gas_model` makes a stand-in for cost estimates.
 
 mod builder;
 mod gas_model;
 mod optimize;
+mod stylus;
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,7 +22,7 @@ use ferrosol_wasm::{BuiltModule, Error, Host};
 use oxc_index::IndexVec;
 
 use self::builder::ContractBuilder;
-use super::evm::{self, EvmBackend, EvmCode};
+use super::evm::{self, EvmCode};
 use super::{Backend, BackendJob, CodeContext, CodeObjects, GasModel, OptimizedObjects};
 use crate::input::{Artifact, CodePart};
 
@@ -29,8 +30,8 @@ use crate::input::{Artifact, CodePart};
 pub(crate) struct WasmBackend {
     host: Host,
     objects: IndexVec<ObjectId, WasmObject>,
-    /// The code of the contracts that a Stylus program creates. It is `None` if there are none.
-    evm_code: Option<EvmCode>,
+    /// The code of the contracts that a Stylus program creates. It is empty on Ewasm.
+    evm_code: EvmCode,
 }
 
 #[derive(Default)]
@@ -42,6 +43,30 @@ struct WasmObject {
     is_requested: AtomicBool,
 }
 
+/// The objects of one contract, by their roles on a Wasm host.
+struct Deployment {
+    /// The creation code. A Yul object may be runtime code alone.
+    deployer: Option<ObjectId>,
+    runtime: ObjectId,
+}
+
+impl Deployment {
+    /// Returns `None` for a contract without code.
+    fn of(objects: &CodeObjects) -> Option<Deployment> {
+        Some(match objects.runtime {
+            Some(runtime) => Deployment {
+                deployer: objects.creation,
+                runtime,
+            },
+            // A Yul object that deploys nothing is taken to be runtime code.
+            None => Deployment {
+                deployer: None,
+                runtime: objects.creation?,
+            },
+        })
+    }
+}
+
 impl WasmBackend {
     /// Returns `None` for a contract without code.
     fn builder<'b>(
@@ -49,11 +74,7 @@ impl WasmBackend {
         context: CodeContext<'b>,
         objects: CodeObjects,
     ) -> Option<ContractBuilder<'b>> {
-        // A Yul object that deploys nothing is taken to be runtime code.
-        let (deployer, runtime) = match objects.runtime {
-            Some(runtime) => (objects.creation, runtime),
-            None => (None, objects.creation?),
-        };
+        let Deployment { deployer, runtime } = Deployment::of(&objects)?;
         Some(ContractBuilder {
             backend: self,
             context,
@@ -68,19 +89,17 @@ impl Backend for WasmBackend {
         let session = job.prepared.session;
         let host = session.settings().target.host();
         let host = host.expect("the target is a Wasm host");
-        let optimized = optimize::optimize_objects(job);
+        let mut optimized = optimize::optimize_objects(job)?;
 
-        let mut evm_code = None;
-        if host == Host::Stylus
-            && optimize::embeds_other_contracts(job.prepared.program, &optimized)
-        {
-            let (evm_backend, _) = EvmBackend::compile(job)?;
-            evm_code = Some(evm_backend.code);
-        } else {
-            for _ in &optimized {
-                session.options().progress.advance();
+        let evm_code = match host {
+            Host::Stylus => stylus::compile_evm_parts(job, &mut optimized)?,
+            Host::Ewasm => {
+                for _ in &optimized {
+                    session.options().progress.advance();
+                }
+                EvmCode::default()
             }
-        }
+        };
         let backend = WasmBackend {
             host,
             objects: optimized.iter().map(|_| WasmObject::default()).collect(),
