@@ -133,7 +133,7 @@ impl AuditedBuild {
             ..Transaction::default()
         };
         let mut audit = GasAudit::new(&self.request, &self.output);
-        chain.watch(&call, Some(&mut audit));
+        chain.run_observed(&call, Some(&mut audit));
         audit
     }
 }

@@ -40,7 +40,7 @@ pub(crate) fn run(
     let (constructor, calls) = split_constructor(calls);
     let mut deployment = transaction(constructor.unwrap_or("constructor"));
     deployment.data = [link(&mut chain, output)?, deployment.data].concat();
-    let deployed = chain.watch(&deployment, Some(&mut audit));
+    let deployed = chain.run_observed(&deployment, Some(&mut audit));
     if constructor.is_some() {
         results.push(describe(&deployed));
     }
@@ -50,7 +50,7 @@ pub(crate) fn run(
         let mut call = transaction(line);
         call.to = Some(address);
         let note = remark.map(|remark| remark(&chain.clone().trace(address, call.data.clone())));
-        let receipt = chain.watch(&call, Some(&mut audit));
+        let receipt = chain.run_observed(&call, Some(&mut audit));
         results.push(describe(&receipt) + &note.unwrap_or_default());
     }
 

@@ -157,10 +157,10 @@ fn audit_case(case: &ExecutionCase, optimize: bool) -> Result<GasAudit> {
     let mut audit = GasAudit::new(&request, &answer);
     let mut deployment = case.deployment().unwrap_or_default();
     deployment.data = [build.creation, deployment.data].concat();
-    if let Some(address) = chain.watch(&deployment, Some(&mut audit)).created {
+    if let Some(address) = chain.run_observed(&deployment, Some(&mut audit)).created {
         for mut call in case.calls() {
             call.to = Some(address);
-            chain.watch(&call, Some(&mut audit));
+            chain.run_observed(&call, Some(&mut audit));
         }
     }
     Ok(audit)

@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use ferrosol_chain::{ACCOUNTS, Gas as CallGas, TraceStep};
+use ferrosol_chain::{ACCOUNTS, GasUsed as CallGas, TraceStep};
 use ferrosol_target::Instruction;
 use serde_json::json;
 

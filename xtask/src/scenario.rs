@@ -109,9 +109,9 @@ impl Scenario {
                 ..Transaction::default()
             };
             let receipt = if is_observed(call) {
-                chain.watch(&transaction, Some(observer))
+                chain.run_observed(&transaction, Some(observer))
             } else {
-                chain.watch(&transaction, None)
+                chain.run_observed(&transaction, None)
             };
             ensure!(receipt.outcome.status == Status::Success, "`{call}` fails");
             receipts.push(receipt);

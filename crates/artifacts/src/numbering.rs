@@ -43,14 +43,12 @@ impl Numbering {
     }
 
     /// The files in the order of their source indices.
-    // RENAME files_by_name
-    pub fn by_name(&self) -> &[FileId] {
+    pub fn files_by_name(&self) -> &[FileId] {
         &self.by_name
     }
 
     /// The id of a node in the AST output, which is unique across files.
-    // RENAME node_id
-    pub fn node(&self, file: FileId, node: NodeId) -> u64 {
+    pub fn node_id(&self, file: FileId, node: NodeId) -> u64 {
         self.node_offsets[file] + u64::from(node.0)
     }
 }

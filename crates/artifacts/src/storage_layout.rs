@@ -50,7 +50,7 @@ impl<'a> LayoutBuilder<'_, 'a> {
         position: StoragePosition,
     ) -> Value {
         json!({
-            "astId": self.numbering.node(syntax.span.file, syntax.id),
+            "astId": self.numbering.node_id(syntax.span.file, syntax.id),
             "contract": self.contract.clone(),
             "label": syntax.name_text(),
             "offset": position.offset,
@@ -61,7 +61,7 @@ impl<'a> LayoutBuilder<'_, 'a> {
 
     /// Adds a type to the table unless it is there already, and returns its key.
     fn add_type(&mut self, ty: Ty<'a>) -> String {
-        let node_id = |file, node| self.numbering.node(file, node);
+        let node_id = |file, node| self.numbering.node_id(file, node);
         let key = with_stack(|| self.declarations.rich_identifier(ty, &node_id));
         if !self.types.contains_key(&key) {
             // The placeholder ends the recursion for a type that contains itself.

@@ -21,18 +21,16 @@ const TABLE_ENTRY_BYTES: usize = 1 + WORD_BYTES;
 
 /// How to recognize and run guest code.
 #[derive(Clone, Copy)]
-// RENAME GuestRuntime
-pub struct Guests {
+pub struct GuestRuntime {
     /// Whether an account's code is a guest's.
     pub is_guest: fn(&[u8]) -> bool,
     /// Runs guest code. It ends the frame by requesting an opcode that halts. If it returns without
     /// that, the frame halts exceptionally.
-    pub run: fn(Vec<u8>, Frame),
+    pub run: fn(Vec<u8>, GuestFrame),
 }
 
 /// The guest's side of a frame.
-// RENAME GuestFrame
-pub struct Frame {
+pub struct GuestFrame {
     requests: Sender<OpcodeRequest>,
     replies: Receiver<OpcodeReply>,
     /// The work that the guest has done since its last request, in its own unit.
@@ -106,7 +104,7 @@ impl OpcodeRequest {
     }
 }
 
-impl Frame {
+impl GuestFrame {
     /// Runs an opcode with the frame's gas. Returns `None` if the frame has ended.
     pub fn run(&mut self, op: GuestOp) -> Option<OpcodeReply> {
         self.send(OpcodeRequest::new(op, None))
@@ -138,13 +136,17 @@ pub(crate) struct Guest {
 
 impl Guest {
     /// Starts the frame's code on a new thread, and gives the frame the table of opcodes instead.
-    pub(crate) fn start(guests: Guests, interpreter: &mut Interpreter, outer_pages: u64) -> Guest {
+    pub(crate) fn start(
+        guests: GuestRuntime,
+        interpreter: &mut Interpreter,
+        outer_pages: u64,
+    ) -> Guest {
         let code = interpreter.bytecode.original_byte_slice().to_vec();
         interpreter.bytecode = ExtBytecode::new(Bytecode::new_legacy(opcode_table().into()));
 
         let (request_sender, requests) = channel();
         let (replies, reply_receiver) = channel();
-        let frame = Frame {
+        let frame = GuestFrame {
             requests: request_sender,
             replies: reply_receiver,
             work: 0,

@@ -19,9 +19,11 @@ use revm::primitives::{B256, TxKind};
 use revm::state::{AccountInfo, Bytecode};
 use revm::{Context, InspectCommitEvm, MainBuilder, MainContext};
 
-pub use guest::{Frame, GuestOp, Guests, OpcodeReply};
+pub use guest::{GuestFrame, GuestOp, GuestRuntime, OpcodeReply};
 pub use observer::{Observer, TraceStep};
-pub use transaction::{Gas, Log, Outcome, OutgoingCall, Receipt, Slot, Status, Transaction};
+pub use transaction::{
+    GasUsed, Log, OutgoingCall, Receipt, Status, StorageSlot, Transaction, TransactionOutcome,
+};
 
 use crate::watcher::Watcher;
 
@@ -47,7 +49,7 @@ pub struct Chain {
     /// effect on Homestead, where a call fails if it asks for more gas than is left.
     pub hides_gas: bool,
     /// How to run code that is not EVM bytecode, if such code is allowed.
-    pub guests: Option<Guests>,
+    pub guests: Option<GuestRuntime>,
     /// How often the instruction at each offset has run, in the code of the transactions'
     /// receivers.
     pub visits: Vec<u64>,
@@ -112,12 +114,12 @@ impl Chain {
     }
 
     /// Every slot that is not zero, sorted by account and then by number.
-    pub fn storage(&self) -> Vec<Slot> {
+    pub fn storage(&self) -> Vec<StorageSlot> {
         let mut slots = Vec::new();
         for (&address, account) in &self.database.cache.accounts {
             for (&slot, &word) in &account.storage {
                 if !word.is_zero() {
-                    slots.push(Slot {
+                    slots.push(StorageSlot {
                         address,
                         slot,
                         word,
@@ -142,18 +144,17 @@ impl Chain {
     /// Makes a call from the default sender, and returns the state after each instruction.
     pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<TraceStep<'static>> {
         let mut steps = Vec::new();
-        self.watch(&from_default_sender(Some(to), data), Some(&mut steps));
+        self.run_observed(&from_default_sender(Some(to), data), Some(&mut steps));
         steps
     }
 
     /// Runs a transaction and commits its effects.
     pub fn run(&mut self, transaction: &Transaction) -> Receipt {
-        self.watch(transaction, None)
+        self.run_observed(transaction, None)
     }
 
     /// Like [`Chain::run`], but also reports each frame and each instruction to `observer`.
-    // RENAME run_observed
-    pub fn watch(
+    pub fn run_observed(
         &mut self,
         transaction: &Transaction,
         observer: Option<&mut dyn Observer>,
@@ -238,7 +239,7 @@ fn from_default_sender(to: Option<Address>, data: Vec<u8>) -> Transaction {
 
 /// `result` is `None` if revm has rejected the transaction.
 fn make_receipt(result: Option<ExecutionResult>, watcher: Watcher) -> Receipt {
-    let mut outcome = Outcome {
+    let mut outcome = TransactionOutcome {
         status: Status::Invalid,
         output: Vec::new(),
         logs: Vec::new(),

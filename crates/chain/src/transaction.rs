@@ -42,8 +42,7 @@ pub struct Log {
 
 /// A slot of storage with its contents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-// RENAME StorageSlot
-pub struct Slot {
+pub struct StorageSlot {
     /// The account that owns the storage.
     pub address: Address,
     /// The number of the slot.
@@ -54,8 +53,7 @@ pub struct Slot {
 
 /// The results of a transaction that two builds of one contract must agree on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// RENAME TransactionOutcome
-pub struct Outcome {
+pub struct TransactionOutcome {
     /// How the transaction has ended.
     pub status: Status,
     /// The return data or the revert data. It is empty for a successful creation.
@@ -68,8 +66,7 @@ pub struct Outcome {
 
 /// The gas that some code has used.
 #[derive(Clone, Copy, Debug, Default)]
-// RENAME GasUsed
-pub struct Gas {
+pub struct GasUsed {
     /// All the gas of execution, before refunds and without the transaction's intrinsic cost.
     pub total: u64,
     /// The part that a compiler can change. It leaves out the prices of storage, logs, calls and
@@ -81,13 +78,13 @@ pub struct Gas {
 #[derive(Clone, Debug)]
 pub struct Receipt {
     /// The results that do not depend on how the code was compiled.
-    pub outcome: Outcome,
+    pub outcome: TransactionOutcome,
     /// The address of the new contract, after a successful creation.
     pub created: Option<Address>,
     /// The gas of all frames.
-    pub gas: Gas,
+    pub gas: GasUsed,
     /// The gas of the calls and creations that the receiver makes.
-    pub inner: Gas,
+    pub inner: GasUsed,
     /// Whether any frame ran out of gas, stack or call depth. After that, two correct builds may
     /// differ.
     pub ran_out_of_gas: bool,

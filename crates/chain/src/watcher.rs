@@ -13,9 +13,9 @@ use revm::interpreter::{
 };
 use revm::primitives::Address;
 
-use crate::guest::{Guest, Guests};
+use crate::guest::{Guest, GuestRuntime};
 use crate::observer::{Observer, TraceStep};
-use crate::transaction::{Gas, OutgoingCall};
+use crate::transaction::{GasUsed, OutgoingCall};
 
 /// For each opcode, whether its gas is the price of storage, a log, a call or another account.
 static HAS_STATE_PRICE: LazyLock<[bool; 256]> = LazyLock::new(|| {
@@ -43,7 +43,7 @@ pub(crate) struct Watcher<'w> {
     observer: Option<&'w mut dyn Observer>,
     /// What `GAS` gives, in place of the gas that is left.
     pub shown_gas: Option<u64>,
-    pub guests: Option<Guests>,
+    pub guests: Option<GuestRuntime>,
 
     /// The number of open frames.
     depth: usize,
@@ -57,8 +57,8 @@ pub(crate) struct Watcher<'w> {
 
     // The measurements, which the fields of `Receipt` explain.
     pub calls: Vec<OutgoingCall>,
-    pub gas: Gas,
-    pub inner_gas: Gas,
+    pub gas: GasUsed,
+    pub inner_gas: GasUsed,
     pub ran_out_of_gas: bool,
     pub guest_work: u64,
 }
@@ -78,8 +78,8 @@ impl<'w> Watcher<'w> {
             depth: 0,
             gas_before: None,
             calls: Vec::new(),
-            gas: Gas::default(),
-            inner_gas: Gas::default(),
+            gas: GasUsed::default(),
+            inner_gas: GasUsed::default(),
             ran_out_of_gas: false,
             shown_gas: None,
             guests: None,

@@ -6,7 +6,7 @@
 
 use std::fmt;
 
-use ferrosol_chain::{Outcome, Receipt, Status};
+use ferrosol_chain::{Receipt, Status, TransactionOutcome};
 use ferrosol_target::EvmVersion;
 
 use crate::build::Build;
@@ -104,7 +104,7 @@ fn is_runaway(receipts: &[Receipt]) -> bool {
     receipts.iter().any(runs_out) && receipts.iter().any(succeeds_cheaply)
 }
 
-fn describe_result(outcome: &Outcome) -> String {
+fn describe_result(outcome: &TransactionOutcome) -> String {
     format!(
         "{:?} 0x{}",
         outcome.status,

@@ -119,7 +119,7 @@ impl<'a> Sandbox<'a> {
             value: call.value,
             data: [&self.build.creation[..], &call.data].concat(),
         };
-        let receipt = self.chain.watch(&transaction, observer);
+        let receipt = self.chain.run_observed(&transaction, observer);
         self.address = receipt.created.unwrap_or_default();
         receipt
     }
@@ -131,7 +131,7 @@ impl<'a> Sandbox<'a> {
             value: call.value,
             data: call.data.clone(),
         };
-        self.chain.watch(&transaction, observer)
+        self.chain.run_observed(&transaction, observer)
     }
 
     /// Makes the senders and the stand-ins delegated accounts (EIP-7702), which cost more to call.

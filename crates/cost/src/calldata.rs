@@ -12,7 +12,7 @@
 //! 36 + p + 32 * i    the value a[]
 //! ```
 
-use crate::entry::Shape;
+use crate::entry::AbiShape;
 use crate::prover::sum::Sum;
 use crate::prover::words::{CalldataValue, WORD_BYTES, Word, WordTable};
 
@@ -34,7 +34,7 @@ pub(crate) enum CalldataWord<'e> {
 /// Finds what is at `address` in the calldata of a function that has these parameters.
 pub(crate) fn word_at<'e>(
     words: &WordTable<'e>,
-    parameters: &'e Shape,
+    parameters: &'e AbiShape,
     address: Word,
 ) -> Option<CalldataWord<'e>> {
     // The newest offset in the address leads to the innermost value.
@@ -55,12 +55,12 @@ pub(crate) fn word_at<'e>(
 fn word_within(value: CalldataValue<'_>, mut offset: Sum) -> Option<CalldataWord<'_>> {
     let is_at_start = offset == Sum::default();
     let part = match value.shape {
-        Shape::Word => return is_at_start.then_some(CalldataWord::Value(value.name)),
-        Shape::Bytes | Shape::Array(_, None) if is_at_start => {
+        AbiShape::Word => return is_at_start.then_some(CalldataWord::Value(value.name)),
+        AbiShape::Bytes | AbiShape::Array(_, None) if is_at_start => {
             return Some(CalldataWord::Length(value.name + ".length"));
         }
-        Shape::Bytes => return None,
-        Shape::Array(element, length) => {
+        AbiShape::Bytes => return None,
+        AbiShape::Array(element, length) => {
             let length_bytes = if length.is_none() { WORD_BYTES } else { 0 };
             offset.constant -= length_bytes;
             let stride = head_size(element);
@@ -80,7 +80,7 @@ fn word_within(value: CalldataValue<'_>, mut offset: Sum) -> Option<CalldataWord
                 name,
             }
         }
-        Shape::Tuple(members) => {
+        AbiShape::Tuple(members) => {
             let (member, shape) = member_at(members, &mut offset.constant)?;
             let name = if value.name.is_empty() {
                 member.clone()
@@ -101,7 +101,10 @@ fn word_within(value: CalldataValue<'_>, mut offset: Sum) -> Option<CalldataWord
 }
 
 /// Finds the member whose head contains `offset`, and makes the offset relative to that head.
-fn member_at<'e>(members: &'e [(String, Shape)], offset: &mut i128) -> Option<&'e (String, Shape)> {
+fn member_at<'e>(
+    members: &'e [(String, AbiShape)],
+    offset: &mut i128,
+) -> Option<&'e (String, AbiShape)> {
     for member @ (_, shape) in members {
         let size = head_size(shape);
         if (0..size).contains(offset) {
@@ -113,20 +116,20 @@ fn member_at<'e>(members: &'e [(String, Shape)], offset: &mut i128) -> Option<&'
 }
 
 /// The size of an encoding in bytes, unless the shape is dynamic.
-fn static_size(shape: &Shape) -> Option<i128> {
+fn static_size(shape: &AbiShape) -> Option<i128> {
     match shape {
-        Shape::Word => Some(WORD_BYTES),
-        Shape::Bytes => None,
-        Shape::Array(element, length) => {
+        AbiShape::Word => Some(WORD_BYTES),
+        AbiShape::Bytes => None,
+        AbiShape::Array(element, length) => {
             let size = static_size(element)?.saturating_mul((*length)?.into());
             Some(size.min(MAX_STATIC_BYTES))
         }
-        Shape::Tuple(members) => members.iter().map(|(_, shape)| static_size(shape)).sum(),
+        AbiShape::Tuple(members) => members.iter().map(|(_, shape)| static_size(shape)).sum(),
     }
 }
 
 /// The bytes that a value takes in the head of its array or tuple: all of it, or else its offset.
 /// The result is never zero, so that it can be divided by.
-fn head_size(shape: &Shape) -> i128 {
+fn head_size(shape: &AbiShape) -> i128 {
     static_size(shape).unwrap_or(WORD_BYTES).max(1)
 }

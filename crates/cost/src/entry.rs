@@ -2,10 +2,9 @@
 
 /// The calls that one formula covers.
 #[derive(Clone, Copy, Debug)]
-// RENAME EntryPoint
-pub enum Entry<'e> {
+pub enum EntryPoint<'e> {
     /// The calldata has this selector, and then parameters that are encoded as this tuple.
-    Function(u32, &'e Shape),
+    Function(u32, &'e AbiShape),
     /// The calldata starts with none of these selectors.
     Fallback(&'e [u32]),
     /// There is no calldata, as in a call of `receive`.
@@ -16,14 +15,13 @@ pub enum Entry<'e> {
 
 /// As much of a type as its ABI encoding shows.
 #[derive(Clone, Debug)]
-// RENAME AbiShape
-pub enum Shape {
+pub enum AbiShape {
     /// A value type, which takes one word.
     Word,
     /// `bytes` or `string`: a length, and then that many bytes.
     Bytes,
     /// An array of these elements, with its length if that is fixed.
-    Array(Box<Shape>, Option<u64>),
+    Array(Box<AbiShape>, Option<u64>),
     /// A struct or a list of parameters, with the name of each member.
-    Tuple(Vec<(String, Shape)>),
+    Tuple(Vec<(String, AbiShape)>),
 }

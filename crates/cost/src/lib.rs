@@ -48,20 +48,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::budget::StepPool;
 use crate::code::DecodedCode;
-pub use crate::entry::{Entry, Shape};
+pub use crate::entry::{AbiShape, EntryPoint};
 use crate::formula::UnboundedReason;
 pub use crate::formula::{
     Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit,
 };
 use crate::graph::{FunctionId, RecoveredFunction};
-pub use crate::names::{Field, Names};
+pub use crate::names::{SlotField, SourceNames};
 pub use crate::prices::GasSchedule;
 use crate::site::Site;
 use crate::walk::{CallStrategy, GuessCache, SummaryCache, Walk, WalkError};
 
 /// One piece of bytecode, prepared for questions about its entry points.
-// RENAME GasAnalysis
-pub struct Analysis<'a> {
+pub struct GasAnalysis<'a> {
     code: DecodedCode,
     functions: IndexVec<FunctionId, RecoveredFunction>,
     summaries: SummaryCache,
@@ -71,7 +70,7 @@ pub struct Analysis<'a> {
     /// The steps for second attempts, with [`CallStrategy::SummarizeLarge`].
     second_attempts: StepPool,
     evm_version: EvmVersion,
-    names: &'a dyn Names,
+    names: &'a dyn SourceNames,
     /// How each file of the code is written within the name of a symbol.
     file_names: FxHashMap<FileId, &'a str>,
     schedule: GasSchedule<'a>,
@@ -79,17 +78,17 @@ pub struct Analysis<'a> {
     by_line: bool,
 }
 
-impl<'a> Analysis<'a> {
+impl<'a> GasAnalysis<'a> {
     /// Decodes the code and recovers its functions. `by_line` asks for [`Formula::lines`].
     pub fn new(
         bytecode: &Bytecode,
         evm_version: EvmVersion,
-        names: &'a dyn Names,
+        names: &'a dyn SourceNames,
         schedule: GasSchedule<'a>,
         by_line: bool,
     ) -> Self {
         let code = DecodedCode::new(bytecode);
-        Analysis {
+        GasAnalysis {
             functions: graph::recover_functions(&code),
             summaries: SummaryCache::default(),
             loop_guesses: GuessCache::default(),
@@ -106,7 +105,7 @@ impl<'a> Analysis<'a> {
 
     /// Bounds the gas of an entry point. All entry points share a budget, so they must be asked for
     /// in the same order to get the same answers.
-    pub fn bound(&self, entry: Entry) -> Bound {
+    pub fn bound(&self, entry: EntryPoint) -> Bound {
         let mut result = self.walk(entry, CallStrategy::WalkAll, &self.first_attempts);
         if result
             .as_ref()
@@ -125,7 +124,7 @@ impl<'a> Analysis<'a> {
 
     fn walk(
         &self,
-        entry: Entry,
+        entry: EntryPoint,
         strategy: CallStrategy,
         pool: &StepPool,
     ) -> Result<Formula, WalkError> {

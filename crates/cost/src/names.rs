@@ -9,8 +9,8 @@
 use ferrosol_ir::{SymbolId, U256};
 use ferrosol_source::{Sources, Span};
 
-use crate::Analysis;
-use crate::entry::{Entry, Shape};
+use crate::GasAnalysis;
+use crate::entry::{AbiShape, EntryPoint};
 use crate::formula::SymbolKind;
 use crate::site::Site;
 
@@ -31,12 +31,11 @@ const BUILTINS: [&str; 5] = [
 ];
 
 /// What the front end knows about the values that the code reads.
-// RENAME SourceNames
-pub trait Names {
+pub trait SourceNames {
     /// The files that the spans of the code refer to.
     fn sources(&self) -> &Sources<'_>;
     /// The state variable, or the length of one, that is this field of a slot or is a part of it.
-    fn stored(&self, slot: U256, field: Field) -> Option<String>;
+    fn stored(&self, slot: U256, field: SlotField) -> Option<String>;
     /// The name of the immutable or the library that a symbol of the code stands for.
     fn immutable(&self, symbol: SymbolId) -> String;
     /// Whether the contract declares or inherits a state variable with this name.
@@ -45,8 +44,7 @@ pub trait Names {
 
 /// The part of a storage slot that code has extracted from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-// RENAME SlotField
-pub enum Field {
+pub enum SlotField {
     /// A range of bits.
     Bits {
         /// The number of bits below the range.
@@ -58,8 +56,8 @@ pub enum Field {
     ByteLength,
 }
 
-impl Field {
-    pub(crate) const WHOLE_SLOT: Field = Field::Bits {
+impl SlotField {
+    pub(crate) const WHOLE_SLOT: SlotField = SlotField::Bits {
         shift: 0,
         width: 256,
     };
@@ -82,7 +80,7 @@ pub(crate) enum ValueName {
     /// A part of the arguments of an external function, by its path.
     Argument(String),
     /// A field of a storage slot, with the number of the slot if that is a constant.
-    Stored(Option<U256>, Field),
+    Stored(Option<U256>, SlotField),
     Immutable(SymbolId),
     /// The gas that the callee of an external call or a creation uses.
     CalleeGas,
@@ -95,7 +93,7 @@ pub(crate) enum ValueName {
 
 impl NamedValue {
     /// The name as a formula for this entry point prints it.
-    pub(crate) fn format(&self, analysis: &Analysis, entry: Entry) -> String {
+    pub(crate) fn format(&self, analysis: &GasAnalysis, entry: EntryPoint) -> String {
         match self.name {
             ValueName::Builtin(name) => name.to_owned(),
             ValueName::Argument(ref name) if BUILTINS.contains(&name.as_str()) => {
@@ -121,10 +119,10 @@ impl NamedValue {
     }
 
     /// Names a stored value after the expression that reads it.
-    fn format_stored(&self, field: Field, analysis: &Analysis, entry: Entry) -> String {
+    fn format_stored(&self, field: SlotField, analysis: &GasAnalysis, entry: EntryPoint) -> String {
         let prefix = match field {
-            Field::ByteLength => "length",
-            Field::Bits { .. } => "stored",
+            SlotField::ByteLength => "length",
+            SlotField::Bits { .. } => "stored",
         };
         let text = self.source_text(analysis);
         let Some(path) = text.filter(|text| is_path(text) && !text.ends_with(')')) else {
@@ -142,7 +140,7 @@ impl NamedValue {
     }
 
     /// Makes a name such as `gas@File.sol:12`.
-    fn format_by_line(&self, prefix: &str, analysis: &Analysis) -> String {
+    fn format_by_line(&self, prefix: &str, analysis: &GasAnalysis) -> String {
         match self.site {
             Site::At(span) => {
                 let file = analysis.file_names[&span.file];
@@ -153,7 +151,7 @@ impl NamedValue {
         }
     }
 
-    fn source_text<'a>(&self, analysis: &Analysis<'a>) -> Option<&'a str> {
+    fn source_text<'a>(&self, analysis: &GasAnalysis<'a>) -> Option<&'a str> {
         match self.site {
             Site::At(span) => Some(&analysis.names.sources()[span.file].text[span.range()]),
             _ => None,
@@ -188,7 +186,7 @@ pub(crate) fn site_of_field(sources: &Sources, load: Site, extraction: Site) -> 
 }
 
 /// Writes `kind(name)` if the plain name means something else.
-fn disambiguate(kind: &str, name: String, entry: Entry) -> String {
+fn disambiguate(kind: &str, name: String, entry: EntryPoint) -> String {
     if is_taken(&name, entry) {
         format!("{kind}({name})")
     } else {
@@ -197,11 +195,11 @@ fn disambiguate(kind: &str, name: String, entry: Entry) -> String {
 }
 
 /// Whether a name is that of a built-in size, or starts with a parameter of the entry point.
-fn is_taken(name: &str, entry: Entry) -> bool {
+fn is_taken(name: &str, entry: EntryPoint) -> bool {
     if BUILTINS.contains(&name) {
         return true;
     }
-    let Entry::Function(_, Shape::Tuple(parameters)) = entry else {
+    let EntryPoint::Function(_, AbiShape::Tuple(parameters)) = entry else {
         return false;
     };
     let root = path_root(name);

@@ -10,10 +10,10 @@ use indexmap::IndexMap;
 use oxc_index::IndexVec;
 use rustc_hash::FxBuildHasher;
 
-use crate::Analysis;
+use crate::GasAnalysis;
 use crate::budget::StepBudget;
 use crate::code::Position;
-use crate::entry::Entry;
+use crate::entry::EntryPoint;
 use crate::formula::{Symbol, Term};
 use crate::names::NamedValue;
 use crate::polynomial::{Polynomial, Variable};
@@ -50,8 +50,8 @@ pub(crate) struct ExportedVariable {
 
 /// Creates variables, and remembers what each stands for.
 pub(crate) struct VariableTable<'a> {
-    analysis: &'a Analysis<'a>,
-    entry: Entry<'a>,
+    analysis: &'a GasAnalysis<'a>,
+    entry: EntryPoint<'a>,
     budget: &'a StepBudget,
     bindings: IndexVec<Variable, VariableBinding>,
     /// The symbols by their printed names.
@@ -60,8 +60,8 @@ pub(crate) struct VariableTable<'a> {
 
 impl<'a> VariableTable<'a> {
     pub(crate) fn new(
-        analysis: &'a Analysis<'a>,
-        entry: Entry<'a>,
+        analysis: &'a GasAnalysis<'a>,
+        entry: EntryPoint<'a>,
         budget: &'a StepBudget,
     ) -> Self {
         VariableTable {

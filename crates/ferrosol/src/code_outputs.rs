@@ -89,7 +89,7 @@ fn code_artifact(
                 describer: context.describer,
                 is_optimized: artifact == Artifact::IrOptimized,
             };
-            yul::text(program, root, &modules, context.session.target.evm_version)
+            yul::print_object(program, root, &modules, context.session.target.evm_version)
         }),
         _ => return compiled.backend.artifact(context, objects, artifact),
     };
@@ -137,7 +137,7 @@ pub(crate) fn shared_artifacts(
         artifacts.push(Artifact::EthdebugCompilation, json(&compilation()));
     }
     if selected.contains(Artifact::EthdebugResources) {
-        let symbols = program.map(|program| ethdebug::Symbols::new(program, numbering));
+        let symbols = program.map(|program| ethdebug::DebugSymbols::new(program, numbering));
         let resources = ethdebug::resources(compilation(), symbols.as_ref());
         artifacts.push(Artifact::EthdebugResources, json(&resources));
     }

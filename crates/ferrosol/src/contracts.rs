@@ -34,7 +34,7 @@ pub(crate) struct Contracts<'c, 'a> {
     symbols: IndexVec<SymbolId, LateBoundSymbol>,
     /// The AST id of each function, by its span.
     function_ids: OnceLock<FxHashMap<Span, u64>>,
-    debug_symbols: OnceLock<ethdebug::Symbols<'c, 'a>>,
+    debug_symbols: OnceLock<ethdebug::DebugSymbols<'c, 'a>>,
 }
 
 impl<'c, 'a> Contracts<'c, 'a> {
@@ -180,7 +180,7 @@ impl Describer for Contracts<'_, '_> {
             return self.compiled.program.symbols[symbol].clone();
         };
         let syntax = self.declarations().variables[id].syntax;
-        let ast_id = self.numbering().node(syntax.span.file, syntax.id);
+        let ast_id = self.numbering().node_id(syntax.span.file, syntax.id);
         ast_id.to_string()
     }
 
@@ -212,7 +212,7 @@ impl Describer for Contracts<'_, '_> {
             let mut ids = FxHashMap::default();
             for function in &self.declarations().functions {
                 let syntax = function.syntax;
-                let id = self.numbering().node(function.scope.file, syntax.id);
+                let id = self.numbering().node_id(function.scope.file, syntax.id);
                 ids.insert(syntax.span, id);
             }
             ids
@@ -220,11 +220,14 @@ impl Describer for Contracts<'_, '_> {
         ids.get(&span).copied()
     }
 
-    fn with_debug_symbols(&self, describe: &dyn Fn(Option<&ethdebug::Symbols>) -> Json) -> Json {
+    fn with_debug_symbols(
+        &self,
+        describe: &dyn Fn(Option<&ethdebug::DebugSymbols>) -> Json,
+    ) -> Json {
         let interfaces = self.interfaces;
         let symbols = self
             .debug_symbols
-            .get_or_init(|| ethdebug::Symbols::new(interfaces.program, interfaces.numbering));
+            .get_or_init(|| ethdebug::DebugSymbols::new(interfaces.program, interfaces.numbering));
         describe(Some(symbols))
     }
 }

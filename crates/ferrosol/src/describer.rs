@@ -36,7 +36,10 @@ pub(crate) trait Describer: Sync {
     }
 
     /// Calls `describe` with the variables and types for debuggers, if the language has any.
-    fn with_debug_symbols(&self, describe: &dyn Fn(Option<&ethdebug::Symbols>) -> Json) -> Json {
+    fn with_debug_symbols(
+        &self,
+        describe: &dyn Fn(Option<&ethdebug::DebugSymbols>) -> Json,
+    ) -> Json {
         describe(None)
     }
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
-use ferrosol_artifacts::metadata::{self, Interface};
+use ferrosol_artifacts::metadata::{self, MetadataOutput};
 use ferrosol_artifacts::{Json, Numbering, abi, natspec};
 use ferrosol_sema::hir::{ContractId, Program};
 use ferrosol_source::{FileId, Sources};
@@ -98,7 +98,7 @@ impl<'c, 'a> Interfaces<'c, 'a> {
                 pending.extend(&self.program.declarations.units[file].imports);
             }
         }
-        let by_name = self.numbering.by_name();
+        let by_name = self.numbering.files_by_name();
         reached.into_ones().map(move |index| by_name[index])
     }
 
@@ -121,7 +121,7 @@ impl<'c, 'a> Interfaces<'c, 'a> {
         let contract = &self.program.declarations.contracts[id];
         let abi = self.abi(id);
         self.session.monitor.run("metadata", contract.name, || {
-            let interface = Interface {
+            let interface = MetadataOutput {
                 abi,
                 devdoc: &natspec::devdoc(self.program, id),
                 userdoc: &natspec::userdoc(self.program, id),
@@ -140,7 +140,7 @@ impl<'c, 'a> Interfaces<'c, 'a> {
             let source = &self.sources[file];
             let license = self.program.declarations.units[file].syntax.license;
             let has_content = self.session.settings().metadata.use_literal_content;
-            metadata::source(source.name, source.text, license, has_content)
+            metadata::source_entry(source.name, source.text, license, has_content)
         })
     }
 

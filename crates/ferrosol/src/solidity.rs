@@ -177,12 +177,12 @@ impl<'a> ParsedSources<'_, 'a> {
             let import_paths = load::imports_of(syntax)
                 .map(|import| load::imported_name(source.name, import, session.settings()))
                 .collect();
-            let unit = ast::Unit {
+            let unit = ast::AstInput {
                 source,
                 syntax,
                 import_paths,
             };
-            ast::ast(&unit, analyzed, &self.numbering, session.target)
+            ast::write_ast(&unit, analyzed, &self.numbering, session.target)
         })
     }
 }

@@ -3,7 +3,7 @@
 //! Amounts of Ether and the difficulty are little-endian. Addresses and other words are big-endian.
 //! Unlike on the EVM, a copy traps if it would pass the end of its source.
 
-use ferrosol_chain::{Frame, GuestOp, OpcodeReply};
+use ferrosol_chain::{GuestFrame, GuestOp, OpcodeReply};
 use ferrosol_target::{Opcode, U256};
 use wasmi::{AsContextMut, Config, Error, Linker};
 
@@ -42,7 +42,7 @@ impl Platform for Ewasm {
 }
 
 /// Runs a contract's `main` in a frame.
-pub(crate) fn run(code: &[u8], frame: Frame) -> OrTrap<()> {
+pub(crate) fn run(code: &[u8], frame: GuestFrame) -> OrTrap<()> {
     let fuel = frame
         .gas
         .saturating_mul(INSTRUCTIONS_PER_GAS)

@@ -2,7 +2,7 @@
 //!
 //! A `pointer` is an address in the module's memory.
 
-use ferrosol_chain::{Frame, GuestOp, OpcodeReply};
+use ferrosol_chain::{GuestFrame, GuestOp, OpcodeReply};
 use ferrosol_target::{Opcode, U256};
 use wasmi::{
     CompilationMode, Config, Engine, Error, Instance, Linker, Memory, Module, Store,
@@ -24,7 +24,7 @@ pub(crate) trait Platform: Sized + 'static {
 
 /// The state of one running module.
 pub(crate) struct HostState<P> {
-    frame: Frame,
+    frame: GuestFrame,
     platform: P,
     memory: Option<Memory>,
     limits: StoreLimits,
@@ -37,7 +37,7 @@ pub(crate) fn frame_ended() -> Error {
 
 /// Validates and instantiates a module. `define_imports` adds the functions of the host.
 pub(crate) fn instantiate<P: Platform>(
-    frame: Frame,
+    frame: GuestFrame,
     platform: P,
     module: &[u8],
     mut config: Config,
@@ -78,7 +78,7 @@ pub(crate) struct HostContext<'a, P> {
 }
 
 impl<P: Platform> HostContext<'_, P> {
-    pub(crate) fn frame(&mut self) -> &mut Frame {
+    pub(crate) fn frame(&mut self) -> &mut GuestFrame {
         &mut self.store.data_mut().frame
     }
 

@@ -10,7 +10,7 @@ mod host;
 mod stylus;
 
 pub use differential::{CallScript, HostVerdict, compare_with_evm};
-use ferrosol_chain::{Chain, Frame, Guests};
+use ferrosol_chain::{Chain, GuestFrame, GuestRuntime};
 use ferrosol_target::EvmVersion;
 
 const WASM_MAGIC: &[u8] = b"\0asm";
@@ -18,7 +18,7 @@ const WASM_MAGIC: &[u8] = b"\0asm";
 /// A chain on which modules for both hosts run beside EVM bytecode.
 pub fn chain(evm_version: EvmVersion) -> Chain {
     let mut chain = Chain::new(evm_version);
-    chain.guests = Some(Guests {
+    chain.guests = Some(GuestRuntime {
         is_guest: is_module,
         run: run_module,
     });
@@ -40,7 +40,7 @@ pub fn deployment(creation: &[u8], arguments: &[u8]) -> Vec<u8> {
     }
 }
 
-fn run_module(code: Vec<u8>, frame: Frame) {
+fn run_module(code: Vec<u8>, frame: GuestFrame) {
     // After an error, nothing has ended the frame, so the chain makes it halt exceptionally.
     _ = if code.starts_with(&stylus::PREFIX) {
         stylus::run(&code, frame)

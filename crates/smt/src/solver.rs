@@ -16,14 +16,11 @@ const END_MARKER: &str = "end-of-answer";
 
 /// Whether a set of assertions can all hold.
 #[derive(Clone, Debug, PartialEq, Eq)]
-// RENAME Satisfiability
-pub enum Answer {
+pub enum Satisfiability {
     /// They cannot, for any values.
-    // RENAME Unsat
-    Impossible,
+    Unsat,
     /// They can. This has the value of each wanted term in one such model.
-    // RENAME Sat
-    Possible(Vec<U256>),
+    Sat(Vec<U256>),
     /// The solver ran out of time, or gave up.
     Unknown,
 }
@@ -84,7 +81,7 @@ impl Solver {
         script: &str,
         wanted: &[String],
         seconds: u32,
-    ) -> io::Result<Answer> {
+    ) -> io::Result<Satisfiability> {
         let deadline = Instant::now() + Duration::from_secs(seconds.into());
         self.check_until(width, script, wanted, deadline)
     }
@@ -97,11 +94,11 @@ impl Solver {
         script: &str,
         wanted: &[String],
         deadline: Instant,
-    ) -> io::Result<Answer> {
+    ) -> io::Result<Satisfiability> {
         match self.solve(width, script, wanted, deadline) {
             Err(error) if error.kind() == io::ErrorKind::TimedOut => {
                 *self = Solver::start(&self.program)?;
-                Ok(Answer::Unknown)
+                Ok(Satisfiability::Unknown)
             }
             answer => answer,
         }
@@ -113,7 +110,7 @@ impl Solver {
         script: &str,
         wanted: &[String],
         deadline: Instant,
-    ) -> io::Result<Answer> {
+    ) -> io::Result<Satisfiability> {
         // The solver gets the limit too, so that it stops even if this process is killed. To Z3,
         // zero means no limit.
         let time_left = deadline.saturating_duration_since(Instant::now());
@@ -123,11 +120,11 @@ impl Solver {
             "(reset)\n(set-option :timeout {milliseconds})\n{prelude}{script}\n(check-sat)"
         );
         match self.ask(&question, deadline)?.trim() {
-            "unsat" => Ok(Answer::Impossible),
-            "unknown" | "timeout" => Ok(Answer::Unknown),
+            "unsat" => Ok(Satisfiability::Unsat),
+            "unknown" | "timeout" => Ok(Satisfiability::Unknown),
             "sat" => {
                 let values = wanted.iter().map(|term| self.model_value(term, deadline));
-                Ok(Answer::Possible(values.collect::<io::Result<_>>()?))
+                Ok(Satisfiability::Sat(values.collect::<io::Result<_>>()?))
             }
             other => Err(io::Error::other(format!("the solver says: {other}"))),
         }

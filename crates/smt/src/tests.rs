@@ -3,7 +3,7 @@
 use ferrosol_target::word::{eval, low_mask};
 use ferrosol_target::{Opcode, U256};
 
-use crate::{Answer, Solver, literal};
+use crate::{Satisfiability, Solver, literal};
 
 fn solver() -> Solver {
     Solver::start("z3".as_ref()).expect("the tests need `z3` on the path")
@@ -41,7 +41,7 @@ fn each_opcode_means_what_the_folder_computes() {
         }
         let script = format!("(assert (or{disagreements}))");
         let answer = solver.check(256, &script, &[], 60).unwrap();
-        assert_eq!(answer, Answer::Impossible, "{opcode:?}");
+        assert_eq!(answer, Satisfiability::Unsat, "{opcode:?}");
     }
 }
 
@@ -49,5 +49,5 @@ fn each_opcode_means_what_the_folder_computes() {
 fn a_model_has_the_wanted_values() {
     let script = "(declare-const x Word) (assert (= ($add x #x03) #x01))";
     let answer = solver().check(8, script, &["x".to_owned()], 60).unwrap();
-    assert_eq!(answer, Answer::Possible(vec![U256::from(254)]));
+    assert_eq!(answer, Satisfiability::Sat(vec![U256::from(254)]));
 }

@@ -3,7 +3,7 @@
 //! The *references* give the expected effects, and the *candidates* must match them. A call is
 //! inconclusive if the references disagree on it, or if one of them runs out of gas or of stack.
 
-use ferrosol_chain::{Address, Chain, Outcome, Receipt, Slot, Status};
+use ferrosol_chain::{Address, Chain, Receipt, Status, StorageSlot, TransactionOutcome};
 use ferrosol_compare::{Build, Campaign, Interface};
 use ferrosol_target::U256;
 
@@ -52,8 +52,8 @@ struct Instance<'a> {
 /// Everything that can be observed of a transaction.
 #[derive(PartialEq)]
 struct Effects {
-    outcome: Outcome,
-    storage: Vec<Slot>,
+    outcome: TransactionOutcome,
+    storage: Vec<StorageSlot>,
 }
 
 /// The settings for the calls of [`Calls::FromAbi`].
@@ -236,7 +236,7 @@ impl Instance<'_> {
     }
 
     /// The effects of the transaction that has just ended with `outcome`.
-    fn effects(&self, outcome: Outcome) -> Effects {
+    fn effects(&self, outcome: TransactionOutcome) -> Effects {
         Effects {
             outcome,
             storage: self.chain.storage(),
@@ -247,7 +247,7 @@ impl Instance<'_> {
 impl Effects {
     /// Describes the first part of these effects that `other` does not share.
     fn describe_difference(&self, other: &Effects) -> String {
-        let Outcome {
+        let TransactionOutcome {
             status,
             output,
             logs,

@@ -5,7 +5,7 @@
 
 use anyhow::{Result, ensure};
 use ferrosol::Options;
-use ferrosol_chain::{Address, Outcome, Slot, Transaction};
+use ferrosol_chain::{Address, StorageSlot, Transaction, TransactionOutcome};
 use ferrosol_target::{EvmVersion, U256};
 use serde_json::json;
 
@@ -41,8 +41,8 @@ const CALLS: [(WordCall, u64); 5] = [
 /// Everything that can be observed of the calls.
 #[derive(Debug, PartialEq)]
 struct Observations {
-    outcomes: Vec<Outcome>,
-    storage: Vec<Slot>,
+    outcomes: Vec<TransactionOutcome>,
+    storage: Vec<StorageSlot>,
 }
 
 /// `module` is the Wasm that the Rust contract compiles to.

@@ -43,7 +43,7 @@ impl<'w, 'a> AstWriter<'w, 'a> {
     /// Writes the id of a declaration. `name` matters only for a built-in, which has no node.
     pub(super) fn referent(&mut self, referent: Referent, name: &str) {
         match referent {
-            Referent::Node(file, id) => self.integer(self.numbering.node(file, id)),
+            Referent::Node(file, id) => self.integer(self.numbering.node_id(file, id)),
             Referent::Builtin => self.integer(builtin_id(name)),
         }
     }
@@ -75,7 +75,8 @@ impl<'w, 'a> AstWriter<'w, 'a> {
         let numbering = self.numbering;
         let description = self.type_descriptions.entry((ty, text)).or_insert_with(|| {
             let ty = type_in_release(declarations, ty);
-            let identifier = declarations.type_identifier(ty, &|file, id| numbering.node(file, id));
+            let identifier =
+                declarations.type_identifier(ty, &|file, id| numbering.node_id(file, id));
             let string = crate::json(&declarations.type_string(ty, text == TypeText::WithLocation));
             format!(r#"{{"typeIdentifier":"{identifier}","typeString":{string}}}"#)
         });

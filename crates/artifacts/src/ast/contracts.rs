@@ -83,15 +83,15 @@ impl<'a> AstWriter<'_, 'a> {
         let numbering = self.numbering;
         let contract_node = |id: ContractId| {
             let contract = &declarations.contracts[id];
-            numbering.node(contract.file, contract.syntax.id)
+            numbering.node_id(contract.file, contract.syntax.id)
         };
         let error_node = |id: ErrorId| {
             let error = &declarations.errors[id];
-            numbering.node(error.scope.file, error.syntax.id)
+            numbering.node_id(error.scope.file, error.syntax.id)
         };
         let event_node = |id: EventId| {
             let event = &declarations.events[id];
-            numbering.node(event.scope.file, event.syntax.id)
+            numbering.node_id(event.scope.file, event.syntax.id)
         };
 
         let bases = contract.linearization.iter().copied().map(contract_node);
@@ -133,7 +133,10 @@ impl<'a> AstWriter<'_, 'a> {
         let mut nodes = BTreeSet::new();
         for &function in program.reachable[id].pointers.iter() {
             let function = &program.declarations.functions[function];
-            nodes.insert(self.numbering.node(function.scope.file, function.syntax.id));
+            nodes.insert(
+                self.numbering
+                    .node_id(function.scope.file, function.syntax.id),
+            );
         }
         if nodes.is_empty() {
             return;

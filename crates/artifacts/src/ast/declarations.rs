@@ -84,7 +84,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.text("unitAlias", text_or_empty(alias));
         self.name_location(alias);
         if let Some(unit) = imported {
-            let id = self.numbering.node(unit.span.file, unit.id);
+            let id = self.numbering.node_id(unit.span.file, unit.id);
             self.key("sourceUnit").integer(id);
         }
         let imported_file = imported.map(|unit| unit.span.file);

@@ -133,7 +133,7 @@ impl<'a> AstWriter<'_, 'a> {
         let mut bases = Vec::new();
         for &base in self.annotation(id).related {
             if let Referent::Node(file, node) = base {
-                bases.push(self.numbering.node(file, node));
+                bases.push(self.numbering.node_id(file, node));
             }
         }
         bases.sort_unstable();

@@ -46,8 +46,7 @@ pub struct Analyzed<'w, 'a> {
 }
 
 /// The file to be written.
-// RENAME AstInput
-pub struct Unit<'w, 'a> {
+pub struct AstInput<'w, 'a> {
     /// Its name and its text.
     pub source: &'w SourceFile<'a>,
     /// The root of its syntax tree.
@@ -57,9 +56,8 @@ pub struct Unit<'w, 'a> {
 }
 
 /// Writes the AST of a file as JSON text. Without `analyzed`, it has only what the parser knows.
-// RENAME write_ast
-pub fn ast<'a>(
-    unit: &Unit<'_, 'a>,
+pub fn write_ast<'a>(
+    unit: &AstInput<'_, 'a>,
     analyzed: Option<Analyzed<'_, 'a>>,
     numbering: &Numbering,
     target: Target,
@@ -85,7 +83,7 @@ pub fn ast<'a>(
 
 struct AstWriter<'w, 'a> {
     out: String,
-    unit: &'w Unit<'w, 'a>,
+    unit: &'w AstInput<'w, 'a>,
     file: FileId,
     /// The end of every location in this file: its source index and the closing quote.
     location_suffix: String,
@@ -141,7 +139,7 @@ impl<'a> AstWriter<'_, 'a> {
 
     /// Writes the id of a node of this file.
     fn node_id(&mut self, id: NodeId) {
-        self.integer(self.numbering.node(self.file, id));
+        self.integer(self.numbering.node_id(self.file, id));
     }
 
     /// Writes a span of this file as `"start:length:file"`.

@@ -38,7 +38,7 @@ impl<'a> AstWriter<'_, 'a> {
             .collect();
         references.sort_by_cached_key(|reference| {
             let declaration = match reference.referent {
-                Referent::Node(file, id) => self.numbering.node(file, id),
+                Referent::Node(file, id) => self.numbering.node_id(file, id),
                 Referent::Builtin => 0,
             };
             let name = self.source_text(reference.span);

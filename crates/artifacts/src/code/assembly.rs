@@ -10,8 +10,7 @@ use serde_json::{Map, Value, json};
 use crate::{Numbering, WORD_BYTES};
 
 /// Prints the assembly of an object, with that of the objects that it embeds.
-// RENAME AssemblyPrinter
-pub struct Listing<'l> {
+pub struct AssemblyPrinter<'l> {
     /// Holds the names of symbols and the bytes of blobs.
     pub program: &'l Program,
     /// Gives the code of each object.
@@ -26,7 +25,7 @@ pub struct Listing<'l> {
     pub shows_locations: bool,
 }
 
-impl Listing<'_> {
+impl AssemblyPrinter<'_> {
     /// The text for `evm.assembly`.
     pub fn text(&self, object: ObjectId) -> String {
         let assembly = (self.assembly)(object);

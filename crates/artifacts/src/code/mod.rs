@@ -6,7 +6,7 @@ mod source_map;
 
 use std::collections::BTreeMap;
 
-pub use assembly::Listing;
+pub use assembly::AssemblyPrinter;
 pub use disassembly::opcodes;
 use ferrosol_evm::{Bytecode, SymbolReference};
 use ferrosol_ir::SymbolId;
@@ -19,8 +19,7 @@ pub use source_map::source_map;
 use crate::{Json, WORD_BYTES, json};
 
 /// The name of each library and of each immutable.
-// RENAME SymbolNames
-pub type Symbols = IndexVec<SymbolId, String>;
+pub type SymbolNames = IndexVec<SymbolId, String>;
 
 const ADDRESS_BYTES: usize = 20;
 /// How much of the hash of a library's name its placeholder shows.
@@ -33,7 +32,7 @@ pub fn placeholder(library: &str) -> String {
 }
 
 /// The code in hex, with a placeholder for each library that is not linked.
-pub fn object(code: &Bytecode, symbols: &Symbols) -> Json {
+pub fn object(code: &Bytecode, symbols: &SymbolNames) -> Json {
     let mut hex = const_hex::encode(&code.bytes);
     for &SymbolReference { symbol, offset } in &code.link_references {
         let digits = 2 * offset..2 * (offset + ADDRESS_BYTES);
@@ -50,7 +49,7 @@ struct ReferenceRange {
 }
 
 /// Where each library's address goes, by file and then by name.
-pub fn link_references(code: &Bytecode, symbols: &Symbols) -> Json {
+pub fn link_references(code: &Bytecode, symbols: &SymbolNames) -> Json {
     let mut files: BTreeMap<&str, BTreeMap<&str, Vec<ReferenceRange>>> = BTreeMap::new();
     for &SymbolReference { symbol, offset } in &code.link_references {
         let library = &symbols[symbol];

@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use self::pointers::TemplateTable;
 pub use self::program::program;
-pub use self::symbols::Symbols;
+pub use self::symbols::DebugSymbols;
 use self::types::TypeTable;
 use crate::Numbering;
 
@@ -76,7 +76,7 @@ impl<'a> Naming<'_, 'a> {
     /// The key of a type in the resources. It is the type's `typeIdentifier` in the AST.
     fn type_key(self, ty: Ty<'a>) -> String {
         self.declarations
-            .type_identifier(ty, &|file, node| self.numbering.node(file, node))
+            .type_identifier(ty, &|file, node| self.numbering.node_id(file, node))
     }
 }
 
@@ -86,7 +86,7 @@ fn hex(number: U256) -> String {
 }
 
 /// The types of all variables, and the pointer templates of those in slots. Yul has no `symbols`.
-pub fn resources(compilation: Value, symbols: Option<&Symbols>) -> Value {
+pub fn resources(compilation: Value, symbols: Option<&DebugSymbols>) -> Value {
     let mut types = serde_json::Map::new();
     let mut pointers = serde_json::Map::new();
     if let Some(symbols) = symbols {
@@ -104,7 +104,7 @@ pub fn resources(compilation: Value, symbols: Option<&Symbols>) -> Value {
 pub fn compilation(sources: &Sources, numbering: &Numbering, language: &str) -> Value {
     let mut hashed = String::new();
     let mut entries = Vec::new();
-    for &file in numbering.by_name() {
+    for &file in numbering.files_by_name() {
         let source = &sources[file];
         hashed.extend([source.name, "\0", source.text, "\0"]);
         entries.push(json!({

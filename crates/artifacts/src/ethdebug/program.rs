@@ -9,7 +9,7 @@ use ferrosol_target::{Instruction, instructions};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::symbols::{LocalPointer, Symbols, VariableJson};
+use super::symbols::{DebugSymbols, LocalPointer, VariableJson};
 use super::{FORMAT_VERSION, SourceRangeJson};
 use crate::{Json, Numbering};
 
@@ -31,7 +31,7 @@ struct ProgramJson<'p, 's, 'a> {
 struct LazyInstructions<'p, 's, 'a> {
     code: &'p Bytecode,
     numbering: &'p Numbering,
-    symbols: Option<&'p Symbols<'s, 'a>>,
+    symbols: Option<&'p DebugSymbols<'s, 'a>>,
 }
 
 #[derive(Serialize)]
@@ -73,7 +73,7 @@ pub fn program(
     (name, span): (&str, Span),
     environment: &str,
     numbering: &Numbering,
-    symbols: Option<&Symbols>,
+    symbols: Option<&DebugSymbols>,
 ) -> Json {
     let variables = match symbols {
         Some(symbols) => symbols.state_variables(span),

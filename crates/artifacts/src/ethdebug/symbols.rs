@@ -18,8 +18,7 @@ use super::{Naming, SLOT_LOCATIONS, SourceRangeJson, hex};
 use crate::{Numbering, WORD_BYTES};
 
 /// The variables of a Solidity program, indexed for debug output.
-// RENAME DebugSymbols
-pub struct Symbols<'s, 'a> {
+pub struct DebugSymbols<'s, 'a> {
     pub(super) naming: Naming<'s, 'a>,
     /// The local variables, by the file and the offset where their declarations start.
     locals: FxHashMap<(FileId, u32), Local<'a>>,
@@ -72,7 +71,7 @@ impl LocalPointer {
     }
 }
 
-impl<'s, 'a> Symbols<'s, 'a> {
+impl<'s, 'a> DebugSymbols<'s, 'a> {
     /// Indexes the local variables of all functions that have no type parameters.
     pub fn new(program: &'s Program<'a>, numbering: &'s Numbering) -> Self {
         let declarations = &program.declarations;
@@ -87,7 +86,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
                 }
             }
         }
-        Symbols {
+        DebugSymbols {
             naming: Naming {
                 declarations,
                 numbering,

@@ -55,8 +55,7 @@ struct SourceEntry<'a> {
 
 /// A file's member of `sources` as JSON text, with its key. It has either the file's content or its
 /// addresses in Swarm and IPFS. Many contracts can share it, so each file is hashed only once.
-// RENAME source_entry
-pub fn source(name: &str, text: &str, license: Option<&str>, with_content: bool) -> String {
+pub fn source_entry(name: &str, text: &str, license: Option<&str>, with_content: bool) -> String {
     let urls = || {
         let swarm = const_hex::encode(swarm::hash(text.as_bytes()));
         let ipfs = bs58::encode(ipfs::multihash(text.as_bytes())).into_string();
@@ -74,8 +73,7 @@ pub fn source(name: &str, text: &str, license: Option<&str>, with_content: bool)
 
 /// The member `output` of the metadata, which describes the contract's interface.
 #[derive(Serialize)]
-// RENAME MetadataOutput
-pub struct Interface<'a> {
+pub struct MetadataOutput<'a> {
     /// The result of [`crate::abi::abi`].
     pub abi: &'a RawValue,
     /// The result of [`crate::natspec::devdoc`].
@@ -88,7 +86,7 @@ pub struct Interface<'a> {
 /// it imports, directly or not, sorted by name.
 pub fn document(
     release: Release,
-    output: Interface<'_>,
+    output: MetadataOutput<'_>,
     settings: impl Serialize,
     sources: &[&str],
 ) -> String {

@@ -24,8 +24,7 @@ pub trait Objects {
 }
 
 /// Prints the object `root` and all the objects that it embeds.
-// RENAME print_object
-pub fn text(
+pub fn print_object(
     program: &Program,
     root: ObjectId,
     objects: &dyn Objects,

@@ -161,7 +161,9 @@ impl Replay<'_> {
 
         let mut failures = 0;
         for _ in 0..entry.repeats() {
-            let receipt = self.chain.watch(&transaction, Some(&mut self.recorder));
+            let receipt = self
+                .chain
+                .run_observed(&transaction, Some(&mut self.recorder));
             if receipt.outcome.status != Status::Success {
                 failures += 1;
             }
@@ -212,7 +214,9 @@ impl Replay<'_> {
 
         build.install_libraries(&mut self.chain);
         transaction.data = [build.creation, arguments].concat();
-        let receipt = self.chain.watch(&transaction, Some(&mut self.recorder));
+        let receipt = self
+            .chain
+            .run_observed(&transaction, Some(&mut self.recorder));
         let address = receipt.created.context("the deployment fails")?;
         let alias = entry.r#as.as_deref().unwrap_or(name);
         self.deployed

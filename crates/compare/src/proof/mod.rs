@@ -29,7 +29,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use ferrosol_chain::{ACCOUNTS, Address};
-use ferrosol_smt::{Answer, Solver};
+use ferrosol_smt::{Satisfiability, Solver};
 use ferrosol_target::{EvmVersion, Opcode, U256};
 
 use self::paths::{FinishedPath, PathEnd};
@@ -80,7 +80,7 @@ pub fn prove(
     for (name, path) in problem.named_paths() {
         if let PathEnd::Unsupported(reason) = path.end {
             let script = format!("{}(assert {name})", problem.definitions);
-            if solver.check_until(WORD_BITS, &script, &[], deadline)? != Answer::Impossible {
+            if solver.check_until(WORD_BITS, &script, &[], deadline)? != Satisfiability::Unsat {
                 return Ok(ProofResult::Undecided(reason));
             }
         }
@@ -94,12 +94,12 @@ pub fn prove(
     Ok(
         match solver.check_until(WORD_BITS, &script, &problem.inputs, deadline)? {
             // The selector may be one that neither build knows, as for some functions of a library.
-            Answer::Impossible if !problem.can_succeed() => {
+            Satisfiability::Unsat if !problem.can_succeed() => {
                 ProofResult::Undecided("every call of it reverts")
             }
-            Answer::Impossible => ProofResult::Equivalent,
-            Answer::Unknown => ProofResult::Undecided("the solver ran out of time"),
-            Answer::Possible(inputs) => {
+            Satisfiability::Unsat => ProofResult::Equivalent,
+            Satisfiability::Unknown => ProofResult::Undecided("the solver ran out of time"),
+            Satisfiability::Sat(inputs) => {
                 let call = counterexample(function, &inputs);
                 confirm(call, builds, deployment, evm_version)
             }

@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::fact_lists::Facts;
 use super::sum::{Atom, MAX_CONSTANT_BITS, Sum, SumTerm, SumTerms, combined_constant};
-use crate::entry::Shape;
+use crate::entry::AbiShape;
 use crate::names::NamedValue;
 use crate::polynomial::Variable;
 
@@ -124,7 +124,7 @@ pub(crate) enum AtomOrigin {
 pub(crate) struct CalldataValue<'e> {
     /// The address at which its encoding starts.
     pub start: Word,
-    pub shape: &'e Shape,
+    pub shape: &'e AbiShape,
     /// Its path from a parameter, such as `orders[].amounts`.
     pub name: String,
 }

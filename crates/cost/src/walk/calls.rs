@@ -24,9 +24,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{FunctionActivation, LinePrice, PathExit, ResourceUsage, Walk, WalkError};
-use crate::Analysis;
+use crate::GasAnalysis;
 use crate::budget::StepBudget;
-use crate::entry::Entry;
+use crate::entry::EntryPoint;
 use crate::formula::{SymbolKind, UnboundedReason};
 use crate::graph::{EdgeTarget, FunctionId, NodeData};
 use crate::memory::KnownMemory;
@@ -133,7 +133,7 @@ pub(crate) struct SummaryCache(RefCell<FxHashMap<(FunctionId, SummaryInputs), Su
 impl SummaryCache {
     fn get(
         &self,
-        analysis: &Analysis,
+        analysis: &GasAnalysis,
         function: FunctionId,
         inputs: SummaryInputs,
     ) -> SummaryResult {
@@ -153,7 +153,7 @@ impl SummaryCache {
 
 /// Walks a function for all its callers, with a budget of its own.
 fn summarize(
-    analysis: &Analysis,
+    analysis: &GasAnalysis,
     id: FunctionId,
     inputs: SummaryInputs,
 ) -> Result<CostSummary, WalkError> {
@@ -166,7 +166,7 @@ fn summarize(
         }
     }
     let budget = StepBudget::for_summary(walked_size);
-    let any_calldata = Entry::Fallback(&[]);
+    let any_calldata = EntryPoint::Fallback(&[]);
     Walk::new(
         analysis,
         id,

@@ -37,11 +37,11 @@ pub(crate) use self::calls::{CallStrategy, SummaryCache};
 use self::endings::FixedRevertCost;
 use self::lines::{LineCharges, LinePrice};
 pub(crate) use self::loops::GuessCache;
-use crate::Analysis;
+use crate::GasAnalysis;
 use crate::budget::StepBudget;
 use crate::calldata::SELECTOR_BYTES;
 use crate::code::{DecodedCode, Position};
-use crate::entry::Entry;
+use crate::entry::EntryPoint;
 use crate::formula::{self, Formula, UnboundedReason};
 use crate::graph::{EdgeTarget, FunctionId, NodeData, RecoveredFunction};
 use crate::memory::{FREE_POINTER, KnownMemory};
@@ -126,8 +126,8 @@ struct FunctionActivation<'a> {
 
 /// One walk, of an entry point or of a function that is being summarized.
 pub(crate) struct Walk<'a> {
-    analysis: &'a Analysis<'a>,
-    entry: Entry<'a>,
+    analysis: &'a GasAnalysis<'a>,
+    entry: EntryPoint<'a>,
     call_strategy: CallStrategy,
     prover: Prover<'a>,
     variables: VariableTable<'a>,
@@ -168,9 +168,9 @@ pub(crate) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub(crate) fn new(
-        analysis: &'a Analysis<'a>,
+        analysis: &'a GasAnalysis<'a>,
         function: FunctionId,
-        entry: Entry<'a>,
+        entry: EntryPoint<'a>,
         call_strategy: CallStrategy,
         budget: &'a StepBudget,
     ) -> Walk<'a> {
@@ -206,7 +206,7 @@ impl<'a> Walk<'a> {
     /// Walks the code from its start, and returns the formula for the entry point.
     pub(crate) fn run(mut self) -> Result<Formula, WalkError> {
         let mut state = WalkState::new(KnownMemory::initial(), Site::Unknown);
-        if let Entry::Function(..) = self.entry {
+        if let EntryPoint::Function(..) = self.entry {
             let size = self.calldata_size(state.site);
             // No instruction has yielded this word.
             self.named_results.clear();

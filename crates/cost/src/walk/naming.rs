@@ -13,7 +13,7 @@ use ferrosol_ir::{Opcode, U256};
 
 use super::Walk;
 use crate::formula::SymbolKind;
-use crate::names::{self, Field, NamedValue, ValueName};
+use crate::names::{self, NamedValue, SlotField, ValueName};
 use crate::prover::words::{WORD_BITS, Word, WordTable};
 use crate::site::Site;
 
@@ -57,10 +57,10 @@ impl Walk<'_> {
             return;
         };
         let site = match field {
-            Field::Bits { .. } => {
+            SlotField::Bits { .. } => {
                 names::site_of_field(self.analysis.names.sources(), load.site, site)
             }
-            Field::ByteLength => load.site,
+            SlotField::ByteLength => load.site,
         };
         self.name_result(word, load.kind, ValueName::Stored(load.slot, field), site);
     }
@@ -85,7 +85,7 @@ struct SlotLoad {
 
 fn match_slot_load(words: &WordTable, word: Word) -> Option<SlotLoad> {
     let named = words.atoms[words.as_atom(word)?].named.as_ref()?;
-    let ValueName::Stored(slot, Field::WHOLE_SLOT) = named.name else {
+    let ValueName::Stored(slot, SlotField::WHOLE_SLOT) = named.name else {
         return None;
     };
     Some(SlotLoad {
@@ -96,7 +96,7 @@ fn match_slot_load(words: &WordTable, word: Word) -> Option<SlotLoad> {
 }
 
 /// Matches the patterns in the module's example.
-fn match_slot_field(words: &WordTable, word: Word) -> Option<(SlotLoad, Field)> {
+fn match_slot_field(words: &WordTable, word: Word) -> Option<(SlotLoad, SlotField)> {
     if let (Opcode::And, [mask, masked]) = words.as_operation(word)? {
         let (shift, source) = match_right_shift(words, masked).unwrap_or((0, masked));
         let width = match_byte_mask(words, mask)?;
@@ -105,7 +105,7 @@ fn match_slot_field(words: &WordTable, word: Word) -> Option<(SlotLoad, Field)> 
         }
         return Some((
             match_slot_load(words, source)?,
-            Field::Bits { shift, width },
+            SlotField::Bits { shift, width },
         ));
     }
 
@@ -120,7 +120,7 @@ fn match_slot_field(words: &WordTable, word: Word) -> Option<(SlotLoad, Field)> 
                 return None;
             }
             let load = match_slot_load(words, a).or_else(|| match_slot_load(words, b))?;
-            Some((load, Field::ByteLength))
+            Some((load, SlotField::ByteLength))
         }
         // The optimizer may have merged the shift of a member with a division of it. The result is
         // then at most that member, so the shift is rounded down to a whole byte.
@@ -129,7 +129,7 @@ fn match_slot_field(words: &WordTable, word: Word) -> Option<(SlotLoad, Field)> 
             let width = SLOT_BITS - shift;
             Some((
                 match_slot_load(words, source)?,
-                Field::Bits { shift, width },
+                SlotField::Bits { shift, width },
             ))
         }
         _ => None,

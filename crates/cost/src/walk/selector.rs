@@ -3,7 +3,7 @@
 use ferrosol_ir::{Opcode, U256};
 
 use super::Walk;
-use crate::entry::Entry;
+use crate::entry::EntryPoint;
 use crate::prover::sum::SumTerm;
 use crate::prover::words::Word;
 
@@ -33,7 +33,7 @@ impl Walk<'_> {
     /// In a call of the fallback function, the selector is that of no other function. If a
     /// condition compares it with one of those, returns whether the condition is true.
     pub(super) fn decide_in_fallback(&self, condition: Word) -> Option<bool> {
-        let Entry::Fallback(other_selectors) = self.entry else {
+        let EntryPoint::Fallback(other_selectors) = self.entry else {
             return None;
         };
         let words = &self.prover.words;

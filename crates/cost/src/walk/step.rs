@@ -13,10 +13,10 @@ use ferrosol_target::word::hash_words;
 use super::{Walk, WalkError};
 use crate::calldata::{self, CalldataWord};
 use crate::code::{DecodedInstruction, Position, PushedReference};
-use crate::entry::Entry;
+use crate::entry::EntryPoint;
 use crate::formula::{SymbolKind, UnboundedReason};
 use crate::memory::FREE_POINTER;
-use crate::names::{self, Field, ValueName};
+use crate::names::{self, SlotField, ValueName};
 use crate::polynomial::Polynomial;
 use crate::prices::{self, GasSchedule};
 use crate::prover::words::{
@@ -178,7 +178,9 @@ impl Walk<'_> {
             }),
             Keccak256 => words.new_unknown(),
             CallDataLoad => self.load_calldata(operands[0], site),
-            CallDataSize if matches!(self.entry, Entry::Empty | Entry::Creation) => Word::ZERO,
+            CallDataSize if matches!(self.entry, EntryPoint::Empty | EntryPoint::Creation) => {
+                Word::ZERO
+            }
             CallDataSize => self.calldata_size(site),
             CodeSize => {
                 let size = words.intern_atom(AtomKey::nullary(opcode), LENGTH_BITS);
@@ -201,7 +203,7 @@ impl Walk<'_> {
                     None
                 };
                 let word = words.new_unknown();
-                let name = ValueName::Stored(slot, Field::WHOLE_SLOT);
+                let name = ValueName::Stored(slot, SlotField::WHOLE_SLOT);
                 self.name_result(word, SymbolKind::State, name, site)
             }
             // The result is the success flag.
@@ -215,7 +217,7 @@ impl Walk<'_> {
     /// Evaluates a pure operation, and recognizes results that are the selector or part of a slot.
     fn evaluate(&mut self, opcode: Opcode, operands: &[Word], state: &WalkState) -> Word {
         let result = self.prover.evaluate(opcode, operands, state.facts);
-        if let Entry::Function(selector, _) = self.entry
+        if let EntryPoint::Function(selector, _) = self.entry
             && self.is_selector(result)
         {
             return Word::small(selector.into());
@@ -234,9 +236,9 @@ impl Walk<'_> {
     fn load_calldata(&mut self, address: Word, site: Site) -> Word {
         let words = &mut self.prover.words;
         let content = match self.entry {
-            Entry::Empty | Entry::Creation => return Word::ZERO,
-            Entry::Fallback(_) => None,
-            Entry::Function(_, parameters) => calldata::word_at(words, parameters, address),
+            EntryPoint::Empty | EntryPoint::Creation => return Word::ZERO,
+            EntryPoint::Fallback(_) => None,
+            EntryPoint::Function(_, parameters) => calldata::word_at(words, parameters, address),
         };
         let bits = match content {
             Some(CalldataWord::Length(_) | CalldataWord::Offset(_)) => LENGTH_BITS,

@@ -8,7 +8,7 @@ mod names;
 use std::collections::BTreeMap;
 
 use ferrosol_artifacts::abi;
-use ferrosol_cost::{Analysis, Bound, Entry, GasFormulas, GasSchedule, Shape};
+use ferrosol_cost::{AbiShape, Bound, EntryPoint, GasAnalysis, GasFormulas, GasSchedule};
 use ferrosol_ir::SymbolId;
 use ferrosol_lower::LateBoundSymbol;
 use ferrosol_sema::hir::{ContractId, Declarations, ExternalFunction};
@@ -50,7 +50,7 @@ impl<'a> ContractCosts<'_, 'a> {
                     per_word: prices.per_word,
                 },
             };
-            Analysis::new(code, evm_version, &names, schedule, by_line)
+            GasAnalysis::new(code, evm_version, &names, schedule, by_line)
         };
 
         let monitor = &self.session.monitor;
@@ -61,34 +61,34 @@ impl<'a> ContractCosts<'_, 'a> {
             is_library: contract.kind == ContractKind::Library,
             creation: model
                 .creation
-                .map(|code| analyze(code).bound(Entry::Creation)),
+                .map(|code| analyze(code).bound(EntryPoint::Creation)),
             external: self.bound_entry_points(&analyze(&model.runtime)),
         })
     }
 
     /// Returns a bound for each function by its signature, and for `receive` and `fallback`. The
     /// entry points share a budget of work, so the order in which they are asked for matters.
-    fn bound_entry_points(&self, analysis: &Analysis) -> BTreeMap<String, Bound> {
+    fn bound_entry_points(&self, analysis: &GasAnalysis) -> BTreeMap<String, Bound> {
         let contract = &self.declarations.contracts[self.id];
         let mut bounds = BTreeMap::new();
         let mut selectors = Vec::with_capacity(contract.interface.len());
         for function in &contract.interface {
             let parameters = self.parameter_shape(function);
-            let bound = analysis.bound(Entry::Function(function.selector, &parameters));
+            let bound = analysis.bound(EntryPoint::Function(function.selector, &parameters));
             bounds.insert(function.signature.to_owned(), bound);
             selectors.push(function.selector);
         }
         if contract.receive.is_some() {
-            bounds.insert("receive".to_owned(), analysis.bound(Entry::Empty));
+            bounds.insert("receive".to_owned(), analysis.bound(EntryPoint::Empty));
         }
         if contract.fallback.is_some() {
-            let bound = analysis.bound(Entry::Fallback(&selectors));
+            let bound = analysis.bound(EntryPoint::Fallback(&selectors));
             bounds.insert("fallback".to_owned(), bound);
         }
         bounds
     }
 
-    fn parameter_shape(&self, function: &ExternalFunction<'a>) -> Shape {
+    fn parameter_shape(&self, function: &ExternalFunction<'a>) -> AbiShape {
         let names = abi::input_names(self.declarations, function.target);
         // For a reference to storage, a library is passed the number of a slot.
         let types: Vec<Ty> = function
@@ -99,7 +99,11 @@ impl<'a> ContractCosts<'_, 'a> {
         self.tuple_shape(names, &types)
     }
 
-    fn tuple_shape<'n>(&self, names: impl IntoIterator<Item = &'n str>, types: &[Ty<'a>]) -> Shape {
+    fn tuple_shape<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n str>,
+        types: &[Ty<'a>],
+    ) -> AbiShape {
         let mut members = Vec::with_capacity(types.len());
         for (index, (name, &ty)) in names.into_iter().zip(types).enumerate() {
             let name = if name.is_empty() {
@@ -109,25 +113,25 @@ impl<'a> ContractCosts<'_, 'a> {
             };
             members.push((name, self.shape(ty)));
         }
-        Shape::Tuple(members)
+        AbiShape::Tuple(members)
     }
 
     /// How a value of this type is laid out in calldata.
-    fn shape(&self, ty: Ty<'a>) -> Shape {
+    fn shape(&self, ty: Ty<'a>) -> AbiShape {
         match *ty.unwrapped() {
             TyKind::Array {
                 element, length, ..
             } => {
                 let length = length.map(|length| length.saturating_to());
-                Shape::Array(Box::new(self.shape(element)), length)
+                AbiShape::Array(Box::new(self.shape(element)), length)
             }
             TyKind::Struct(id, _) | TyKind::DataEnum(id) => {
                 let fields = self.declarations.structs[id].syntax.fields.iter();
                 let names = fields.map(|field| field.name_text());
                 self.tuple_shape(names, self.declarations.fields(id))
             }
-            _ if ty.unwrapped().is_byte_string() => Shape::Bytes,
-            _ => Shape::Word,
+            _ if ty.unwrapped().is_byte_string() => AbiShape::Bytes,
+            _ => AbiShape::Word,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Names the storage and the immutables that a gas formula depends on, as the source does.
 
-use ferrosol_cost::{Field, Names};
+use ferrosol_cost::{SlotField, SourceNames};
 use ferrosol_ir::{SymbolId, U256};
 use ferrosol_lower::LateBoundSymbol;
 use ferrosol_sema::hir::{StoragePosition, VariableId, VariableKind};
@@ -81,11 +81,11 @@ impl<'c, 'a> ContractNames<'c, 'a> {
         &self,
         members: &[StorageMember<'a>],
         slot: U256,
-        field: Field,
+        field: SlotField,
     ) -> Option<String> {
         let declarations = self.contract.declarations;
         let (shift, width) = match field {
-            Field::Bits { shift, width } => (shift, width),
+            SlotField::Bits { shift, width } => (shift, width),
             _ => (0, SLOT_BITS),
         };
         let next_index = members
@@ -111,7 +111,7 @@ impl<'c, 'a> ContractNames<'c, 'a> {
         let is_length = match *member.ty.unwrapped() {
             TyKind::Array { length, .. } => length.is_none(),
             // The slot of a string holds more than its length.
-            _ => member.ty.unwrapped().is_byte_string() && field == Field::ByteLength,
+            _ => member.ty.unwrapped().is_byte_string() && field == SlotField::ByteLength,
         };
         is_length.then(|| format!("{}.length", member.name))
     }
@@ -135,12 +135,12 @@ impl<'c, 'a> ContractNames<'c, 'a> {
     }
 }
 
-impl Names for ContractNames<'_, '_> {
+impl SourceNames for ContractNames<'_, '_> {
     fn sources(&self) -> &Sources<'_> {
         self.contract.sources
     }
 
-    fn stored(&self, slot: U256, field: Field) -> Option<String> {
+    fn stored(&self, slot: U256, field: SlotField) -> Option<String> {
         self.name_field(&self.storage, slot, field)
     }
 

@@ -11,7 +11,7 @@ mod storage;
 
 use std::io::Read;
 
-use ferrosol_chain::{Frame, GuestOp, OpcodeReply};
+use ferrosol_chain::{GuestFrame, GuestOp, OpcodeReply};
 use ferrosol_target::{Opcode, U256};
 use ferrosol_wasm::nitro::prices::{INK_PER_GAS, memory_gas};
 use ferrosol_wasm::nitro::{ActivatedModule, MAX_MODULE_BYTES, MAX_PAGES, activate};
@@ -47,7 +47,7 @@ struct AccountCode {
 type StylusHost<'a> = HostContext<'a, Stylus>;
 
 /// Runs a program's entry point in a frame.
-pub(crate) fn run(code: &[u8], frame: Frame) -> OrTrap<()> {
+pub(crate) fn run(code: &[u8], frame: GuestFrame) -> OrTrap<()> {
     let module = decompress(code)?;
     let activation = activate(&module).map_err(|error| Error::new(error.message))?;
     let module = metering::instrument(&module, &activation)

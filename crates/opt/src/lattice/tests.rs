@@ -6,7 +6,7 @@
 
 use fastrand::Rng;
 use ferrosol_ir::{Arithmetic, Op, Opcode};
-use ferrosol_smt::{Answer, Solver, literal};
+use ferrosol_smt::{Satisfiability, Solver, literal};
 
 use super::*;
 
@@ -239,6 +239,6 @@ fn the_solver_finds_no_result_outside_of_its_set() {
             "(declare-const a Word) (declare-const b Word) (assert (or {counterexamples}))"
         );
         let answer = solver.check(256, &script, &["a".to_owned(), "b".to_owned()], 300);
-        assert_eq!(answer.unwrap(), Answer::Impossible, "{opcode:?}");
+        assert_eq!(answer.unwrap(), Satisfiability::Unsat, "{opcode:?}");
     }
 }

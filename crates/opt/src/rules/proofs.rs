@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ferrosol_smt::{Answer, Solver, literal};
+use ferrosol_smt::{Satisfiability, Solver, literal};
 
 use super::*;
 
@@ -100,7 +100,7 @@ impl RuleEncoder {
 }
 
 /// Asks for a counterexample to a rule, after checking that its conditions can hold at all.
-fn counterexample(rule: &RewriteRule, width: usize, solver: &mut Solver) -> Answer {
+fn counterexample(rule: &RewriteRule, width: usize, solver: &mut Solver) -> Satisfiability {
     let mut encoder = RuleEncoder {
         width,
         declarations: BTreeSet::new(),
@@ -137,7 +137,7 @@ fn counterexample(rule: &RewriteRule, width: usize, solver: &mut Solver) -> Answ
         .collect();
     assert_eq!(
         solver.check(width, &premises, &[], TIMEOUT).unwrap(),
-        Answer::Possible(Vec::new()),
+        Satisfiability::Sat(Vec::new()),
         "{rule:?} never applies"
     );
     solver
@@ -164,7 +164,7 @@ fn no_rule_has_a_counterexample() {
             .map_or(256, |&(width, _)| width);
         assert_eq!(
             counterexample(&rule, width, &mut solver),
-            Answer::Impossible,
+            Satisfiability::Unsat,
             "{name}"
         );
     }
@@ -177,6 +177,6 @@ fn a_rule_without_its_condition_has_one() {
         .unwrap();
     assert!(matches!(
         counterexample(&rule, 256, &mut solver()),
-        Answer::Possible(_)
+        Satisfiability::Sat(_)
     ));
 }

@@ -1,7 +1,7 @@
 //! The outputs that describe EVM code: the parts of `evm.bytecode` and `evm.deployedBytecode`, and
 //! the listings of assembly.
 
-use ferrosol_artifacts::code::{self, Listing};
+use ferrosol_artifacts::code::{self, AssemblyPrinter};
 use ferrosol_artifacts::{Json, ethdebug, json};
 use ferrosol_evm::Bytecode;
 use ferrosol_ir::{ObjectId, Program};
@@ -48,7 +48,7 @@ fn listing(
     artifact: Artifact,
 ) -> Json {
     let debug_settings = &context.session.settings().debug;
-    let listing = Listing {
+    let listing = AssemblyPrinter {
         program: context.program,
         assembly: &|id| evm_code.assembly(id),
         trailer: &|id| context.describer.trailer(id),
