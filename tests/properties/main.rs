@@ -12,6 +12,7 @@ mod forced_inlining;
 mod formulas;
 mod growth;
 mod guide;
+mod imports;
 mod known_bugs;
 mod limits;
 mod recursion_depth;
@@ -19,6 +20,7 @@ mod shuffles;
 mod ssa;
 mod stack_height;
 mod wasm;
+mod wasm_parts;
 
 use ferrosol::{NoFiles, Options, Output};
 use ferrosol_chain::{Address, Chain};

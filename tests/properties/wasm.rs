@@ -10,7 +10,7 @@ use crate::{BYTECODE, calldata, encode_words, join};
 
 const HOSTS: [&str; 2] = ["ewasm", "stylus"];
 
-fn has_llvm() -> bool {
+pub(crate) fn has_llvm() -> bool {
     ferrosol::Llvm::find().is_ok() || std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_some()
 }
 

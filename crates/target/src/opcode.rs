@@ -262,41 +262,6 @@ impl EvmVersion {
 }
 
 impl Opcode {
-    /// The bytes that follow an instruction as its operand, which only a `PUSH` has.
-    pub fn operand_length(byte: u8) -> usize {
-        if (0x60..0x80).contains(&byte) {
-            usize::from(byte - 0x5f)
-        } else {
-            0
-        }
-    }
-
-    /// The operand of the instruction at `offset`.
-    pub fn operand(code: &[u8], offset: usize) -> &[u8] {
-        &code[offset + 1
-            ..code
-                .len()
-                .min(offset + 1 + Opcode::operand_length(code[offset]))]
-    }
-
-    /// Where each instruction starts.
-    pub fn offsets(code: &[u8]) -> impl Iterator<Item = usize> {
-        let within = |offset: usize| (offset < code.len()).then_some(offset);
-        std::iter::successors(within(0), move |&offset| {
-            within(offset + 1 + Opcode::operand_length(code[offset]))
-        })
-    }
-
-    /// Of any instruction, in capitals.
-    pub fn mnemonic(byte: u8) -> Option<String> {
-        Some(match byte {
-            0x5f..=0x7f => format!("PUSH{}", byte - 0x5f),
-            0x80..=0x8f => format!("DUP{}", byte - 0x7f),
-            0x90..=0x9f => format!("SWAP{}", byte - 0x8f),
-            _ => Opcode::from_byte(byte)?.name().to_uppercase(),
-        })
-    }
-
     /// The name of the opcode in Yul, which is in lowercase.
     pub fn name(self) -> &'static str {
         self.info().name

@@ -37,6 +37,16 @@ fn equal_code_is_proved_where_it_has_no_loop() {
 }
 
 #[test]
+fn a_function_that_no_call_reaches_is_not_proved() {
+    // The selector of a library's function names the struct, which its ABI does not show.
+    let library = "library L { struct S { uint a; } function f(S memory s) external pure {} }";
+    let folder = Folder::with(&[("L.sol", library)]);
+    folder.ok("--bin --abi -o out L.sol");
+    let report = folder.ok("compare --bytecode out/L.bin out/L.bin --abi out/L.abi --prove");
+    assert_contains(&report, "f((uint256)): undecided: every call of it reverts");
+}
+
+#[test]
 fn both_builds_read_the_same_gas() {
     let folder = Folder::with(&[(
         "C.sol",
