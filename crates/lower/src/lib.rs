@@ -162,7 +162,7 @@ pub fn with_embedded_contracts(
     order.into_iter().collect()
 }
 
-/// Lowers the contracts that [`with_embedded`] has listed.
+/// Lowers the contracts that [`with_embedded_contracts`] has listed.
 ///
 /// A contract for which the caller already `has_code` gets objects that do nothing. Without an
 /// `analysis`, all assembly is assumed to expose memory.

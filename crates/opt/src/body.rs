@@ -1,5 +1,5 @@
-//! What a pass works on: a function with the facts that passes have learned about it ([`Body`]),
-//! and the rest of the program as the pass may see it ([`Context`]).
+//! What a pass works on: a function with the facts that passes have learned about it
+//! ([`AnalyzedBody`]), and the rest of the program as the pass may see it ([`PassContext`]).
 
 use ferrosol_ir::cost::{self, CostModel};
 use ferrosol_ir::{Block, CallGraph, Cfg, Effects, FuncId, Function, Loops, Op, Value};

@@ -120,7 +120,7 @@ impl Message {
 
     /// The report of a panic in the compiler.
     pub(crate) fn internal(error: &InternalError) -> Message {
-        let text = format!("{error}. This is a fault of the compiler; please report it.");
+        let text = format!("{error}. This is a bug in the compiler; please report it.");
         Message::general(ErrorType::Internal, text)
     }
 

@@ -531,7 +531,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             }
         };
         let may_use_constant_address = match usage {
-            // Not even assembly can observe where the data of a revert was written.
+            // No code runs after a revert, so none can observe where its data was written.
             EncodingUse::Revert => !encoding.reads_memory(),
             _ if self.is_exposed() => false,
             EncodingUse::Return => !encoding.reads_memory(),

@@ -1,9 +1,10 @@
 //! The pass manager: the one place that runs, times, records and checks passes.
 //!
 //! Every pass goes through it, whether it works on one function or on a whole object. With
-//! [`Settings::verify`], it checks the invariants that a pass declares, and runs the verifier on
-//! its output. With [`Settings::trial_runs`], it also interprets the code before and after each
-//! pass on the same inputs. A failed check is a bug in the compiler, so it panics.
+//! [`OptimizerSettings::verify`], it checks the invariants that a pass declares, and runs the
+//! verifier on its output. With [`OptimizerSettings::differential_runs`], it also interprets the
+//! code before and after each pass on the same inputs. A failed check is a bug in the compiler, so
+//! it panics.
 
 use ferrosol_ir::text::FunctionNames;
 use ferrosol_ir::{Arity, FuncId, Function, Level, Monitor};
@@ -16,7 +17,8 @@ use crate::body::{AnalyzedBody, Bodies, PassContext};
 use crate::names;
 use crate::settings::OptimizerSettings;
 
-/// The passes that trade stack space for gas, which [`Settings::spares_stack`] turns off.
+/// The passes that trade stack space for gas, which [`OptimizerSettings::conserves_stack`] turns
+/// off.
 const STACK_HUNGRY_PASSES: [&str; 2] = [names::SPLIT_OBJECTS, names::HOIST];
 
 /// Runs passes on the functions of one program or of one object.

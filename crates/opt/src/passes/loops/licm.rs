@@ -51,7 +51,7 @@ use crate::analysis::{live_memory, memory, size, storage};
 use crate::body::{AnalyzedBody, PassContext};
 use crate::passes::edit::{is_slot_hash, is_slot_load, is_slot_store, may_write};
 
-/// The 64 bytes of scratch memory, as a mask over the low bytes of an [`Area`].
+/// The 64 bytes of scratch memory, as a mask over the low bytes of an [`MemorySet`].
 const SCRATCH_BYTES: u128 = u64::MAX as u128;
 
 /// Rotates a loop so that it tests at its end, if an access to storage could then be hoisted.

@@ -33,7 +33,7 @@ use crate::analysis::{Replacements, use_counts};
 use crate::body::{AnalyzedBody, PassContext};
 use crate::passes::edit::append_inst;
 
-/// A scale of so many bits, times a limit for which [`Body::is_small`] holds, cannot wrap.
+/// A scale of so many bits, times a limit for which [`AnalyzedBody::is_small`] holds, cannot wrap.
 const MAX_SCALE_BITS: usize = 64;
 /// The counter is used by the exit test, by its increment and by the address, and by nothing else.
 const COUNTER_USES: u32 = 3;

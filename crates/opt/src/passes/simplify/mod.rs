@@ -38,8 +38,9 @@
 //!
 //! Needs: no unreachable block holds code.
 //!
-//! Ensures: the facts in [`Body`] describe the new code. Blocks that have become unreachable are
-//! left for `simplify_cfg` to remove, and unused instructions for dead code elimination.
+//! Ensures: the facts in [`AnalyzedBody`] describe the new code. Blocks that have become
+//! unreachable are left for `simplify_cfg` to remove, and unused instructions for dead code
+//! elimination.
 
 mod accesses;
 mod available;
