@@ -28,7 +28,7 @@ use ferrosol_sema::hir::StructId;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use smallvec::smallvec;
 
-use super::abi::{Coder, TailReasons};
+use super::abi::{AbiLayout, Coder, TailReasons};
 use super::arrays::element_of;
 use super::{Routine, TypedEmitter};
 
@@ -397,7 +397,11 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Copies `size` bytes of elements that need no validation.
     fn copy_encoded_elements(&self, ty: Ty<'a>, coder: Coder, to: Value, data: Value, size: Value) {
-        if self.is_exposed() && coder.from == Location::Memory && !ty.is_byte_string() {
+        let copies_like_solc = self.is_exposed() && coder.from == Location::Memory;
+        if copies_like_solc && coder.is_v1 && ty.is_byte_string() {
+            return self.copy_bytes_like_v1(to, coder.from, data, size, AbiLayout::Standard);
+        }
+        if copies_like_solc && !ty.is_byte_string() {
             self.copy_elements_forward(to, data, size);
         } else {
             self.copy_bytes(to, coder.from, data, size);
