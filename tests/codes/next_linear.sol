@@ -128,12 +128,12 @@ function f(Debt d, bool c) pure { assembly { if c { revert(0, 0) } } }
 //   |
 // 5 | function f() pure { Debt d = owe(); }
 //   |                     ^^^^^^
-// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+// [21106] TypeError: `d` holds a value on some paths through this and not on others. Use it on all, or on none.
 //  --> main:5:46:
 //   |
 // 5 | function f(bool now_) pure { Debt d = owe(); if (now_) pay(d); }
 //   |                                              ^^^^^^^^^^^^^^^^
-// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+// [21106] TypeError: `d` holds a value on some paths through this and not on others. Use it on all, or on none.
 //  --> main:5:43:
 //   |
 // 5 | function f(uint n) pure { Debt d = owe(); while (n-- > 0) pay(d); }
@@ -258,12 +258,12 @@ function f(Debt d, bool c) pure { assembly { if c { revert(0, 0) } } }
 //   |
 // 6 | function f(Debt d) pure { quit() + Debt.unwrap(d) * Debt.unwrap(d); }
 //   |                                                ^
-// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+// [21106] TypeError: `d` holds a value on some paths through this and not on others. Use it on all, or on none.
 //  --> main:6:35:
 //   |
 // 6 | function f(Debt d, bool c) pure { if (c) pay(d); pay(d); quit(); }
 //   |                                   ^^^^^^^^^^^^^
-// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+// [21106] TypeError: `d` holds a value on some paths through this and not on others. Use it on all, or on none.
 //  --> main:6:35:
 //   |
 // 6 | function f(Debt d, bool c) pure { if (c) pay(d); while (c) { pay(d); d = owe(); } quit(); }

@@ -103,7 +103,7 @@ fn check_supported(given: &GivenFlags, matches: &ArgMatches) -> Result<()> {
 fn check_standard_json(given: &GivenFlags) -> Result<()> {
     given.reject(
         belongs_to::<SolcSettings>,
-        "cannot stand beside `--standard-json`; put it in the request's `settings`",
+        "cannot be used with `--standard-json`; put it in the request's `settings`",
     )?;
     let is_allowed = |flag: &str| {
         WITH_STANDARD_JSON.contains(&flag)
@@ -112,7 +112,7 @@ fn check_standard_json(given: &GivenFlags) -> Result<()> {
     };
     given.reject(
         |flag| !is_allowed(flag),
-        "cannot stand beside `--standard-json`, where the request alone says what is compiled and \
+        "cannot be used with `--standard-json`, where the request alone says what is compiled and \
          printed",
     )
 }
@@ -140,7 +140,7 @@ fn check_compilation(given: &GivenFlags, request: &RequestArguments) -> Result<(
     if request.solc_settings.stop_after.is_some() {
         given.reject(
             |flag| flag != "ast-compact-json" && outputs::flag_named(flag).is_some(),
-            "cannot stand beside `--stop-after`, which leaves only the syntax tree",
+            "cannot be used with `--stop-after`, which leaves only the syntax tree",
         )?;
     }
     Ok(())
@@ -167,11 +167,11 @@ fn check_tool(tool: &Command, matches: &ArgMatches) -> Result<()> {
     } else if request.is_json() {
         given.reject(
             |flag| flag == "no-optimize" || belongs_to::<SolcSettings>(flag),
-            "cannot stand beside a request in JSON; put it in the request's `settings`",
+            "cannot be used with a request in JSON; put it in the request's `settings`",
         )?;
         given.reject(
             |flag| matches!(flag, "strict-assembly" | "ssa"),
-            "cannot stand beside a request in JSON",
+            "cannot be used with a request in JSON",
         )?;
     }
     Ok(())

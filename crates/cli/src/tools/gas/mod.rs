@@ -342,7 +342,7 @@ fn print_unbounded_symbols(formulas: &GasFormulas, out: &mut dyn Write) -> Resul
     if all_symbols(formulas).any(|symbol| symbol.kind == SymbolKind::Iterations) {
         writeln!(
             out,
-            "  iterations@…: no test bounds the rounds of the loop on that line"
+            "  iterations@…: no test bounds the iterations of the loop on that line"
         )?;
     }
     let places: BTreeSet<_> = all_symbols(formulas)

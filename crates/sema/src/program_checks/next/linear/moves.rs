@@ -273,7 +273,7 @@ impl<'w, 'a> MoveChecker<'w, 'a> {
 
         if let Some(&first) = differing.first() {
             let message = format!(
-                "{} holds a value on some ways through this and not on others. Use it on all, or on none.",
+                "{} holds a value on some paths through this and not on others. Use it on all, or on none.",
                 self.describe(first)
             );
             let error = LinearError::new(code::LINEAR_PATHS_DIFFER, span, message);
