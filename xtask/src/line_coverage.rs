@@ -73,11 +73,19 @@ impl LineCoverage {
 
 /// Runs the tests with instrumentation, and returns the binaries that were built for them.
 fn run_tests(folder: &Path) -> Result<Vec<PathBuf>> {
+    // Only the workspace is instrumented. Counters in the embedded EVM would slow every test.
+    let wrapper = folder.join("rustc-wrapper");
+    process::write(&wrapper, "#!/bin/sh\nexec \"$@\" -C instrument-coverage\n")?;
+    process::run(Command::new("chmod").arg("+x").arg(&wrapper))?;
+
     let profiles = folder.join("profiles");
     let test = |arguments: &str| {
         let mut command = workspace::cargo(&format!("test --workspace --tests {arguments}"));
         command.env("CARGO_TARGET_DIR", folder);
-        command.env("RUSTFLAGS", "-C instrument-coverage");
+        command.env("RUSTC_WORKSPACE_WRAPPER", &wrapper);
+        // The counters are added before optimization, so it changes only how long the tests take.
+        command.env("CARGO_PROFILE_DEV_OPT_LEVEL", "1");
+        command.env("CARGO_INCREMENTAL", "0");
         command.env("LLVM_PROFILE_FILE", profiles.join("%4m.profraw"));
         command
     };
