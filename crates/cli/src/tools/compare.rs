@@ -421,7 +421,7 @@ mod tests {
             name: "C".to_owned(),
         };
         let output = json!({ "contracts": { "C.sol": { "C": {
-            "abi": [{ "type": "unknown" }],
+            "abi": "not a list",
             "evm": { "bytecode": { "object": "00", "linkReferences": {} } },
         } } } });
         let error = BuildPair::from_outputs(&contract, &output, &output).err();
