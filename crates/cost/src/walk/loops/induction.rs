@@ -1,12 +1,25 @@
 //! Finds a symbolic state that holds at the start of every iteration of a loop.
 //!
-//! A hypothesis has two parts: how each word changes, and linear invariants over the iteration
-//! counter `k`. Both hold for `k = 0` by construction. A trial assumes them for `k`, runs the body,
-//! and checks them for `k + 1`. Changes that fail are weakened in their lattice, invariants that
-//! fail are dropped, and the trial is repeated until nothing fails. Assuming all candidates and
-//! dropping those that are refuted is the Houdini algorithm (Flanagan and Leino, 2001).
+//! The *tracked words* are the stack and the cells of memory that are known on entry. A hypothesis
+//! gives each of them a [`WordChange`], which says what it is after `k` iterations if it was `x` on
+//! entry. From the strongest to the weakest, the changes are:
 //!
-//! Invariants are needed where the loop's test alone says nothing about order:
+//! ```text
+//! Step(s)     x + s * k
+//! Grows       x + g, where the new atom g >= 0 is the growth so far
+//! Arbitrary   a new atom
+//! Clobbered   forgotten, which can happen only to a cell of memory
+//! ```
+//!
+//! A hypothesis also has linear invariants over `k`, and may have a constant bound on `k`. All of
+//! it holds for `k = 0` by construction. A trial assumes it for `k`, runs the body, and checks it
+//! for `k + 1`. Changes that fail are weakened, invariants and bounds that fail are dropped, and
+//! the trial is repeated until nothing fails. Only that last trial is used, so soundness does not
+//! depend on how its hypothesis was found. Assuming all candidates and dropping those that are
+//! refuted is the Houdini algorithm (Flanagan and Leino, 2001).
+//!
+//! A word equals its sum only modulo 2^256, so some invariants say that a word does not wrap
+//! around. Others are needed where the loop's test alone says nothing about order:
 //!
 //! ```text
 //! for (uint i = 0; i != n; ++i) { body }
@@ -16,8 +29,11 @@
 //!           which is the invariant for k + 1, and also the bound on k.
 //! ```
 //!
-//! The trials end: the lattice has finite height, invariants are only dropped, and the two events
-//! that strengthen the hypothesis happen once for each candidate. The step budget also limits them.
+//! The trials end, because only two events strengthen the hypothesis, and each happens finitely
+//! often. A `!=` test may suggest a new invariant, and the number of those is capped. A word that
+//! every iteration divides may suggest a bound on `k`, which is at most 256, and no bound is tried
+//! twice. Every other trial but the last drops something or weakens a change, and the lattice of
+//! changes has finite height. The step budget also limits the trials.
 
 use super::{EnteredLoop, IterationStart, LoopTrial, WordChange, first_back_edge_facts, shrinking};
 use crate::memory::{KnownMemory, MemoryCell};
@@ -39,7 +55,8 @@ const MAX_GROWTH_BITS: u32 = 232;
 const GROWTH_BITS_PER_NESTING: u32 = COUNTER_BITS + 8;
 /// A constant difference counts as a [step](WordChange::Step) if it has at most this many bits.
 const MAX_STEP_BITS: u32 = 32;
-/// A loop may try one candidate invariant for each tracked word, and this many more.
+/// A loop may try one candidate invariant for each tracked word, and this many more. A bound on the
+/// counter also counts as a candidate, but is tried even when the limit is reached.
 const MAX_EXTRA_CANDIDATES: usize = 2;
 
 /// The claim that `initial - step * k >= 0` after `k` iterations.
@@ -75,6 +92,9 @@ struct Hypothesis {
 impl Walk<'_> {
     /// Runs trials until one confirms all that it assumed, or reaches no back edge. Returns that
     /// trial and the changes that it made, which may be more precise than those that it assumed.
+    ///
+    /// A trial without a back edge needs no check: its start covers the first iteration, so there
+    /// is no second one.
     pub(super) fn find_inductive_trial(
         &mut self,
         current: &EnteredLoop,
@@ -126,7 +146,8 @@ impl Walk<'_> {
                 }
             }
 
-            // An assumed bound on the counter stands only if this trial has shown it again.
+            // An assumed bound on the counter stands only if this trial has shown it again. That is
+            // not circular: if iterations 0 to `k` all divide the word, then `k + 1` obeys it too.
             let has_dropped_bound = hypothesis
                 .max_iterations
                 .take_if(|assumed| division_bound != Some(*assumed))
@@ -151,6 +172,7 @@ impl Walk<'_> {
         current: &EnteredLoop,
         hypothesis: &Hypothesis,
     ) -> Result<LoopTrial, WalkError> {
+        // The gas that earlier runs of the body charged to source lines must not count twice.
         self.charges.list.truncate(current.earlier_charges);
         let mut start = self.generalize(&current.entry, &hypothesis.changes);
 
@@ -169,6 +191,11 @@ impl Walk<'_> {
     }
 
     /// Turns the state on entry into the state after any number of iterations with these changes.
+    ///
+    /// The atoms for the counter and for growth are bounded by placeholders: variables of the gas
+    /// formula that [`Walk::price_loop`] defines once the iterations are counted. The facts and
+    /// warm sets of the entry stay true, because an atom never changes its value. Its memory size
+    /// is kept too, and is raised to that of the back edges when the loop is priced.
     fn generalize(&mut self, entry: &WalkState, changes: &[WordChange]) -> IterationStart {
         let total_iterations = self.variables.new_placeholder();
         let total_growths: Vec<Option<Variable>> = changes
@@ -252,6 +279,10 @@ impl Walk<'_> {
     }
 
     /// Returns the most precise change that takes `old` to `new`.
+    ///
+    /// A step is not checked against [`Self::growth_bits`], although different steps join to
+    /// `Grows`. Their total fits in `MAX_STEP_BITS + COUNTER_BITS` bits, which is more than growth
+    /// may have in a loop that is nested six or more deep. There the result can be unsound.
     fn classify(
         &mut self,
         old: Word,
@@ -396,6 +427,7 @@ fn closing_gap(
     };
     let step = -shrinking.coefficient(counter);
     let initial = shrinking.combined(1, &Sum::of(counter), step)?;
+    // Atoms are numbered in order of creation, so those below the counter predate the iteration.
     let is_loop_invariant = initial.terms.iter().all(|term| term.atom < counter);
     let holds_on_entry = is_loop_invariant && prover.proves(&initial, entry_facts);
     holds_on_entry.then_some(LoopInvariant { initial, step })
