@@ -6,6 +6,10 @@
 //! into place, or it can be copied and left behind as junk. Which is better shows only later, so
 //! the search follows several choices at once.
 //!
+//! An operand is [*deferred*](super::plan) if it is an inner node of a tree, so that an earlier
+//! step computes it. It is *pushable* if it can be put on top without a copy on the stack, as a
+//! constant or a spilled value can.
+//!
 //! # Algorithm
 //!
 //! A [`BeamState`] is a stack together with the cost of the moves that led to it. The beam starts
@@ -20,16 +24,31 @@
 //!
 //! The search emits nothing while it runs. At the end of the block it adds to each state the cost
 //! of leaving the block, takes the cheapest, and *commits* to it: it follows the trail back, and
-//! emits the steps in order. Costs are in instructions, so a `DUP` or a `SWAP` costs 1.
+//! emits the steps in order. The unit of cost is one `DUP` or `SWAP`. A `POP` costs a little less,
+//! and pushing a long constant costs more.
 //!
 //! The search commits early, and starts again from the scheduler's stack, in these cases:
 //!
 //! - The step does something that the states do not model. It stores one of several results to a
-//!   spill slot, or it saves spilled values around a call.
+//!   spill slot, or it keeps spilled values on the stack during a recursive call, which would
+//!   overwrite their slots.
 //! - No state can take the step. The operands are then pushed one by one, which spills those that
-//!   are out of reach. For a call that needs a minimal frame, the whole stack is shuffled.
+//!   are out of reach. If the step is a call that needs a *minimal frame*, with no junk or second
+//!   copy beneath its arguments, the whole stack is shuffled instead.
 //! - The states hold only a window at the top of a tall stack, so that a step takes the same time
-//!   at any height, and the top has moved too far for that window.
+//!   at any height. Either the top has moved too far for that window, or the step needs a minimal
+//!   frame and so has to see the whole stack.
+//!
+//! # Soundness
+//!
+//! Ranks and pruning affect only the cost of the code, because every path is correct. Each sequence
+//! of moves leaves the operands on top, and keeps a copy of every live value that is not pushable.
+//! No step relies on an earlier one to have lined up its operands: it looks for them on the stack,
+//! and needs no moves if they are in place.
+//!
+//! The scheduler's stack and spill set do not change between commits, so a trail is replayed from
+//! the stack on which it was found. The counts of remaining uses do advance with the search. They
+//! are the same for all states, and the replay does not read them.
 //!
 //! # Example
 //!
@@ -43,6 +62,7 @@
 //! ```
 //!
 //! The second is better, but the first is within [`BEAM_MARGIN`] of it, so both stay in the beam.
+//! A live word counts -1.01: the push that it saves, and [`LIVE_COPY_BONUS`] to break ties.
 
 use ferrosol_ir::tuning::backend::{
     BEAM_MARGIN, EXPENSIVE_PUSH_COST, INITIAL_WINDOW, JUNK_COST, LIVE_COPY_BONUS,
@@ -72,7 +92,8 @@ pub(super) enum SearchStep<'f> {
         /// for it, so junk can be cleared before it without disturbing them.
         is_whole_tree: bool,
     },
-    /// The operand of a branch or a switch, which must end up on top.
+    /// The operand of a branch or a switch, which must end up on top. The step removes it from the
+    /// model of the stack but emits no `POP`, since the terminator takes it over.
     Condition(Value),
 }
 
@@ -118,8 +139,9 @@ struct Successor {
     rank: f32,
 }
 
-/// A choice that has survived in the beam. The entries form a tree, which is linked to its root.
+/// A choice that has survived in the beam. The entries form a tree with parent pointers.
 struct TrailEntry {
+    /// The index of the entry for the step before, or [`NO_ENTRY`].
     previous: usize,
     step_index: usize,
     choice: StepChoice,
@@ -223,6 +245,7 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Finds an operand of the steps that is expensive to push, and has several uses in the block.
+    /// The steps are listed before the search begins, so uses by earlier trees count too.
     fn find_reused_constant(&self, steps: &[SearchStep]) -> Option<Value> {
         let insts = steps.iter().filter_map(|step| step.inst());
         let mut operands = insts.flat_map(|inst| inst.args.iter().copied());
@@ -290,6 +313,7 @@ impl<'a> Scheduler<'a> {
 
             self.take_step(steps, index, &mut beam, &mut successors);
 
+            // From here on, a recursive call has to save these results if they are spilled.
             if let Some(inst) = step.inst() {
                 for result in inst.results.iter() {
                     self.undefined.remove(result.index());
@@ -377,6 +401,7 @@ impl<'a> Scheduler<'a> {
             return;
         }
 
+        // The step is emitted at once, on the best path that can take it, if there is one.
         let best = successors
             .drain(..)
             .min_by(|a, b| a.rank.total_cmp(&b.rank));
@@ -400,6 +425,7 @@ impl<'a> Scheduler<'a> {
         match expansion.step {
             SearchStep::Prefetch { value, .. } => self.expand_prefetch(expansion, value),
             SearchStep::Inst { inst, .. } if matches!(inst.op, Op::DebugEnd(_)) => {
+                // It only keeps its operand alive up to here, and does not need it on top.
                 self.add_successor(expansion, Moves::new(), false);
             }
             SearchStep::Inst { is_whole_tree, .. } => self.expand_use(expansion, is_whole_tree),
@@ -429,6 +455,8 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Expands a step that takes operands, after clearing more or less junk first.
+    ///
+    /// If it `may_make_room`, it also clears junk while a live value is near the limit of reach.
     fn expand_use(&self, expansion: &mut Expansion, may_make_room: bool) {
         let wanted = expansion.wanted;
         let successor_count = expansion.successors.len();
@@ -511,7 +539,12 @@ impl<'a> Scheduler<'a> {
     /// Estimates what the words of a stack will cost from here on. A saving is negative.
     ///
     /// Every copy of a live value counts as one push saved. That is too generous for the one copy
-    /// that has to exist, but all states have that copy, so their order is not affected.
+    /// that a value must have if it is not pushable, but all states have that copy, so their order
+    /// is not affected.
+    ///
+    /// Each word is judged by itself. A surplus copy therefore earns as much as the first, and is
+    /// charged as junk only after the value's last use. This favours needless copies of an
+    /// expensive constant, whose credit far exceeds the cost of a `DUP`.
     fn heuristic(&self, stack: &Stack) -> f32 {
         let junk_cost = self.junk_cost(stack.len());
         let estimate = |word: &StackWord| {
@@ -536,7 +569,7 @@ impl<'a> Scheduler<'a> {
     /// What a dead word costs in the current block, on a stack of the given height.
     ///
     /// Even where junk may stay for good, it pushes live values out of reach on a tall stack. That
-    /// does not matter if the call is about to end.
+    /// does not matter if the block is short and control never leaves it for another.
     fn junk_cost(&self, height: usize) -> f32 {
         let block = &self.plan.function.blocks[self.block];
         let ends_soon = block.terminator == Terminator::Unreachable
