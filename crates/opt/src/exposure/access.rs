@@ -3,18 +3,26 @@
 //! An access is allowed if it is proved to touch only one of these:
 //!
 //! - Nothing, because its length is zero.
-//! - The four words below the heap, if it reads no byte of the free memory pointer as data. The
-//!   block may borrow the pointer's word and the zero slot, but must restore them before it ends.
-//! - One object. The block may read values and the length, write values that have no unused bits,
-//!   and shorten the length.
+//! - The four words below the heap, if it does not read the free memory pointer as data. Only the
+//!   last six bytes of that word count, because the others are zero in any layout. The block may
+//!   borrow the pointer's word and the zero slot, but must restore them before it ends.
+//! - One object. The block may read values and the length, and write values that have no unused
+//!   bits. It may store any length up to the array's *capacity*, which is the greatest length that
+//!   the array has had. An array's bounds are those of its capacity too.
 //! - Memory at or past the free memory pointer, if it reads only bytes that the block has surely
-//!   written.
-//! - Any memory, if the call then ends within the block, and reads only bytes that were surely
-//!   written since.
+//!   written. Here and below, offsets count from where the pointer was at the start of the block,
+//!   and memory counts as unallocated from there on even if the block has since moved the pointer.
+//! - Any memory, if it is a write to an address that is a number. It may destroy objects, so it
+//!   sets [`AssemblyState::must_halt`]: the call must end within the block. Until then, the block
+//!   may use only addresses that are numbers, and may read from the heap only what that write or a
+//!   later one has surely written.
 //!
 //! Each such access gives the same result wherever the compiler has put objects, and whatever it
-//! has left in unallocated memory. An access that is too long for the gas ends the call in any
-//! layout, so after an access its length is known to be at most [`MAX_SIZE`].
+//! has left in unallocated memory. The scratch space is an exception. It may be read before it is
+//! written, because `docs/semantics.md` does not promise what Solidity code leaves there.
+//!
+//! At the end of the block, each reference that it has assigned is checked here as well. The walk
+//! then checks that the borrowed words are restored, and that `must_halt` is not set.
 //!
 //! The base of the address selects the rule, and the prover checks the offsets. Here `data` is a
 //! `bytes memory` whose length is `n`:
@@ -41,8 +49,8 @@ use super::proof::{BoundsResult, MAX_SIZE, MemoryHazards, Unproved, require};
 use super::state::{AssemblyState, FREE_POINTER_WORD, SCRATCH, StoredNumber, ZERO_SLOT_WORD};
 use super::values::{AddressBase, SymbolicValue, ValueTable, WORD_SIZE};
 
-/// How far a block may advance the free memory pointer. Memory that far away costs more gas than
-/// there is.
+/// How far a block may advance the free memory pointer. The limit keeps the pointer from wrapping,
+/// and leaves room for a sum of a few lengths, each of which may be as great as [`MAX_SIZE`].
 const MAX_ALLOCATION: i128 = 4 * MAX_SIZE;
 
 /// Checks the instructions of an assembly block against the allow-list, and updates the state.
@@ -79,6 +87,7 @@ impl AccessChecker<'_, '_> {
             let is_range_start = ranges.iter().any(|range| range.start == index);
             require(is_range_start || self.values.is_number(operand))?;
         }
+        // Reads come before writes, so an instruction cannot initialize its own input.
         for range in ranges {
             self.check_range(opcode, inst, range)?;
         }
@@ -121,7 +130,8 @@ impl AccessChecker<'_, '_> {
         (is_length && self.state.is_intact(ZERO_SLOT_WORD)).then_some(array)
     }
 
-    /// An address may be stored only as the free memory pointer, which must not move down.
+    /// An address may be stored only as the free memory pointer. The pointer may move back, but not
+    /// below where it was at the start of the block.
     fn check_store_of_address(&mut self, destination: Value, stored: Value) -> BoundsResult {
         require(self.values.as_constant(destination) == Some(U256::from(Op::FREE_POINTER)))?;
         require(!self.state.must_halt)?;
@@ -140,6 +150,7 @@ impl AccessChecker<'_, '_> {
         let free_base = self.state.free_base();
         match address {
             SymbolicValue::Address(base, offset) if *base == free_base => Ok(offset.clone()),
+            // The base may be unaligned, so rounding down to a word may take off up to 31 bytes.
             SymbolicValue::Aligned(base, offset) if *base == free_base => {
                 Ok(offset + (1 - WORD_SIZE))
             }
@@ -148,7 +159,8 @@ impl AccessChecker<'_, '_> {
     }
 
     /// Remembers what an `MSTORE` has stored, if that may be the length of a new array or may
-    /// restore borrowed bytes.
+    /// restore borrowed bytes that Solidity keeps at zero. The write must have been checked
+    /// already, so an address that is based on a free memory pointer is based on this block's.
     fn record_stored_number(&mut self, address: Value, value: Value) -> BoundsResult {
         match self.values.get(address) {
             SymbolicValue::Address(AddressBase::FreePointer(_), offset) => {
@@ -184,7 +196,8 @@ impl AccessChecker<'_, '_> {
         if length.as_constant() == Some(0) {
             return Ok(());
         }
-        // A longer access runs out of gas, and then nothing after it matters.
+        // An access of more than `MAX_SIZE` bytes runs out of gas in any layout, so the proof need
+        // only cover shorter ones.
         self.values
             .prover
             .assume_at_most(&length, &LinearForm::constant(MAX_SIZE));
@@ -211,14 +224,16 @@ impl AccessChecker<'_, '_> {
             }
         }
 
-        // Uninitialized memory cannot reveal where the heap starts: the free memory pointer has
-        // never moved down, so no address has been left past it.
+        // Any other read must be of unallocated memory. It cannot reveal where the heap starts:
+        // code that passes the proof never gives an object back to unallocated memory, and stores
+        // no address there.
         self.unallocated_offset(start)?;
         self.hazards.reads_uninitialized = true;
         Ok(())
     }
 
-    /// The offset of an address that is proved to lie at or past this block's free memory pointer.
+    /// The offset of an address from the free memory pointer at the start of this block. Fails
+    /// unless the offset is proved to be neither negative nor so great that the address may wrap.
     fn unallocated_offset(&self, address: Value) -> BoundsResult<LinearForm> {
         let SymbolicValue::Address(base, offset) = self.values.get(address) else {
             return Err(Unproved);
@@ -229,8 +244,9 @@ impl AccessChecker<'_, '_> {
         Ok(offset)
     }
 
-    /// Whether a load from this address may reach past the bytes that it is allowed to use. That
-    /// excludes an object of fixed size, which the optimizer may split into values.
+    /// Whether a load from this address may reach past the bytes that it is allowed to use. That is
+    /// allowed in unallocated memory and in byte arrays, whose data may end within a word. It would
+    /// be unsound for an object of fixed size, which the optimizer may split into values.
     fn allows_overread(&self, address: Value) -> bool {
         match self.values.get(address) {
             SymbolicValue::Address(AddressBase::FreePointer(_), _) => true,
@@ -313,6 +329,7 @@ impl AccessChecker<'_, '_> {
                 return;
             }
         }
+        // From here on no low word counts as intact, and `initialized` holds absolute addresses.
         self.state.clobber_heap();
         if must_write {
             self.state.add_initialized(written);
@@ -340,7 +357,9 @@ impl AccessChecker<'_, '_> {
         self.require_at_most(&touched.end, &size)
     }
 
-    /// Requires that what assembly has assigned to a reference is a whole object of its shape.
+    /// Requires that what assembly has assigned to a reference is a whole object of its shape: the
+    /// zero slot as an empty array, an existing object, or one that the block has allocated. This
+    /// runs at the end of the block, so no later write in the block can change the object.
     pub(super) fn check_assigned_reference(
         &mut self,
         address: Value,
@@ -367,6 +386,7 @@ impl AccessChecker<'_, '_> {
 
     /// Checks an object that the block has allocated by hand. It must lie in memory that the block
     /// has moved the free memory pointer past, and must not overlap another such object.
+    /// Solidity code may read all of it, so a byte left unwritten counts as an uninitialized read.
     fn check_new_object(&mut self, offset: LinearForm, shape: Shape) -> BoundsResult {
         let length = if shape.is_dynamic() {
             let stored = self
