@@ -158,7 +158,7 @@ impl Walk<'_> {
             let start = &trial.start;
             let observed =
                 self.observe_changes(current, &start.state, back_edges, &start.total_growths);
-            let has_weakened = weaken(&mut hypothesis.changes, &observed);
+            let has_weakened = self.weaken(&mut hypothesis.changes, &observed);
             let is_inductive = !has_weakened && !has_dropped_invariant && !has_dropped_bound;
             if is_inductive || back_edges.is_empty() {
                 return Ok((trial, observed));
@@ -245,6 +245,27 @@ impl Walk<'_> {
         MAX_GROWTH_BITS.saturating_sub(GROWTH_BITS_PER_NESTING * enclosing_loops)
     }
 
+    /// The most precise change that covers both. Different steps join to growth, and their total
+    /// must fit the width that growth has at this depth of nesting.
+    fn join_changes(&self, first: WordChange, second: WordChange) -> WordChange {
+        let steps_fit = MAX_STEP_BITS + COUNTER_BITS <= self.growth_bits();
+        match first.join(second) {
+            WordChange::Grows if !steps_fit => WordChange::Arbitrary,
+            joined => joined,
+        }
+    }
+
+    /// Joins each change with the observed one. Returns whether any became weaker.
+    fn weaken(&self, changes: &mut [WordChange], observed: &[WordChange]) -> bool {
+        let mut has_weakened = false;
+        for (change, &observed) in changes.iter_mut().zip(observed) {
+            let joined = self.join_changes(*change, observed);
+            has_weakened |= joined != *change;
+            *change = joined;
+        }
+        has_weakened
+    }
+
     fn is_preserved(&self, invariant: &LoopInvariant, trial: &LoopTrial) -> bool {
         let Some(goal) = invariant.after_iteration(trial.start.counter) else {
             return false;
@@ -272,17 +293,13 @@ impl Walk<'_> {
                     (Some(old), Some(new)) => self.classify(old, new, end.facts, total_growths),
                     _ => WordChange::Clobbered,
                 };
-                *joined = Some(joined.map_or(change, |earlier| earlier.join(change)));
+                *joined = Some(joined.map_or(change, |earlier| self.join_changes(earlier, change)));
             }
         }
         changes.into_iter().flatten().collect()
     }
 
     /// Returns the most precise change that takes `old` to `new`.
-    ///
-    /// A step is not checked against [`Self::growth_bits`], although different steps join to
-    /// `Grows`. Their total fits in `MAX_STEP_BITS + COUNTER_BITS` bits, which is more than growth
-    /// may have in a loop that is nested six or more deep. There the result can be unsound.
     fn classify(
         &mut self,
         old: Word,
@@ -431,17 +448,6 @@ fn closing_gap(
     let is_loop_invariant = initial.terms.iter().all(|term| term.atom < counter);
     let holds_on_entry = is_loop_invariant && prover.proves(&initial, entry_facts);
     holds_on_entry.then_some(LoopInvariant { initial, step })
-}
-
-/// Joins each change with the observed one. Returns whether any became weaker.
-fn weaken(changes: &mut [WordChange], observed: &[WordChange]) -> bool {
-    let mut has_weakened = false;
-    for (change, &observed) in changes.iter_mut().zip(observed) {
-        let joined = change.join(observed);
-        has_weakened |= joined != *change;
-        *change = joined;
-    }
-    has_weakened
 }
 
 /// Gives each clobbered cell the change that was first guessed for it.
