@@ -4,6 +4,7 @@ import {A as B} from "other";
 abstract contract C {
     function g() internal m { assembly { pop(x) } return; }
     function f() private { throw; }
+    constructor() {}
 }
 // file: other
 // ----

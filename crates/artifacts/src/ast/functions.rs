@@ -59,6 +59,10 @@ impl<'a> AstWriter<'_, 'a> {
         self.flag_if_set("suffix", function.is_suffix);
         self.flag("virtual", function.is_virtual);
         self.overrides(bases_key, function.id, function.overrides);
+        // As in solc, a constructor has no visibility until its contract has been analyzed.
+        if function.kind == FunctionKind::Constructor && self.analyzed.is_none() {
+            return;
+        }
         let visibility = function
             .visibility
             .unwrap_or_else(|| self.default_visibility(function));
