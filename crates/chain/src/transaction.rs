@@ -1,5 +1,7 @@
 //! A transaction, and what can be observed of its execution.
 
+use std::fmt;
+
 use ferrosol_target::U256;
 use revm::primitives::{Address, Bytes};
 
@@ -103,4 +105,46 @@ pub struct OutgoingCall {
     pub value: U256,
     /// The callee's calldata.
     pub data: Bytes,
+}
+
+impl fmt::Display for Log {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let topics: Vec<String> = self
+            .topics
+            .iter()
+            .map(|topic| format!("{topic:#x}"))
+            .collect();
+        write!(
+            formatter,
+            "{:#x} logs topics [{}] and data {}",
+            self.address,
+            topics.join(", "),
+            self.data
+        )
+    }
+}
+
+impl fmt::Display for StorageSlot {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            formatter,
+            "slot {:#x} of {:#x} holds {:#x}",
+            self.slot, self.address, self.word
+        )
+    }
+}
+
+impl fmt::Display for OutgoingCall {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.is_static {
+            "static call"
+        } else {
+            "call"
+        };
+        write!(
+            formatter,
+            "{kind} to {:#x} with {} wei: {}",
+            self.to, self.value, self.data
+        )
+    }
 }

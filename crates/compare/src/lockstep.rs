@@ -113,14 +113,14 @@ fn describe_result(outcome: &TransactionOutcome) -> String {
 }
 
 /// Fails at the first position where two lists differ.
-fn compare_lists<T: PartialEq + fmt::Debug>(
+fn compare_lists<T: PartialEq + fmt::Display>(
     build: usize,
     what: &'static str,
     expected: &[T],
     found: &[T],
 ) -> Result<(), Mismatch> {
     let describe = |item: Option<&T>| match item {
-        Some(item) => format!("{item:x?}"),
+        Some(item) => item.to_string(),
         None => "nothing".to_owned(),
     };
     for index in 0..expected.len().max(found.len()) {

@@ -105,7 +105,7 @@ fn a_wasm_module_without_a_toolchain_is_an_error() {
 
 #[test]
 fn llvm_text_needs_neither_a_toolchain_nor_the_evm_assembler() {
-    let mut input = request(Machine::Stylus, &[Artifact::Llvm]);
+    let mut input = request(Machine::Ewasm, &[Artifact::Llvm]);
     input.options.timings = true;
     input.settings.optimizer.enabled = true;
     let output = compile_without_services(&input);

@@ -33,7 +33,7 @@ pub(crate) struct ProfileCommand {
 
 /// An entry of the `--calls` file: a deployment if it has `deploy`, and a call if it has `to`.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "struct Call")]
+#[serde(deny_unknown_fields, expecting = "an object that describes a call")]
 struct ReplayEntry {
     /// The contract to deploy, as `Name` or `File.sol:Name`.
     deploy: Option<String>,
