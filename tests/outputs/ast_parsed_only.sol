@@ -11,7 +11,7 @@ abstract contract C {
 // main ast:
 // {
 //   "absolutePath": "main",
-//   "id": 17,
+//   "id": 21,
 //   "nodeType": "SourceUnit",
 //   "nodes": [
 //     {
@@ -29,7 +29,7 @@ abstract contract C {
 //       "baseContracts": [],
 //       "contractDependencies": [],
 //       "contractKind": "contract",
-//       "id": 16,
+//       "id": 20,
 //       "name": "C",
 //       "nameLocation": "102:1:0",
 //       "nodeType": "ContractDefinition",
@@ -105,14 +105,29 @@ abstract contract C {
 //           "stateMutability": "nonpayable",
 //           "virtual": false,
 //           "visibility": "private"
+//         },
+//         {
+//           "body": {"id":18,"nodeType":"Block","src":"220:2:0","statements":[]},
+//           "id": 19,
+//           "implemented": true,
+//           "kind": "constructor",
+//           "modifiers": [],
+//           "name": "",
+//           "nameLocation": "-1:-1:-1",
+//           "nodeType": "FunctionDefinition",
+//           "parameters": {"id":16,"nodeType":"ParameterList","parameters":[],"src":"217:2:0"},
+//           "returnParameters": {"id":17,"nodeType":"ParameterList","parameters":[],"src":"220:0:0"},
+//           "src": "206:16:0",
+//           "stateMutability": "nonpayable",
+//           "virtual": false
 //         }
 //       ],
-//       "src": "84:119:0",
+//       "src": "84:140:0",
 //       "usedErrors": [],
 //       "usedEvents": []
 //     }
 //   ],
-//   "src": "54:150:0"
+//   "src": "54:171:0"
 // }
 // other ast:
-// {"absolutePath":"other","id":18,"nodeType":"SourceUnit","nodes":[],"src":"0:0:1"}
+// {"absolutePath":"other","id":22,"nodeType":"SourceUnit","nodes":[],"src":"0:0:1"}
