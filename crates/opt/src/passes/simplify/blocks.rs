@@ -1,19 +1,28 @@
 //! The borders of blocks: folds terminators, and carries knowledge along edges and into loops.
 //!
-//! Each forward edge that can be taken is joined into the [`BlockInput`] of its target. The walk
-//! reaches a loop header before the loop's back edges, and never comes back. So the header must
-//! assume only what every iteration preserves, which it finds by looking ahead into the loop:
+//! Each forward edge that can be taken is joined into the [`BlockInput`] of its target. A block
+//! that gets no input is unreachable.
+//!
+//! The graph is reducible, so a loop is entered only through its header. The walk reaches the
+//! header before the loop's back edges, and never comes back. So the header must assume only what
+//! every iteration preserves, which it finds by looking ahead into the loop:
 //!
 //! - It forgets every available load that some instruction of the loop may overwrite.
 //! - A parameter gets the join of its initial fact and an estimate of its next value. The estimate
-//!   takes the parameters to be any word, so it holds in every iteration.
+//!   assumes nothing about the ranges and bits of the parameters, so it holds in every iteration.
+//! - A parameter is a heap pointer if it is one on entry and each iteration keeps it one. This is
+//!   the only fact that is proved by induction. It says that the value is the free memory pointer
+//!   of some moment plus an offset, and [`crate::analysis::memory`] decides when that separates two
+//!   accesses.
+//! - Facts about values from outside the loop stay, because the loop cannot change those values.
+//!   They include the outcome of a branch that leads to the header.
 //!
 //! ```text
 //!   jump head(0, object)
 //! head(i, p):
 //!   sum = add 1, i
 //!   next = and 255, sum      ; at most 255 whatever `i` is, so `i` is at most 255
-//!   q = add 32, p            ; in the heap if `p` is, so by induction `p` is in the heap
+//!   q = add 32, p            ; a heap pointer if `p` is one, so by induction `p` is one
 //!   jump head(next, q)
 //! ```
 
@@ -91,6 +100,8 @@ impl Simplifier<'_> {
 
         let parameters = self.function.blocks[block].params.clone();
         if self.cfg.is_loop_header(block) {
+            // No parameter is replaced here, because a back edge may pass another argument. The
+            // parameters come first, because the addresses that the loop writes may depend on them.
             self.define_loop_parameters(&parameters, &input.arguments);
             self.invalidate_loop_writes();
             return;
@@ -98,6 +109,8 @@ impl Simplifier<'_> {
         for (&parameter, argument) in parameters.iter().zip(input.arguments) {
             self.known.define(parameter, argument.fact);
             if let Some(value) = argument.value {
+                // Every edge passes this value, so its definition dominates the block. It inherits
+                // the parameter's fact, which the branches on those edges may have sharpened.
                 self.replace(parameter, value);
                 self.known.narrow(self.function, value, &argument.fact);
             }
@@ -175,10 +188,14 @@ impl Simplifier<'_> {
     }
 
     /// Forgets the available loads that the loop of the current header may overwrite.
+    ///
+    /// An address that the loop computes may differ in each iteration. One test still covers them
+    /// all, because alias analysis looks only at how the address is computed.
     fn invalidate_loop_writes(&mut self) {
         let mut available = std::mem::take(&mut self.available);
         for inst in self.loop_writes.remove(&self.block).unwrap_or_default() {
             let op = self.function.insts[inst].op;
+            // A value that the loop reuses from outside would be live across every call in it.
             self.forget_computations_if_recursive(op);
 
             let old_args = &self.function.insts[inst].args;
@@ -195,6 +212,10 @@ impl Simplifier<'_> {
 
     /// What holds of a value that the walk may not have reached yet, judged by at most `depth`
     /// levels of the operations that compute it.
+    ///
+    /// The recursion stops at a value that the walk has reached, and uses its current fact. It also
+    /// stops at every block parameter, so it never follows a cycle. A value that has not been
+    /// reached and is not looked into may be any word.
     fn look_ahead(&self, value: Value, depth: u32) -> LatticeValue {
         let value = self.replacements.resolve(value);
         match self.function.definition(value) {
@@ -203,6 +224,7 @@ impl Simplifier<'_> {
                     Some(&arg) => self.look_ahead(arg, depth - 1),
                     None => LatticeValue::ANY,
                 };
+                // No transfer function looks past the second operand.
                 LatticeValue::of_result(inst.op, &operand_fact(0), &operand_fact(1))
             }
             _ => self.fact_of(value),
@@ -292,6 +314,7 @@ impl Simplifier<'_> {
     }
 
     /// Makes a jump of a switch on a constant, and a branch of one that can take only two edges.
+    /// `edges` has one edge for each of the distinct `cases`, and then the default.
     fn fold_switch(&mut self, value: Value, cases: Vec<U256>, mut edges: Vec<Edge>) -> Terminator {
         if let Some(word) = self.function.as_constant(value) {
             let default = cases.len();
@@ -313,6 +336,7 @@ impl Simplifier<'_> {
                 edges,
             };
         }
+        // The second edge is the default if there is one case, and the other case if there are two.
         let first_case = self.function.constant(cases[0]);
         let condition = self.build(Opcode::Eq, &[first_case, value]);
         self.fold_branch(condition, [edges[0].clone(), edges[1].clone()])
