@@ -56,6 +56,11 @@ function run(bytes memory data) { abi.decode(data, (uint256[2**40])); }
 function run() { type(uint8, uint16); }
 // case: 4259
 function run() { type(bool); }
+// case: 2056
+function run() { abi.encodeWithSelector(block); }
+// case: 5407
+interface Pool { function swap(bool, bool) external; }
+function run() { abi.encodeCall(Pool.swap, (1)); }
 // ----
 // [4903] TypeError: These arguments have no names.
 //  --> main:7:18:
@@ -182,3 +187,13 @@ function run() { type(bool); }
 //   |
 // 6 | function run() { type(bool); }
 //   |                       ^^^^
+// [2056] TypeError: This has no encoding.
+//  --> main:6:41:
+//   |
+// 6 | function run() { abi.encodeWithSelector(block); }
+//   |                                         ^^^^^
+// [5407] TypeError: Expected `bool`, found `literal 1`.
+//  --> main:7:44:
+//   |
+// 7 | function run() { abi.encodeCall(Pool.swap, (1)); }
+//   |                                            ^^^

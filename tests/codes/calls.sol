@@ -100,6 +100,12 @@ function run() { new Vault{gas: 1}(); }
 function run(function() external hook) { hook{fee: 1}(); }
 // case: 9886
 function run(function() external hook) { hook{gas: 1, gas: 2}(); }
+// case: 9302
+function run(address target) { target.call(); }
+// case: 5878
+function run(address payable target) { target.send(); }
+// case: 6995
+function pay(bool, bool, bool, bool) { pay({a: true, b: true, a: true, b: true}); }
 // ----
 // [5704] TypeError: `uint256` cannot be called.
 //  --> main:2:31:
@@ -291,3 +297,18 @@ function run(function() external hook) { hook{gas: 1, gas: 2}(); }
 //   |
 // 2 | function run(function() external hook) { hook{gas: 1, gas: 2}(); }
 //   |                                          ^^^^^^^^^^^^^^^^^^^^
+// [9302] Warning: The call may fail unnoticed. Check its result.
+//  --> main:2:32:
+//   |
+// 2 | function run(address target) { target.call(); }
+//   |                                ^^^^^^^^^^^^^
+// [5878] Warning: The transfer may fail unnoticed. Check its result.
+//  --> main:2:40:
+//   |
+// 2 | function run(address payable target) { target.send(); }
+//   |                                        ^^^^^^^^^^^^^
+// [6995] TypeError: `a` is given twice.
+//  --> main:2:48:
+//   |
+// 2 | function pay(bool, bool, bool, bool) { pay({a: true, b: true, a: true, b: true}); }
+//   |                                                ^^^^

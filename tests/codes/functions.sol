@@ -111,6 +111,20 @@ contract Vault { receive() public payable {} }
 contract Vault { receive() external payable returns (bool) {} }
 // case: 6857
 contract Vault { receive(uint256) external payable {} }
+// case: 6899
+contract Vault { receive(bool) external payable returns (bool) { 1 + true; } }
+// case: 7793
+contract Vault { receive() external payable {} receive() external {} }
+// case: 2271
+contract Vault { bool open; function run() public open(1 + true) {} }
+// case: 5811
+contract Vault { modifier locked { _; } }
+function run() Vault.locked {}
+// case: 1130
+library Math {}
+contract Vault { constructor() Math(1) {} }
+// case: 5704
+contract Vault { fallback(bool open) external { open(); } }
 // ----
 // [2883] SyntaxError: A modifier runs the function's body at `_;`. Add that.
 //  --> main:2:36:
@@ -382,3 +396,33 @@ contract Vault { receive(uint256) external payable {} }
 //   |
 // 2 | contract Vault { receive(uint256) external payable {} }
 //   |                         ^^^^^^^^^
+// [6899] DeclarationError: `receive` returns nothing.
+//  --> main:2:57:
+//   |
+// 2 | contract Vault { receive(bool) external payable returns (bool) { 1 + true; } }
+//   |                                                         ^^^^^^
+// [7793] DeclarationError: Mark `receive` as `payable`.
+//  --> main:2:48:
+//   |
+// 2 | contract Vault { receive() external payable {} receive() external {} }
+//   |                                                ^^^^^^^^^^^^^^^^^^^^^
+// [2271] TypeError: `+` does not apply to `literal 1` and `bool`.
+//  --> main:2:56:
+//   |
+// 2 | contract Vault { bool open; function run() public open(1 + true) {} }
+//   |                                                        ^^^^^^^^
+// [5811] SyntaxError: A free function has no modifiers.
+//  --> main:3:1:
+//   |
+// 3 | function run() Vault.locked {}
+//   | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [1130] TypeError: A library is not a base.
+//  --> main:3:32:
+//   |
+// 3 | contract Vault { constructor() Math(1) {} }
+//   |                                ^^^^
+// [5704] TypeError: `bool` cannot be called.
+//  --> main:2:49:
+//   |
+// 2 | contract Vault { fallback(bool open) external { open(); } }
+//   |                                                 ^^^^^^

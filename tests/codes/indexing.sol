@@ -31,6 +31,19 @@ function run(uint256 total) { total[1:2]; }
 function run(bytes memory data) { data[1:2]; }
 // case: 2148
 function run(bytes[] calldata calls) { calls[1:2]; }
+// case: 4802
+function run(bytes memory data) { data[1:][0]; }
+// case: 9961
+function run(string calldata name) { name[1:][0]; }
+// case: 9961
+function run(string memory name) { name[false]; }
+// case: 4247
+function run(uint8[] calldata fees) { fees[1:][0] = 1; }
+// case: 6359
+function run() returns (bool) { return bool[1:]; }
+// case: 8830
+bytes4 constant TAG = 0x01020304;
+bytes1 constant FIRST = TAG[];
 // ----
 // [9689] TypeError: The index is missing.
 //  --> main:2:37:
@@ -107,3 +120,33 @@ function run(bytes[] calldata calls) { calls[1:2]; }
 //   |
 // 2 | function run(bytes[] calldata calls) { calls[1:2]; }
 //   |                                        ^^^^^^^^^^
+// [4802] TypeError: Only a slice of a dynamic array in calldata can be indexed.
+//  --> main:2:35:
+//   |
+// 2 | function run(bytes memory data) { data[1:][0]; }
+//   |                                   ^^^^^^^^^^^
+// [9961] TypeError: A string cannot be indexed. Convert it with `bytes(..)`.
+//  --> main:2:38:
+//   |
+// 2 | function run(string calldata name) { name[1:][0]; }
+//   |                                      ^^^^^^^^^^^
+// [9961] TypeError: A string cannot be indexed. Convert it with `bytes(..)`.
+//  --> main:2:36:
+//   |
+// 2 | function run(string memory name) { name[false]; }
+//   |                                    ^^^^^^^^^^^
+// [4247] TypeError: This is not something that can be assigned.
+//  --> main:2:39:
+//   |
+// 2 | function run(uint8[] calldata fees) { fees[1:][0] = 1; }
+//   |                                       ^^^^^^^^^^^
+// [6359] TypeError: Expected `bool`, found `type bool`.
+//  --> main:2:40:
+//   |
+// 2 | function run() returns (bool) { return bool[1:]; }
+//   |                                        ^^^^^^^^
+// [8830] TypeError: The index is missing.
+//  --> main:3:25:
+//   |
+// 3 | bytes1 constant FIRST = TAG[];
+//   |                         ^^^^^

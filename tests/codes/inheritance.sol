@@ -71,6 +71,12 @@ contract Vault { function split() public { new Vault(); } }
 // case: 7864
 // repeat 300: contract Link# { function next() public { new Link@(); } }
 contract Link300 {}
+// case: 2571
+library Math { function add() public virtual {} }
+library Fees is Math(1) {}
+// case: 9827
+contract Base { constructor(uint8, uint8) {} }
+contract Vault is Base(true) {}
 // ----
 // [5005] TypeError: The bases cannot be put in one order. List them from the most basic to the most derived.
 //  --> main:4:1:
@@ -227,3 +233,13 @@ contract Link300 {}
 //     |
 // 257 | contract Link255 { function next() public { new Link256(); } }
 //     | ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [2571] TypeError: A library cannot be inherited.
+//  --> main:3:17:
+//   |
+// 3 | library Fees is Math(1) {}
+//   |                 ^^^^
+// [9827] TypeError: Expected `uint8`, found `bool`.
+//  --> main:3:24:
+//   |
+// 3 | contract Vault is Base(true) {}
+//   |                        ^^^^

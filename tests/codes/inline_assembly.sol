@@ -102,6 +102,13 @@ function run() { assembly { let order.size := 1 } }
 function run() { assembly { let this := 1 } }
 // case: 3859
 function run(uint256 total) { assembly { let total := 1 } }
+// case: 8198
+contract Vault { modifier locked { _; } function run() public { assembly { pop(locked) } } }
+// case: 7615
+string constant NAME = "vault";
+function run() { assembly { pop(NAME.length) } }
+// case: 7615
+contract Vault { uint8 fee = FEE; uint8 constant FEE = fee; function run() public { assembly { pop(FEE) } } }
 // ----
 // [4430] Warning: There is no flag `fast`.
 //  --> main:2:18:
@@ -293,3 +300,18 @@ function run(uint256 total) { assembly { let total := 1 } }
 //   |
 // 2 | function run(uint256 total) { assembly { let total := 1 } }
 //   |              ^^^^^^^^^^^^^
+// [8198] DeclarationError: No variable `locked` is visible here.
+//  --> main:2:80:
+//   |
+// 2 | contract Vault { modifier locked { _; } function run() public { assembly { pop(locked) } } }
+//   |                                                                                ^^^^^^
+// [7615] TypeError: Assembly can name only constants whose value is a literal or another such constant.
+//  --> main:3:33:
+//   |
+// 3 | function run() { assembly { pop(NAME.length) } }
+//   |                                 ^^^^^^^^^^^
+// [7615] TypeError: Assembly can name only constants whose value is a literal or another such constant.
+//  --> main:2:100:
+//   |
+// 2 | contract Vault { uint8 fee = FEE; uint8 constant FEE = fee; function run() public { assembly { pop(FEE) } } }
+//   |                                                                                                    ^^^

@@ -39,6 +39,10 @@ function run() { [1, true]; }
 function run() { [(1, 2)]; }
 // case: 1545
 contract Vault { mapping(address => bool) owners; function run() public { [owners]; } }
+// case: 9563
+function run() { [1 << 400]; }
+// case: 9563
+function run(uint8 fee) { [fee, bool, fee.absent]; }
 // ----
 // [8452] SyntaxError: This is not valid UTF-8.
 //  --> main:2:24:
@@ -135,3 +139,13 @@ contract Vault { mapping(address => bool) owners; function run() public { [owner
 //   |
 // 2 | contract Vault { mapping(address => bool) owners; function run() public { [owners]; } }
 //   |                                                                           ^^^^^^^^
+// [9563] TypeError: This is not a value that an array can hold.
+//  --> main:2:19:
+//   |
+// 2 | function run() { [1 << 400]; }
+//   |                   ^^^^^^^^
+// [9563] TypeError: This is not a value that an array can hold.
+//  --> main:2:33:
+//   |
+// 2 | function run(uint8 fee) { [fee, bool, fee.absent]; }
+//   |                                 ^^^^

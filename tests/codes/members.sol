@@ -67,6 +67,14 @@ function run() { block.basefee; }
 function run() { block.blobbasefee; }
 // case: 1048
 function run() { block.slotnum; }
+// case: 8477
+function run(address target) { target.delegatecall.value(1)(""); }
+// case: 6675
+struct Pair { bool left; bool left; }
+function run(Pair memory pair) { pair.left; }
+// case: 6675
+enum Phase { Open, Open }
+function run() { Phase.Open; }
 // ----
 // [6675] TypeError: More than one `pay` fits here.
 //  --> main:5:29:
@@ -198,3 +206,18 @@ function run() { block.slotnum; }
 //   |
 // 2 | function run() { block.slotnum; }
 //   |                  ^^^^^^^^^^^^^
+// [8477] TypeError: `function (bytes memory) returns (bool, bytes memory)` has no member `value`, since `delegatecall` sends no Ether.
+//  --> main:2:32:
+//   |
+// 2 | function run(address target) { target.delegatecall.value(1)(""); }
+//   |                                ^^^^^^^^^^^^^^^^^^^^^^^^^
+// [6675] TypeError: More than one `left` fits here.
+//  --> main:3:34:
+//   |
+// 3 | function run(Pair memory pair) { pair.left; }
+//   |                                  ^^^^^^^^^
+// [6675] TypeError: More than one `Open` fits here.
+//  --> main:3:18:
+//   |
+// 3 | function run() { Phase.Open; }
+//   |                  ^^^^^^^^^^

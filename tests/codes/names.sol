@@ -40,6 +40,13 @@ function digest() { sha3("vault"); }
 function close() { suicide(payable(0)); }
 // case: 5159
 function close() { selfdestruct(payable(0)); }
+// case: 3726
+function pay(address this) {}
+// case: 2333
+struct block { bool open; }
+struct block { bool open; }
+// case: 7407
+function run(uint8 fee) returns (bool fee) { fee = true; }
 // ----
 // [7576] DeclarationError: `amount` is not declared, or not visible here.
 //  --> main:2:45:
@@ -146,3 +153,23 @@ function close() { selfdestruct(payable(0)); }
 //   |
 // 2 | function close() { selfdestruct(payable(0)); }
 //   |                    ^^^^^^^^^^^^
+// [3726] DeclarationError: The name `this` has a meaning of its own. Choose another.
+//  --> main:2:14:
+//   |
+// 2 | function pay(address this) {}
+//   |              ^^^^^^^^^^^^
+// [2333] DeclarationError: `block` is already declared. Rename one of the two.
+//  --> main:3:1:
+//   |
+// 3 | struct block { bool open; }
+//   | ^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// Note: The other declaration is here.
+//  --> main:2:1:
+//   |
+// 2 | struct block { bool open; }
+//   | ^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [7407] TypeError: Expected `uint8`, found `bool`.
+//  --> main:2:52:
+//   |
+// 2 | function run(uint8 fee) returns (bool fee) { fee = true; }
+//   |                                                    ^^^^

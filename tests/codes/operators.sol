@@ -69,6 +69,11 @@ function run(bool[] storage flags) { flags.length = 0; }
 function run(uint256 total) { total + 1 = 2; }
 // case: 3025
 function run(uint256 low, uint256 high) { [low, high] = [high, low]; }
+// case: 4247
+function run(uint8 fee) { uint8(fee) = 1; }
+// case: 4247
+library Fees { uint8 constant LOW = 1; }
+function run() { Fees.LOW++; }
 // ----
 // [9767] TypeError: `delete` does not apply to `literal 1`.
 //  --> main:2:18:
@@ -205,3 +210,13 @@ function run(uint256 low, uint256 high) { [low, high] = [high, low]; }
 //   |
 // 2 | function run(uint256 low, uint256 high) { [low, high] = [high, low]; }
 //   |                                           ^^^^^^^^^^^
+// [4247] TypeError: This is not something that can be assigned.
+//  --> main:2:27:
+//   |
+// 2 | function run(uint8 fee) { uint8(fee) = 1; }
+//   |                           ^^^^^^^^^^
+// [4247] TypeError: This is not something that can be assigned.
+//  --> main:3:18:
+//   |
+// 3 | function run() { Fees.LOW++; }
+//   |                  ^^^^^^^^

@@ -64,6 +64,16 @@ contract Vault is Base { function peek() public override {} }
 // case: 4593
 contract Base { function lock() public virtual {} }
 abstract contract Vault is Base { function lock() public virtual override; }
+// case: 7920
+function run() override(Absent) {}
+// case: 7920
+contract Vault { bool override(Absent) open; }
+// case: 4520
+contract Vault { function run() public override(run, run) {} }
+// case: 1686
+contract Base { function run() public virtual {} function run() public virtual {} }
+contract Left is Base { function run() public override {} }
+contract Right is Base {}
 // ----
 // [1456] TypeError: A modifier overrides, and is overridden by, a modifier only.
 //  --> main:3:26:
@@ -225,3 +235,28 @@ abstract contract Vault is Base { function lock() public virtual override; }
 //   |
 // 2 | contract Base { function lock() public virtual {} }
 //   |                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [7920] DeclarationError: No single declaration has this name.
+//  --> main:2:25:
+//   |
+// 2 | function run() override(Absent) {}
+//   |                         ^^^^^^
+// [7920] DeclarationError: No single declaration has this name.
+//  --> main:2:32:
+//   |
+// 2 | contract Vault { bool override(Absent) open; }
+//   |                                ^^^^^^
+// [4520] TypeError: This base is named twice.
+//  --> main:2:54:
+//   |
+// 2 | contract Vault { function run() public override(run, run) {} }
+//   |                                                      ^^^
+// [1686] DeclarationError: Another declaration has this name and the same parameter types.
+//  --> main:2:17:
+//   |
+// 2 | contract Base { function run() public virtual {} function run() public virtual {} }
+//   |                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// Note: It is here.
+//  --> main:2:50:
+//   |
+// 2 | contract Base { function run() public virtual {} function run() public virtual {} }
+//   |                                                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^

@@ -79,6 +79,19 @@ function run(Oracle oracle) { try oracle.price() {} catch Panic(uint256) {} catc
 function run(Oracle oracle) { try oracle.price() {} catch Panic(uint8) {} }
 // case: 3542
 function run(Oracle oracle) { try oracle.price() {} catch Stale(uint256) {} }
+// case: 2800
+interface Pool { function sync() external; }
+function run(Pool pool) { try pool.sync(1) returns (bool) {} catch {} }
+// case: 5347
+function run() { try uint8(1) {} catch {} }
+// case: 9582
+interface Pool { function sync() external; }
+function run(Pool pool) { try pool.sync() returns (bool) { pool.absent; } catch {} }
+// case: 4182
+function run() { mapping(address => bool) memory owners; }
+// case: 7364
+struct Book { mapping(address => bool) owners; }
+function run() { Book memory book = run(); }
 // ----
 // [1941] SyntaxError: This is within an `unchecked` block already.
 //  --> main:3:30:
@@ -260,3 +273,28 @@ function run(Oracle oracle) { try oracle.price() {} catch Stale(uint256) {} }
 //   |
 // 3 | function run(Oracle oracle) { try oracle.price() {} catch Stale(uint256) {} }
 //   |                                                     ^^^^^^^^^^^^^^^^^^^^^^^
+// [2800] TypeError: The call has 0 results, and 1 are declared.
+//  --> main:4:44:
+//   |
+// 4 | function run(Pool pool) { try pool.sync(1) returns (bool) {} catch {} }
+//   |                                            ^^^^^^^^^^^^^^^^^
+// [5347] TypeError: `try` takes an external call or a contract creation.
+//  --> main:3:22:
+//   |
+// 3 | function run() { try uint8(1) {} catch {} }
+//   |                      ^^^^^^^^
+// [9582] TypeError: `Pool` has no member `absent`.
+//  --> main:4:60:
+//   |
+// 4 | function run(Pool pool) { try pool.sync() returns (bool) { pool.absent; } catch {} }
+//   |                                                            ^^^^^^^^^^^
+// [4182] TypeError: A local mapping must point to one in storage.
+//  --> main:3:18:
+//   |
+// 3 | function run() { mapping(address => bool) memory owners; }
+//   |                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [7364] TypeError: There are 1 variables for 0 values.
+//  --> main:4:18:
+//   |
+// 4 | function run() { Book memory book = run(); }
+//   |                  ^^^^^^^^^^^^^^^^^^^^^^^^

@@ -21,6 +21,9 @@ contract Vault layout at 2**256 - 2 { uint256[4] totals; }
 contract Vault layout at 2**256 - 100 { uint256 total; }
 // case: 7325
 contract Vault { uint256[2**100] totals; }
+// case: 5015
+contract Over layout at 2**256 - 1 { uint256[2] fees; }
+contract Near layout at 2**256 - 9 { uint256[2] fees; }
 // ----
 // [7587] TypeError: Only the contract that is deployed can choose where storage starts.
 //  --> main:2:25:
@@ -72,3 +75,8 @@ contract Vault { uint256[2**100] totals; }
 //   |
 // 2 | contract Vault { uint256[2**100] totals; }
 //   |                  ^^^^^^^^^^^^^^^
+// [5015] TypeError: From this slot the variables run past the end of storage.
+//  --> main:2:25:
+//   |
+// 2 | contract Over layout at 2**256 - 1 { uint256[2] fees; }
+//   |                         ^^^^^^^^^^

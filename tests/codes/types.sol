@@ -64,6 +64,20 @@ contract Vault { function() internal payable hook; }
 contract Vault { function(function() internal) external hook; }
 // case: 1534
 function sum(uint256[2**40] memory terms) {}
+// case: 8657
+type Fee is Fee;
+// case: 8129
+type Name is string;
+type Blob is bytes;
+// case: 5172
+contract Vault { function self() public returns (this) {} }
+// case: 6651
+contract Vault { function(bytes storage) private hook; }
+// case: 2311
+contract Vault { address view owner; address pure owner; }
+// case: 2519
+struct Fee { bool paid; }
+contract Vault { function() returns (bool Fee) hook; }
 // ----
 // [5306] SyntaxError: A struct has at least one field.
 //  --> main:2:1:
@@ -205,3 +219,38 @@ function sum(uint256[2**40] memory terms) {}
 //   |
 // 2 | function sum(uint256[2**40] memory terms) {}
 //   |              ^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [8657] TypeError: A value type wraps a built-in value type, such as `uint256` or `address`.
+//  --> main:2:13:
+//   |
+// 2 | type Fee is Fee;
+//   |             ^^^
+// [8129] TypeError: A value type wraps a built-in value type, such as `uint256` or `address`.
+//  --> main:2:1:
+//   |
+// 2 | type Name is string;
+//   | ^^^^^^^^^^^^^^^^^^^^
+// [5172] TypeError: This name is not a type.
+//  --> main:2:50:
+//   |
+// 2 | contract Vault { function self() public returns (this) {} }
+//   |                                                  ^^^^
+// [6651] TypeError: Give this variable one of these data locations: `memory`, `calldata`.
+//  --> main:2:27:
+//   |
+// 2 | contract Vault { function(bytes storage) private hook; }
+//   |                           ^^^^^^^^^^^^^
+// [2311] TypeError: An address is either plain or `payable`: `pure` and `view` are for functions.
+//  --> main:2:18:
+//   |
+// 2 | contract Vault { address view owner; address pure owner; }
+//   |                  ^^^^^^^^^^^^
+// [2519] Warning: This `Fee` hides another declaration. Rename one of them.
+//  --> main:3:38:
+//   |
+// 3 | contract Vault { function() returns (bool Fee) hook; }
+//   |                                      ^^^^^^^^
+// Note: The other is here.
+//  --> main:2:1:
+//   |
+// 2 | struct Fee { bool paid; }
+//   | ^^^^^^^^^^^^^^^^^^^^^^^^^

@@ -52,6 +52,9 @@ using {add as ==} for Price global;
 // case: 4705
 function plus(Price, Price) pure returns (Price) {}
 using {add as +, plus as +} for Price global;
+// case: 3367
+function idle() {}
+contract Vault { using {idle} for bool global; }
 // ----
 // [8118] SyntaxError: Outside a contract, name the type in place of `*`.
 //  --> main:5:1:
@@ -153,3 +156,8 @@ using {add as +, plus as +} for Price global;
 //   |
 // 6 | using {add as +, plus as +} for Price global;
 //   |        ^^^
+// [3367] SyntaxError: `global` is for directives outside contracts.
+//  --> main:6:18:
+//   |
+// 6 | contract Vault { using {idle} for bool global; }
+//   |                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^

@@ -58,6 +58,8 @@ contract Vault { bool[SIZE + -1] flags; }
 // case: 2643
 uint8 constant SIZE = 200;
 contract Vault { bool[SIZE + SIZE] flags; }
+// case: 1834
+contract Vault { bool[] transient flags; }
 // ----
 // [8342] DeclarationError: A variable outside a contract must be `constant`.
 //  --> main:2:1:
@@ -179,3 +181,9 @@ contract Vault { bool[SIZE + SIZE] flags; }
 //   |
 // 3 | contract Vault { bool[SIZE + SIZE] flags; }
 //   |                       ^^^^^^^^^^^
+// [1834] UnimplementedFeatureError: Only value types can be transient.
+// Note: This variable is of another type.
+//  --> main:2:18:
+//   |
+// 2 | contract Vault { bool[] transient flags; }
+//   |                  ^^^^^^^^^^^^^^^^^^^^^^

@@ -46,6 +46,16 @@ function run() { assembly { caller() } }
 function run() { assembly { switch 1 default {} } }
 // case: 6792
 function run() { assembly { switch 1 case 1 {} case 0x01 {} } }
+// case: 4990
+function run() { assembly { sstore(0, size) let size := 1 } }
+// case: 1133
+function run() { assembly { { size := 2 } let size := 1 } }
+// case: 4202
+function run() { assembly { let size := size() } }
+// case: 4619
+function run() { assembly { let size := 1 function grow() { size() } } }
+// case: 1395
+function run() { assembly { let size let size tstore(absent, 1) } }
 // ----
 // [3069] TypeError: A word holds at most 32 bytes.
 //  --> main:2:33:
@@ -162,3 +172,28 @@ function run() { assembly { switch 1 case 1 {} case 0x01 {} } }
 //   |
 // 2 | function run() { assembly { switch 1 case 1 {} case 0x01 {} } }
 //   |                                                ^^^^^^^^^^^^
+// [4990] DeclarationError: `size` can be used only after its `let`.
+//  --> main:2:39:
+//   |
+// 2 | function run() { assembly { sstore(0, size) let size := 1 } }
+//   |                                       ^^^^
+// [1133] DeclarationError: `size` can be used only after its `let`.
+//  --> main:2:31:
+//   |
+// 2 | function run() { assembly { { size := 2 } let size := 1 } }
+//   |                               ^^^^
+// [4202] TypeError: This is a variable, and not a function.
+//  --> main:2:41:
+//   |
+// 2 | function run() { assembly { let size := size() } }
+//   |                                         ^^^^
+// [4619] DeclarationError: There is no function `size`. Did you mean `msize`?
+//  --> main:2:61:
+//   |
+// 2 | function run() { assembly { let size := 1 function grow() { size() } } }
+//   |                                                             ^^^^
+// [1395] DeclarationError: `size` is already declared.
+//  --> main:2:38:
+//   |
+// 2 | function run() { assembly { let size let size tstore(absent, 1) } }
+//   |                                      ^^^^^^^^

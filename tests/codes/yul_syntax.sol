@@ -37,6 +37,8 @@ function run() { assembly { let name := "vault } }
 function run() { assembly { let size := } }
 // case: 4828
 function run() { assembly { let size := 1e3 } }
+// case: 2314
+function run() { assembly { let size : = 1 } }
 // ----
 // [8149] SyntaxError: `leave` needs a Yul function to leave.
 //  --> main:2:29:
@@ -133,3 +135,8 @@ function run() { assembly { let size := 1e3 } }
 //   |
 // 2 | function run() { assembly { let size := 1e3 } }
 //   |                                         ^^^
+// [2314] ParserError: Expected a name here, but found `=`.
+//  --> main:2:40:
+//   |
+// 2 | function run() { assembly { let size : = 1 } }
+//   |                                        ^

@@ -170,40 +170,30 @@ fn analyze_once<'a>(
         declare::collect(setup.arena, sources, order, setup.options, &mut report);
     names::resolve_imports(&declarations, &mut names, order, &mut report);
     names::resolve_inheritance(&mut declarations, &mut names, &mut report);
-    if report.has_fatal() {
-        return Some(Analysis {
-            program: None,
-            diagnostics: final_diagnostics(report, order, &declarations, &names),
-            annotations: Annotations::default(),
-        });
-    }
 
+    // Analysis goes on after a fatal error, because each step can still find errors that solc
+    // reports before that one.
     let mut findings = CheckOutput {
         report,
         annotations: Vec::new(),
     };
     declare::resolve(setup, &mut declarations, &mut names, &mut findings);
-    if !findings.report.has_fatal() {
-        let context = CheckContext {
-            setup,
-            declarations: &declarations,
-            names: &names,
-        };
-        declarations.inheritdoc_bases =
-            declare::documentation::check(context, &mut findings.report);
-        let context = CheckContext {
-            setup,
-            declarations: &declarations,
-            names: &names,
-        };
-        contracts::check(context, order, &mut findings);
-    }
+    let context = CheckContext {
+        setup,
+        declarations: &declarations,
+        names: &names,
+    };
+    declarations.inheritdoc_bases = declare::documentation::check(context, &mut findings.report);
 
     let context = CheckContext {
         setup,
         declarations: &declarations,
         names: &names,
     };
+    // These checks need complete declarations, and their errors come after any that is fatal here.
+    if !findings.report.has_fatal() {
+        contracts::check(context, order, &mut findings);
+    }
     let checked = check::check_all(context, &mut findings);
     let (mut program, accesses) = checked.into_program(declarations);
     let CheckOutput {

@@ -7,10 +7,11 @@
 //!
 //! - after a fatal error;
 //! - before a phase later than type checking, if an earlier phase has failed;
-//! - at the end of the file in which imports or the types of declarations have failed;
-//! - at the end of the top-level declaration in which name resolution has failed.
+//! - after an error in an early phase, at the end of the [`Stage`] in which it was found.
 
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, FileId, Note, Phase, Span, code};
+use ferrosol_syntax::ast::Item;
+use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::hir::Declarations;
@@ -215,10 +216,10 @@ impl Reporter {
         self.records.len()
     }
 
-    /// Removes the diagnostics of `phase` that were reported since `checkpoint`.
-    pub(crate) fn retract(&mut self, checkpoint: usize, phase: Phase) {
+    /// Removes the unwanted diagnostics among those that were reported since `checkpoint`.
+    pub(crate) fn retract(&mut self, checkpoint: usize, is_unwanted: impl Fn(&Diagnostic) -> bool) {
         let mut later = self.records.split_off(checkpoint);
-        later.retain(|record| record.diagnostic.phase != phase);
+        later.retain(|record| !is_unwanted(&record.diagnostic));
         self.records.append(&mut later);
     }
 
@@ -258,7 +259,7 @@ impl Reporter {
     ///
     /// `order` lists the files as solc checks them. `names_in` spells out a list of candidates.
     pub(crate) fn finish<'n>(
-        mut self,
+        self,
         order: &[FileId],
         declarations: &Declarations<'_>,
         names_in: impl Fn(NameList) -> Vec<&'n str>,
@@ -267,13 +268,12 @@ impl Reporter {
         for (rank, &file) in order.iter().enumerate() {
             file_rank[file] = rank;
         }
-        self.records.sort_by_key(
-            |Record {
-                 subject,
-                 diagnostic,
-             }| { (diagnostic.phase, file_rank.get(subject.file), subject.start) },
-        );
-        let mut kept = reached_by_solc(self.records, declarations);
+        let mut staged = Vec::with_capacity(self.records.len());
+        for record in self.records {
+            staged.push((Stage::of(&record, &file_rank, declarations), record));
+        }
+        staged.sort_by_key(|(stage, record)| (*stage, record.subject.start));
+        let mut kept = reached_by_solc(staged);
 
         let misspellings: FxHashMap<_, _> = self.misspellings.into_iter().collect();
         let misspelled = kept.iter_mut().filter_map(|diagnostic| {
@@ -289,55 +289,85 @@ impl Reporter {
     }
 }
 
-/// Where solc stops after an error in one of its early phases.
-#[derive(Clone, Copy)]
-struct Cutoff {
-    /// The last phase that runs.
+/// A part of solc's work that it completes even after an error. Stages compare in solc's order.
+///
+/// Most phases have one stage for each file. Name resolution has one for each top-level
+/// declaration, and a contract has a second one for the bodies of its functions and modifiers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Stage {
     phase: Phase,
-    /// The part of the sources on which that phase is still completed.
-    extent: Span,
+    /// The position of the file in the order of checking.
+    file_rank: Option<usize>,
+    /// During name resolution, the start of the top-level declaration.
+    item_start: u32,
+    /// During name resolution, whether this is the second stage of a contract.
+    is_for_bodies: bool,
 }
 
-impl Cutoff {
-    /// Returns the cutoff that an error in `phase` sets, if solc does not complete that phase.
-    fn after_error(phase: Phase, subject: Span, declarations: &Declarations<'_>) -> Option<Self> {
-        let file = Span::new(subject.file, 0, u32::MAX);
-        let extent = match phase {
-            Phase::Imports | Phase::DeclarationTypes => file,
-            Phase::ResolveNames => {
-                let items = declarations.units[subject.file].syntax.items;
-                let mut spans = items.iter().map(|item| item.span());
-                spans.find(|span| span.contains(subject)).unwrap_or(file)
-            }
-            _ => return None,
+impl Stage {
+    fn of(
+        record: &Record,
+        file_rank: &IndexVec<FileId, usize>,
+        declarations: &Declarations<'_>,
+    ) -> Stage {
+        let subject = record.subject;
+        let mut stage = Stage {
+            phase: record.diagnostic.phase,
+            file_rank: file_rank.get(subject.file).copied(),
+            item_start: 0,
+            is_for_bodies: false,
         };
-        Some(Cutoff { phase, extent })
-    }
+        if stage.phase != Phase::ResolveNames {
+            return stage;
+        }
+        let Some(item) = item_at(declarations.units[subject.file].syntax.items, subject) else {
+            return stage;
+        };
 
-    fn excludes(self, phase: Phase, subject: Span) -> bool {
-        phase > self.phase || !self.extent.contains(subject)
+        stage.item_start = item.span().start;
+        let span = record.diagnostic.span;
+        if let Item::Contract(contract) = item
+            && let Some(Item::Function(function)) = item_at(contract.items, span)
+        {
+            stage.is_for_bodies = function.body.is_some_and(|body| body.span.contains(span));
+        }
+        stage
+    }
+}
+
+/// Finds the last of `items` that starts no later than `span`.
+fn item_at<'a>(items: &[Item<'a>], span: Span) -> Option<Item<'a>> {
+    let count = items.partition_point(|item| item.span().start <= span.start);
+    items[..count].last().copied()
+}
+
+/// Whether solc stops at the end of the stage in which it gives this error.
+fn ends_analysis_with_its_stage(error: &Diagnostic) -> bool {
+    match error.phase {
+        Phase::Imports | Phase::DeclarationTypes => true,
+        // After this clash, every name still has a meaning.
+        Phase::ResolveNames => error.code != Some(code::INHERITED_NAME_CLASH),
+        _ => false,
     }
 }
 
 /// Returns the prefix of the sorted `records` that solc reaches before it stops.
-fn reached_by_solc(records: Vec<Record>, declarations: &Declarations<'_>) -> Vec<Diagnostic> {
+fn reached_by_solc(records: Vec<(Stage, Record)>) -> Vec<Diagnostic> {
     let mut kept = Vec::new();
     let mut first_failed_phase = None;
-    let mut cutoff: Option<Cutoff> = None;
-    for Record {
-        subject,
-        diagnostic,
-    } in records
-    {
-        let phase = diagnostic.phase;
+    let mut last_stage = None;
+    for (stage, Record { diagnostic, .. }) in records {
+        let phase = stage.phase;
         let is_phase_skipped =
             phase > Phase::TypeCheck && first_failed_phase.is_some_and(|failed| failed < phase);
-        if is_phase_skipped || cutoff.is_some_and(|cutoff| cutoff.excludes(phase, subject)) {
+        if is_phase_skipped || last_stage.is_some_and(|last| last < stage) {
             break;
         }
         if diagnostic.is_error() {
             first_failed_phase.get_or_insert(phase);
-            cutoff = cutoff.or_else(|| Cutoff::after_error(phase, subject, declarations));
+            if ends_analysis_with_its_stage(&diagnostic) {
+                last_stage = Some(stage);
+            }
         }
         let is_fatal = diagnostic.is_fatal;
         kept.push(diagnostic);

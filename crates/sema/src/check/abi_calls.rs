@@ -57,6 +57,10 @@ impl<'a> Checker<'_, 'a> {
                 let mut values = Vec::new();
                 for (operand, &to) in fixed.iter().zip(callable.parameters) {
                     let converted = self.coerce(operand, to, code::ARGUMENT_TYPE);
+                    if converted.ty.is_error() {
+                        // It may also have no encoding at all, which solc reports as a second error.
+                        self.check_encoded_argument(operand, false);
+                    }
                     values.push(if to.is_value_type() {
                         converted
                     } else {
@@ -200,7 +204,7 @@ impl<'a> Checker<'_, 'a> {
         for (&expr, &parameter) in arguments.iter().zip(callable.parameters) {
             let to = self.declarations.external_view(parameter);
             // The error for a lone argument covers its parentheses too.
-            let argument = if arguments.len() == 1 && callable.parameters.len() == 1 {
+            let argument = if !matches!(*given.ty(), TyKind::Tuple(_)) {
                 *given
             } else {
                 TypedOperand::new(expr.span, expr.ty, expr.kind)

@@ -198,6 +198,7 @@ impl<'a> Checker<'_, 'a> {
         operands: &[TypedOperand<'a>],
         names: &[Ident],
     ) -> Option<Vec<u32>> {
+        let mut has_duplicate = false;
         for (index, name) in names.iter().enumerate() {
             if names[index + 1..]
                 .iter()
@@ -209,8 +210,11 @@ impl<'a> Checker<'_, 'a> {
                     operands[index].span(),
                     message,
                 );
-                return None;
+                has_duplicate = true;
             }
+        }
+        if has_duplicate {
+            return None;
         }
 
         let mut order = Vec::with_capacity(names.len());
@@ -370,7 +374,10 @@ impl<'a> Checker<'_, 'a> {
         }
         if operands.len() != parameters.len() {
             self.report_argument_count(codes, call.span, parameters.len(), operands.len());
-            return &[];
+            // Only in an inheritance list does solc go on to check the types.
+            if codes.wrong_count != code::BASE_ARGUMENT_COUNT {
+                return &[];
+            }
         }
         let pairs = operands.iter().zip(parameters);
         let arguments: Vec<_> = pairs

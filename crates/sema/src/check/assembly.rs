@@ -242,10 +242,7 @@ impl<'a> Checker<'_, 'a> {
                 code::ASSEMBLY_CONSTANT_SUFFIX,
                 "A constant has no place in storage.",
             )),
-            _ if name.suffix.is_some() => Err(Rejection::new(
-                code::ASSEMBLY_UNSUPPORTED_SUFFIX,
-                "A constant takes no suffix.",
-            )),
+
             Some(value)
                 if !is_plain_literal(value)
                     && value.span.file == name.ident.span.file
@@ -261,7 +258,13 @@ impl<'a> Checker<'_, 'a> {
                     && variables[root].kind == VariableKind::Constant
                     && (is_plain_literal(value) || is_literal_arithmetic(value)) =>
             {
-                Ok(())
+                match name.suffix {
+                    None => Ok(()),
+                    Some(_) => Err(Rejection::new(
+                        code::ASSEMBLY_UNSUPPORTED_SUFFIX,
+                        "A constant takes no suffix.",
+                    )),
+                }
             }
             _ => Err(Rejection::new(
                 code::ASSEMBLY_CONSTANT_NOT_LITERAL,
@@ -291,9 +294,12 @@ impl<'a> Checker<'_, 'a> {
         Some(chain().take(links).find(is_qualified).unwrap_or(last))
     }
 
-    /// Returns the variable that the initializer of `id` names, if it is only a name.
+    /// Returns the variable that `id` stands for, if it is a constant whose value is only a name.
     fn aliased_variable(&self, id: VariableId) -> Option<VariableId> {
         let variable = &self.declarations.variables[id];
+        if variable.kind != VariableKind::Constant {
+            return None;
+        }
         let path = as_path(variable.syntax.value?)?;
         match self
             .names
@@ -336,7 +342,7 @@ impl<'a> Checker<'_, 'a> {
                 code::ASSEMBLY_NON_VARIABLE_ASSIGNED,
                 "Assembly assigns only to local variables.",
             )),
-            Symbol::Function(_) => {
+            Symbol::Function(_) if !self.declarations.is_modifier(symbol) => {
                 let message = "Assembly cannot name a Solidity function.";
                 self.report
                     .declaration_error(code::ASSEMBLY_NAMES_FUNCTION, span, message);

@@ -17,11 +17,18 @@ impl<'a> Checker<'_, 'a> {
             return operand;
         }
         let in_calldata = |object: &Expr| object.ty.location() == Some(Location::Calldata);
+        let not_an_lvalue = Rejection::new(
+            code::NOT_AN_LVALUE,
+            "This is not something that can be assigned.",
+        );
         let Rejection { code, message } = match operand.expr.kind {
+            // A conversion to the same type leaves no node, so it looks like its operand.
+            _ if matches!(expr.kind, ast::ExprKind::Call { .. }) => not_an_lvalue,
             _ if let Some(error) = self.next_lvalue_error(&operand.expr) => error,
-            ExprKind::Variable(_) => {
+            ExprKind::Variable(_) if matches!(expr.kind, ast::ExprKind::Ident(_)) => {
                 Rejection::new(code::CONSTANT_ASSIGNED, "A constant cannot change.")
             }
+            ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::Slice(_)) => not_an_lvalue,
             ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::FixedBytes(_)) => {
                 Rejection::new(
                     code::FIXED_BYTES_ELEMENT_ASSIGNED,
@@ -38,10 +45,7 @@ impl<'a> Checker<'_, 'a> {
                 code::LENGTH_ASSIGNED,
                 "The length is read-only. Use `push` and `pop` on storage arrays.",
             ),
-            _ => Rejection::new(
-                code::NOT_AN_LVALUE,
-                "This is not something that can be assigned.",
-            ),
+            _ => not_an_lvalue,
         };
         self.report.type_error(code, expr.span, message);
         operand

@@ -24,20 +24,10 @@ impl<'a> Checker<'_, 'a> {
             _ => ExprUsage::Read,
         };
         let callee = self.check_expr(callee, usage);
-        if callee.ty().is_error() {
-            return callee;
-        }
-        let Some(mut callable) = callee.ty().callable() else {
-            let message = "Options go between a function and its arguments.";
-            return self.fatal_error(code::OPTIONS_ON_NON_FUNCTION, span, message);
+        let Some(mut callable) = self.check_takes_options(span, callee.ty()) else {
+            self.check_names_only(values);
+            return TypedOperand::error(span);
         };
-        if !matches!(
-            callable.kind,
-            CallableKind::Creation(_) | CallableKind::External | CallableKind::LowLevel(_)
-        ) {
-            let message = "Only external calls and `new` take options.";
-            return self.fatal_error(code::OPTIONS_ON_INTERNAL_CALL, span, message);
-        }
 
         if callable.options != Default::default() {
             self.report.type_error(
@@ -74,6 +64,27 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Returns the signature of a function that can be given options, or `None` after an error.
+    fn check_takes_options(&mut self, span: Span, callee: Ty<'a>) -> Option<Callable<'a>> {
+        if callee.is_error() {
+            return None;
+        }
+        let Some(callable) = callee.callable() else {
+            let message = "Options go between a function and its arguments.";
+            self.fatal_error(code::OPTIONS_ON_NON_FUNCTION, span, message);
+            return None;
+        };
+        if !matches!(
+            callable.kind,
+            CallableKind::Creation(_) | CallableKind::External | CallableKind::LowLevel(_)
+        ) {
+            let message = "Only external calls and `new` take options.";
+            self.fatal_error(code::OPTIONS_ON_INTERNAL_CALL, span, message);
+            return None;
+        }
+        Some(callable)
+    }
+
     /// Checks each `name: value`, and records in `callable` which options are given.
     fn check_option_values(
         &mut self,
@@ -89,6 +100,7 @@ impl<'a> Checker<'_, 'a> {
                 Ok(kind) => kind,
                 Err(Rejection { code, message }) => {
                     self.report.type_error(code, span, message);
+                    self.check_names_only([value]);
                     continue;
                 }
             };

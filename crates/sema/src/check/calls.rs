@@ -88,6 +88,7 @@ impl<'a> Checker<'_, 'a> {
             let qualifier = callee.target.receiver.unwrap_or(&callee.expr);
             result = self.after_qualifier(qualifier, result);
         }
+        result.called = Some(callable.kind);
         let is_constant =
             has_constant_arguments && callee.is_constant && callable.keeps_constness();
         result.constant_if(is_constant || result.ty().is_error())

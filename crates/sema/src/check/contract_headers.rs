@@ -41,11 +41,13 @@ impl<'a> Checker<'_, 'a> {
                 );
             }
             if base_kind == ContractKind::Library {
-                self.report.type_error(
-                    code::LIBRARY_AS_BASE,
-                    call.span,
-                    "A library cannot be inherited.",
-                );
+                self.report
+                    .type_error(
+                        code::LIBRARY_AS_BASE,
+                        call.path.span,
+                        "A library cannot be inherited.",
+                    )
+                    .during(Phase::DeclarationTypes);
             }
             if call.arguments.is_some() {
                 let arguments = self.check_invocation_arguments(

@@ -1,6 +1,6 @@
 //! The entry point for expressions. It dispatches on their form, and handles `new` itself.
 
-use ferrosol_source::{Span, code, with_stack};
+use ferrosol_source::{Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, ContractKind, Mutability};
 use ferrosol_target::U256;
 
@@ -12,6 +12,18 @@ impl<'a> Checker<'_, 'a> {
     /// Checks an expression whose value is read, with no expected type.
     pub(super) fn check_read(&mut self, expr: &'a ast::Expr<'a>) -> TypedOperand<'a> {
         self.check_expr(expr, ExprUsage::Read)
+    }
+
+    /// Reports the errors that solc finds in `exprs` before it checks types, such as undeclared
+    /// names. It is for the parts of an expression that an error keeps from being type-checked.
+    pub(super) fn check_names_only(&mut self, exprs: impl IntoIterator<Item = &'a ast::Expr<'a>>) {
+        let checkpoint = self.report.len();
+        for expr in exprs {
+            self.check_read(expr);
+        }
+        self.report.retract(checkpoint, |diagnostic| {
+            diagnostic.phase >= Phase::TypeCheck
+        });
     }
 
     /// Checks an expression for the given usage, and annotates it.

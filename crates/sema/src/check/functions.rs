@@ -55,7 +55,15 @@ impl<'a> Checker<'_, 'a> {
             base_calls,
         } = self.check_invocations(function);
         self.check_function_kind(function);
-        let block = self.check_block(syntax.body.as_ref()?);
+        let block = syntax.body.as_ref().map(|body| self.check_block(body));
+        // solc checks these after the body, so a fatal error in the body hides them.
+        match function.kind {
+            FunctionKind::Fallback => self.check_fallback(function),
+            FunctionKind::Constructor => self.check_constructor(function),
+            _ => {}
+        }
+
+        let block = block?;
         if function.kind == FunctionKind::Modifier && self.uses.placeholders == 0 {
             self.report.syntax_error(
                 code::MODIFIER_WITHOUT_PLACEHOLDER,
@@ -80,6 +88,12 @@ impl<'a> Checker<'_, 'a> {
         self.scope
             .contract
             .map(|id| self.declarations.contracts[id].kind)
+    }
+
+    fn in_abstract_contract(&self) -> bool {
+        self.scope
+            .contract
+            .is_some_and(|id| self.declarations.contracts[id].syntax.is_abstract)
     }
 
     /// Checks the rules that solc applies to a header before it resolves any name.
@@ -200,10 +214,7 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let in_library = declarations.is_in_library(function.scope);
         let is_constructor = function.kind == FunctionKind::Constructor;
-        let is_abstract = self
-            .scope
-            .contract
-            .is_some_and(|id| declarations.contracts[id].syntax.is_abstract);
+        let is_abstract = self.in_abstract_contract();
         if is_constructor && !is_abstract && variable.location == Some(ast::DataLocation::Storage) {
             self.report
                 .type_error(
@@ -243,8 +254,7 @@ impl<'a> Checker<'_, 'a> {
         self.check_local(variable, ty);
     }
 
-    /// Checks the rules for constructors, fallback functions, and functions of interfaces and
-    /// libraries.
+    /// Checks which functions an interface or a library may have, and which need a body.
     fn check_function_kind(&mut self, function: &Function<'a>) {
         let Some(owner) = self.scope.contract else {
             return;
@@ -297,12 +307,6 @@ impl<'a> Checker<'_, 'a> {
             self.report
                 .type_error(code::UNIMPLEMENTED_FUNCTION_NOT_VIRTUAL, span, message);
         }
-        if function.kind == FunctionKind::Fallback {
-            self.check_fallback(function, in_library);
-        }
-        if is_constructor {
-            self.check_constructor(function, owner.syntax.is_abstract);
-        }
     }
 
     /// Checks the modifiers and the base constructor calls in a header.
@@ -318,10 +322,24 @@ impl<'a> Checker<'_, 'a> {
         if function.role == FunctionRole::Lambda {
             return HeaderInvocations::default();
         }
+        if self.scope.contract.is_none() && !function.syntax.modifiers.is_empty() {
+            let message = "A free function has no modifiers.";
+            self.report
+                .syntax_error(
+                    code::FREE_FUNCTION_WITH_MODIFIER,
+                    function.syntax.span,
+                    message,
+                )
+                .during(Phase::TypeCheck);
+        }
         for call in function.syntax.modifiers {
             match self.resolve_path(&call.path) {
                 Some(symbol @ Symbol::Function(id)) if declarations.is_modifier(symbol) => {
                     modifiers.push(self.check_modifier_call(call, id));
+                }
+                Some(Symbol::Contract(id)) if declarations.contract_is_library(id) => {
+                    self.check_names_only(call.arguments.unwrap_or_default());
+                    self.report_library_as_base(&call.path);
                 }
                 Some(Symbol::Contract(base))
                     if function.kind == FunctionKind::Constructor && bases[1..].contains(&base) =>
@@ -349,6 +367,9 @@ impl<'a> Checker<'_, 'a> {
                     });
                 }
                 Some(_) => {
+                    for argument in call.arguments.unwrap_or_default() {
+                        self.check_read(argument);
+                    }
                     self.report.type_error(
                         code::NOT_MODIFIER_OR_BASE,
                         call.span,
@@ -473,7 +494,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks the header of a fallback function.
-    fn check_fallback(&mut self, function: &Function<'a>, in_library: bool) {
+    fn check_fallback(&mut self, function: &Function<'a>) {
+        let in_library = self.contract_kind() == Some(ContractKind::Library);
         let syntax = function.syntax;
         let span = syntax.span;
         let reads_only = function.mutability < Mutability::NonPayable;
@@ -503,8 +525,9 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Checks the header of a constructor, in a contract that may be abstract.
-    fn check_constructor(&mut self, function: &Function<'a>, is_abstract: bool) {
+    /// Checks the header of a constructor.
+    fn check_constructor(&mut self, function: &Function<'a>) {
+        let is_abstract = self.in_abstract_contract();
         let syntax = function.syntax;
         let span = syntax.span;
         if syntax.overrides.is_some() {
@@ -565,11 +588,11 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let declared = &declarations.functions[id];
         let is_qualified = call.path.segments.len() > 1;
-        if !declared
+        let is_inherited = declared
             .scope
             .contract
-            .is_some_and(|owner| self.inherits_from(owner))
-        {
+            .is_some_and(|owner| self.inherits_from(owner));
+        if self.scope.contract.is_some() && !is_inherited {
             self.report.type_error(
                 code::FOREIGN_MODIFIER,
                 call.span,

@@ -109,8 +109,7 @@ impl<'a> Checker<'_, 'a> {
         distinct.map(|(_, &symbol)| symbol).collect()
     }
 
-    /// Chooses among the declarations of a name. In a call the arguments decide, and anywhere else
-    /// only a variable can be meant.
+    /// Chooses among the declarations of a name, by the arguments of the call.
     fn resolve_overload(
         &mut self,
         span: Span,
@@ -119,56 +118,43 @@ impl<'a> Checker<'_, 'a> {
         usage: ExprUsage<'_, 'a>,
     ) -> TypedOperand<'a> {
         let mut candidates = self.distinct_overloads(symbols);
-        let is_call = match usage {
-            _ if candidates.len() == 1 => false,
-            ExprUsage::Call(given, written) => {
-                // The overloads guide the check of the arguments, unless those are checked already.
-                let mut callees = Vec::new();
-                if given.operands.get().is_none() {
-                    callees.extend(
-                        candidates
-                            .iter()
-                            .map(|&symbol| self.symbol_operand(span, symbol, true)),
-                    );
-                }
-                let site = self.call_site(given, written, &callees);
-                candidates.retain(|symbol| {
-                    self.accepts_arguments(&self.symbol_operand(span, *symbol, true), site)
-                });
-                if site
-                    .operands
-                    .iter()
-                    .any(|argument| argument.ty().is_error())
-                {
-                    return TypedOperand::error(span);
-                }
-                true
-            }
-            _ => {
-                candidates.retain(|symbol| matches!(symbol, Symbol::Variable(_)));
-                false
-            }
+        if let [symbol] = candidates[..] {
+            return self.symbol_operand(span, symbol, true);
+        }
+        let ExprUsage::Call(given, written) = usage else {
+            let message = format!("`{name}` is overloaded, so it must be called.");
+            return self.fatal_error(code::NO_MATCHING_VARIABLE, span, message);
         };
 
+        // The overloads guide the check of the arguments, unless those are checked already.
+        let mut callees = Vec::new();
+        if given.operands.get().is_none() {
+            for &symbol in &candidates {
+                callees.push(self.symbol_operand(span, symbol, true));
+            }
+        }
+        let site = self.call_site(given, written, &callees);
+        if site
+            .operands
+            .iter()
+            .any(|argument| argument.ty().is_error())
+        {
+            return TypedOperand::error(span);
+        }
+
+        candidates.retain(|symbol| {
+            self.accepts_arguments(&self.symbol_operand(span, *symbol, true), site)
+        });
         match candidates[..] {
             [symbol] => self.symbol_operand(span, symbol, true),
-            [] if is_call => {
+            [] => {
                 let message = format!("No `{name}` takes these arguments.");
                 self.fatal_error(code::NO_MATCHING_OVERLOAD, span, message)
             }
-            [] => {
-                let message = format!("`{name}` is overloaded, so it must be called.");
-                self.fatal_error(code::NO_MATCHING_VARIABLE, span, message)
-            }
             _ => {
-                let code = if is_call {
-                    code::AMBIGUOUS_OVERLOAD
-                } else {
-                    code::AMBIGUOUS_VARIABLE
-                };
                 let message =
                     format!("More than one `{name}` fits. Convert the arguments to choose.");
-                self.fatal_error(code, span, message)
+                self.fatal_error(code::AMBIGUOUS_OVERLOAD, span, message)
             }
         }
     }

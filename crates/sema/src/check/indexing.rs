@@ -42,20 +42,29 @@ impl<'a> Checker<'_, 'a> {
                 return self.next_subscript(span, base, key, usage);
             }
             _ => {
+                self.check_names_only(index);
                 let message = format!("`{}` cannot be indexed.", self.show(ty));
                 return self.fatal_error(code::NOT_INDEXABLE, base.span(), message);
             }
         };
+        let whole = self.check_indexed_slice(span, ty);
         let Some(index) = index else {
-            return self.report_missing_index(span, ty, element);
+            return self
+                .report_missing_index(span, ty, element)
+                .constant_if(base.is_constant);
         };
 
-        if let TyKind::String(_) = *ty {
+        let is_string = matches!(*whole, TyKind::String(_));
+        if is_string {
             let message = "A string cannot be indexed. Convert it with `bytes(..)`.";
             self.report.type_error(code::STRING_INDEXED, span, message);
         }
         let operand = self.check_expr(index, ExprUsage::Expect(key));
-        let index = self.coerce_index(&operand, key);
+        let index = if is_string {
+            operand.expr
+        } else {
+            self.coerce_index(&operand, key)
+        };
         if index.ty.is_error() && !operand.ty().is_error() && matches!(*ty, TyKind::FixedBytes(_)) {
             let message = "An index is an unsigned integer.";
             return self.fatal_error(code::FIXED_BYTES_INDEX_TYPE, span, message);
@@ -75,6 +84,20 @@ impl<'a> Checker<'_, 'a> {
         };
         self.part_operand(span, &base, element, kind)
             .constant_if(base.is_constant && operand.is_constant)
+    }
+
+    /// Checks that `container` can be indexed if it is a slice, and returns the type of the whole
+    /// array. Any other type is returned as it is.
+    fn check_indexed_slice(&mut self, span: Span, container: Ty<'a>) -> Ty<'a> {
+        let TyKind::Slice(array) = *container else {
+            return container;
+        };
+        if !is_sliceable(array) {
+            let message = "Only a slice of a dynamic array in calldata can be indexed.";
+            self.report
+                .type_error(code::INVALID_SLICE_INDEXED, span, message);
+        }
+        array
     }
 
     /// Reports `a[]` where `a` is a value, and returns a placeholder for an `element`.
@@ -181,7 +204,7 @@ impl<'a> Checker<'_, 'a> {
             TyKind::TypeOf(_) => {
                 self.report
                     .type_error(code::TYPE_SLICED, span, "A type cannot be sliced.");
-                return base;
+                return TypedOperand::zero_sized(span, base.ty());
             }
             TyKind::Slice(array) => array,
             _ => base.ty(),
@@ -200,7 +223,7 @@ impl<'a> Checker<'_, 'a> {
         if let Some(slice) = self.next_slice(span, array, kind) {
             return slice;
         }
-        if array.location() != Some(Location::Calldata) || !array.is_dynamically_sized() {
+        if !is_sliceable(array) {
             self.report.type_error(
                 code::SLICE_NOT_DYNAMIC_CALLDATA,
                 span,
@@ -219,6 +242,11 @@ impl<'a> Checker<'_, 'a> {
             kind,
         )
     }
+}
+
+/// Whether classic Solidity can take a slice of `array`.
+fn is_sliceable(array: Ty) -> bool {
+    array.location() == Some(Location::Calldata) && array.is_dynamically_sized()
 }
 
 /// Returns solc's code for `a[]`, where `a` is a value of type `container`.

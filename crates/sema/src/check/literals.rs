@@ -110,12 +110,13 @@ impl<'a> Checker<'_, 'a> {
                 (_, ExprUsage::Write) => {
                     component.map(|component| self.check_direct_lvalue(component))
                 }
-                (Some(component), _) => Some(self.check_component(
-                    component,
-                    false,
-                    expected.get(index).copied().flatten(),
-                )),
+                (Some(component), _) => {
+                    let expected = expected.get(index).copied().flatten();
+                    let operand = self.check_component(component, false, expected);
+                    Some(self.require_type_for_number(operand))
+                }
                 (None, _) => {
+                    self.check_names_only(components[index..].iter().flatten().copied());
                     return self.fatal_error(
                         code::EMPTY_TUPLE_COMPONENT,
                         span,
@@ -165,14 +166,16 @@ impl<'a> Checker<'_, 'a> {
                 expr.span,
                 "This has no value to put in a tuple.",
             );
-        } else if operand.ty().rational().is_some()
-            && self.declarations.mobile_type(operand.ty()).is_none()
-        {
-            return self.fatal_error(
-                code::TUPLE_NUMBER_WITHOUT_TYPE,
-                expr.span,
-                "No type holds this number.",
-            );
+        }
+        operand
+    }
+
+    /// Rejects a number that no type can hold, which is one of several components or elements.
+    fn require_type_for_number(&mut self, operand: TypedOperand<'a>) -> TypedOperand<'a> {
+        let ty = operand.ty();
+        if ty.rational().is_some() && self.declarations.mobile_type(ty).is_none() {
+            let message = "No type holds this number.";
+            return self.fatal_error(code::TUPLE_NUMBER_WITHOUT_TYPE, operand.span(), message);
         }
         operand
     }
@@ -186,6 +189,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> TypedOperand<'a> {
         let declarations = self.declarations;
         if let ExprUsage::Write = usage {
+            self.check_names_only(elements);
             return self.fatal_error(
                 code::ARRAY_LITERAL_ASSIGNED,
                 span,
@@ -196,23 +200,14 @@ impl<'a> Checker<'_, 'a> {
             Some(TyKind::Array { element, .. }) => Some(element),
             _ => None,
         };
-        let operands: Vec<TypedOperand> = elements
-            .iter()
-            .map(|element| self.check_component(element, true, expected_element))
-            .collect();
+        let (operands, common) = self.check_elements(elements, expected_element);
         if let Some(expected) = usage.expected()
             && let Some(array) = self.next_code_array_literal(span, &operands, expected)
         {
             return array;
         }
 
-        for operand in &operands {
-            if declarations.mobile_type(operand.ty()).is_none() {
-                let message = "This is not a value that an array can hold.";
-                return self.fatal_error(code::ARRAY_ELEMENT_WITHOUT_TYPE, operand.span(), message);
-            }
-        }
-        let Some(element) = self.common_element_type(span, &operands) else {
+        let Some(element) = self.check_element_type(span, common) else {
             return TypedOperand::error(span);
         };
         let exprs: Vec<_> = operands
@@ -226,16 +221,41 @@ impl<'a> Checker<'_, 'a> {
             .constant_if(operands.iter().all(|operand| operand.is_constant))
     }
 
-    /// Returns the element type of an array literal, or `None` after an error.
-    fn common_element_type(&mut self, span: Span, elements: &[TypedOperand<'a>]) -> Option<Ty<'a>> {
+    /// Checks the elements of an array literal, and returns them with their common type, if they
+    /// have one.
+    fn check_elements(
+        &mut self,
+        elements: &'a [ast::Expr<'a>],
+        expected: Option<Ty<'a>>,
+    ) -> (Vec<TypedOperand<'a>>, Option<Ty<'a>>) {
         let declarations = self.declarations;
+        let mut operands = Vec::with_capacity(elements.len());
+        let mut common = None;
+        for (index, element) in elements.iter().enumerate() {
+            let mut operand = self.check_component(element, true, expected);
+            if elements.len() > 1 {
+                operand = self.require_type_for_number(operand);
+            }
+            // Once two elements have no common type, that is the error to report.
+            let may_have_common_type = index == 0 || common.is_some();
+            if may_have_common_type && declarations.mobile_type(operand.ty()).is_none() {
+                let message = "This is not a value that an array can hold.";
+                operand = self.fatal_error(code::ARRAY_ELEMENT_WITHOUT_TYPE, element.span, message);
+            }
 
-        let first = elements
-            .first()
-            .and_then(|first| declarations.mobile_type(first.ty()));
-        let common = elements.iter().skip(1).fold(first, |common, next| {
-            declarations.common_type(common?, next.ty())
-        });
+            common = match index {
+                0 => declarations.mobile_type(operand.ty()),
+                _ => common.and_then(|common| declarations.common_type(common, operand.ty())),
+            };
+            operands.push(operand);
+        }
+        (operands, common)
+    }
+
+    /// Returns the element type of an array literal whose elements have the type `common`, or
+    /// `None` after an error.
+    fn check_element_type(&mut self, span: Span, common: Option<Ty<'a>>) -> Option<Ty<'a>> {
+        let declarations = self.declarations;
         let (code, message) = match common {
             None => (
                 code::ARRAY_WITHOUT_COMMON_TYPE,

@@ -123,6 +123,8 @@ impl<'a> Checker<'_, 'a> {
             Some(other) if other.depth == depth => {
                 report_clash(code::ALREADY_DECLARED, name, span, other.span, report)
                     .during(Phase::RegisterDeclarations);
+                // The name keeps its first meaning.
+                return;
             }
             Some(other) => {
                 let message =

@@ -217,6 +217,10 @@ impl<'a> Checker<'_, 'a> {
                     code::VALUE_ON_DELEGATECALL,
                     ", since a library takes no Ether",
                 ),
+                CallableKind::LowLevel(Opcode::DelegateCall) => Rejection::new(
+                    code::VALUE_ON_DELEGATECALL,
+                    ", since `delegatecall` sends no Ether",
+                ),
                 _ => Rejection::new(
                     code::VALUE_ON_NON_PAYABLE_FUNCTION,
                     ", since the function is not `payable`",

@@ -71,28 +71,35 @@ impl<'a> Checker<'_, 'a> {
             TyKind::FixedBytes(_) if name == "length" => {
                 Some(self.property(span, object, Property::Length, Ty::UINT8))
             }
-            TyKind::Struct(id, _) => self.struct_field(span, object, id, name),
+            TyKind::Struct(id, _) => return self.struct_fields(span, object, id, name),
             TyKind::Function(_) | TyKind::Special(_) => self.function_member(span, object, name),
             _ => None,
         };
         member.into_iter().collect()
     }
 
-    fn struct_field(
+    /// Finds the fields called `name`. There are several only if the struct has an error.
+    fn struct_fields(
         &self,
         span: Span,
         object: &TypedOperand<'a>,
         id: StructId,
         name: &str,
-    ) -> Option<TypedOperand<'a>> {
+    ) -> MemberCandidates<'a> {
+        let mut found = MemberCandidates::new();
         let fields = self.declarations.structs[id].syntax.fields;
-        let index = fields.iter().position(|field| field.name_text() == name)?;
-        let ty = self.declarations.fields(id)[index];
-        let kind = ExprKind::Field {
-            object: self.alloc(object.expr),
-            index: index as u32,
-        };
-        Some(self.part_operand(span, object, ty, kind))
+        for (index, field) in fields.iter().enumerate() {
+            if field.name_text() != name {
+                continue;
+            }
+            let ty = self.declarations.fields(id)[index];
+            let kind = ExprKind::Field {
+                object: self.alloc(object.expr),
+                index: index as u32,
+            };
+            found.push(self.part_operand(span, object, ty, kind));
+        }
+        found
     }
 
     /// Builds the operand for an element or a field of `container` that is declared as `ty`.
@@ -368,12 +375,11 @@ impl<'a> Checker<'_, 'a> {
             (TyKind::Contract(id), _) => return self.contract_members(span, id, name),
             (TyKind::Super(from), _) => return self.super_functions(span, from, name),
             (TyKind::Enum(id), _) => {
-                let index = declarations.enums[id]
-                    .syntax
-                    .variants
-                    .iter()
-                    .position(|variant| variant.name.text == name);
-                index.map(|index| self.word_operand(span, ty, U256::from(index)))
+                let variants = declarations.enums[id].syntax.variants.iter().enumerate();
+                return variants
+                    .filter(|(_, variant)| variant.name.text == name)
+                    .map(|(index, _)| self.word_operand(span, ty, U256::from(index)))
+                    .collect();
             }
             (TyKind::DataEnum(tuple), _) => {
                 return self

@@ -4,7 +4,7 @@ use ferrosol_source::Span;
 
 use crate::hir::{CallOption, Expr, ExprKind, FunctionRef};
 use crate::names::Symbol;
-use crate::ty::Ty;
+use crate::ty::{CallableKind, Ty};
 
 /// A checked expression, with the facts about it that the typed tree does not keep.
 #[derive(Clone, Copy)]
@@ -20,6 +20,9 @@ pub(super) struct TypedOperand<'a> {
     pub symbol: Option<Symbol<'a>>,
     pub member: MemberForm,
     pub target: CallTarget<'a>,
+    /// The kind of function that it calls, even if the call has an error. A conversion and a struct
+    /// constructor call none.
+    pub called: Option<CallableKind>,
     pub lvalue: WriteKind<'a>,
     /// Its type parameters, if it is generic (`next` only).
     pub generic: Option<&'a GenericInfo<'a>>,
@@ -81,6 +84,7 @@ impl<'a> TypedOperand<'a> {
             written: span,
             symbol: None,
             target: CallTarget::default(),
+            called: None,
             generic: None,
             lvalue: WriteKind::Plain,
         }

@@ -180,13 +180,13 @@ impl<'a> Checker<'_, 'a> {
                 VariableKind::Constant,
                 Some(TypedOperand {
                     is_constant: false,
-                    expr,
+                    written,
                     ..
                 }),
             ) if !is_evaluated => {
                 self.report.type_error(
                     code::CONSTANT_VALUE_NOT_CONSTANT,
-                    expr.span,
+                    written,
                     "This value is not known at compile time. Use `immutable`.",
                 );
             }

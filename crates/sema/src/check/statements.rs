@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::usage::CallInputs;
 use super::{Checker, ExprUsage, VariableContext};
-use crate::hir::{Block, Builtin, Callee, Expr, ExprKind, LocalId, Stmt, StmtKind};
+use crate::hir::{Block, Builtin, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use crate::ty::{CallableKind, Ty, TyKind};
 
 /// The context of the statement that is being checked, and facts collected from the body so far.
@@ -213,23 +213,17 @@ impl<'a> Checker<'_, 'a> {
                 "No type holds this number.",
             );
         }
-        match operand.expr.kind {
+        match operand.called {
             // As in solc, parentheses around a call silence these warnings.
             _ if !matches!(expr.kind, ast::ExprKind::Call { .. }) => {}
-            ExprKind::Call {
-                callee: Callee::LowLevel { .. },
-                ..
-            } => {
+            Some(CallableKind::LowLevel(_)) => {
                 self.report.warning(
                     code::LOW_LEVEL_CALL_RESULT_UNUSED,
                     span,
                     "The call may fail unnoticed. Check its result.",
                 );
             }
-            ExprKind::Call {
-                callee: Callee::Builtin(Builtin::Send),
-                ..
-            } => {
+            Some(CallableKind::Builtin(Builtin::Send)) => {
                 self.report.warning(
                     code::SEND_RESULT_UNUSED,
                     span,
@@ -282,37 +276,45 @@ impl<'a> Checker<'_, 'a> {
         } else {
             self.declarations.types.tuple(&types)
         };
-        let operand = value.map(|value| self.check_expr(value, ExprUsage::Expect(target)));
+        let value = match value {
+            Some(value) => {
+                let operand = self.check_expr(value, ExprUsage::Expect(target));
+                let fits = self.check_initialized_locals(span, operand.ty(), variables, &types);
+                fits.then(|| self.alloc(self.convert(operand.expr, target)))
+            }
+            None => {
+                // Only a single variable can be declared without a value.
+                if let [Some(variable)] = variables {
+                    self.check_uninitialized_local(span, variable, target);
+                }
+                None
+            }
+        };
+
         // No variable of a statement is visible in the type of another.
-        for (variable, &ty) in variables.iter().flatten().zip(types.iter().flatten()) {
-            self.check_local(variable, ty);
-        }
         let locals: SmallVec<[_; 4]> = variables
             .iter()
             .zip(&types)
             .map(|(variable, ty)| Some(self.locals.activate(variable.as_ref()?, (*ty)?)))
             .collect();
-        let locals = self.alloc_slice(&locals);
-        let Some(operand) = operand.filter(|operand| !operand.ty().is_error()) else {
-            if let (None, [Some(ty)]) = (value, &types[..])
-                && matches!(**ty, TyKind::Mapping { .. })
-            {
-                self.report.type_error(
-                    code::UNINITIALIZED_MAPPING,
-                    span,
-                    "A local mapping must point to one in storage.",
-                );
-            }
-            return StmtKind::Declare {
-                locals,
-                value: None,
-            };
-        };
-        let fits = self.check_initializer_types(span, operand.ty(), &types);
         StmtKind::Declare {
-            locals,
-            value: fits.then(|| self.alloc(self.convert(operand.expr, target))),
+            locals: self.alloc_slice(&locals),
+            value,
         }
+    }
+
+    fn check_uninitialized_local(
+        &mut self,
+        span: Span,
+        variable: &'a ast::Variable<'a>,
+        ty: Ty<'a>,
+    ) {
+        if matches!(*ty, TyKind::Mapping { .. }) {
+            let message = "A local mapping must point to one in storage.";
+            self.report
+                .type_error(code::UNINITIALIZED_MAPPING, span, message);
+        }
+        self.check_local(variable, ty);
     }
 
     /// Checks a `return`, and returns its value converted to the function's results.
@@ -469,31 +471,31 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Returns whether a `value` converts to the declared `types`, and reports each mismatch.
-    fn check_initializer_types(
+    /// Checks each variable that receives a component of `value`. Returns whether all components
+    /// convert to the declared `types`.
+    fn check_initialized_locals(
         &mut self,
         span: Span,
         value: Ty<'a>,
+        variables: &'a [Option<ast::Variable<'a>>],
         types: &[Option<Ty<'a>>],
     ) -> bool {
         let given = value.components();
-        let mut fits = given.len() == types.len();
-        if !fits {
-            self.report.type_error(
-                code::DECLARATION_VALUE_COUNT,
-                span,
-                format!(
-                    "There are {} variables for {} values.",
-                    types.len(),
-                    given.len()
-                ),
+        let mut fits = given.len() == types.len() && !value.is_error();
+        if given.len() != types.len() && !value.is_error() {
+            let message = format!(
+                "There are {} variables for {} values.",
+                types.len(),
+                given.len()
             );
+            self.report
+                .type_error(code::DECLARATION_VALUE_COUNT, span, message);
         }
-        for (from, to) in given
-            .iter()
-            .zip(types)
-            .filter_map(|(from, to)| from.zip(*to))
-        {
+        for ((variable, &to), &from) in variables.iter().zip(types).zip(&given) {
+            let (Some(variable), Some(to), Some(from)) = (variable, to, from) else {
+                continue;
+            };
+            self.check_local(variable, to);
             if !self.declarations.converts_implicitly(from, to) {
                 fits = false;
                 let code = match self.fraction_type(from) {

@@ -5,9 +5,9 @@ use ferrosol_syntax::{Feature, ast};
 use ferrosol_target::Opcode;
 
 use super::{Checker, TypedOperand, VariableContext};
-use crate::hir::{Callee, ClauseKind, ExprKind, LocalId, StmtKind, TryClause};
+use crate::hir::{ClauseKind, ExprKind, LocalId, StmtKind, TryClause};
 use crate::names::Siblings;
-use crate::ty::Ty;
+use crate::ty::{CallableKind, Ty};
 
 /// One form of catch clause, with the codes that solc gives for its errors.
 #[derive(Clone, Copy)]
@@ -59,9 +59,8 @@ impl<'a> Checker<'_, 'a> {
         clauses: &'a [ast::TryClause<'a>],
     ) -> StmtKind<'a> {
         let operand = self.check_read(call);
-        let is_external = self.check_tried_call(call, &operand);
-
         let mut checked: Vec<TryClause> = Vec::new();
+        let mut parameter_types = Vec::new();
         for clause in clauses {
             let variables = clause.parameters.map_or(&[][..], |list| list.variables);
             self.open_block(variables.iter(), true);
@@ -82,17 +81,23 @@ impl<'a> Checker<'_, 'a> {
             self.body
                 .clause_variables
                 .extend(variables.iter().map(|variable| variable.span));
-            let kind = match (checked.is_empty(), is_external) {
-                (_, false) => ClauseKind::Any,
-                (true, _) => self.check_success_clause(clause, types, operand.ty()),
-                (false, _) => self.check_catch_clause(clause, types, &checked),
-            };
+            parameter_types.push(types);
             checked.push(TryClause {
-                kind,
+                kind: ClauseKind::Success,
                 locals: self.alloc_slice(&locals),
                 block: self.check_block(&clause.block),
             });
             self.locals.close_block();
+        }
+
+        // As in solc, the errors in the blocks come before those in the heads of the clauses.
+        if self.check_tried_call(call, &operand) {
+            self.check_success_clause(&clauses[0], parameter_types[0], operand.ty());
+            for (index, clause) in clauses.iter().enumerate().skip(1) {
+                let earlier = &checked[..index];
+                checked[index].kind =
+                    self.check_catch_clause(clause, parameter_types[index], earlier);
+            }
         }
         StmtKind::Try {
             call: self.alloc(operand.expr),
@@ -107,9 +112,9 @@ impl<'a> Checker<'_, 'a> {
         clause: &ast::TryClause<'a>,
         types: &[Ty<'a>],
         results: Ty<'a>,
-    ) -> ClauseKind {
+    ) {
         let Some(list) = clause.parameters else {
-            return ClauseKind::Success;
+            return;
         };
         let results = results.components();
         if results.len() != types.len() {
@@ -138,7 +143,6 @@ impl<'a> Checker<'_, 'a> {
                     .type_error(code::TRY_RESULT_TYPE, variable.span, message);
             }
         }
-        ClauseKind::Success
     }
 
     /// Checks the name and the parameter `types` of a `catch` clause, and that no `earlier` clause
@@ -193,26 +197,21 @@ impl<'a> Checker<'_, 'a> {
     /// Returns whether the expression after `try` is an external call or a creation, or else
     /// reports it.
     fn check_tried_call(&mut self, call: &ast::Expr<'a>, operand: &TypedOperand<'a>) -> bool {
-        let is_call = matches!(call.kind, ast::ExprKind::Call { .. });
-        let is_external = is_call
+        // A call in parentheses does not count.
+        let called = match call.kind {
+            ast::ExprKind::Call { .. } => operand.called,
+            _ => None,
+        };
+        // A creation whose `new` has side effects is not a plain call in the typed tree.
+        let is_external = !matches!(operand.expr.kind, ExprKind::Sequence { .. })
             && matches!(
-                operand.expr.kind,
-                ExprKind::Call {
-                    callee: Callee::External { .. }
-                        | Callee::Library { .. }
-                        | Callee::Create { .. },
-                    ..
-                }
+                called,
+                Some(CallableKind::External | CallableKind::Library | CallableKind::Creation(_))
             );
         if !is_external && !operand.ty().is_error() {
-            let code = if is_call
-                && !matches!(
-                    operand.expr.kind,
-                    ExprKind::Convert(_) | ExprKind::Struct(_)
-                ) {
-                code::TRY_NOT_EXTERNAL_CALL
-            } else {
-                code::TRY_NOT_CALL
+            let code = match called {
+                Some(_) => code::TRY_NOT_EXTERNAL_CALL,
+                None => code::TRY_NOT_CALL,
             };
             self.report.type_error(
                 code,

@@ -13,7 +13,7 @@ use ferrosol_target::U256;
 use super::next::NextIn;
 use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE};
 use crate::constant::{ConstantEvaluator, ConstantResult, NameLookup, Number, PENDING_LENGTH};
-use crate::names::Symbol;
+use crate::names::{Symbol, contract_builtin};
 use crate::suggestions::NameList;
 use crate::ty::{CallKind, FunctionType, Ty, TyKind};
 
@@ -85,6 +85,25 @@ impl<'a> Checker<'_, 'a> {
         }
         self.annotate_name(path.id, found);
         found
+    }
+
+    /// Resolves the names in `override(A, B)`. Whether they are the right bases is checked with the
+    /// contract as a whole.
+    pub(crate) fn resolve_override_list(&mut self, specifier: Option<ast::Override<'a>>) {
+        for path in specifier.iter().flat_map(|specifier| specifier.bases) {
+            if let Some(Symbol::Contract(id)) = self.resolve_path(path)
+                && self.declarations.contract_is_library(id)
+            {
+                self.report_library_as_base(path);
+            }
+        }
+    }
+
+    /// Reports a library in the header of a function, where a base contract can be named.
+    pub(super) fn report_library_as_base(&mut self, path: &ast::Path<'a>) {
+        self.report
+            .type_error(code::LIBRARY_AS_TYPE, path.span, "A library is not a base.")
+            .during(TYPES_PHASE);
     }
 
     /// Whether a path names an inherited member of a contract that is defined further on. solc
@@ -279,7 +298,9 @@ impl<'a> Checker<'_, 'a> {
                 let uses = std::mem::take(&mut self.uses);
                 let earlier = self.report.len();
                 self.check_read(length);
-                self.report.retract(earlier, Phase::ResolveNames);
+                self.report.retract(earlier, |diagnostic| {
+                    diagnostic.phase == Phase::ResolveNames
+                });
                 self.uses = uses;
             }
             TypeNameKind::Mapping(mapping) => self.check_lengths(&mapping.value),
@@ -290,19 +311,15 @@ impl<'a> Checker<'_, 'a> {
 
     /// Reports the undeclared names in an array length that could not be evaluated.
     fn report_unknown_names(&mut self, expr: &'a ast::Expr<'a>) {
-        match expr.kind {
-            ast::ExprKind::Ident(name)
-                if self.lookup(name).is_empty() && !self.siblings.shadow_name(name) =>
-            {
-                self.report_undeclared(name, expr.span);
-            }
-            ast::ExprKind::Binary { left, right, .. } => {
-                self.report_unknown_names(left);
-                self.report_unknown_names(right);
-            }
-            ast::ExprKind::Unary { operand: inner, .. }
-            | ast::ExprKind::Member { object: inner, .. } => self.report_unknown_names(inner),
-            _ => {}
+        let ast::ExprKind::Ident(name) = expr.kind else {
+            expr.for_each_operand(|operand| with_stack(|| self.report_unknown_names(operand)));
+            return;
+        };
+        let is_known = !self.lookup(name).is_empty()
+            || self.siblings.shadow_name(name)
+            || contract_builtin(self.declarations, self.scope, name).is_some();
+        if !is_known {
+            self.report_undeclared(name, expr.span);
         }
     }
 
@@ -356,7 +373,7 @@ impl<'a> Checker<'_, 'a> {
             CallKind::Internal
         };
         let role = VariableContext::Parameter {
-            storage: kind == CallKind::Internal,
+            storage: matches!(function.visibility, None | Some(Visibility::Internal)),
             calldata: true,
         };
         let parameters = self.resolve_variable_types(function.parameters.variables, role);
@@ -406,7 +423,8 @@ impl<'a> Checker<'_, 'a> {
         }
 
         // Nothing can refer to these names, but they are checked for clashes and shadowing.
-        self.open_block(function.parameters.variables.iter(), true);
+        let parameters = function.parameters.variables.iter();
+        self.open_block(parameters.chain(function.returns.variables), true);
         self.locals.close_block();
 
         for result in function.returns.variables {

@@ -20,7 +20,10 @@ impl<'a> Checker<'_, 'a> {
         if declared.underlying.get().is_some() {
             return;
         } else if self.open_types.contains(&id) || self.open_types.len() == MAX_WRAPPER_DEPTH {
-            self.next_report_cyclic_wrapper(declared.syntax.span, MAX_WRAPPER_DEPTH);
+            // Classic Solidity rejects every link of such a chain, so it needs no further error.
+            if self.declarations.units[declared.scope.file].syntax.is_next {
+                self.next_report_cyclic_wrapper(declared.syntax.span, MAX_WRAPPER_DEPTH);
+            }
             _ = declared.underlying.set(Ty::ERROR);
             return;
         }
@@ -43,16 +46,21 @@ impl<'a> Checker<'_, 'a> {
         if self.next_applies(NextIn::ThisFile) {
             return self.next_wrapped_type(syntax, ty);
         }
-        let (code, span) = if is_elementary {
-            (code::VALUE_TYPE_OF_REFERENCE, syntax.span)
-        } else {
-            (code::VALUE_TYPE_NOT_ELEMENTARY, syntax.underlying.span)
-        };
         let message = "A value type wraps a built-in value type, such as `uint256` or `address`.";
-        self.report
-            .type_error(code, span, message)
-            .during(TYPES_PHASE)
-            .fatal();
+        if is_elementary {
+            self.report
+                .type_error(code::VALUE_TYPE_OF_REFERENCE, syntax.span, message)
+                .during(TYPES_PHASE);
+        } else {
+            self.report
+                .type_error(
+                    code::VALUE_TYPE_NOT_ELEMENTARY,
+                    syntax.underlying.span,
+                    message,
+                )
+                .during(TYPES_PHASE)
+                .fatal();
+        }
         Ty::ERROR
     }
 

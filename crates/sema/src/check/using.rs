@@ -225,7 +225,11 @@ impl<'c, 'a> Checker<'c, 'a> {
             if let Some(name) = directive.target {
                 self.check_lengths(name);
             }
-            if directive.is_global && self.scope.contract.is_none() && !target.is_error() {
+            // Such a directive has been rejected as a whole.
+            if directive.is_global && self.scope.contract.is_some() {
+                continue;
+            }
+            if directive.is_global && !target.is_error() {
                 self.check_global_target(directive.span, target);
             }
             for attachment in group.iter() {

@@ -1,6 +1,6 @@
 //! The type and the data location of a variable, and the rules for both.
 
-use ferrosol_source::{Phase, code};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{self, DataLocation, TypeNameKind, VariableMutability};
 use ferrosol_target::{Opcode, U256};
 
@@ -173,14 +173,16 @@ impl<'a> Checker<'_, 'a> {
             (VariableContext::State, Some(DataLocation::Transient))
                 if ty.location().is_some() || matches!(*ty, TyKind::DataEnum(_)) =>
             {
+                // solc gives this error no place, so a note shows it.
                 let message = "Only value types can be transient.";
                 self.report
                     .add(
                         ferrosol_source::ErrorType::UnimplementedFeature,
                         code::UNIMPLEMENTED_FEATURE,
-                        variable.span,
+                        Span::NONE,
                         message,
                     )
+                    .note(variable.span, "This variable is of another type.")
                     .during(TYPES_PHASE)
                     .fatal();
                 stored

@@ -130,10 +130,14 @@ impl<'a> Hierarchy<'a> {
             }
         };
         for &base in bases {
+            // If a base declares a member twice, which is an error, only the first counts.
+            let mut overridden_in_base = FxHashSet::default();
             for &member in &self.own[base] {
-                add(self.members[member].key, member);
+                let key = self.members[member].key;
+                if overridden_in_base.insert(key) {
+                    add(key, member);
+                }
             }
-            let overridden_in_base = self.own_keys(base);
             for (&key, members) in &self.inherited[base] {
                 if overridden_in_base.contains(&key) {
                     continue;
@@ -213,14 +217,10 @@ impl<'a> Hierarchy<'a> {
         reached
     }
 
-    /// The annotations for the AST output: what each member overrides, what the names in its
-    /// `override(..)` refer to, and the first member that each contract leaves unimplemented.
+    /// The annotations for the AST output: what each member overrides, and the first member that
+    /// each contract leaves unimplemented.
     pub(super) fn annotate(&self, context: CheckContext<'_, 'a>) -> PartialAnnotations<'a> {
-        let CheckContext {
-            declarations,
-            names,
-            ..
-        } = context;
+        let declarations = context.declarations;
         let arena = context.arena.get();
         let referent_of = |&id: &MemberId| {
             let member = &self.members[id];
@@ -240,14 +240,6 @@ impl<'a> Hierarchy<'a> {
             notes
                 .nodes
                 .push((file, member.node, relate_to(&member.overridden)));
-            for path in member.listed_bases() {
-                let base = names.resolve_path(declarations, member.scope(), path.segments);
-                let annotation = Annotation {
-                    referent: base.and_then(|base| declarations.referent(base)),
-                    ..Annotation::default()
-                };
-                notes.nodes.push((file, path.id, annotation));
-            }
         }
         for (id, contract) in declarations.contracts.iter_enumerated() {
             let annotation = relate_to(self.find_unimplemented(declarations, id).as_slice());

@@ -61,6 +61,7 @@ fn check_contract<'a>(
     let contract = &declarations.contracts[id];
     let mut report = Reporter::new(Phase::ContractLevel, contract.syntax.span);
     duplicates::check_members(context, id, &mut report);
+    restrictions::check_receive_functions(declarations, contract, &mut report);
     overrides::check(context, hierarchy, id, &mut report);
     base_arguments::check(context, id, &mut report);
     restrictions::check_kind(declarations, contract, &mut report);
@@ -68,6 +69,5 @@ fn check_contract<'a>(
     interface::check_clashes(declarations, contract, &mut report);
     interface::check_abi_coder(declarations, contract, &mut report);
     restrictions::check_storage(declarations, id, &mut report);
-    restrictions::check_receive(declarations, id, &mut report);
     report
 }

@@ -230,7 +230,8 @@ fn check_specifier<'a>(
     }
 }
 
-/// The distinct contracts that `override(..)` lists. Any other entry is reported.
+/// The distinct contracts that `override(..)` lists. Any other entry is reported, unless it has no
+/// meaning at all, which was reported with the member's header.
 fn resolve_listed_bases<'a>(
     context: CheckContext<'_, 'a>,
     member: &Overridable<'a>,
@@ -241,33 +242,28 @@ fn resolve_listed_bases<'a>(
         names,
         ..
     } = context;
+    let mut seen = Vec::new();
     let mut listed = Vec::new();
     for path in member.listed_bases() {
-        match names.resolve_path_among(declarations, member.scope(), member.siblings, path.segments)
-        {
-            Some(Symbol::Contract(base)) if declarations.contract_is_library(base) => {
-                report
-                    .type_error(code::LIBRARY_AS_TYPE, path.span, "A library is not a base.")
-                    .during(Phase::DeclarationTypes);
-            }
-            Some(Symbol::Contract(base)) if listed.contains(&base) => {
-                let message = "This base is named twice.";
-                report.type_error(code::DUPLICATE_IN_OVERRIDE_LIST, path.span, message);
-            }
-            Some(Symbol::Contract(base)) => listed.push(base),
-            Some(_) => {
-                let message = "This is not a contract.";
-                report
-                    .type_error(code::OVERRIDE_LIST_NOT_CONTRACT, path.span, message)
-                    .during(Phase::PostTypeCheck);
-            }
-            None => {
-                let message = "No single declaration has this name.";
-                report
-                    .declaration_error(code::PATH_NOT_FOUND_OR_AMBIGUOUS, path.span, message)
-                    .during(Phase::ResolveNames)
-                    .fatal();
-            }
+        let Some(symbol) =
+            names.resolve_path_among(declarations, member.scope(), member.siblings, path.segments)
+        else {
+            continue;
+        };
+        if seen.contains(&symbol) {
+            let message = "This base is named twice.";
+            report.type_error(code::DUPLICATE_IN_OVERRIDE_LIST, path.span, message);
+            continue;
+        }
+        seen.push(symbol);
+
+        if let Symbol::Contract(base) = symbol {
+            listed.push(base);
+        } else {
+            let message = "This is not a contract.";
+            report
+                .type_error(code::OVERRIDE_LIST_NOT_CONTRACT, path.span, message)
+                .during(Phase::PostTypeCheck);
         }
     }
     listed

@@ -1,10 +1,10 @@
 //! Restrictions on libraries and interfaces, on storage, and on the functions that receive ether.
 
 use ferrosol_source::code;
-use ferrosol_syntax::ast::{ContractKind, Mutability, Visibility};
+use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, Visibility};
 use ferrosol_target::U256;
 
-use crate::hir::{Contract, ContractId, Declarations, VariableKind};
+use crate::hir::{Contract, ContractId, Declarations, Function, VariableKind};
 use crate::report::Reporter;
 
 /// Reports what an interface or a library may not have.
@@ -88,17 +88,21 @@ fn total_slots(declarations: &Declarations, id: ContractId, kind: VariableKind) 
     Some(total)
 }
 
-/// Checks the header of the receive function, if the contract declares one itself.
-pub(super) fn check_receive(declarations: &Declarations, id: ContractId, report: &mut Reporter) {
-    let contract = &declarations.contracts[id];
-    let Some(receive) = contract.receive else {
-        return;
-    };
-    let function = &declarations.functions[receive];
-    if function.scope.contract != Some(id) {
-        return;
+/// Checks each receive function that the contract itself declares.
+pub(super) fn check_receive_functions(
+    declarations: &Declarations,
+    contract: &Contract,
+    report: &mut Reporter,
+) {
+    for &id in &contract.functions {
+        let function = &declarations.functions[id];
+        if function.kind == FunctionKind::Receive {
+            check_receive_header(contract, function, report);
+        }
     }
+}
 
+fn check_receive_header(contract: &Contract, function: &Function, report: &mut Reporter) {
     let syntax = function.syntax;
     if contract.kind == ContractKind::Library {
         let message = "A library cannot receive Ether.";
@@ -114,10 +118,14 @@ pub(super) fn check_receive(declarations: &Declarations, id: ContractId, report:
     }
     if !function.returns.is_empty() {
         let message = "`receive` returns nothing.";
-        report.declaration_error(code::RECEIVE_RESULTS, syntax.returns.span, message);
+        report
+            .declaration_error(code::RECEIVE_RESULTS, syntax.returns.span, message)
+            .fatal();
     }
     if !function.parameters.is_empty() {
         let message = "`receive` takes no parameters.";
-        report.declaration_error(code::RECEIVE_PARAMETERS, syntax.parameters.span, message);
+        report
+            .declaration_error(code::RECEIVE_PARAMETERS, syntax.parameters.span, message)
+            .fatal();
     }
 }

@@ -4,7 +4,7 @@
 //! left as placeholders, because a type may name a declaration that has not been collected yet.
 
 use bumpalo_herd::Herd;
-use ferrosol_source::{FileId, Phase, Span};
+use ferrosol_source::{FileId, Phase, Span, code};
 use ferrosol_syntax::ast::{
     self, ContractKind, DataLocation, FunctionKind, Ident, ImportKind, Item, VariableMutability,
     Visibility,
@@ -103,6 +103,14 @@ impl<'a> DeclarationCollector<'_, 'a> {
         let syntax = unit.syntax;
         unit.items = syntax.items;
         unit.abi_coder_v1 = pragmas::check(syntax, release, self.report);
+        for &span in syntax.invalid_address_types {
+            let message = "An address is either plain or `payable`: \
+                           `pure` and `view` are for functions.";
+            self.report.subject = span;
+            self.report
+                .type_error(code::INVALID_ADDRESS_MUTABILITY, span, message)
+                .during(Phase::DeclarationTypes);
+        }
 
         let first_function = self.declarations.functions.next_idx();
         let scope = Scope {
@@ -169,9 +177,9 @@ impl<'a> DeclarationCollector<'_, 'a> {
         let is_external = matches!(symbol, Symbol::Function(_) | Symbol::Event(_))
             && declarations.visibility(symbol) >= Visibility::Public;
         check_reserved_name(name, span, is_external, declarations.release, self.report);
-        declarations.declare(table, Ident { text: name, span }, symbol, self.report);
+        let is_added = declarations.declare(table, Ident { text: name, span }, symbol, self.report);
         // The members of a contract are checked for shadowing once imports are resolved.
-        if scope.contract.is_none() {
+        if is_added && scope.contract.is_none() {
             self.names.warn_of_shadowing(
                 declarations,
                 None,

@@ -151,9 +151,14 @@ impl<'a> DeclaredTypes<'a> {
             &declarations.variables.raw,
             findings,
             |variable| DeclarationSite::new(variable.scope, variable.syntax.span),
-            |checker, variable| match variable.scope.contract {
-                Some(_) => checker.resolve_variable_type(variable.syntax, VariableContext::State),
-                None => checker.resolve_variable_type(variable.syntax, VariableContext::FileLevel),
+            |checker, variable| {
+                let role = match variable.scope.contract {
+                    Some(_) => VariableContext::State,
+                    None => VariableContext::FileLevel,
+                };
+                let ty = checker.resolve_variable_type(variable.syntax, role);
+                checker.resolve_override_list(variable.syntax.overrides);
+                ty
             },
         );
         let functions = resolve_function_headers(context, findings);
@@ -219,6 +224,7 @@ fn resolve_function_headers<'a>(
             let syntax = function.syntax;
             checker.siblings = Siblings::of_function(syntax);
             checker.parameter_list = syntax.parameters.variables;
+            checker.resolve_override_list(syntax.overrides);
             HeaderTypes {
                 parameters: checker.resolve_variable_types(syntax.parameters.variables, role),
                 returns: checker.resolve_variable_types(syntax.returns.variables, role),

@@ -67,6 +67,8 @@ pub struct Code<'a> {
 pub struct Function<'a> {
     /// The source text of the definition.
     pub span: Span,
+    /// The span of the last statement before the definition in the same block, if there is one.
+    pub follows: Option<Span>,
     /// The declared name. Functions in different blocks may share one.
     pub name: &'a str,
     /// The variables that receive the arguments.

@@ -34,7 +34,7 @@ use crate::hir::{ContractId, Declarations, FunctionId, Scope};
 use crate::report::Reporter;
 
 /// Resolves the inheritance of every contract. It stops at the first contract whose bases cannot
-/// be found or ordered, which is a fatal error.
+/// be found or ordered, which is a fatal error. That contract and the later ones get no bases.
 pub(crate) fn resolve_inheritance<'a>(
     declarations: &mut Declarations<'a>,
     names: &mut NameTables<'a>,
@@ -197,8 +197,7 @@ fn inherit_members<'a>(
             {
                 let span = declarations.span_of(existing);
                 let other = declarations.span_of(inherited);
-                report_clash(code::INHERITED_NAME_CLASH, name, span, other, report)
-                    .during(Phase::RegisterDeclarations);
+                report_clash(code::INHERITED_NAME_CLASH, name, span, other, report);
             }
         }
     }

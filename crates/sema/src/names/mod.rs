@@ -30,7 +30,7 @@ pub(crate) use self::symbol::Symbol;
 pub(crate) use self::table::{OverloadSet, SymbolTable, report_clash};
 use crate::constant::NameLookup;
 use crate::hir::{ContractId, Declarations, FunctionId, Scope, VariableKind};
-use crate::ty::Ty;
+use crate::ty::{Ty, TyKind};
 
 /// One function that a `using` directive attaches, or one library whose functions it attaches.
 #[derive(Clone, Copy)]
@@ -132,6 +132,9 @@ impl<'a> NameTables<'a> {
         path: &[Ident],
     ) -> Option<Symbol<'a>> {
         let mut found = self.lookup(declarations, scope, path[0].text);
+        if found.is_empty() {
+            found.extend(contract_builtin(declarations, scope, path[0].text));
+        }
         for segment in &path[1..] {
             let members = match found[..] {
                 [Symbol::Contract(id)] => self.contracts[id].get(segment.text)?,
@@ -177,4 +180,23 @@ impl<'a> NameTables<'a> {
             _ => NameLookup::Other,
         }
     }
+}
+
+/// What `name` means in `scope` if it is `this` or `super`. These two are in no table, because their
+/// types depend on the contract.
+pub(crate) fn contract_builtin<'a>(
+    declarations: &Declarations<'a>,
+    scope: Scope,
+    name: &str,
+) -> Option<Symbol<'a>> {
+    let id = scope.contract?;
+    let types = &declarations.types;
+    let kind = match name {
+        "this" => TyKind::Contract(id),
+        "super" if !declarations.contract_is_library(id) => {
+            TyKind::TypeOf(types.intern(TyKind::Super(id)))
+        }
+        _ => return None,
+    };
+    Some(Symbol::Builtin(types.intern(kind)))
 }

@@ -1,7 +1,7 @@
 //! The warnings for a declaration that shadows one in an outer scope.
 
 use ferrosol_source::{Phase, code};
-use ferrosol_syntax::ast::{Ident, Visibility};
+use ferrosol_syntax::ast::{Ident, Item, Visibility};
 
 use super::{NameTables, OverloadSet, Symbol, next};
 use crate::hir::{Declarations, Scope};
@@ -33,8 +33,8 @@ impl<'a> NameTables<'a> {
         let shadowed = self.find_shadowed(declarations, outer, name);
         let shadows_builtin = match shadowed.first() {
             Some(symbol) => matches!(symbol, Symbol::Builtin(_)),
-            // These two built-ins are in no table.
-            None => matches!(name, "this" | "super"),
+            // These two built-ins are in no table. solc declares them with the first contract.
+            None => matches!(name, "this" | "super") && has_any_contract(declarations),
         };
         if shadows_builtin {
             let message = format!("This hides the built-in `{name}`. Choose another name.");
@@ -87,4 +87,11 @@ impl<'a> NameTables<'a> {
             .cloned()
             .unwrap_or_default()
     }
+}
+
+/// Whether some file has a contract. It reads the syntax, so it works while declarations are still
+/// being collected.
+fn has_any_contract(declarations: &Declarations) -> bool {
+    let mut items = declarations.units.iter().flat_map(|unit| unit.syntax.items);
+    items.any(|item| matches!(item, Item::Contract(_)))
 }

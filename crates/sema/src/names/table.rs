@@ -17,18 +17,21 @@ pub(crate) type OverloadSet<'a> = SmallVec<[Symbol<'a>; 1]>;
 pub(crate) type SymbolTable<'a> = IndexMap<&'a str, OverloadSet<'a>, FxBuildHasher>;
 
 impl<'a> Declarations<'a> {
-    /// Adds a name that is declared or imported at `name.span`, and reports a clash.
+    /// Adds a name that is declared or imported at `name.span`. Returns `false` if it has reported
+    /// a clash instead.
     pub(crate) fn declare(
         &self,
         table: &mut SymbolTable<'a>,
         name: Ident<'a>,
         symbol: Symbol<'a>,
         report: &mut Reporter,
-    ) {
-        if let Err(other) = self.try_declare(table, name.text, symbol) {
-            let other = self.span_of(other);
-            report_clash(code::ALREADY_DECLARED, name.text, name.span, other, report);
-        }
+    ) -> bool {
+        let Err(other) = self.try_declare(table, name.text, symbol) else {
+            return true;
+        };
+        let other = self.span_of(other);
+        report_clash(code::ALREADY_DECLARED, name.text, name.span, other, report);
+        false
     }
 
     /// Adds a name to a table, or returns the declaration that it clashes with.

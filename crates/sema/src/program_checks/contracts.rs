@@ -48,7 +48,8 @@ pub(super) fn check_storage_end(program: &Program, id: ContractId, report: &mut 
         }
         return;
     };
-    if U256::MAX - end <= U256::ONE << STORAGE_HEADROOM_BITS {
+    let is_near_end = U256::MAX - end <= U256::ONE << STORAGE_HEADROOM_BITS;
+    if is_near_end && !report.has_failed_by(Phase::PostTypeContractLevel) {
         let span = layout.map_or(contract.syntax.span, |layout| layout.span);
         report.warning(
             code::LAYOUT_NEAR_END_OF_STORAGE,

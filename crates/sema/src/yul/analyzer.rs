@@ -5,7 +5,7 @@
 use bumpalo_herd::Member;
 use ferrosol_source::{ErrorCode, ErrorType, Phase, Span, code};
 use ferrosol_syntax::yul::Dialect;
-use ferrosol_syntax::yul::ast::Ident;
+use ferrosol_syntax::yul::ast::{Ident, Stmt, StmtKind};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -44,6 +44,10 @@ pub(super) struct YulAnalyzer<'s, 'a> {
     pub variable_count: usize,
     /// The number of functions around the current statement.
     pub function_depth: usize,
+    /// The statements of each block around the current statement, up to the innermost function.
+    pub open_blocks: Vec<&'a [Stmt<'a>]>,
+    /// Whether a name has been declared twice.
+    pub has_clash: bool,
     pub has_errors: bool,
 }
 
@@ -62,6 +66,8 @@ impl<'s, 'a> YulAnalyzer<'s, 'a> {
             functions: IndexVec::new(),
             variable_count: 0,
             function_depth: 0,
+            open_blocks: Vec::new(),
+            has_clash: false,
             has_errors: false,
         }
     }
@@ -115,6 +121,7 @@ impl<'s, 'a> YulAnalyzer<'s, 'a> {
             };
             let message = format!("`{}` is already declared.", name.text);
             self.declaration_error(code, statement, message);
+            self.has_clash = true;
             return;
         }
         self.scope.insert(name.text, binding);
@@ -137,6 +144,16 @@ impl<'s, 'a> YulAnalyzer<'s, 'a> {
             self.declare(name, statement, YulBinding::Variable { id, function_depth });
         }
         ids
+    }
+
+    /// Whether an enclosing block has a `let` for `name`. If the name is not in scope, that `let`
+    /// is still to come.
+    pub(super) fn is_declared_in_open_block(&self, name: &str) -> bool {
+        let mut statements = self.open_blocks.iter().copied().flatten();
+        statements.any(|statement| match statement.kind {
+            StmtKind::Let { names, .. } => names.iter().any(|declared| declared.text == name),
+            _ => false,
+        })
     }
 
     /// Reports a name that no declaration may have.

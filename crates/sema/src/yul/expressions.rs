@@ -163,6 +163,17 @@ impl<'a> YulAnalyzer<'_, 'a> {
     }
 
     fn report_unknown_variable(&mut self, ident: Ident<'a>, is_assigned: bool) {
+        if self.is_declared_in_open_block(ident.text) {
+            let code = if is_assigned {
+                code::YUL_ASSIGNED_BEFORE_DECLARATION
+            } else {
+                code::YUL_READ_BEFORE_DECLARATION
+            };
+            let message = format!("`{}` can be used only after its `let`.", ident.text);
+            self.declaration_error(code, ident.span, message);
+            return;
+        }
+
         let code = if is_assigned {
             code::YUL_UNDECLARED_ASSIGNED
         } else {
@@ -216,17 +227,27 @@ impl<'a> YulAnalyzer<'_, 'a> {
                 let callee = Callee::Function(id);
                 return (ExprKind::Call { callee, arguments }, return_count);
             }
-            Some(YulBinding::Variable { .. }) => {
+            _ if self.is_variable_of_current_function(name.text) => {
                 let message = "This is a variable, and not a function.";
                 self.type_error(code::YUL_VARIABLE_CALLED, name.span, message);
             }
-            None => self.report_unknown_function(name),
+            _ => self.report_unknown_function(name),
         }
         // The arguments may have errors of their own.
         for argument in arguments {
             self.check_single_value(argument);
         }
         (ERROR_EXPR, 0)
+    }
+
+    /// Whether `name` is a variable that the code here can use, now or after a later `let`.
+    fn is_variable_of_current_function(&self, name: &str) -> bool {
+        match self.scope.get(name) {
+            Some(&YulBinding::Variable { function_depth, .. }) => {
+                function_depth == self.function_depth
+            }
+            _ => self.is_declared_in_open_block(name),
+        }
     }
 
     /// Checks the number of arguments, and returns those that are evaluated at run time.

@@ -1,6 +1,6 @@
 //! Checks Yul's blocks, function definitions and statements.
 
-use ferrosol_source::{ErrorCode, Phase, Span, code, with_stack};
+use ferrosol_source::{Diagnostic, ErrorCode, Phase, Span, code, with_stack};
 use ferrosol_syntax::yul::ast::{self, Ident};
 use oxc_index::IndexSlice;
 use rustc_hash::FxHashSet;
@@ -12,7 +12,13 @@ use crate::hir::yul::{Case, Code, Expr, FuncId, Function, Place, Stmt, StmtKind}
 impl<'a> YulAnalyzer<'_, 'a> {
     /// Checks an outermost block. Returns `None` after an error.
     pub(super) fn check_code(mut self, block: &ast::Block<'a>) -> Option<Code<'a>> {
+        let checkpoint = self.surroundings.report().len();
         let statements = self.check_block(block);
+        if self.has_clash {
+            self.surroundings
+                .report()
+                .retract(checkpoint, needs_distinct_names);
+        }
         if self.has_errors {
             return None;
         }
@@ -40,16 +46,19 @@ impl<'a> YulAnalyzer<'_, 'a> {
             }
         }
 
+        self.open_blocks.push(block.statements);
         let mut checked: SmallVec<[Stmt; 8]> = SmallVec::new();
         for statement in block.statements {
             let span = statement.span;
             if let ast::StmtKind::Function(function) = statement.kind {
                 self.check_function(next_function, function, span);
+                self.functions[next_function].follows = checked.last().map(|last| last.span);
                 next_function += 1;
             } else if let Some(kind) = with_stack(|| self.check_statement(statement)) {
                 checked.push(Stmt { span, kind });
             }
         }
+        self.open_blocks.pop();
         self.arena.alloc_slice_copy(&checked)
     }
 
@@ -58,6 +67,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
         let name = function.name.text;
         let id = self.functions.push(Function {
             span,
+            follows: None,
             name,
             parameters: &[],
             returns: &[],
@@ -73,6 +83,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
     }
 
     fn check_function(&mut self, id: FuncId, function: &ast::Function<'a>, span: Span) {
+        let outer_blocks = std::mem::take(&mut self.open_blocks);
         self.function_depth += 1;
         self.in_new_scope(|analyzer| {
             let parameters = analyzer.declare_variables(function.parameters, span);
@@ -84,6 +95,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
             checked.statements = statements;
         });
         self.function_depth -= 1;
+        self.open_blocks = outer_blocks;
     }
 
     /// Checks one statement. Returns `None` for a function definition, which does nothing where it
@@ -247,4 +259,14 @@ impl<'a> YulAnalyzer<'_, 'a> {
             default,
         }
     }
+}
+
+/// Whether solc gives this diagnostic only for code in which no name is declared twice. It collects
+/// all declarations first, and checks nothing else if that fails.
+fn needs_distinct_names(diagnostic: &Diagnostic) -> bool {
+    let is_clash = matches!(
+        diagnostic.code,
+        Some(code::YUL_VARIABLE_ALREADY_DECLARED | code::YUL_FUNCTION_ALREADY_DECLARED)
+    );
+    diagnostic.phase == Phase::TypeCheck && !is_clash
 }

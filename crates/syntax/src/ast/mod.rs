@@ -61,6 +61,9 @@ pub struct SourceUnit<'a> {
     pub is_next: bool,
     /// Every lambda in the file, in the order in which they end.
     pub lambdas: &'a [&'a Function<'a>],
+    /// Each `address view` and `address pure`, which the tree holds as a plain `address`. They are
+    /// type errors, so they do not keep the file from being analyzed.
+    pub invalid_address_types: &'a [Span],
 }
 
 /// Something declared in a file or in a contract.
@@ -758,6 +761,72 @@ impl Item<'_> {
             | Item::Error(Error { span, .. })
             | Item::Trait(Trait { span, .. })
             | Item::Impl(Impl { span, .. }) => *span,
+        }
+    }
+}
+
+impl<'a> Expr<'a> {
+    /// Visits the direct subexpressions in source order. Types and lambdas are not entered.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(&'a Expr<'a>)) {
+        match self.kind {
+            ExprKind::Ident(_)
+            | ExprKind::Bool(_)
+            | ExprKind::Number { .. }
+            | ExprKind::String { .. }
+            | ExprKind::Type(_)
+            | ExprKind::New(_)
+            | ExprKind::Lambda(_) => {}
+            ExprKind::Unary { operand, .. }
+            | ExprKind::Member {
+                object: operand, ..
+            }
+            | ExprKind::Instance {
+                generic: operand, ..
+            }
+            | ExprKind::Comptime(operand) => visit(operand),
+            ExprKind::Binary { left, right, .. }
+            | ExprKind::Assign {
+                target: left,
+                value: right,
+                ..
+            }
+            | ExprKind::Suffixed {
+                literal: left,
+                suffix: right,
+            } => {
+                visit(left);
+                visit(right);
+            }
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => {
+                visit(condition);
+                visit(then);
+                visit(otherwise);
+            }
+            ExprKind::Call {
+                callee, arguments, ..
+            }
+            | ExprKind::CallOptions {
+                callee,
+                values: arguments,
+                ..
+            } => {
+                visit(callee);
+                arguments.iter().for_each(visit);
+            }
+            ExprKind::Index { base, index } => {
+                visit(base);
+                index.into_iter().for_each(visit);
+            }
+            ExprKind::Slice { base, start, end } => {
+                visit(base);
+                start.into_iter().chain(end).for_each(visit);
+            }
+            ExprKind::Tuple(components) => components.iter().flatten().copied().for_each(visit),
+            ExprKind::Array(elements) => elements.iter().for_each(visit),
         }
     }
 }

@@ -46,6 +46,7 @@ impl<'a> Parser<'a, '_> {
             items,
             is_next: self.is_next(),
             lambdas,
+            invalid_address_types: self.alloc_slice(&self.invalid_address_types),
         })
     }
 

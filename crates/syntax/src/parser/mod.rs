@@ -73,6 +73,8 @@ pub(crate) struct Parser<'a, 'm> {
     debug_sources: Option<Vec<i32>>,
     /// The lambdas that have been parsed so far.
     lambdas: Vec<&'a Function<'a>>,
+    /// Each `address view` and `address pure` so far.
+    invalid_address_types: Vec<Span>,
     diagnostics: Vec<Diagnostic>,
     /// Scratch space for the text of NatSpec comments, kept to save allocations.
     doc_buffer: String,
@@ -105,6 +107,7 @@ impl<'a, 'm> Parser<'a, 'm> {
             in_modifier: false,
             debug_sources: None,
             lambdas: Vec::new(),
+            invalid_address_types: Vec::new(),
             grammar,
             diagnostics: Vec::new(),
             doc_buffer: String::new(),

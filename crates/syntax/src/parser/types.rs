@@ -1,6 +1,6 @@
 //! Type names.
 
-use ferrosol_source::{ErrorType, Span, code};
+use ferrosol_source::{Span, code};
 
 use super::declarations::Specifiers;
 use super::variables::VariableRole;
@@ -119,14 +119,7 @@ impl<'a> Parser<'a, '_> {
             match (&mut elementary, mutability) {
                 (Elementary::Address { payable }, Mutability::Payable) => *payable = true,
                 (Elementary::Address { .. }, _) => {
-                    let message = "An address is either plain or `payable`: \
-                                   `pure` and `view` are for functions.";
-                    self.report(
-                        ErrorType::Type,
-                        code::INVALID_ADDRESS_MUTABILITY,
-                        start.to(self.token_span()),
-                        message,
-                    );
+                    self.invalid_address_types.push(start.to(self.token_span()))
                 }
                 _ => self.error(
                     code::MUTABILITY_ON_NON_ADDRESS,

@@ -361,14 +361,10 @@ impl<'a> Parser<'a, '_> {
     /// Reports and skips a type annotation such as `:u256`, if one follows.
     fn reject_type_suffix(&mut self, start: Span) -> ParseResult<()> {
         if self.eat(TokenKind::Colon) {
-            let message = "Every Yul value is a word. Remove the type.";
-            self.report(
-                ErrorType::Parser,
-                code::YUL_TYPE_ANNOTATION,
-                start.to(self.token_span()),
-                message,
-            );
+            let span = start.to(self.token_span());
             self.parse_new_yul_name()?;
+            let message = "Every Yul value is a word. Remove the type.";
+            self.report(ErrorType::Parser, code::YUL_TYPE_ANNOTATION, span, message);
         }
         Ok(())
     }
