@@ -1,4 +1,3 @@
-// unlike solc: it does not report the last piece of unreachable code.
 contract C {
     uint256[] list;
     modifier either() { if (list.length > 0) { _; } else { _; } }
@@ -10,22 +9,17 @@ contract C {
 }
 // ----
 // [5740] Warning: This code can never run.
-//  --> main:5:30:
+//  --> main:4:30:
 //   |
-// 5 |     modifier twice() { _; _; list.pop(); }
+// 4 |     modifier twice() { _; _; list.pop(); }
 //   |                              ^^^^^^^^^^
 // [3464] TypeError: This pointer may be returned without being assigned.
-//  --> main:7:58:
+//  --> main:6:58:
 //   |
-// 7 |     function sometimes() internal either either returns (uint256[] storage p) { if (list.length > 1) p = list; }
+// 6 |     function sometimes() internal either either returns (uint256[] storage p) { if (list.length > 1) p = list; }
 //   |                                                          ^^^^^^^^^^^^^^^^^^^
 // [3464] TypeError: This pointer may be used before it is assigned.
-//  --> main:8:80:
+//  --> main:7:80:
 //   |
-// 8 |     function readFirst() internal either twice returns (uint256[] storage p) { p.pop(); p = list; }
+// 7 |     function readFirst() internal either twice returns (uint256[] storage p) { p.pop(); p = list; }
 //   |                                                                                ^
-// [5740] Warning: This code can never run.
-//  --> main:9:46:
-//   |
-// 9 |     function reverts() internal either twice { revert(); }
-//   |                                              ^^^^^^^^^^^^^

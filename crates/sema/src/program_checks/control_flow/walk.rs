@@ -15,11 +15,15 @@
 //!
 //! A loop needs no fixed point. A variable only ever goes from unassigned to assigned, so the first
 //! iteration finds every unassigned use that a later one could.
+//!
+//! A modifier with several `_`s does need one. As in solc, they all share one copy of the inner
+//! code, so control can enter it at one `_` and leave it at any other. The whole function is walked
+//! again until the state after that code stops growing.
 
 use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::BinaryOp;
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::hir::yul::{self, Place, SolidityRef};
 use crate::hir::{
@@ -29,7 +33,7 @@ use crate::hir::{
 use crate::ty::{Location, Ty, TyKind};
 
 /// Something that holds on at least one path to a point.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FlowFact {
     /// The variable that is declared at this span has not been assigned. A span identifies it
     /// because the function and its modifiers number their locals separately.
@@ -90,26 +94,31 @@ pub(super) fn analyze<'a>(
     callees: &mut dyn Callees,
 ) -> FunctionFlow {
     let results = program.declarations.functions[id].syntax.returns.variables;
-    let at_entry = results
-        .iter()
-        .map(|result| FlowFact::Unassigned(result.span))
-        .collect();
     let mut walker = FlowWalker {
         program,
         callees,
         function_body: *body,
         level: ModifierLevel::of_function(*body),
-        state: Some(at_entry),
+        state: None,
         at_returns: None,
         loops: Vec::new(),
         growing_unreachable: None,
         unreachable: Vec::new(),
-        placeholder_cache: FxHashMap::default(),
+        shared_placeholders: FxHashMap::default(),
+        has_new_paths: true,
+        yul_functions: &[],
     };
-    for call in body.base_calls {
-        walker.walk_exprs(call.arguments);
+    while std::mem::take(&mut walker.has_new_paths) {
+        let at_entry = results
+            .iter()
+            .map(|result| FlowFact::Unassigned(result.span));
+        walker.state = Some(at_entry.collect());
+        walker.unreachable.clear();
+        for call in body.base_calls {
+            walker.walk_exprs(call.arguments);
+        }
+        walker.walk_with_modifiers(body.modifiers);
     }
-    walker.walk_with_modifiers(body.modifiers);
     FunctionFlow {
         at_exit: walker.state,
         unreachable: walker.unreachable,
@@ -156,13 +165,13 @@ struct LoopJumps {
     at_continues: FlowState,
 }
 
-/// Identifies one walk of the code behind a `_`.
-#[derive(PartialEq, Eq, Hash)]
-struct PlaceholderKey {
-    /// The number of modifiers that the `_` runs.
-    inner_modifiers: usize,
-    /// The state before the `_`, which has at most one fact.
+/// The states around the code behind the `_`s of one modifier, which has several.
+#[derive(Default)]
+struct SharedPlaceholder {
+    /// The joined states before all `_`s.
     before: FlowState,
+    /// The state after each `_`, as far as it is known.
+    after: FlowState,
 }
 
 struct FlowWalker<'w, 'a> {
@@ -180,8 +189,12 @@ struct FlowWalker<'w, 'a> {
     growing_unreachable: Option<Span>,
     /// The finished pieces of unreachable code.
     unreachable: Vec<Span>,
-    /// The state after each `_` that has been walked.
-    placeholder_cache: FxHashMap<PlaceholderKey, FlowState>,
+    /// The states for each modifier with several `_`s, by the number of modifiers inside it.
+    shared_placeholders: FxHashMap<usize, SharedPlaceholder>,
+    /// Whether the current iteration has found a new path out of a shared placeholder.
+    has_new_paths: bool,
+    /// The functions of the assembly block that is being walked.
+    yul_functions: &'a [yul::Function<'a>],
 }
 
 /// Paths, branches and loops.
@@ -315,6 +328,9 @@ impl<'a> FlowWalker<'_, 'a> {
         self.end_basic_block();
         // A `return` leaves only the current level, and continues after the enclosing `_`.
         join(&mut self.state, self.at_returns.take());
+        if self.level.has_several_placeholders {
+            self.walk_shared_placeholder();
+        }
 
         self.level = outer_level;
         self.at_returns = outer_returns;
@@ -342,44 +358,34 @@ impl<'a> FlowWalker<'_, 'a> {
         self.level
     }
 
-    /// Walks a `_`.
-    ///
-    /// If modifiers have several placeholders, walking the inner code at each would take time
-    /// exponential in their number. But the analysis is distributive: what happens to one fact does
-    /// not depend on the others. So the inner code is walked once for each fact that reaches it,
-    /// and once for the facts that it creates itself.
+    /// Walks a `_`. If the modifier has several, the inner code is walked later, once for all.
     fn walk_placeholder(&mut self) {
         self.end_basic_block();
         if !self.level.has_several_placeholders {
             self.walk_with_modifiers(self.level.inner);
             return;
         }
-        let Some(before) = self.state.take() else {
-            self.state = self.state_after_placeholder(None);
-            return;
-        };
-        let mut after = self.state_after_placeholder(Some(SmallVec::new()));
-        for fact in before {
-            join(
-                &mut after,
-                self.state_after_placeholder(Some(smallvec![fact])),
-            );
-        }
-        self.state = after;
+        let shared = self
+            .shared_placeholders
+            .entry(self.level.inner.len())
+            .or_default();
+        join(&mut shared.before, self.state.take());
+        self.state = shared.after.clone();
     }
 
-    fn state_after_placeholder(&mut self, before: FlowState) -> FlowState {
-        let key = PlaceholderKey {
-            inner_modifiers: self.level.inner.len(),
-            before,
-        };
-        if let Some(known) = self.placeholder_cache.get(&key) {
-            return known.clone();
-        }
-        self.state = key.before.clone();
+    /// Walks the code behind all `_`s of the current modifier, whose own code has been walked.
+    fn walk_shared_placeholder(&mut self) {
+        let key = self.level.inner.len();
+        let mut shared = self.shared_placeholders.remove(&key).unwrap_or_default();
+        let at_modifier_end = std::mem::replace(&mut self.state, shared.before.take());
         self.walk_with_modifiers(self.level.inner);
-        self.placeholder_cache.insert(key, self.state.clone());
-        self.state.take()
+
+        let count_facts = |state: &FlowState| state.as_ref().map(SmallVec::len);
+        let known_count = count_facts(&shared.after);
+        join(&mut shared.after, self.state.take());
+        self.has_new_paths |= count_facts(&shared.after) != known_count;
+        self.shared_placeholders.insert(key, shared);
+        self.state = at_modifier_end;
     }
 }
 
@@ -397,7 +403,11 @@ impl<'a> FlowWalker<'_, 'a> {
     }
 
     fn walk_statement_kind(&mut self, statement: &Stmt<'a>) {
-        if !matches!(statement.kind, StmtKind::Placeholder) {
+        // These two count as unreachable only through the code that they stand for.
+        if !matches!(
+            statement.kind,
+            StmtKind::Placeholder | StmtKind::Assembly(_)
+        ) {
             self.note_if_unreachable(statement.span);
         }
         match statement.kind {
@@ -454,7 +464,7 @@ impl<'a> FlowWalker<'_, 'a> {
                 self.walk_exprs(values);
                 self.walk_branches(arms, |walker, arm| walker.walk_block(arm.block));
             }
-            StmtKind::Assembly(assembly) => self.walk_yul_block(assembly.code.statements),
+            StmtKind::Assembly(assembly) => self.walk_assembly(&assembly.code),
             StmtKind::Placeholder => self.walk_placeholder(),
         }
     }
@@ -575,9 +585,30 @@ impl<'a> FlowWalker<'_, 'a> {
 
 /// Inline assembly. Yul functions are not entered, and are assumed to return.
 impl<'a> FlowWalker<'_, 'a> {
+    fn walk_assembly(&mut self, code: &yul::Code<'a>) {
+        self.yul_functions = &code.functions.raw;
+        for function in self.yul_functions {
+            self.note_if_unreachable(function.span);
+        }
+        self.walk_yul_block(code.statements);
+    }
+
     fn walk_yul_block(&mut self, statements: &[yul::Stmt<'a>]) {
         for statement in statements {
             self.walk_yul_statement(statement);
+            if self.state.is_none() {
+                self.note_definitions_after(statement);
+            }
+        }
+    }
+
+    /// Records the function definitions after `statement` as unreachable. solc treats a definition
+    /// like any other statement, even if the function is called.
+    fn note_definitions_after(&mut self, statement: &yul::Stmt<'a>) {
+        for function in self.yul_functions {
+            if function.follows == Some(statement.span) {
+                self.note_if_unreachable(function.span);
+            }
         }
     }
 
