@@ -6,6 +6,11 @@ bytes4 constant BURN = (Token.burn).selector;
 contract C { Token token; bytes4 constant BURN = token.burn.selector; }
 // case: 7615
 uint8 constant MAX = Limits.MAX; function f() pure { assembly { pop(MAX) } }
+// case: 2643
+uint8 constant TOP = 255;
+function run(uint256[] memory fees) returns (uint256) { return fees[TOP + 1] / 2; }
+// case: 8349
+uint256 constant START = (block.number);
 // ----
 // [8349] TypeError: This value is not known at compile time. Use `immutable`.
 //  --> main:3:24:
@@ -22,3 +27,13 @@ uint8 constant MAX = Limits.MAX; function f() pure { assembly { pop(MAX) } }
 //   |
 // 3 | uint8 constant MAX = Limits.MAX; function f() pure { assembly { pop(MAX) } }
 //   |                                                                     ^^^
+// [2643] TypeError: This constant overflows `uint8`. Use a wider type.
+//  --> main:4:69:
+//   |
+// 4 | function run(uint256[] memory fees) returns (uint256) { return fees[TOP + 1] / 2; }
+//   |                                                                     ^^^^^^^
+// [8349] TypeError: This value is not known at compile time. Use `immutable`.
+//  --> main:3:26:
+//   |
+// 3 | uint256 constant START = (block.number);
+//   |                          ^^^^^^^^^^^^^^

@@ -17,6 +17,12 @@ contract Root { struct S { bool b; } }
 contract Heir is Root {}
 // case: 5347
 function f(function() external g) { try (g()) {} catch {} }
+// case: 6020
+contract Vault { bool["many" * 2] flags; }
+// case: 7576
+contract Vault { bool[(count(absent))] flags; }
+// case: 5462
+contract Vault { bool[this] flags; }
 // ----
 // [5462] TypeError: A length is a literal, or arithmetic on literals and on constants that are declared before it.
 //  --> main:2:17:
@@ -53,3 +59,18 @@ function f(function() external g) { try (g()) {} catch {} }
 //   |
 // 2 | function f(function() external g) { try (g()) {} catch {} }
 //   |                                         ^^^^^
+// [6020] TypeError: `*` does not apply to a string.
+//  --> main:2:23:
+//   |
+// 2 | contract Vault { bool["many" * 2] flags; }
+//   |                       ^^^^^^^^^^
+// [7576] DeclarationError: `count` is not declared, or not visible here.
+//  --> main:2:24:
+//   |
+// 2 | contract Vault { bool[(count(absent))] flags; }
+//   |                        ^^^^^
+// [5462] TypeError: A length is a literal, or arithmetic on literals and on constants that are declared before it.
+//  --> main:2:23:
+//   |
+// 2 | contract Vault { bool[this] flags; }
+//   |                       ^^^^

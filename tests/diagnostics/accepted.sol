@@ -21,6 +21,8 @@ contract C {
     }
     function parenthesized(uint256 n) external pure { require(n > 0, ((Empty(n)))); }
 }
+// A length may be written like an address.
+struct Flags { bool[0x0000000000000000000000000000000000000003] all; }
 // ----
 // [5740] Warning: This code can never run.
 //   --> main:14:67:

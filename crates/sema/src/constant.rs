@@ -110,9 +110,7 @@ impl<'e, 'a> ConstantEvaluator<'e, 'a> {
                 NameLookup::Constant(home, constant) => return self.constant(home, constant),
                 _ => None,
             },
-            ExprKind::Number { text, unit } if !looks_like_address(text, unit) => {
-                self.literal(text, unit)
-            }
+            ExprKind::Number { text, unit } => self.literal(text, unit),
             ExprKind::Unary { op, operand } => self.unary(scope, expr.span, op, operand)?,
             ExprKind::Binary { op, left, right } if !is_comparison(op) => {
                 self.binary(scope, expr.span, op, left, right)?
@@ -128,9 +126,31 @@ impl<'e, 'a> ConstantEvaluator<'e, 'a> {
                 }),
                 _ => None,
             },
-            _ => None,
+            _ => {
+                self.evaluate_operands(scope, expr)?;
+                None
+            }
         };
         Ok(number.map(ConstantValue::Number))
+    }
+
+    /// Evaluates the operands of an expression that is not constant itself, because solc reports
+    /// an overflow in any of them. `next` is exempt: there, a constant may be costly to compute.
+    fn evaluate_operands(
+        &mut self,
+        scope: Scope,
+        expr: &ast::Expr<'a>,
+    ) -> Result<(), Box<Diagnostic>> {
+        let mut result = Ok(());
+        if self.declarations.units[scope.file].syntax.is_next {
+            return result;
+        }
+        expr.for_each_operand(|operand| {
+            if result.is_ok() {
+                result = self.value(scope, operand).map(drop);
+            }
+        });
+        result
     }
 
     fn literal(&self, text: &str, unit: Option<ast::Denomination>) -> Option<Number<'a>> {
@@ -246,10 +266,14 @@ impl<'e, 'a> ConstantEvaluator<'e, 'a> {
         right: &ast::Expr<'a>,
     ) -> ConstantResult<Number<'a>> {
         // The right operand may report an error even if the left one is not constant.
-        let left = self.number(scope, left)?;
-        let right = self.number(scope, right)?;
+        let left = self.value(scope, left)?;
+        let right = self.value(scope, right)?;
         let (Some(left), Some(right)) = (left, right) else {
             return Ok(None);
+        };
+        let (ConstantValue::Number(left), ConstantValue::Number(right)) = (left, right) else {
+            let message = format!("`{}` does not apply to a string.", operator_text(op));
+            return Err(self.error(code::CONSTANT_OPERATOR_MISMATCH, span, message));
         };
         let ty = self
             .declarations

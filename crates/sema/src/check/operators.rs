@@ -102,11 +102,11 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         whole: &'a ast::Expr<'a>,
         op: BinaryOp,
-        left: &'a ast::Expr<'a>,
+        left_syntax: &'a ast::Expr<'a>,
         right_syntax: &'a ast::Expr<'a>,
     ) -> TypedOperand<'a> {
         let span = whole.span;
-        let left = self.check_read(left);
+        let left = self.check_read(left_syntax);
         let right = self.check_expr(
             right_syntax,
             self.next_right_operand_usage(left.ty(), operator_text(op), 2),
@@ -124,18 +124,17 @@ impl<'a> Checker<'_, 'a> {
             ..Annotation::default()
         });
 
-        // Releases before 0.8.26 reject a constant zero divisor even if the dividend is not
-        // constant.
-        let is_checked = if self.release_at_least(26) {
-            result.is_constant
-        } else {
-            right.is_constant
-        };
-        if is_checked
-            && matches!(
-                (op, result.expr.kind),
-                (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. })
-            )
+        let is_builtin_division = matches!(
+            (op, result.expr.kind),
+            (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. })
+        );
+        // Since 0.8.26, a zero divisor is an error only if the dividend can be evaluated too.
+        if is_builtin_division
+            && right.is_constant
+            && (!self.release_at_least(26)
+                || self
+                    .evaluate_constant(left_syntax, Phase::StaticAnalysis)
+                    .is_some())
         {
             self.forbid_zero_divisor(code::DIVISION_BY_ZERO, span, right_syntax);
         }
