@@ -1,4 +1,5 @@
-//! The ABI decoder.
+//! The ABI decoder, which also copies values from calldata to memory. [`super::abi`] defines heads,
+//! tails and coders.
 //!
 //! Its input is untrusted. Every malformed input must fail exactly as it does with solc: with an
 //! empty revert, with `Panic(0x41)`, or under `revertStrings: debug` with solc's reason. So the
@@ -6,8 +7,9 @@
 //! comparisons.
 //!
 //! The decoder is a recursive descent over the type, with one routine for each type and coder.
-//! Whoever enters a tuple or an array checks once that all its heads lie before `end`. Each offset
-//! and each length is then limited to 64 bits (2^32 for coder v1), so sums of them cannot wrap.
+//! Whoever enters a tuple or an array checks once that all its heads lie before `end`. That covers
+//! every statically encoded component, however deeply it nests. Each offset and each length is then
+//! limited to 64 bits (to 2^32 for coder v1), so adding them to a small position cannot wrap.
 //!
 //! ```text
 //! f(uint8 a, uint256[] memory b)
@@ -21,7 +23,10 @@
 //! ```
 //!
 //! A value whose type is in calldata is not copied, and only its outermost level is checked. What
-//! is inside it is checked when it is read, by [`TypedEmitter::calldata_tail`].
+//! is inside it is checked when it is read, by [`TypedEmitter::calldata_tail`]. Like solc,
+//! that accepts a negative offset, so a position in calldata may lie below zero, where it is a huge
+//! unsigned word. Such a position comes back to the decoder if the value is later copied to memory
+//! or passed to `abi.decode`. This is why some comparisons are signed and some loops may wrap.
 
 use ferrosol_ir::{U256, Value, Values};
 use ferrosol_sema::hir::StructId;
@@ -257,7 +262,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
         // The later check of the end of the elements implies that the first word is there. A
         // separate check is needed only to report its own reason, or if an allocation could panic
-        // between the two.
+        // between the two. Only the allocation of a dynamically sized array is checked for a panic.
         let checks_first_word = if stays_in_calldata {
             self.has_debug_reasons() && is_dynamic
         } else {
@@ -342,6 +347,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         coder: Coder,
         mut elements: EncodedElements,
     ) -> Value {
+        // A fixed length may arrive as an argument of the routine. As a constant, it lets the array
+        // be allocated as an object that the optimizer can split.
         if !ty.is_dynamically_sized() {
             elements.length = self.length(ty, &[]);
         }
@@ -352,8 +359,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         let size = self.mul(length, self.stride(ty));
 
         // An enum is checked wherever it is read, so coder v1 may leave it dirty. Any other value
-        // is cleaned even in exposed code, since a bounded caller may share that code and rely on
-        // clean memory.
+        // is cleaned, although solc's coder v1 does not clean it. That holds even in exposed code,
+        // since bounded code may call an exposed function and relies on clean objects.
         let may_be_dirty = coder.is_v1 && element.is_value_type() && self.is_enum(element);
         if ty.is_byte_string() || self.fills_word(element) || may_be_dirty {
             self.copy_encoded_elements(ty, coder, first, data, size);
@@ -395,7 +402,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         array
     }
 
-    /// Copies `size` bytes of elements that need no validation.
+    /// Copies `size` bytes of elements that need no validation. Exposed code also reproduces what
+    /// assembly could observe of solc's copy: the order of its writes, and the zeros after the end.
     fn copy_encoded_elements(&self, ty: Ty<'a>, coder: Coder, to: Value, data: Value, size: Value) {
         let copies_like_solc = self.is_exposed() && coder.from == Location::Memory;
         if copies_like_solc && coder.is_v1 && ty.is_byte_string() {
@@ -413,6 +421,11 @@ impl<'a> TypedEmitter<'_, 'a> {
     }
 
     /// Copies a value from calldata to a new object of the memory type `ty`.
+    ///
+    /// This is ordinarily decoding with coder v2, whatever the `abicoder` pragma says. But solc's
+    /// legacy pipeline copies an array that holds no offsets without checking its bounds, and
+    /// accepts dirty elements of value types. Under those semantics the decoder gets the highest
+    /// possible end, and such elements go through coder v1, which cleans them instead of reverting.
     pub(super) fn copy_from_calldata(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         let is_bytes = ty.is_byte_string();
         let has_no_offsets = match *ty {
@@ -463,8 +476,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         self.if_then(length, || self.revert_if(overruns, SHORT_STRUCT));
     }
 
-    /// Reverts where a copy of calldata bytes to memory would. It stands in for a copy that is left
-    /// out.
+    /// Reverts where a copy of calldata bytes to memory would. It stands in for a copy that solc
+    /// makes and ferrosol leaves out, such as the one before hashing.
     pub(crate) fn check_uncopied_bytes(&self, data: Value, length: Value) {
         if !self.semantics().copies_arrays_unchecked {
             let overruns = self.gt(self.add(data, length), self.calldatasize());
@@ -496,6 +509,8 @@ impl<'a> TypedEmitter<'_, 'a> {
     ) -> Values {
         let offset = self.calldataload(head);
         let size = self.calldatasize();
+        // The tail must have room for its heads or its length word, that is,
+        // `base + offset + inline_size <= size`.
         let offset_limit = self.sub(self.sub(size, base), self.inline_size(ty) - U256::ONE);
         self.revert_if(
             self.iszero(self.slt(offset, offset_limit)),
