@@ -125,6 +125,8 @@ library Math {}
 contract Vault { constructor() Math(1) {} }
 // case: 5704
 contract Vault { fallback(bool open) external { open(); } }
+// case: 5667
+function run(function(bool open) pure hook) pure { function(uint8 fee) pure other; hook; other; }
 // ----
 // [2883] SyntaxError: A modifier runs the function's body at `_;`. Add that.
 //  --> main:2:36:
@@ -426,3 +428,8 @@ contract Vault { fallback(bool open) external { open(); } }
 //   |
 // 2 | contract Vault { fallback(bool open) external { open(); } }
 //   |                                                 ^^^^^^
+// [5667] Warning: Nothing can use a parameter of a function type. Remove its name.
+//  --> main:2:23:
+//   |
+// 2 | function run(function(bool open) pure hook) pure { function(uint8 fee) pure other; hook; other; }
+//   |                       ^^^^^^^^^

@@ -77,6 +77,9 @@ library Fees is Math(1) {}
 // case: 9827
 contract Base { constructor(uint8, uint8) {} }
 contract Vault is Base(true) {}
+// case: 7927
+interface Base { constructor(uint8); }
+contract Vault is Base(1) {}
 // ----
 // [5005] TypeError: The bases cannot be put in one order. List them from the most basic to the most derived.
 //  --> main:4:1:
@@ -243,3 +246,8 @@ contract Vault is Base(true) {}
 //   |
 // 3 | contract Vault is Base(true) {}
 //   |                        ^^^^
+// [7927] TypeError: This takes 0 arguments, and is given 1.
+//  --> main:3:19:
+//   |
+// 3 | contract Vault is Base(1) {}
+//   |                   ^^^^^^^

@@ -92,6 +92,8 @@ function run() { mapping(address => bool) memory owners; }
 // case: 7364
 struct Book { mapping(address => bool) owners; }
 function run() { Book memory book = run(); }
+// case: 2519
+function run(bool open) { if (open) bool open; }
 // ----
 // [1941] SyntaxError: This is within an `unchecked` block already.
 //  --> main:3:30:
@@ -298,3 +300,13 @@ function run() { Book memory book = run(); }
 //   |
 // 4 | function run() { Book memory book = run(); }
 //   |                  ^^^^^^^^^^^^^^^^^^^^^^^^
+// [2519] Warning: This `open` hides another declaration. Rename one of them.
+//  --> main:3:37:
+//   |
+// 3 | function run(bool open) { if (open) bool open; }
+//   |                                     ^^^^^^^^^
+// Note: The other is here.
+//  --> main:3:14:
+//   |
+// 3 | function run(bool open) { if (open) bool open; }
+//   |              ^^^^^^^^^

@@ -50,9 +50,14 @@ impl<'a> Checker<'_, 'a> {
                     .during(Phase::DeclarationTypes);
             }
             if call.arguments.is_some() {
+                // A constructor in an interface is an error, and counts for nothing.
+                let parameters = match base_kind {
+                    ContractKind::Interface => &[],
+                    _ => declarations.constructor_parameters(base),
+                };
                 let arguments = self.check_invocation_arguments(
                     call,
-                    declarations.constructor_parameters(base),
+                    parameters,
                     ArgumentCodes {
                         wrong_count: code::BASE_ARGUMENT_COUNT,
                         wrong_type: code::BASE_ARGUMENT_TYPE,

@@ -391,6 +391,12 @@ impl<'a> Checker<'_, 'a> {
         if function.kind == FunctionKind::Modifier || is_empty {
             return;
         }
+        for &span in &self.body.function_type_parameters {
+            let message = "Nothing can use a parameter of a function type. Remove its name.";
+            self.report
+                .warning(code::UNUSED_PARAMETER, span, message)
+                .during(Phase::StaticAnalysis);
+        }
         for (local, &is_used) in self.locals.all.iter().zip(&self.locals.is_used) {
             if is_used || local.syntax.name.is_none() {
                 continue;

@@ -107,6 +107,15 @@ impl<'a> Checker<'_, 'a> {
         has_code: bool,
     ) {
         self.locals.block_starts.push(self.locals.bound.len());
+        self.bind_variables(variables, has_code);
+    }
+
+    /// Binds the names of `variables` in the innermost block.
+    pub(super) fn bind_variables(
+        &mut self,
+        variables: impl Iterator<Item = &'a ast::Variable<'a>>,
+        has_code: bool,
+    ) {
         for variable in variables.filter(|variable| variable.name.is_some()) {
             self.bind_name(variable.name_text(), variable.span, has_code);
         }

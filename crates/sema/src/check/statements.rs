@@ -16,6 +16,8 @@ pub(super) struct BodyState {
     in_unchecked: bool,
     /// The variables that `try` and `catch` declare.
     pub clause_variables: Vec<Span>,
+    /// The named parameters of the function types in the header and the body so far.
+    pub function_type_parameters: Vec<Span>,
     /// The span of the second argument of `require`, where an error may be constructed.
     pub permitted_error_call: Option<Span>,
     /// The number of temporaries that the body has used so far.
@@ -100,6 +102,7 @@ impl<'a> Checker<'_, 'a> {
                 statement.span,
                 "Put braces around this declaration.",
             );
+            self.bind_variables(declared_variables([statement]), true);
         }
         let outer = self.body.in_loop;
         self.body.in_loop |= is_loop;

@@ -65,6 +65,9 @@ impl<'a> Checker<'_, 'a> {
                     .chain(syntax.returns.variables)
                     .zip(parameters.iter().chain(returns))
                 {
+                    if variable.name.is_some() {
+                        self.body.function_type_parameters.push(variable.span);
+                    }
                     self.check_variable_type(variable, ty);
                     if kind == CallKind::External
                         && !self.next_forbid_internal_location(variable)
