@@ -6,20 +6,24 @@
 //! order of the checks is significant, and so is the choice between signed and unsigned
 //! comparisons.
 //!
-//! The decoder is a recursive descent over the type, with one routine for each type and coder.
-//! Whoever enters a tuple or an array checks once that all its heads lie before `end`. That covers
-//! every statically encoded component, however deeply it nests. Each offset and each length is then
-//! limited to 64 bits (to 2^32 for coder v1), so adding them to a small position cannot wrap.
+//! The decoder is a recursive descent over the type. A value type is decoded in place, and the
+//! other types have routines of their own for each coder. Whoever enters a tuple or an array checks
+//! once that all its heads lie before `end`. That covers every statically encoded component,
+//! however deeply it nests. Each offset and each length is limited to 64 bits (to 2^32 for coder
+//! v1), so adding them to a small position cannot wrap.
+//!
+//! With coder v2, the arguments of this function pass these checks, in order:
 //!
 //! ```text
 //! f(uint8 a, uint256[] memory b)
 //!
-//!   decode_tuple        0x40 bytes of heads are there     or revert
-//!     decode_at a       a >> 8 == 0                       or revert
-//!     decode_at b       offset >> 64 == 0                 or revert
-//!       decode_object   the length word is there          or revert
-//!       decode_elements the allocation ends below 2^64    or Panic(0x41)
-//!                       the elements end before `end`     or revert; then copy them
+//!   decode_tuple          0x40 bytes of heads are there     or revert
+//!     decode_at a         a >> 8 == 0                       or revert
+//!     decode_at b         offset >> 64 == 0                 or revert
+//!       decode_array      the length word is there          or revert
+//!         decode_elements length >> 64 == 0                 or Panic(0x41)
+//!                         the allocation ends below 2^64    or Panic(0x41)
+//!                         the elements end before `end`     or revert; then copy them
 //! ```
 //!
 //! A value whose type is in calldata is not copied, and only its outermost level is checked. What
@@ -213,7 +217,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         }
     }
 
-    /// Emits the body of [`Routine::DecodeObject`].
+    /// Emits the body of [`Routine::DecodeObject`]: checks and decodes a value that is not of a
+    /// value type. Its bounds are unchecked so far, as when an offset has led to `position`.
     pub(super) fn decode_object(
         &self,
         ty: Ty<'a>,
@@ -233,7 +238,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         self.decode_inline(ty, coder, position, end)
     }
 
-    /// Emits the body of [`Routine::DecodeStatic`].
+    /// Emits the body of [`Routine::DecodeStatic`]: copies a statically encoded value to memory.
+    /// Its words are validated, but any check of its bounds is up to the caller.
     pub(super) fn decode_static(&self, ty: Ty<'a>, coder: Coder, position: Value) -> Values {
         // With the highest possible end, the optimizer folds away every check against it.
         self.decode_inline(ty, coder, position, self.value(U256::MAX))
@@ -301,10 +307,12 @@ impl<'a> TypedEmitter<'_, 'a> {
             );
             self.revert_if(self.overruns(ty, elements), BAD_STRIDE);
         }
+        // An array of fixed length is represented by its position alone.
         Values::from_slice(&[data, length][..self.width(ty)])
     }
 
-    /// Computes whether the elements of an array extend past the end of the data.
+    /// Computes whether the elements of an array extend past the end of the data. The caller must
+    /// also limit the length, or their size could wrap.
     fn overruns(&self, ty: Ty<'a>, elements: EncodedElements) -> Value {
         let size = self.mul(elements.length, self.stride(ty));
         self.gt(self.add(elements.data, size), elements.end)
@@ -392,6 +400,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             self.check_v1_length(ty, coder, elements);
             return self.allocate_array(ty, elements.length);
         }
+        // This panics if a dynamic length, or the end of its allocation, does not fit in 64 bits.
         let array = self.allocate_checked(ty, elements.length, true);
         let reason = if ty.is_byte_string() {
             BAD_BYTES_LENGTH
@@ -414,13 +423,16 @@ impl<'a> TypedEmitter<'_, 'a> {
         } else {
             self.copy_bytes(to, coder.from, data, size);
         }
+        // A word of zeros pads a byte string. In exposed code, coder v1 writes one after any array
+        // that it copies from calldata.
         let pads_like_v1 = self.memory.quirks.encodes_like_v1 && coder.from == Location::Calldata;
         if ty.is_byte_string() || pads_like_v1 {
             self.mstore(self.add(to, size), 0);
         }
     }
 
-    /// Copies a value from calldata to a new object of the memory type `ty`.
+    /// Copies a value from calldata to a new object of the memory type `ty`. `value` holds the
+    /// start and the length of a dynamically sized array, or the position of anything else.
     ///
     /// This is ordinarily decoding with coder v2, whatever the `abicoder` pragma says. But solc's
     /// legacy pipeline copies an array that holds no offsets without checking its bounds, and
@@ -457,6 +469,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             _ if is_unchecked => self.routine_value(Routine::DecodeStatic(ty, coder), value),
             _ => self.routine_value(Routine::DecodeObject(ty, coder), &[value[0], end]),
         };
+        // Assembly can see the word of zeros that solc's legacy pipeline writes after such a copy.
         if has_no_offsets && holds_values && self.memory.quirks.pads_calldata_arrays {
             self.mstore(self.free_pointer(), 0);
         }
