@@ -1,21 +1,29 @@
 //! The allow-list: the accesses to memory that an assembly block may make and still be bounded.
 //!
+//! A *number* is a word that is the same in any layout of memory. An *address* is not: it is an
+//! offset from a base, which is an object or the free memory pointer. [`super::values`] tells the
+//! two apart. An access that starts at a number, such as `mload(0x80)`, is *absolute*.
+//!
 //! An access is allowed if it is proved to touch only one of these:
 //!
 //! - Nothing, because its length is zero.
 //! - The four words below the heap, if it does not read the free memory pointer as data. Only the
 //!   last six bytes of that word count, because the others are zero in any layout. The block may
-//!   borrow the pointer's word and the zero slot, but must restore them before it ends.
+//!   *borrow* the pointer's word and the zero slot, that is, overwrite them with numbers at
+//!   constant positions. It must restore them before it ends.
 //! - One object. The block may read values and the length, and write values that have no unused
 //!   bits. It may store any length up to the array's *capacity*, which is the greatest length that
 //!   the array has had. An array's bounds are those of its capacity too.
 //! - Memory at or past the free memory pointer, if it reads only bytes that the block has surely
 //!   written. Here and below, offsets count from where the pointer was at the start of the block,
 //!   and memory counts as unallocated from there on even if the block has since moved the pointer.
-//! - Any memory, if it is a write to an address that is a number. It may destroy objects, so it
-//!   sets [`AssemblyState::must_halt`]: the call must end within the block. Until then, the block
-//!   may use only addresses that are numbers, and may read from the heap only what that write or a
-//!   later one has surely written.
+//! - Any memory, if it is an absolute write that the rule for the four words does not cover. It may
+//!   destroy objects, so it sets [`AssemblyState::must_halt`]: the message call must end within the
+//!   block, as by `return` or `revert`. Until then, all accesses must be absolute, and may read
+//!   from the heap only what that write or a later one has surely written.
+//!
+//! For an `mload` from a byte array or from unallocated memory, only the leading bytes that the
+//! function uses count as touched. So `byte(0, mload(p))` may read the last byte of an array.
 //!
 //! Each such access gives the same result wherever the compiler has put objects, and whatever it
 //! has left in unallocated memory. The scratch space is an exception. It may be read before it is
@@ -63,7 +71,9 @@ pub(super) struct AccessChecker<'c, 'f> {
 }
 
 impl AccessChecker<'_, '_> {
-    /// Checks an instruction whose opcode reads or writes a range of memory.
+    /// Checks an instruction whose opcode reads or writes a range of memory. The free memory
+    /// pointer and the lengths of arrays are tracked as values, so their loads and stores are
+    /// handled first. Every other access is checked as ranges of bytes.
     pub(super) fn check_access(&mut self, opcode: Opcode, inst: &InstData) -> BoundsResult {
         if opcode == Opcode::MLoad
             && let Some(loaded) = self.load_known_word(inst.args[0])
@@ -87,7 +97,7 @@ impl AccessChecker<'_, '_> {
             let is_range_start = ranges.iter().any(|range| range.start == index);
             require(is_range_start || self.values.is_number(operand))?;
         }
-        // Reads come before writes, so an instruction cannot initialize its own input.
+        // `memory_ranges` lists reads first, so an instruction cannot initialize its own input.
         for range in ranges {
             self.check_range(opcode, inst, range)?;
         }
@@ -197,7 +207,7 @@ impl AccessChecker<'_, '_> {
             return Ok(());
         }
         // An access of more than `MAX_SIZE` bytes runs out of gas in any layout, so the proof need
-        // only cover shorter ones.
+        // only cover shorter ones. That holds for all the code that this access dominates, too.
         self.values
             .prover
             .assume_at_most(&length, &LinearForm::constant(MAX_SIZE));
@@ -234,6 +244,8 @@ impl AccessChecker<'_, '_> {
 
     /// The offset of an address from the free memory pointer at the start of this block. Fails
     /// unless the offset is proved to be neither negative nor so great that the address may wrap.
+    /// A pointer that an earlier block has loaded fails too, because Solidity code may have
+    /// allocated there since.
     fn unallocated_offset(&self, address: Value) -> BoundsResult<LinearForm> {
         let SymbolicValue::Address(base, offset) = self.values.get(address) else {
             return Err(Unproved);
@@ -257,6 +269,8 @@ impl AccessChecker<'_, '_> {
         }
     }
 
+    /// Requires that a read gives the same bytes in any layout. It records no hazard, so the caller
+    /// may try a shorter length after a failure.
     fn check_read(&mut self, start: Value, length: &LinearForm) -> BoundsResult {
         match self.values.get(start) {
             SymbolicValue::Number { .. } => {
@@ -310,8 +324,8 @@ impl AccessChecker<'_, '_> {
         }
     }
 
-    /// Records a write whose address is a number. That is always allowed, but if it may reach the
-    /// heap, the call must end within the block.
+    /// Records an absolute write, which is always allowed. Unless it stays within the scratch space
+    /// or is a constant range below the heap, the message call must end within the block.
     fn record_absolute_write(&mut self, written: Interval, must_write: bool) {
         let scratch_end = LinearForm::constant(SCRATCH.end);
         if self
@@ -371,7 +385,7 @@ impl AccessChecker<'_, '_> {
         }
         // Two types that have unused bits or references may differ though their shapes are equal.
         require(shape.content == Content::Plain)?;
-        // The greatest size also stands for all greater ones.
+        // A shape's size saturates at `u16::MAX` words, so the true size may be greater.
         require(shape.extent != Extent::Fixed(u16::MAX))?;
         match self.values.get(address) {
             SymbolicValue::Address(AddressBase::Object(_, source_shape), offset) => {
