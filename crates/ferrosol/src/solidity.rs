@@ -92,6 +92,8 @@ impl<'a> ParsedSources<'_, 'a> {
             target: session.target,
             optimize: settings.optimizer.runs_yul_optimizer(),
             evaluates_type_expressions: settings.via_ir(),
+            skips_constant_reasons: !settings.via_ir()
+                && settings.debug.revert_strings == RevertStrings::Strip,
             annotate: session.selected_anywhere.contains(Artifact::Ast),
         };
         let monitor = &session.monitor;

@@ -69,6 +69,9 @@ pub struct Options {
     /// Whether the side effects of an expression that names a type run wherever it is written, as
     /// they do under `viaIR`.
     pub evaluates_type_expressions: bool,
+    /// Whether the reason of a `require` or `revert` is left unevaluated if it is a constant
+    /// expression. The legacy semantics do so when revert strings are stripped.
+    pub skips_constant_reasons: bool,
     /// Whether to fill [`Analysis::annotations`].
     pub annotate: bool,
 }

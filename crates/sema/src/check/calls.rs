@@ -216,6 +216,9 @@ impl<'a> Checker<'_, 'a> {
         else {
             return self.build_non_call(failed, callee, callable.kind, arguments);
         };
+        if self.options.skips_constant_reasons {
+            self.drop_constant_reason(target, operands, &mut arguments);
+        }
         let kind = ExprKind::Call {
             callee: self.alloc(target),
             arguments,
@@ -306,6 +309,28 @@ impl<'a> Checker<'_, 'a> {
             CallableKind::Builtin(builtin) => Callee::Builtin(builtin),
             _ => return None,
         })
+    }
+
+    /// Replaces a constant reason of `require` or `revert` by an empty literal. Evaluating it could
+    /// otherwise overflow, or allocate memory.
+    fn drop_constant_reason(
+        &self,
+        target: Callee<'a>,
+        operands: &[TypedOperand<'a>],
+        arguments: &mut Arguments<'a>,
+    ) {
+        let index = match target {
+            Callee::Builtin(Builtin::Require) => 1,
+            Callee::Builtin(Builtin::Revert) => 0,
+            _ => return,
+        };
+        if !operands.get(index).is_some_and(|reason| reason.is_constant) {
+            return;
+        }
+        let mut values = arguments.values.to_vec();
+        values[index].ty = self.declarations.types.intern(TyKind::StringLiteral(&[]));
+        values[index].kind = ExprKind::Literal(&[]);
+        arguments.values = self.alloc_slice(&values);
     }
 
     /// Builds the target of `require(condition, E(..))`, and replaces `arguments` by those of `E`.

@@ -1,0 +1,21 @@
+// settings: {"debug": {"revertStrings": "strip"}}
+// Only the legacy semantics skip a stripped reason, and only one that is a constant expression.
+contract C {
+    uint8 constant TOP = 255;
+    string constant REASON = "locked";
+    uint256 count;
+    function counted() internal returns (string memory) { count++; return "counted"; }
+
+    function overflowInRequire() external pure { require(true, string(abi.encodePacked(TOP + 1))); }
+    function overflowInRevert() external pure { revert(string(abi.encodePacked(TOP + 1))); }
+    function sideEffect() external returns (uint256) { require(true, counted()); return count; }
+    function allocated() external pure returns (uint256 pointer) {
+        require(true, REASON);
+        assembly { pointer := mload(0x40) }
+    }
+}
+// ----
+// overflowInRequire()
+// overflowInRevert()
+// sideEffect()
+// allocated()
