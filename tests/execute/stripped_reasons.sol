@@ -16,6 +16,12 @@ contract C {
 }
 // ----
 // overflowInRequire()
+//   legacy ->
+//   via IR -> revert hex:4e487b71 17
 // overflowInRevert()
-// sideEffect()
+//   legacy -> revert
+//   via IR -> revert hex:4e487b71 17
+// sideEffect() -> 1
 // allocated()
+//   legacy -> 128
+//   via IR -> 192
