@@ -31,7 +31,7 @@ pub struct Interface {
 /// What is read of an entry. Old compilers and hand-written files leave out much of the rest.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct AbiEntry {
+struct AbiJsonEntry {
     r#type: String,
     #[serde(default)]
     name: String,
@@ -46,7 +46,7 @@ impl Interface {
     /// encoding, such as a contract type in the ABI of a library.
     pub fn from_json(abi: &Value) -> serde_json::Result<Interface> {
         let mut interface = Interface::default();
-        for entry in Vec::<AbiEntry>::deserialize(abi)? {
+        for entry in Vec::<AbiJsonEntry>::deserialize(abi)? {
             let Some(function) = AbiFunction::from_entry(&entry) else {
                 continue;
             };
@@ -61,7 +61,7 @@ impl Interface {
 }
 
 impl AbiFunction {
-    fn from_entry(entry: &AbiEntry) -> Option<AbiFunction> {
+    fn from_entry(entry: &AbiJsonEntry) -> Option<AbiFunction> {
         let mut inputs = Vec::new();
         let mut spellings = Vec::new();
         for input in &entry.inputs {

@@ -1,6 +1,6 @@
 //! The interpreter computes what the EVM would, and tells right changes of code from wrong ones.
 
-use ferrosol_ir::interpret::{Budget, Ending, Input, compare, run};
+use ferrosol_ir::interpret::{Budget, Ending, RunInput, compare, run};
 use ferrosol_ir::text::parse_module;
 use ferrosol_ir::{Module, U256};
 
@@ -14,9 +14,9 @@ fn module(body: &str) -> Module {
 }
 
 fn ending(body: &str, argument: u64) -> Ending {
-    let input = Input {
+    let input = RunInput {
         arguments: vec![U256::from(argument)],
-        ..Input::default()
+        ..RunInput::default()
     };
     let functions = module(body).functions;
     run(

@@ -14,7 +14,7 @@ use ferrosol_sema::hir::yul::{
     self, Assembly, Callee, Expr, ExprKind, SolidityRef, Stmt, StmtKind, Suffix,
 };
 use ferrosol_sema::hir::{LocalId, VariableKind};
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use indexmap::IndexMap;
 
 use crate::LateBoundSymbol;
@@ -111,18 +111,18 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let fixed = |words: usize| Extent::Fixed(words.try_into().unwrap_or(u16::MAX));
         let (extent, content) = match *ty {
-            TyKind::Bytes(Location::Memory) | TyKind::String(Location::Memory) => {
+            TyKind::Bytes(DataLocation::Memory) | TyKind::String(DataLocation::Memory) => {
                 (Extent::Bytes, Content::Plain)
             }
             TyKind::Array {
                 element,
                 length,
-                location: Location::Memory,
+                location: DataLocation::Memory,
             } => (
                 length.map_or(Extent::Words, |length| fixed(length.saturating_to())),
                 content_of(element),
             ),
-            TyKind::Struct(id, Location::Memory) => {
+            TyKind::Struct(id, DataLocation::Memory) => {
                 let content = self
                     .field_types(id)
                     .map(content_of)
@@ -150,7 +150,7 @@ fn find_locals(statements: &[Stmt], found: &mut IndexMap<LocalId, bool>) {
             StmtKind::Assign { targets, value } => {
                 find_locals_read(value, found);
                 for target in targets {
-                    if let yul::Place::Solidity(SolidityRef::Local(id, _)) = *target {
+                    if let yul::YulVariable::Solidity(SolidityRef::Local(id, _)) = *target {
                         found.insert(id, true);
                     }
                 }
@@ -190,7 +190,7 @@ fn find_locals(statements: &[Stmt], found: &mut IndexMap<LocalId, bool>) {
 
 fn find_locals_read(expr: &Expr, found: &mut IndexMap<LocalId, bool>) {
     match expr.kind {
-        ExprKind::Read(yul::Place::Solidity(SolidityRef::Local(id, _))) => {
+        ExprKind::Read(yul::YulVariable::Solidity(SolidityRef::Local(id, _))) => {
             found.entry(id).or_insert(false);
         }
         ExprKind::Call { arguments, .. } => {

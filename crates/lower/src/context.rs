@@ -2,7 +2,7 @@
 
 use ferrosol_ir::{FuncId, MemoryModel, U256};
 use ferrosol_sema::hir::{
-    ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program, Stage,
+    CodeKind, ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program,
     StoragePosition, VariableId,
 };
 use indexmap::IndexSet;
@@ -39,11 +39,11 @@ impl LoweringUnit {
     pub(crate) fn entry_points(
         program: &Program,
         contract: ContractId,
-        stage: Stage,
+        stage: CodeKind,
     ) -> Vec<LoweringUnit> {
         match stage {
-            Stage::Creation => vec![LoweringUnit::Entry],
-            Stage::Runtime => program
+            CodeKind::Creation => vec![LoweringUnit::Entry],
+            CodeKind::Runtime => program
                 .entry_points(contract)
                 .map(LoweringUnit::from)
                 .collect(),
@@ -93,7 +93,7 @@ pub(crate) struct LoweringJob {
 pub(crate) struct ContractContext {
     /// `None` for an evaluation at compile time.
     pub contract: Option<ContractId>,
-    pub stage: Stage,
+    pub stage: CodeKind,
     /// Whether the code is lowered for the exposure analysis, and so contains markers.
     pub is_provisional: bool,
     pub exposed: ExposedEntryPoints,
@@ -121,7 +121,7 @@ impl ContractContext {
     pub(crate) fn without_contract(coder: Coder) -> ContractContext {
         ContractContext {
             contract: None,
-            stage: Stage::Runtime,
+            stage: CodeKind::Runtime,
             is_provisional: false,
             exposed: ExposedEntryPoints::default(),
             code_is_in_memory: false,

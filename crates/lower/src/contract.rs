@@ -2,7 +2,7 @@
 
 use ferrosol_ir::{Failure, Function, U256, Value, Values};
 use ferrosol_sema::hir::{
-    ContractId, ExternalFunction, ExternalTarget, FunctionId, Program, Stage, VariableId,
+    CodeKind, ContractId, ExternalFunction, ExternalTarget, FunctionId, Program, VariableId,
 };
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_source::Span;
@@ -45,8 +45,8 @@ pub(crate) fn lower_unit(
             }
             LoweringUnit::Entry => {
                 match context.stage {
-                    Stage::Creation => lowerer.emit_creation_code(),
-                    Stage::Runtime => lowerer.emit_dispatcher(),
+                    CodeKind::Creation => lowerer.emit_creation_code(),
+                    CodeKind::Runtime => lowerer.emit_dispatcher(),
                 }
                 Values::new()
             }

@@ -31,7 +31,7 @@ use std::collections::hash_map::Entry;
 use ferrosol_ir::{FuncId, MemoryModel, U256};
 use ferrosol_sema::ConstEvalRequest;
 use ferrosol_sema::hir::{
-    ContractId, FunctionId, Stage, StoragePosition, Uses, VariableId, VariableKind,
+    CodeKind, ContractId, FunctionId, StoragePosition, Uses, VariableId, VariableKind,
 };
 use ferrosol_source::with_stack;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -133,7 +133,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     pub(crate) fn plan(
         &mut self,
         contract: ContractId,
-        stage: Stage,
+        stage: CodeKind,
         exposed: Option<ExposedEntryPoints>,
     ) -> FuncId {
         let program = self.shared.program;
@@ -159,7 +159,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         let entry = self.shared.registry.reserve();
         let memory = context.memory_of(LoweringUnit::Entry, self.shared);
         self.add_job(entry, LoweringUnit::Entry, memory);
-        if stage == Stage::Creation {
+        if stage == CodeKind::Creation {
             let contracts = &program.declarations.contracts;
             let bases = contracts[contract].linearization.iter();
             for constructor in bases.filter_map(|&base| contracts[base].constructor) {
@@ -173,12 +173,12 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn new_context(
         &self,
         contract: ContractId,
-        stage: Stage,
+        stage: CodeKind,
         exposed: Option<ExposedEntryPoints>,
     ) -> ContractContext {
         let program = self.shared.program;
         let declarations = &program.declarations;
-        let is_creation = stage == Stage::Creation;
+        let is_creation = stage == CodeKind::Creation;
 
         let mut positions = FxHashMap::default();
         for kind in [VariableKind::Storage, VariableKind::Transient] {

@@ -51,7 +51,7 @@ mod yul;
 mod yul_object;
 
 use ferrosol_ir::{self as ir, Monitor, ObjectId, Op, SymbolId};
-use ferrosol_sema::hir::{self, ContractId, Stage, VariableId};
+use ferrosol_sema::hir::{self, CodeKind, ContractId, VariableId};
 use ferrosol_source::Diagnostic;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
@@ -188,7 +188,7 @@ pub fn lower_contracts(
     let mut planned: Vec<(ObjectId, ContractId)> = Vec::new();
     for &id in order {
         let name = program.declarations.contracts[id].name;
-        for stage in [Stage::Creation, Stage::Runtime] {
+        for stage in [CodeKind::Creation, CodeKind::Runtime] {
             let entry = if has_code(id) {
                 shared.registry.add(registry::empty_function())
             } else {
@@ -252,15 +252,15 @@ fn number_objects(order: &[ContractId]) -> FxHashMap<ContractId, ContractObjects
         .collect()
 }
 
-fn new_object(contract_name: &str, stage: Stage, entry: ir::FuncId) -> ir::Object {
+fn new_object(contract_name: &str, stage: CodeKind, entry: ir::FuncId) -> ir::Object {
     let name = match stage {
-        Stage::Creation => contract_name.to_owned(),
-        Stage::Runtime => format!("{contract_name}_deployed"),
+        CodeKind::Creation => contract_name.to_owned(),
+        CodeKind::Runtime => format!("{contract_name}_deployed"),
     };
     ir::Object {
         name,
         entry,
-        is_creation: stage == Stage::Creation,
+        is_creation: stage == CodeKind::Creation,
         heap_base: Some(Op::HEAP_BASE),
         pinned: Vec::new(),
     }

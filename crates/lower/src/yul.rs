@@ -5,7 +5,7 @@ use std::cell::RefCell;
 
 use ferrosol_ir::{Block, FuncId, Function, Op, Opcode, U256, Value, Values, Variable};
 use ferrosol_sema::hir::yul::{
-    self, Callee, Case, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, VarId,
+    self, Callee, Case, Code, Expr, ExprKind, SolidityRef, Stmt, StmtKind, VarId, YulVariable,
 };
 use oxc_index::{IndexVec, index_vec};
 use smallvec::smallvec;
@@ -146,8 +146,8 @@ impl<'a> YulLowerer<'_, 'a> {
             StmtKind::Assign { targets, value } => {
                 for (&target, value) in targets.iter().zip(self.lower_expr(value)) {
                     match target {
-                        Place::Yul(id) => emitter.set(self.variable(id), value),
-                        Place::Solidity(name) => self.host.write(emitter, name, value),
+                        YulVariable::Yul(id) => emitter.set(self.variable(id), value),
+                        YulVariable::Solidity(name) => self.host.write(emitter, name, value),
                     }
                 }
             }
@@ -241,8 +241,10 @@ impl<'a> YulLowerer<'_, 'a> {
         let emitter = self.emitter;
         let (callee, arguments) = match expr.kind {
             ExprKind::Word(&word) => return smallvec![emitter.value(word)],
-            ExprKind::Read(Place::Yul(id)) => return smallvec![emitter.get(self.variable(id))],
-            ExprKind::Read(Place::Solidity(name)) => {
+            ExprKind::Read(YulVariable::Yul(id)) => {
+                return smallvec![emitter.get(self.variable(id))];
+            }
+            ExprKind::Read(YulVariable::Solidity(name)) => {
                 return smallvec![self.host.read(emitter, name)];
             }
             ExprKind::Call { callee, arguments } => (callee, arguments),

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::hir::{Declarations, Scope};
 pub(crate) use crate::ty::PENDING_LENGTH;
-use crate::ty::{Location, Rational, Ty, TyKind, is_comparison, operator_text};
+use crate::ty::{DataLocation, Rational, Ty, TyKind, is_comparison, operator_text};
 
 /// The maximum length of a chain of constants that are each defined through the next.
 const MAX_DEPTH: usize = 32;
@@ -207,7 +207,7 @@ impl<'e, 'a> ConstantEvaluator<'e, 'a> {
                 let ty = self
                     .declarations
                     .types
-                    .elementary(declared, Location::Memory);
+                    .elementary(declared, DataLocation::Memory);
                 self.convert(number.value, ty).map(ConstantValue::Number)
             }
             None if let Elementary::Int { signed, bits } = declared

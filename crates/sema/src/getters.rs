@@ -1,7 +1,7 @@
 //! The signature of the getter that a public state variable has.
 
 use crate::hir::{Declarations, VariableId};
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 /// The parameter types and the result types of a getter.
 pub(crate) struct GetterSignature<'a> {
@@ -44,7 +44,7 @@ pub(crate) fn getter_signature<'a>(
     };
     let returns: Vec<_> = returned
         .into_iter()
-        .map(|ty| types.with_location(ty, Location::Memory))
+        .map(|ty| types.with_location(ty, DataLocation::Memory))
         .collect();
     GetterSignature {
         parameters: types.alloc_slice(&parameters),

@@ -9,7 +9,7 @@ use ferrosol_target::U256;
 use crate::hir::{
     ContractId, Declarations, PackedLayout, StoragePosition, StructId, VariableId, VariableKind,
 };
-use crate::ty::{CallKind, CallableKind, FunctionType, Location, Ty, TyKind};
+use crate::ty::{CallKind, CallableKind, DataLocation, FunctionType, Ty, TyKind};
 
 /// The size of a storage slot.
 const SLOT_BYTES: u8 = 32;
@@ -45,7 +45,7 @@ impl<'a> Declarations<'a> {
             // A start and a length.
             _ if matches!(
                 ty.location(),
-                Some(Location::Calldata | Location::Code { .. } | Location::Slice)
+                Some(DataLocation::Calldata | DataLocation::Code { .. } | DataLocation::Slice)
             ) && ty.is_dynamically_sized() =>
             {
                 2

@@ -7,7 +7,7 @@
 //!
 //! - after a fatal error;
 //! - before a phase later than type checking, if an earlier phase has failed;
-//! - after an error in an early phase, at the end of the [`Stage`] in which it was found.
+//! - after an error in an early phase, at the end of the [`ResolutionStage`] in which it was found.
 
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, FileId, Note, Phase, Span, code};
 use ferrosol_syntax::ast::Item;
@@ -270,7 +270,10 @@ impl Reporter {
         }
         let mut staged = Vec::with_capacity(self.records.len());
         for record in self.records {
-            staged.push((Stage::of(&record, &file_rank, declarations), record));
+            staged.push((
+                ResolutionStage::of(&record, &file_rank, declarations),
+                record,
+            ));
         }
         staged.sort_by_key(|(stage, record)| (*stage, record.subject.start));
         let mut kept = reached_by_solc(staged);
@@ -294,7 +297,7 @@ impl Reporter {
 /// Most phases have one stage for each file. Name resolution has one for each top-level
 /// declaration, and a contract has a second one for the bodies of its functions and modifiers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Stage {
+struct ResolutionStage {
     phase: Phase,
     /// The position of the file in the order of checking.
     file_rank: Option<usize>,
@@ -304,14 +307,14 @@ struct Stage {
     is_for_bodies: bool,
 }
 
-impl Stage {
+impl ResolutionStage {
     fn of(
         record: &Record,
         file_rank: &IndexVec<FileId, usize>,
         declarations: &Declarations<'_>,
-    ) -> Stage {
+    ) -> ResolutionStage {
         let subject = record.subject;
-        let mut stage = Stage {
+        let mut stage = ResolutionStage {
             phase: record.diagnostic.phase,
             file_rank: file_rank.get(subject.file).copied(),
             item_start: 0,
@@ -352,7 +355,7 @@ fn ends_analysis_with_its_stage(error: &Diagnostic) -> bool {
 }
 
 /// Returns the prefix of the sorted `records` that solc reaches before it stops.
-fn reached_by_solc(records: Vec<(Stage, Record)>) -> Vec<Diagnostic> {
+fn reached_by_solc(records: Vec<(ResolutionStage, Record)>) -> Vec<Diagnostic> {
     let mut kept = Vec::new();
     let mut first_failed_phase = None;
     let mut last_stage = None;

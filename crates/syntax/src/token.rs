@@ -1,7 +1,7 @@
 //! Tokens, and the words that are keywords.
 
 use crate::ast::{
-    BinaryOp, DataLocation, Denomination, Elementary, Mutability, StringKind, Visibility,
+    BinaryOp, Denomination, Elementary, LocationKeyword, Mutability, StringKind, Visibility,
 };
 use crate::lex_error::LexError;
 
@@ -31,7 +31,7 @@ macro_rules! tokens {
             Unit(Denomination),
             Visibility(Visibility),
             Mutability(Mutability),
-            Location(DataLocation),
+            Location(LocationKeyword),
             Binary(BinaryOp),
             /// An operator followed by `=`.
             Compound(BinaryOp),
@@ -109,9 +109,9 @@ impl TokenKind {
             "pure" => TokenKind::Mutability(Mutability::Pure),
             "view" => TokenKind::Mutability(Mutability::View),
             "payable" => TokenKind::Mutability(Mutability::Payable),
-            "storage" => TokenKind::Location(DataLocation::Storage),
-            "memory" => TokenKind::Location(DataLocation::Memory),
-            "calldata" => TokenKind::Location(DataLocation::Calldata),
+            "storage" => TokenKind::Location(LocationKeyword::Storage),
+            "memory" => TokenKind::Location(LocationKeyword::Memory),
+            "calldata" => TokenKind::Location(LocationKeyword::Calldata),
             "wei" => TokenKind::Unit(Denomination::Wei),
             "gwei" => TokenKind::Unit(Denomination::Gwei),
             "ether" => TokenKind::Unit(Denomination::Ether),
@@ -136,8 +136,8 @@ impl TokenKind {
     /// Classifies a word of the `next` language, which has more keywords.
     pub(crate) fn of_next_word(word: &str) -> TokenKind {
         match word {
-            "code" => TokenKind::Location(DataLocation::Code),
-            "slice" => TokenKind::Location(DataLocation::Slice),
+            "code" => TokenKind::Location(LocationKeyword::Code),
+            "slice" => TokenKind::Location(LocationKeyword::Slice),
             "comptime" => TokenKind::Comptime,
             "impl" => TokenKind::Impl,
             "lam" => TokenKind::Lambda,

@@ -3,7 +3,7 @@
 use ferrosol_sema::hir::Referent;
 use ferrosol_sema::ty::mutability_keyword;
 use ferrosol_syntax::ast::{
-    DataLocation, Function, FunctionKind, Invocation, NodeId, Override, ParameterList,
+    Function, FunctionKind, Invocation, LocationKeyword, NodeId, Override, ParameterList,
     TypeNameKind, Variable, VariableMutability, Visibility,
 };
 use ferrosol_target::Release;
@@ -172,7 +172,9 @@ impl<'a> AstWriter<'_, 'a> {
             VariableMutability::Immutable => "immutable",
             VariableMutability::Constant => "constant",
         };
-        let location = variable.location.map_or("default", DataLocation::keyword);
+        let location = variable
+            .location
+            .map_or("default", LocationKeyword::keyword);
         let visibility = variable.visibility.unwrap_or(Visibility::Internal);
         let type_position = match (role, &variable.ty.kind) {
             (VariableNodeKind::FirstInStatement, TypeNameKind::Array { .. }) => {

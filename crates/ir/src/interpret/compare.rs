@@ -11,7 +11,7 @@ use oxc_index::IndexVec;
 use super::inputs::{Dictionary, GIVEN_HEAP, StartPoint};
 use super::memory::{BAD_FREE_POINTER, MemoryLayout};
 use super::run::run;
-use super::{Budget, Ending, Input, Outcome};
+use super::{Budget, Ending, Outcome, RunInput};
 use crate::{FuncId, Function, Module, U256};
 
 /// A pass may make code run longer and use more memory, but not by more than this factor.
@@ -23,7 +23,7 @@ pub struct Counterexample {
     /// Which check has failed.
     pub problem: &'static str,
     /// The input that reproduces the failure.
-    pub input: Input,
+    pub input: RunInput,
     /// The outcome of the original code.
     pub before: Outcome,
     /// The outcome that it was compared with.
@@ -114,7 +114,7 @@ impl DifferentialTest<'_> {
     }
 
     /// Returns whether the two forms could be compared on this input.
-    fn compare_on(&self, input: &Input) -> Result<bool, Box<Counterexample>> {
+    fn compare_on(&self, input: &RunInput) -> Result<bool, Box<Counterexample>> {
         let is_real_call = self.start != StartPoint::Inner;
         let expected = self.run_before(input);
         let fail = |problem, after| {
@@ -161,7 +161,7 @@ impl DifferentialTest<'_> {
     }
 
     /// Whether the original code has defined behaviour on an input, given its outcome there.
-    fn is_valid_input(&self, input: &Input, outcome: &Outcome) -> bool {
+    fn is_valid_input(&self, input: &RunInput, outcome: &Outcome) -> bool {
         if !outcome.is_defined() || (outcome.has_read_poison && self.start == StartPoint::Inner) {
             return false;
         }
@@ -170,7 +170,7 @@ impl DifferentialTest<'_> {
         }
         // A static frame fails at its first store. A pass may move that store past later code, so
         // the input must be valid for that code too.
-        let writable = Input {
+        let writable = RunInput {
             is_static: false,
             ..input.clone()
         };
@@ -178,22 +178,22 @@ impl DifferentialTest<'_> {
     }
 
     /// Runs the original code with another layout of memory, if that can change its outcome.
-    fn run_relocated(&self, input: &Input, outcome: &Outcome) -> Option<Outcome> {
+    fn run_relocated(&self, input: &RunInput, outcome: &Outcome) -> Option<Outcome> {
         if self.places_objects || !(outcome.has_objects || outcome.has_read_poison) {
             return None;
         }
-        Some(self.run_before(&Input {
+        Some(self.run_before(&RunInput {
             layout: MemoryLayout::Relocated,
             ..input.clone()
         }))
     }
 
-    fn run_before(&self, input: &Input) -> Outcome {
+    fn run_before(&self, input: &RunInput) -> Outcome {
         let TestSubject { function, callees } = self.before;
         run(callees, function, input, Budget::default())
     }
 
-    fn run_after(&self, input: &Input) -> Outcome {
+    fn run_after(&self, input: &RunInput) -> Outcome {
         let TestSubject { function, callees } = self.after;
         let mut budget = Budget::default();
         budget.steps *= MAX_GROWTH as u64;
@@ -204,7 +204,7 @@ impl DifferentialTest<'_> {
 
 impl fmt::Display for Counterexample {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Input {
+        let RunInput {
             arguments,
             calldata,
             is_static,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use ferrosol_target::word::low_mask;
 
-use super::Input;
+use super::RunInput;
 use super::memory::MemoryLayout;
 use crate::{Function, Op, Terminator, U256};
 
@@ -85,12 +85,12 @@ impl Dictionary {
         start: StartPoint,
         layout: MemoryLayout,
         seed: u64,
-    ) -> Input {
+    ) -> RunInput {
         let mut rng = Rng::with_seed(seed);
         let arguments = (0..parameter_count).map(|_| self.word(&mut rng)).collect();
         let calldata = self.calldata(start, &mut rng);
         let is_static = rng.u8(..5) == 0;
-        Input {
+        RunInput {
             arguments,
             calldata,
             memory: initial_memory(start, seed),

@@ -9,7 +9,7 @@ use super::inputs::interesting_word;
 use super::memory::MemoryState;
 use super::steps::extra_steps;
 use super::world::{World, to_address};
-use super::{Budget, Ending, Input};
+use super::{Budget, Ending, RunInput};
 use crate::{
     BlobId, Data, Failure, FuncId, Function, InstData, Op, Opcode, Spaces, Terminator, U256,
 };
@@ -42,7 +42,7 @@ pub(super) struct Interpreter<'a> {
 
 impl<'a> Interpreter<'a> {
     pub(super) fn new(
-        input: &'a Input,
+        input: &'a RunInput,
         budget: Budget,
         blobs: Option<&'a BlobTable>,
     ) -> Interpreter<'a> {

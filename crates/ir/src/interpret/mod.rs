@@ -28,7 +28,7 @@ use crate::{Op, U256};
 
 /// Everything that determines a run, apart from the code.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Input {
+pub struct RunInput {
     /// One word for each parameter of the function that is run.
     pub arguments: Vec<U256>,
     /// The data of the call of the contract.
@@ -69,7 +69,7 @@ pub struct Outcome {
     /// How the run has ended, with its results or its data.
     pub ending: Ending,
     /// The logs and the calls to other contracts, in order.
-    pub events: Vec<Event>,
+    pub events: Vec<ObservedEffect>,
     /// The writes to the state since the last call that could change it.
     pub changes: StateChanges,
     /// What is left in memory. It is empty unless the function returns.
@@ -148,7 +148,7 @@ pub struct EvaluationFailure {
 
 /// A log, or an operation that lets other code run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Event {
+pub struct ObservedEffect {
     /// The operation that caused it.
     pub op: Op,
     /// Its operands, without gas and addresses in memory, which a compiler is free to change.

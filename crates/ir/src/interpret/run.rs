@@ -4,14 +4,14 @@ use oxc_index::IndexVec;
 
 use super::frame::InterpreterFrame;
 use super::machine::Interpreter;
-use super::{Budget, Ending, EvaluationFailure, Input, Outcome, Snapshot};
+use super::{Budget, Ending, EvaluationFailure, Outcome, RunInput, Snapshot};
 use crate::{FuncId, Function, Program};
 
 /// Runs `entry`, whose calls go to `functions`. All of them must pass the verifier.
 pub fn run(
     functions: &IndexVec<FuncId, Function>,
     entry: &Function,
-    input: &Input,
+    input: &RunInput,
     budget: Budget,
 ) -> Outcome {
     let mut interpreter = Interpreter::new(input, budget, None);
@@ -45,7 +45,7 @@ pub fn evaluate(
     entry: &Function,
     budget: Budget,
 ) -> Result<Vec<u8>, EvaluationFailure> {
-    let input = Input::default();
+    let input = RunInput::default();
     let mut interpreter = Interpreter::new(&input, budget, Some(&program.blobs));
     let mut frames = vec![InterpreterFrame::new(entry, &[], 0)];
     let ending = match interpreter.run(&program.functions, &mut frames) {

@@ -8,7 +8,7 @@ use ferrosol_target::word::low_mask;
 use rustc_hash::FxBuildHasher;
 
 use super::inputs::interesting_word;
-use super::{Ending, Event, Outcome, Snapshot, StateChanges};
+use super::{Ending, ObservedEffect, Outcome, Snapshot, StateChanges};
 use crate::{Op, Opcode, Spaces, U256};
 
 /// The size of the code of every account, as far as it can be copied.
@@ -27,7 +27,7 @@ pub(super) struct World {
     /// The number of those calls that could change storage.
     mutating_calls: u32,
     changes: StateChanges,
-    events: Vec<Event>,
+    events: Vec<ObservedEffect>,
 }
 
 impl World {
@@ -108,7 +108,7 @@ impl World {
 
     /// Records an event that no other code reacts to, such as a log.
     pub(super) fn record_event(&mut self, op: Op, operands: &[U256], data: Vec<u8>) {
-        self.events.push(Event {
+        self.events.push(ObservedEffect {
             op,
             operands: operands.to_vec(),
             data,
@@ -118,7 +118,7 @@ impl World {
 
     /// Lets other code run, and returns a generator for its answer.
     pub(super) fn call(&mut self, op: Op, operands: &[U256], data: Vec<u8>) -> Rng {
-        self.events.push(Event {
+        self.events.push(ObservedEffect {
             op,
             operands: operands.to_vec(),
             data,

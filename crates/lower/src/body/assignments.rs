@@ -3,7 +3,7 @@
 
 use ferrosol_ir::{Value, Values};
 use ferrosol_sema::hir::{Expr, ExprKind, TemporaryId};
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty};
 use ferrosol_source::Span;
 use smallvec::smallvec;
 
@@ -80,7 +80,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn lower_target(&self, expr: &Expr<'a>) -> AssignmentTarget<'a> {
         if let ExprKind::Index { base, index } = expr.kind
-            && base.ty.location() == Some(Location::Memory)
+            && base.ty.location() == Some(DataLocation::Memory)
             && self.semantics().checks_memory_bounds_late
         {
             let array = self.lower_expr(base);

@@ -2,7 +2,7 @@
 
 use ferrosol_ir::{Failure, Marker, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{Arguments, Builtin, Callee, Expr, ExprKind, VariableKind};
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty};
 use smallvec::smallvec;
 
 use super::Lowerer;
@@ -129,7 +129,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn lower_decode(&self, data: &Expr<'a>, result_type: Ty<'a>) -> Values {
         let bytes = self.lower_expr(data);
         let types: Vec<Ty> = result_type.components().into_iter().flatten().collect();
-        if data.ty.location() == Some(Location::Calldata) {
+        if data.ty.location() == Some(DataLocation::Calldata) {
             return self.decode(&types, self.coder, bytes[0], self.add(bytes[0], bytes[1]));
         }
         let start = self.add(bytes[0], 32);
@@ -227,7 +227,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Hashes bytes that solc would first copy to memory, and fails where that copy would.
     fn hash_uncopied(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        if ty.location() == Some(Location::Calldata) {
+        if ty.location() == Some(DataLocation::Calldata) {
             self.check_uncopied_bytes(value[0], value[1]);
         }
         self.hash(ty, value)

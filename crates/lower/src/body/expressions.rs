@@ -2,7 +2,7 @@
 
 use ferrosol_ir::{Data, Marker, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{Arguments, Callee, ContractId, Expr, ExprKind, Property};
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::Lowerer;
@@ -270,7 +270,7 @@ impl<'a> Lowerer<'_, 'a> {
             .collect();
         values.sort_by_key(|&(index, _)| index);
         let object = self.allocate_object(values.len());
-        for (field, (_, value)) in self.fields(id, Location::Memory, object).zip(values) {
+        for (field, (_, value)) in self.fields(id, DataLocation::Memory, object).zip(values) {
             self.store(&field, value.ty(), &self.finish_copies(&value));
         }
         object
@@ -342,7 +342,7 @@ impl<'a> Lowerer<'_, 'a> {
             TyKind::StringLiteral(bytes) => {
                 self.value(U256::from_be_bytes(ferrosol_target::keccak256(bytes)))
             }
-            _ if ty.is_byte_string() && ty.location() == Some(Location::Memory) => {
+            _ if ty.is_byte_string() && ty.location() == Some(DataLocation::Memory) => {
                 self.keccak256(self.add(value[0], 32), self.mload(value[0]))
             }
             _ => self.hash_encoding(ty, value),

@@ -5,7 +5,7 @@
 
 use ferrosol_ir::{Block, Op, Values};
 use ferrosol_sema::hir::{Arguments, Arm, Expr, ExprKind, Pattern, VariableId};
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 
 use super::Lowerer;
 use crate::LateBoundSymbol;
@@ -97,7 +97,7 @@ impl<'a> Lowerer<'_, 'a> {
             Pattern::Variant { tag, .. } => {
                 let actual = match lvalue.kind {
                     LvalueRepr::Storage { slot, .. } => {
-                        self.load_tag(lvalue.ty, Location::STORED, slot)
+                        self.load_tag(lvalue.ty, DataLocation::STORED, slot)
                     }
                     _ => self.load(lvalue, self.coder)[0],
                 };
@@ -136,7 +136,7 @@ impl<'a> Lowerer<'_, 'a> {
         let variant = self.variant(lvalue.ty, tag);
         fields.iter().zip(match lvalue.kind {
             LvalueRepr::Storage { slot, .. } => self
-                .fields(variant, Location::STORED, slot)
+                .fields(variant, DataLocation::STORED, slot)
                 .skip(1)
                 .collect(),
             _ => self.payload_of(variant, &self.load(lvalue, self.coder)),

@@ -6,7 +6,7 @@
 //! itself. The head of a dynamic one is the offset of its tail from the start of the tuple.
 
 use ferrosol_ir::U256;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use ferrosol_source::FileId;
 
 use super::TypedEmitter;
@@ -16,7 +16,7 @@ use crate::SharedLowering;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Coder {
     /// Either calldata or memory.
-    pub from: Location,
+    pub from: DataLocation,
     /// Whether this is ABI coder v1, which accepts values with dirty high bits.
     pub is_v1: bool,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Coder {
 impl Coder {
     /// Coder v2, reading calldata. Code that never reads calldata also passes this as its coder.
     pub(crate) const CALLDATA: Coder = Coder {
-        from: Location::Calldata,
+        from: DataLocation::Calldata,
         is_v1: false,
     };
 
@@ -41,7 +41,7 @@ impl Coder {
     /// Returns the same coder, reading from memory.
     pub(crate) fn in_memory(self) -> Coder {
         Coder {
-            from: Location::Memory,
+            from: DataLocation::Memory,
             ..self
         }
     }
@@ -137,7 +137,7 @@ impl AbiEncoding<'_> {
     /// Returns whether a part may lie in memory. Only an object in calldata is known not to.
     pub(super) fn reads_memory(&self) -> bool {
         self.parts.iter().any(
-            |part| matches!(part, AbiPart::Object(ty) if ty.location() != Some(Location::Calldata)),
+            |part| matches!(part, AbiPart::Object(ty) if ty.location() != Some(DataLocation::Calldata)),
         )
     }
 
@@ -218,7 +218,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             TyKind::Array {
                 element,
                 length,
-                location: at @ (Location::Memory | Location::Calldata),
+                location: at @ (DataLocation::Memory | DataLocation::Calldata),
             } if coder.is_v1 => {
                 let element = if element.is_value_type() {
                     Ty::UINT256

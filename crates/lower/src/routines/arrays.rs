@@ -1,7 +1,7 @@
 //! Lengths, elements and slices of arrays in every location, and `push` and `pop` in storage.
 
 use ferrosol_ir::{Failure, Op, Opcode, U256, Value, Values};
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::words::BYTE_SHIFT;
@@ -33,9 +33,11 @@ impl<'a> TypedEmitter<'_, 'a> {
             return self.value(length);
         }
         match ty.location() {
-            Some(Location::Calldata | Location::Code { .. } | Location::Slice) => array[1],
-            Some(Location::Memory) if self.is_exposed() => self.mload(array[0]),
-            Some(Location::Memory) => self.assume_unsigned(64, self.mload(array[0])),
+            Some(DataLocation::Calldata | DataLocation::Code { .. } | DataLocation::Slice) => {
+                array[1]
+            }
+            Some(DataLocation::Memory) if self.is_exposed() => self.mload(array[0]),
+            Some(DataLocation::Memory) => self.assume_unsigned(64, self.mload(array[0])),
             _ if ty.is_byte_string() => self.length_of(self.sload(array[0])),
             _ => self.sload(array[0]),
         }
@@ -44,8 +46,10 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Returns the address, offset or slot of the first element.
     pub(super) fn first_element(&self, ty: Ty<'a>, array: Value) -> Value {
         match ty.location() {
-            Some(Location::Memory) if ty.is_dynamically_sized() => self.add(array, 32),
-            Some(Location::Storage { .. }) if ty.is_dynamically_sized() => self.data_slot(array),
+            Some(DataLocation::Memory) if ty.is_dynamically_sized() => self.add(array, 32),
+            Some(DataLocation::Storage { .. }) if ty.is_dynamically_sized() => {
+                self.data_slot(array)
+            }
             _ => array,
         }
     }
@@ -97,15 +101,17 @@ impl<'a> TypedEmitter<'_, 'a> {
         let element = element_of(ty);
         let is_bytes = self.canonical(ty).is_byte_string();
         let kind = match self.physical_location_of(ty) {
-            Some(Location::Code { .. }) => {
+            Some(DataLocation::Code { .. }) => {
                 LvalueRepr::Code(self.add(first, self.mul(index, self.size_in_code(element))))
             }
-            Some(Location::Memory) if is_bytes => LvalueRepr::MemoryByte(self.add(first, index)),
-            Some(Location::Memory) => LvalueRepr::Memory(self.add(first, self.shl(5, index))),
-            Some(Location::Calldata) if is_bytes => {
+            Some(DataLocation::Memory) if is_bytes => {
+                LvalueRepr::MemoryByte(self.add(first, index))
+            }
+            Some(DataLocation::Memory) => LvalueRepr::Memory(self.add(first, self.shl(5, index))),
+            Some(DataLocation::Calldata) if is_bytes => {
                 LvalueRepr::CalldataByte(self.add(first, index))
             }
-            Some(Location::Calldata) => LvalueRepr::Calldata {
+            Some(DataLocation::Calldata) => LvalueRepr::Calldata {
                 base: first,
                 head: self.add(first, self.mul(index, self.stride(ty))),
             },
@@ -149,19 +155,19 @@ impl<'a> TypedEmitter<'_, 'a> {
         let end = |stride: U256| self.add(first, self.mul(length, stride));
         let visit = |kind| body(Lvalue { ty: element, kind });
         match self.physical_location_of(ty) {
-            Some(Location::Code { .. }) => {
+            Some(DataLocation::Code { .. }) => {
                 let stride = self.size_in_code(element);
                 self.for_range(first, end(stride), stride, |offset| {
                     visit(LvalueRepr::Code(offset))
                 });
             }
-            Some(Location::Memory) => {
+            Some(DataLocation::Memory) => {
                 let stride = U256::from(32);
                 self.for_range(first, end(stride), stride, |address| {
                     visit(LvalueRepr::Memory(address))
                 });
             }
-            Some(Location::Calldata) => {
+            Some(DataLocation::Calldata) => {
                 let stride = self.stride(ty);
                 self.for_wrapping_range(first, end(stride), stride, |head| {
                     visit(LvalueRepr::Calldata { base: first, head })
@@ -240,7 +246,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Returns the start and the length of `array[start:end]`.
     pub(crate) fn slice(&self, ty: Ty<'a>, array: &[Value], start: Value, end: Value) -> Values {
-        if ty.location() == Some(Location::Calldata) {
+        if ty.location() == Some(DataLocation::Calldata) {
             self.revert_if(self.gt(start, end), "Slice starts after end");
             self.revert_if(self.gt(end, array[1]), "Slice is greater than length");
             let first = self.add(array[0], self.mul(start, self.stride(ty)));

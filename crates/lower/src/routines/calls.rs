@@ -2,7 +2,7 @@
 //! through internal function pointers.
 
 use ferrosol_ir::{Data, EvmVersion, Failure, Op, Opcode, U256, Value, Values};
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty};
 use smallvec::smallvec;
 
 use super::decode::HeadPosition;
@@ -288,7 +288,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         value: &[Value],
         always_copies: bool,
     ) -> MemoryArea {
-        if ty.location() == Some(Location::Memory) && !always_copies {
+        if ty.location() == Some(DataLocation::Memory) && !always_copies {
             return MemoryArea {
                 start: self.add(value[0], 32),
                 length: self.mload(value[0]),

@@ -2,7 +2,7 @@
 
 use ferrosol_ir::{Value, Values};
 use ferrosol_sema::left_aligned;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
@@ -30,7 +30,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             (TyKind::Pointer(target), _) => {
                 self.convert(&self.unpack_reference(target, value[0]), target, to)
             }
-            _ if to.location() == Some(Location::Slice) && from.location() != to.location() => {
+            _ if to.location() == Some(DataLocation::Slice) && from.location() != to.location() => {
                 self.whole_slice(to, self.convert(value, from, self.in_memory(to))[0])
             }
 
@@ -63,13 +63,14 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Converts a reference. Only a change of location to memory makes a copy here.
     fn change_location(&self, value: &[Value], from: Ty<'a>, to: Ty<'a>) -> Values {
         match (from.location(), to.location()) {
-            (Some(Location::Slice), Some(Location::Memory)) => {
+            (Some(DataLocation::Slice), Some(DataLocation::Memory)) => {
                 smallvec![self.copy_slice(to, value)]
             }
-            (Some(Location::Storage { .. } | Location::Code { .. }), Some(Location::Memory)) => {
-                self.call_routine(Routine::LoadObject(self.canonical(from)), value, 1)
-            }
-            (Some(Location::Calldata), Some(Location::Memory)) => {
+            (
+                Some(DataLocation::Storage { .. } | DataLocation::Code { .. }),
+                Some(DataLocation::Memory),
+            ) => self.call_routine(Routine::LoadObject(self.canonical(from)), value, 1),
+            (Some(DataLocation::Calldata), Some(DataLocation::Memory)) => {
                 smallvec![self.copy_from_calldata(self.canonical(to), value)]
             }
             _ => Values::from_slice(value),
@@ -110,10 +111,14 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Emits `bytesN(b)`: the first `size` bytes of `b`, padded with zeros.
     fn leading_bytes(&self, from: Ty<'a>, value: &[Value], size: u8) -> Value {
         let (length, word) = match self.physical_location_of(from) {
-            Some(Location::Calldata) => (value[1], self.calldataload(value[0])),
-            Some(Location::Code { .. }) => (value[1], self.code_word(value[0])),
-            Some(Location::Memory) if let [start, length] = *value => (length, self.mload(start)),
-            Some(Location::Memory) => (self.mload(value[0]), self.mload(self.add(value[0], 32))),
+            Some(DataLocation::Calldata) => (value[1], self.calldataload(value[0])),
+            Some(DataLocation::Code { .. }) => (value[1], self.code_word(value[0])),
+            Some(DataLocation::Memory) if let [start, length] = *value => {
+                (length, self.mload(start))
+            }
+            Some(DataLocation::Memory) => {
+                (self.mload(value[0]), self.mload(self.add(value[0], 32)))
+            }
             _ => {
                 let head = self.sload(value[0]);
                 let length = self.length_of(head);

@@ -34,7 +34,7 @@
 
 use ferrosol_ir::{U256, Value, Values};
 use ferrosol_sema::hir::StructId;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::abi::{AbiLayout, Coder, TailReasons};
@@ -60,7 +60,7 @@ struct V1Reasons {
 
 impl Coder {
     fn v1_reasons(self) -> V1Reasons {
-        if self.from == Location::Calldata {
+        if self.from == DataLocation::Calldata {
             V1Reasons {
                 offset: "ABI calldata decoding: invalid data offset",
                 head: "ABI calldata decoding: invalid head pointer",
@@ -99,7 +99,7 @@ pub(super) struct EncodedElements {
 
 impl<'a> TypedEmitter<'_, 'a> {
     pub(super) fn read_encoded_word(&self, coder: Coder, position: Value) -> Value {
-        if coder.from == Location::Calldata {
+        if coder.from == DataLocation::Calldata {
             self.calldataload(position)
         } else {
             self.mload(position)
@@ -131,7 +131,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         // A negative offset in calldata, or assembly, can lead to a start so high that adding to it
         // wraps. Anywhere else the cheaper unsigned comparison is exact.
         let may_wrap = self.as_constant(start).is_none()
-            && (coder.from == Location::Calldata || self.is_exposed());
+            && (coder.from == DataLocation::Calldata || self.is_exposed());
         let is_short = if may_wrap {
             self.slt(self.sub(end, start), size)
         } else {
@@ -183,7 +183,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             return smallvec![self.validate(ty, word, coder)];
         }
         if !self.declarations.is_dynamically_encoded(ty) {
-            if ty.location() == Some(Location::Calldata) {
+            if ty.location() == Some(DataLocation::Calldata) {
                 return smallvec![head];
             }
             let routine = Routine::DecodeStatic(self.canonical(ty), coder);
@@ -230,7 +230,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             return self.decode_array(ty, coder, position, end);
         }
         let is_short = self.slt(self.sub(end, position), self.inline_size(ty));
-        if ty.location() == Some(Location::Calldata) {
+        if ty.location() == Some(DataLocation::Calldata) {
             self.revert_if(is_short, "ABI decoding: struct calldata too short");
             return smallvec![position];
         }
@@ -263,7 +263,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Decodes an array or `bytes` at `position`, whose bounds have not been checked.
     fn decode_array(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) -> Values {
-        let stays_in_calldata = ty.location() == Some(Location::Calldata);
+        let stays_in_calldata = ty.location() == Some(DataLocation::Calldata);
         let is_dynamic = ty.is_dynamically_sized();
 
         // The later check of the end of the elements implies that the first word is there. A
@@ -386,7 +386,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             self.mstore(self.post_increment(next, 32), word);
         };
         let heads_end = self.add(data, size);
-        if coder.from == Location::Calldata {
+        if coder.from == DataLocation::Calldata {
             self.for_wrapping_range(data, heads_end, self.stride(ty), decode_element);
         } else {
             self.for_range(data, heads_end, self.stride(ty), decode_element);
@@ -414,7 +414,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Copies `size` bytes of elements that need no validation. Exposed code also reproduces what
     /// assembly could observe of solc's copy: the order of its writes, and the zeros after the end.
     fn copy_encoded_elements(&self, ty: Ty<'a>, coder: Coder, to: Value, data: Value, size: Value) {
-        let copies_like_solc = self.is_exposed() && coder.from == Location::Memory;
+        let copies_like_solc = self.is_exposed() && coder.from == DataLocation::Memory;
         if copies_like_solc && coder.is_v1 && ty.is_byte_string() {
             return self.copy_bytes_like_v1(to, coder.from, data, size, AbiLayout::Standard);
         }
@@ -425,7 +425,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         }
         // A word of zeros pads a byte string. In exposed code, coder v1 writes one after any array
         // that it copies from calldata.
-        let pads_like_v1 = self.memory.quirks.encodes_like_v1 && coder.from == Location::Calldata;
+        let pads_like_v1 =
+            self.memory.quirks.encodes_like_v1 && coder.from == DataLocation::Calldata;
         if ty.is_byte_string() || pads_like_v1 {
             self.mstore(self.add(to, size), 0);
         }

@@ -25,7 +25,7 @@
 use ferrosol_ir::{Failure, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::StructId;
 use ferrosol_sema::left_aligned;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::abi::{AbiEncoding, AbiLayout, AbiPart, Coder, TailReasons};
@@ -295,7 +295,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 TyKind::Struct(id, location) => {
                     self.encode_struct(id, location, inner_layout, to, value[0])
                 }
-                TyKind::Bytes(Location::Storage { .. }) => {
+                TyKind::Bytes(DataLocation::Storage { .. }) => {
                     let skips_empty = self.memory.quirks.encodes_like_v1;
                     let length = write_length(self.load_bytes(value[0], data, skips_empty));
                     self.end_of_bytes(layout, data, length)
@@ -327,7 +327,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     fn encode_bytes_content(
         &self,
         to: Value,
-        from: Location,
+        from: DataLocation,
         source: Value,
         length: Value,
         layout: AbiLayout,
@@ -346,20 +346,20 @@ impl<'a> TypedEmitter<'_, 'a> {
     fn encode_struct(
         &self,
         id: StructId,
-        location: Location,
+        location: DataLocation,
         layout: AbiLayout,
         to: Value,
         object: Value,
     ) -> Value {
         let size = self.heads_size(self.declarations.fields(id));
-        let is_its_own_encoding = location == Location::Memory
+        let is_its_own_encoding = location == DataLocation::Memory
             && self.has_opcode(Opcode::MCopy)
             && !self.is_exposed()
             && self
                 .field_types(id)
                 .all(|field| self.is_clean_in_memory(field));
         if is_its_own_encoding {
-            self.copy_bytes(to, Location::Memory, object, self.value(size));
+            self.copy_bytes(to, DataLocation::Memory, object, self.value(size));
             return self.add(to, size);
         }
         let fields = self.fields(id, location, object);
@@ -379,10 +379,10 @@ impl<'a> TypedEmitter<'_, 'a> {
         let size = self.mul(length, self.stride(ty));
 
         // Elements that need neither validation nor cleaning are copied as one block.
-        if let Some(location @ (Location::Memory | Location::Calldata)) = ty.location()
+        if let Some(location @ (DataLocation::Memory | DataLocation::Calldata)) = ty.location()
             && self.elements_are_encoded(ty)
         {
-            let is_in_calldata = location == Location::Calldata;
+            let is_in_calldata = location == DataLocation::Calldata;
             if is_in_calldata && ty.is_dynamically_sized() {
                 let is_too_long = self.shr(MAX_WORD_COUNT_BITS, length);
                 self.revert_if(is_too_long, "ABI encoding: array data too long");
@@ -428,7 +428,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Returns whether the elements of an array need no validation and no cleaning.
     fn elements_are_encoded(&self, ty: Ty<'a>) -> bool {
-        if ty.location() == Some(Location::Memory) {
+        if ty.location() == Some(DataLocation::Memory) {
             self.is_clean_in_memory(element_of(ty))
         } else {
             self.fills_word(element_of(ty))
@@ -450,7 +450,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Returns whether a value is a dynamic array that already lies in memory in the ABI's format.
     fn can_return_in_place(&self, ty: Ty<'a>) -> bool {
         !self.is_exposed()
-            && ty.location() == Some(Location::Memory)
+            && ty.location() == Some(DataLocation::Memory)
             && ty.is_dynamically_sized()
             && (ty.is_byte_string() || self.elements_are_encoded(ty))
     }

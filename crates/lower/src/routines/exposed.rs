@@ -7,7 +7,7 @@
 //! one.
 
 use ferrosol_ir::{EvmVersion, Failure, MemoryModel, Op, Opcode, U256, Value, Values};
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty};
 use ferrosol_target::word::low_mask;
 
 use super::{AbiLayout, Coder, ExternalCall, MemoryMode, Routine, SELECTOR_SHIFT, TypedEmitter};
@@ -80,13 +80,13 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(super) fn copy_bytes_like_v1(
         &self,
         to: Value,
-        from: Location,
+        from: DataLocation,
         source: Value,
         length: Value,
         layout: AbiLayout,
     ) {
         let is_padded = layout != AbiLayout::Packed;
-        if self.physical_location(from) != Location::Memory {
+        if self.physical_location(from) != DataLocation::Memory {
             self.copy_bytes(to, from, source, length);
             if is_padded {
                 self.mstore(self.add(to, length), 0);
@@ -124,7 +124,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Hashes bytes that are not a literal, and makes the copy of them that solc makes.
     pub(crate) fn hash_exposed(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        if ty.location() != Some(Location::Memory) && !self.memory.quirks.allocates_to_hash {
+        if ty.location() != Some(DataLocation::Memory) && !self.memory.quirks.allocates_to_hash {
             return self.hash_encoding(ty, value);
         }
         let bytes = self.convert(value, ty, Ty::BYTES_MEMORY)[0];

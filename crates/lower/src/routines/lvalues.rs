@@ -2,7 +2,7 @@
 
 use ferrosol_ir::{IntType, LocalWord, Op, Opcode, SymbolId, Value, Values, Variable};
 use ferrosol_sema::hir::{StoragePosition, StructId};
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use ferrosol_source::Span;
 use ferrosol_target::word::low_mask;
 use smallvec::{SmallVec, smallvec};
@@ -99,7 +99,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             }
             LvalueRepr::Code(offset) => self.load_from_code(ty, offset),
             LvalueRepr::Storage { slot, .. } if matches!(*ty, TyKind::DataEnum(_)) => {
-                let routine = Routine::LoadVariant(ty, Location::STORED);
+                let routine = Routine::LoadVariant(ty, DataLocation::STORED);
                 self.call_routine(routine, &[slot], self.width(ty))
             }
             LvalueRepr::Storage { slot, .. } if !ty.is_value_type() => smallvec![slot],
@@ -282,7 +282,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(crate) fn fields(
         &self,
         id: StructId,
-        location: Location,
+        location: DataLocation,
         object: Value,
     ) -> impl Iterator<Item = Lvalue<'a>> {
         (0..self.declarations.fields(id).len())
@@ -294,15 +294,15 @@ impl<'a> TypedEmitter<'_, 'a> {
     }
 
     /// Returns the [physical location](Self::physical_location) of the data that a type refers to.
-    pub(super) fn physical_location_of(&self, ty: Ty<'a>) -> Option<Location> {
+    pub(super) fn physical_location_of(&self, ty: Ty<'a>) -> Option<DataLocation> {
         ty.location()
             .map(|location| self.physical_location(location))
     }
 
     /// Returns where data really lies: a slice is in memory, and so is `code` during construction.
-    pub(super) fn physical_location(&self, location: Location) -> Location {
+    pub(super) fn physical_location(&self, location: DataLocation) -> DataLocation {
         match location {
-            Location::Code { .. } if self.memory.code_is_in_memory => Location::Memory,
+            DataLocation::Code { .. } if self.memory.code_is_in_memory => DataLocation::Memory,
             _ => location.of_parts(),
         }
     }
@@ -311,7 +311,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(crate) fn field(
         &self,
         id: StructId,
-        location: Location,
+        location: DataLocation,
         object: Value,
         index: usize,
     ) -> Lvalue<'a> {
@@ -321,15 +321,17 @@ impl<'a> TypedEmitter<'_, 'a> {
             .types
             .as_part_of(self.bare(fields[index]), location);
         let kind = match self.physical_location(location) {
-            Location::Storage { .. } => {
+            DataLocation::Storage { .. } => {
                 return self.stored_at(ty, object, declarations.field_positions(id)[index]);
             }
-            Location::Memory | Location::Slice => LvalueRepr::Memory(self.add(object, 32 * index)),
-            Location::Calldata => LvalueRepr::Calldata {
+            DataLocation::Memory | DataLocation::Slice => {
+                LvalueRepr::Memory(self.add(object, 32 * index))
+            }
+            DataLocation::Calldata => LvalueRepr::Calldata {
                 base: object,
                 head: self.add(object, self.heads_size(&fields[..index])),
             },
-            Location::Code { .. } => {
+            DataLocation::Code { .. } => {
                 LvalueRepr::Code(self.add(object, self.field_offset_in_code(id, index)))
             }
         };

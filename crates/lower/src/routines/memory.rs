@@ -9,7 +9,7 @@
 
 use ferrosol_ir::{Data, Failure, Op, Opcode, Operand, U256, Value, Values};
 use ferrosol_sema::left_aligned;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::arrays::element_of;
@@ -126,10 +126,10 @@ impl<'a> TypedEmitter<'_, 'a> {
     }
 
     /// Copies bytes from memory, calldata or code to memory. It may write up to 31 bytes too many.
-    pub(super) fn copy_bytes(&self, to: Value, from: Location, source: Value, length: Value) {
+    pub(super) fn copy_bytes(&self, to: Value, from: DataLocation, source: Value, length: Value) {
         match self.physical_location(from) {
-            Location::Calldata => self.calldatacopy(to, source, length),
-            Location::Code { .. } => self.codecopy(to, source, length),
+            DataLocation::Calldata => self.calldatacopy(to, source, length),
+            DataLocation::Code { .. } => self.codecopy(to, source, length),
             _ if self.has_opcode(Opcode::MCopy) => {
                 self.effect(Opcode::MCopy, &[to, source, length])
             }
@@ -163,13 +163,13 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Returns the value that a variable holds before it is assigned.
     pub(crate) fn zero_value(&self, ty: Ty<'a>) -> Values {
         match ty.location() {
-            Some(Location::Memory) if ty.is_dynamically_sized() => {
+            Some(DataLocation::Memory) if ty.is_dynamically_sized() => {
                 smallvec![self.value(Op::ZERO_SLOT)]
             }
-            Some(Location::Memory) => {
+            Some(DataLocation::Memory) => {
                 self.call_routine(Routine::ZeroObject(self.canonical(ty)), &[], 1)
             }
-            Some(Location::Calldata) => std::iter::once(self.calldatasize())
+            Some(DataLocation::Calldata) => std::iter::once(self.calldatasize())
                 .chain(self.zeros(self.width(ty) - 1))
                 .collect(),
             _ if matches!(*ty, TyKind::DataEnum(_)) => self.zero_variant(ty),
@@ -189,7 +189,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         if is_filled {
             self.fill_with_zeros(object, self.value(32 * fields.len()));
         }
-        for field in self.fields(id, Location::Memory, object) {
+        for field in self.fields(id, DataLocation::Memory, object) {
             if !is_filled || !field.ty.is_value_type() {
                 self.delete(&field);
             }
@@ -315,7 +315,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 });
                 array
             }
-            TyKind::Bytes(location @ Location::Code { .. }) => {
+            TyKind::Bytes(location @ DataLocation::Code { .. }) => {
                 let length = reference[1];
                 self.new_bytes(length, |to| self.copy_bytes(to, location, position, length))
             }

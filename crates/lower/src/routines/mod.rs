@@ -32,7 +32,7 @@ use std::ops::Deref;
 
 use ferrosol_ir::{Failure, Function, MemoryModel, Op, Opcode, Value, Values};
 use ferrosol_sema::hir::Declarations;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use ferrosol_source::{Span, with_stack};
 use smallvec::smallvec;
 
@@ -65,7 +65,7 @@ pub(crate) fn refers_to_memory(ty: Ty) -> bool {
     matches!(*ty, TyKind::DataEnum(_) | TyKind::Pointer(_))
         || matches!(
             ty.location(),
-            Some(Location::Memory | Location::Slice | Location::Code { .. })
+            Some(DataLocation::Memory | DataLocation::Slice | DataLocation::Code { .. })
         )
 }
 

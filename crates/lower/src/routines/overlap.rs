@@ -8,7 +8,7 @@
 //! slots, so the choice between them must be the one that solc makes.
 
 use ferrosol_ir::{Op, Value};
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use rustc_hash::FxHashSet;
 
 use super::{Coder, Lvalue, Routine, TypedEmitter};
@@ -73,7 +73,10 @@ impl<'a> TypedEmitter<'_, 'a> {
                 _ => Vec::new(),
             };
             for inner in inner_types {
-                let stored = self.declarations.types.as_part_of(inner, Location::STORED);
+                let stored = self
+                    .declarations
+                    .types
+                    .as_part_of(inner, DataLocation::STORED);
                 let inner = self.canonical(stored);
                 if inner == part {
                     return true;

@@ -1,7 +1,7 @@
 //! The keys of the shared helper functions.
 
 use ferrosol_ir::{FuncId, IntType, Opcode};
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty};
 use ferrosol_source::Span;
 
 use super::abi::{AbiEncoding, AbiLayout, AbiPart, Coder, TailReasons};
@@ -28,7 +28,7 @@ pub(crate) enum Routine<'a> {
     /// `(reference..) -> object`: a deep copy from storage or code to memory.
     LoadObject(Ty<'a>),
     /// `(position) -> value..`: reads a data enum from storage or code.
-    LoadVariant(Ty<'a>, Location),
+    LoadVariant(Ty<'a>, DataLocation),
     /// `(start, tail, value..) -> end`: serializes a value in the layout of data in code.
     WriteCodeData(Ty<'a>),
     /// `(slot, source..)`: a deep copy into storage.
@@ -52,7 +52,7 @@ pub(crate) enum Routine<'a> {
     /// `(slot, to) -> length`: copies the content of `bytes` from storage to memory.
     BytesLoad,
     /// `(slot, source, length)`: copies `bytes` from the given location to storage.
-    BytesStore(Location),
+    BytesStore(DataLocation),
     /// `(base, head) -> reference..`: follows and checks an offset in calldata.
     CalldataTail(Ty<'a>, &'static TailReasons),
     /// `(to, value..) -> end`: encodes one part that is more than a word.

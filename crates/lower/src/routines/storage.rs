@@ -20,7 +20,7 @@
 
 use ferrosol_ir::{Failure, Opcode, U256, Value};
 use ferrosol_sema::left_aligned;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 
 use super::arrays::element_of;
@@ -85,7 +85,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Stores a literal in the format that `storage_bytes` describes.
     fn store_literal(&self, slot: Value, bytes: &[u8]) {
-        let clear = Routine::Clear(Ty::bytes(Location::STORED), Padding::Cleared);
+        let clear = Routine::Clear(Ty::bytes(DataLocation::STORED), Padding::Cleared);
         self.call_routine(clear, &[slot], 0);
         if bytes.len() < 32 {
             self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
@@ -119,15 +119,15 @@ impl<'a> TypedEmitter<'_, 'a> {
                 }
             }
             (TyKind::DataEnum(_), _) => self.store_variant(to, slot, value),
-            (TyKind::Bytes(Location::Storage { .. }), _) => {
+            (TyKind::Bytes(DataLocation::Storage { .. }), _) => {
                 let length = self.length(from, value);
                 self.call_routine(
-                    Routine::BytesStore(Location::STORED),
+                    Routine::BytesStore(DataLocation::STORED),
                     &[slot, value[0], length],
                     0,
                 );
             }
-            (TyKind::Bytes(Location::Code { .. }), _) => {
+            (TyKind::Bytes(DataLocation::Code { .. }), _) => {
                 let copy = self.convert(value, from, Ty::BYTES_MEMORY);
                 self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &copy);
             }

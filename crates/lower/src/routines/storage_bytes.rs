@@ -8,7 +8,7 @@
 //! ```
 
 use ferrosol_ir::{Failure, U256, Value, Values};
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty};
 use smallvec::smallvec;
 
 use super::{Routine, TypedEmitter};
@@ -179,10 +179,16 @@ impl TypedEmitter<'_, '_> {
 
     /// Emits the body of [`Routine::BytesStore`]. `source` is the start of the content, or the slot
     /// of a value in storage.
-    pub(super) fn bytes_store(&self, slot: Value, from: Location, source: Value, length: Value) {
+    pub(super) fn bytes_store(
+        &self,
+        slot: Value,
+        from: DataLocation,
+        source: Value,
+        length: Value,
+    ) {
         let read = |first: Value, offset: Value| match from {
-            Location::Calldata => self.calldataload(self.add(first, offset)),
-            Location::Storage { .. } => self.sload(self.add(first, self.shr(5, offset))),
+            DataLocation::Calldata => self.calldataload(self.add(first, offset)),
+            DataLocation::Storage { .. } => self.sload(self.add(first, self.shr(5, offset))),
             _ => self.mload(self.add(first, offset)),
         };
         self.fail_if(self.exceeds_64_bits(length), Failure::TOO_LARGE);
@@ -195,7 +201,7 @@ impl TypedEmitter<'_, '_> {
         let store_long = || {
             let next = self.declare(self.data_slot(slot));
             let whole = self.round_down(length);
-            let first = if let Location::Storage { .. } = from {
+            let first = if let DataLocation::Storage { .. } = from {
                 self.data_slot(source)
             } else {
                 source

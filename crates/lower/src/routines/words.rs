@@ -7,7 +7,7 @@
 //! - In storage, a value is *packed*: it takes only as many bytes as its type needs.
 
 use ferrosol_ir::{Failure, IntType, Opcode, U256, Value, Values};
-use ferrosol_sema::ty::{CallKind, FunctionType, Location, Ty, TyKind};
+use ferrosol_sema::ty::{CallKind, DataLocation, FunctionType, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
@@ -56,7 +56,9 @@ impl<'a> TypedEmitter<'_, 'a> {
     }
 
     pub(crate) fn in_memory(&self, ty: Ty<'a>) -> Ty<'a> {
-        self.declarations.types.with_location(ty, Location::Memory)
+        self.declarations
+            .types
+            .with_location(ty, DataLocation::Memory)
     }
 
     /// Splits the words of consecutive values, and pairs each value with its type.
@@ -120,7 +122,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         let ty = self.bare(ty);
         let location = ty.location().map(|location| {
             if ty.is_in_storage() {
-                Location::STORED
+                DataLocation::STORED
             } else {
                 location.as_pointer()
             }

@@ -7,7 +7,7 @@ use ferrosol_syntax::ast::Ident;
 use super::qualifiers::has_effects;
 use super::{Checker, Rejection, TypedOperand};
 use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind};
-use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, DataLocation, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks a call of one of the built-ins that have no fixed parameter list.
@@ -58,7 +58,8 @@ impl<'a> Checker<'_, 'a> {
                 for (operand, &to) in fixed.iter().zip(callable.parameters) {
                     let converted = self.coerce(operand, to, code::ARGUMENT_TYPE);
                     if converted.ty.is_error() {
-                        // It may also have no encoding at all, which solc reports as a second error.
+                        // It may also have no encoding at all, which solc reports as a second
+                        // error.
                         self.check_encoded_argument(operand, false);
                     }
                     values.push(if to.is_value_type() {
@@ -261,7 +262,7 @@ impl<'a> Checker<'_, 'a> {
         }
 
         // Calldata is decoded in place. Any other data is brought into memory first.
-        let mut data = if data.ty().location() == Some(Location::Calldata) {
+        let mut data = if data.ty().location() == Some(DataLocation::Calldata) {
             data.expr
         } else {
             self.convert(data.expr, Ty::BYTES_MEMORY)
@@ -338,7 +339,7 @@ impl<'a> Checker<'_, 'a> {
         let ty = if named == Ty::ADDRESS {
             Ty::PAYABLE
         } else {
-            declarations.place_at(named, Location::Memory)
+            declarations.place_at(named, DataLocation::Memory)
         };
         if self.encoding_type(ty).is_none() {
             let Rejection { code, message } = self.next_abi_error(ty).unwrap_or(Rejection::new(
@@ -346,7 +347,7 @@ impl<'a> Checker<'_, 'a> {
                 "This type cannot be decoded.",
             ));
             self.report.type_error(code, component.span, message);
-        } else if let Some(reason) = declarations.size_error(ty, Location::Memory) {
+        } else if let Some(reason) = declarations.size_error(ty, DataLocation::Memory) {
             self.report
                 .type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
         } else {

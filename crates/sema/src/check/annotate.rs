@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{self, NodeId};
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Annotation, Callee, Declarations, ExprKind, Referent};
 use crate::names::Symbol;
-use crate::ty::{Location, Magic, Ty, TyKind};
+use crate::ty::{DataLocation, Magic, Ty, TyKind};
 
 impl<'a> Declarations<'a> {
     /// Returns the syntax node that declares `symbol`, or `None` for a local variable.
@@ -181,7 +181,7 @@ fn is_lvalue_in_ast(expr: &ast::Expr, operand: &TypedOperand, usage: ExprUsage) 
         ast::ExprKind::CallOptions { .. } => false,
         // solc says this of any member of a struct, even of an attached function.
         ast::ExprKind::Member { .. } if let Some(object) = operand.target.receiver => {
-            matches!(*object.ty, TyKind::Struct(_, location) if location != Location::Calldata)
+            matches!(*object.ty, TyKind::Struct(_, location) if location != DataLocation::Calldata)
         }
         _ => operand.is_assignable,
     }

@@ -9,7 +9,7 @@ use super::usage::{CallInputs, CheckedArguments, LazyArguments};
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Arguments, Builtin, Expr};
 use crate::names::Symbol;
-use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, DataLocation, Ty, TyKind};
 
 /// The codes that solc gives for wrong arguments, which depend on the kind of callee.
 #[derive(Clone, Copy)]
@@ -129,12 +129,12 @@ impl<'a> Checker<'_, 'a> {
             self.declarations
                 .fields(id)
                 .iter()
-                .map(|&field| types.read_from(field, Location::Memory)),
+                .map(|&field| types.read_from(field, DataLocation::Memory)),
         );
         Callable::new(
             CallableKind::Internal,
             fields,
-            self.alloc_slice(&[types.intern(TyKind::Struct(id, Location::Memory))]),
+            self.alloc_slice(&[types.intern(TyKind::Struct(id, DataLocation::Memory))]),
             Mutability::Pure,
         )
     }

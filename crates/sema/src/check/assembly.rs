@@ -22,7 +22,7 @@ use crate::hir::yul::{Assembly, SolidityRef, Suffix};
 use crate::hir::{AssemblyReference, LocalId, VariableId, VariableKind};
 use crate::names::Symbol;
 use crate::report::Reporter;
-use crate::ty::{CallKind, FunctionType, Location, TyKind};
+use crate::ty::{CallKind, DataLocation, FunctionType, TyKind};
 use crate::yul::{self, OuterName, Resolution, Surroundings};
 
 /// A chain of constants that name each other counts as cyclic once it has this many links.
@@ -131,7 +131,7 @@ impl<'a> Checker<'_, 'a> {
                 ..
             })
         );
-        let has_length = ty.location() == Some(Location::Calldata) && ty.is_dynamically_sized();
+        let has_length = ty.location() == Some(DataLocation::Calldata) && ty.is_dynamically_sized();
 
         if let Some(error) = self.next_local_in_assembly_error(id, name.is_assigned) {
             return Err(error);

@@ -6,7 +6,7 @@ use ferrosol_syntax::ast::{self, BinaryOp};
 use super::operand::WriteKind;
 use super::{Checker, ExprUsage, Rejection, TypedOperand};
 use crate::hir::{self, Builtin, Callee, Expr, ExprKind};
-use crate::ty::{Location, Ty, TyKind, operator_text};
+use crate::ty::{DataLocation, Ty, TyKind, operator_text};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks an expression that is written to, and explains why if it cannot be.
@@ -16,7 +16,7 @@ impl<'a> Checker<'_, 'a> {
             self.next_note_write(&operand.expr);
             return operand;
         }
-        let in_calldata = |object: &Expr| object.ty.location() == Some(Location::Calldata);
+        let in_calldata = |object: &Expr| object.ty.location() == Some(DataLocation::Calldata);
         let not_an_lvalue = Rejection::new(
             code::NOT_AN_LVALUE,
             "This is not something that can be assigned.",

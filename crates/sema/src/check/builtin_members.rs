@@ -11,7 +11,7 @@ use super::operand::{MemberCandidates, MemberForm};
 use super::{Checker, TypedOperand};
 use crate::hir::{Builtin, Expr, ExprKind, ExternalFunction, Property};
 use crate::names::Symbol;
-use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, DataLocation, Magic, Ty, TyKind};
 
 /// A selector is a `bytes4`, so it lies in the top four bytes of its word.
 const SELECTOR_SHIFT: usize = 224;
@@ -29,7 +29,7 @@ impl<'a> Checker<'_, 'a> {
         let pointer = self
             .declarations
             .types
-            .with_location(ty, Location::Storage { pointer: true });
+            .with_location(ty, DataLocation::Storage { pointer: true });
         let method = |builtin, parameters: &[Ty<'a>], returns: &[Ty<'a>]| {
             self.bind_receiver(
                 object,

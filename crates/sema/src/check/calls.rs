@@ -11,7 +11,7 @@ use super::usage::CallInputs;
 use super::{Checker, Rejection, TypedOperand};
 use crate::hir::{Arguments, Builtin, Callee, ErrorId, ExprKind, FunctionId, StructId};
 use crate::names::Symbol;
-use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, TyKind};
+use crate::ty::{CallKind, Callable, CallableKind, DataLocation, FunctionType, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks `callee(arguments)`. `expected` only guides the inference of type arguments.
@@ -123,12 +123,12 @@ impl<'a> Checker<'_, 'a> {
         let operand = &operands[0];
         let from = operand.ty();
         let location = match from.location() {
-            _ if !from.is_reference() => Location::Memory,
+            _ if !from.is_reference() => DataLocation::Memory,
             // A string cannot be a slice, so that conversion copies.
-            Some(Location::Slice) if matches!(*to, TyKind::String(_)) => Location::Memory,
+            Some(DataLocation::Slice) if matches!(*to, TyKind::String(_)) => DataLocation::Memory,
             Some(location) if from.is_in_storage() => location.as_pointer(),
             Some(location) => location,
-            None => Location::Memory,
+            None => DataLocation::Memory,
         };
         let to = declarations.types.with_location(to, location);
         if !declarations.converts_explicitly(from, to) {
@@ -161,7 +161,7 @@ impl<'a> Checker<'_, 'a> {
         names: &'a [Ident<'a>],
     ) -> TypedOperand<'a> {
         let types = &self.declarations.types;
-        let ty = types.intern(TyKind::Struct(id, Location::Memory));
+        let ty = types.intern(TyKind::Struct(id, DataLocation::Memory));
         if self.declarations.contains_mapping(ty) {
             return self.fatal_error(
                 code::STRUCT_WITH_MAPPING_CONSTRUCTED,

@@ -6,7 +6,7 @@ use ferrosol_target::U256;
 
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{ContractId, ExprKind};
-use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, DataLocation, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks an expression whose value is read, with no expected type.
@@ -59,8 +59,10 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Number { text, unit } => self.check_number(span, text, unit),
             ast::ExprKind::String { bytes, kind } => self.check_string(span, bytes, kind),
             ast::ExprKind::Type(name) => {
-                let ty =
-                    types.with_location(self.type_name(name), Location::Storage { pointer: true });
+                let ty = types.with_location(
+                    self.type_name(name),
+                    DataLocation::Storage { pointer: true },
+                );
                 self.type_operand(span, ty)
             }
             ast::ExprKind::Tuple([Some(inner)]) => self.check_parenthesized(span, inner, usage),
@@ -217,7 +219,7 @@ impl<'a> Checker<'_, 'a> {
                 "The length goes in parentheses: `new T[](n)`.",
             );
         }
-        let returns = self.alloc_slice(&[declarations.place_at(ty, Location::Memory)]);
+        let returns = self.alloc_slice(&[declarations.place_at(ty, DataLocation::Memory)]);
         self.next_check_type(type_span, returns[0]);
         let callable = Callable::new(
             CallableKind::NewArray,

@@ -8,7 +8,7 @@ use super::arguments::ArgumentCodes;
 use super::next::NextIn;
 use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, FunctionRole, ModifierCall};
 use crate::names::{Siblings, Symbol};
-use crate::ty::{Location, Ty};
+use crate::ty::{DataLocation, Ty};
 
 /// The codes for wrong arguments of a modifier or a base constructor in a function header.
 const HEADER_ARGUMENT_CODES: ArgumentCodes = ArgumentCodes {
@@ -215,7 +215,10 @@ impl<'a> Checker<'_, 'a> {
         let in_library = declarations.is_in_library(function.scope);
         let is_constructor = function.kind == FunctionKind::Constructor;
         let is_abstract = self.in_abstract_contract();
-        if is_constructor && !is_abstract && variable.location == Some(ast::DataLocation::Storage) {
+        if is_constructor
+            && !is_abstract
+            && variable.location == Some(ast::LocationKeyword::Storage)
+        {
             self.report
                 .type_error(
                     code::CONSTRUCTOR_STORAGE_PARAMETER,
@@ -241,11 +244,11 @@ impl<'a> Checker<'_, 'a> {
                     variable.span,
                     "This type needs ABI coder v2.",
                 );
-            } else if ty.location() == Some(Location::Memory)
-                && declarations.size_error(ty, Location::Memory).is_none()
+            } else if ty.location() == Some(DataLocation::Memory)
+                && declarations.size_error(ty, DataLocation::Memory).is_none()
             {
                 // The argument arrives in calldata, so it must also fit there.
-                if let Some(reason) = declarations.size_error(ty, Location::Calldata) {
+                if let Some(reason) = declarations.size_error(ty, DataLocation::Calldata) {
                     self.report
                         .type_error(code::INVALID_FOR_DATA_LOCATION, variable.span, reason);
                 }

@@ -7,7 +7,7 @@ use ferrosol_target::U256;
 use super::next::NextIn;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{Expr, ExprKind};
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks `base[index]`, which is an element, a mapping value or an array type.
@@ -186,7 +186,7 @@ impl<'a> Checker<'_, 'a> {
             span,
             self.declarations
                 .types
-                .array(element, fixed_length, Location::Memory),
+                .array(element, fixed_length, DataLocation::Memory),
         )
     }
 
@@ -246,7 +246,7 @@ impl<'a> Checker<'_, 'a> {
 
 /// Whether classic Solidity can take a slice of `array`.
 fn is_sliceable(array: Ty) -> bool {
-    array.location() == Some(Location::Calldata) && array.is_dynamically_sized()
+    array.location() == Some(DataLocation::Calldata) && array.is_dynamically_sized()
 }
 
 /// Returns solc's code for `a[]`, where `a` is a value of type `container`.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::constant::looks_like_address;
 use crate::hir::ExprKind;
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 /// The number of hexadecimal digits in an address.
 const ADDRESS_DIGITS: usize = 40;
@@ -214,9 +214,10 @@ impl<'a> Checker<'_, 'a> {
             .iter()
             .map(|operand| self.convert(operand.expr, element))
             .collect();
-        let ty = declarations
-            .types
-            .array(element, Some(U256::from(exprs.len())), Location::Memory);
+        let ty =
+            declarations
+                .types
+                .array(element, Some(U256::from(exprs.len())), DataLocation::Memory);
         TypedOperand::new(span, ty, ExprKind::Array(self.alloc_slice(&exprs)))
             .constant_if(operands.iter().all(|operand| operand.is_constant))
     }
@@ -271,7 +272,7 @@ impl<'a> Checker<'_, 'a> {
                 code::MAPPING_IN_ARRAY_LITERAL,
                 "A type with a mapping can only be in storage.",
             ),
-            Some(ty) => return Some(declarations.types.with_location(ty, Location::Memory)),
+            Some(ty) => return Some(declarations.types.with_location(ty, DataLocation::Memory)),
         };
         self.report.type_error(code, span, message).fatal();
         None

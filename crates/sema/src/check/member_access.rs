@@ -11,7 +11,7 @@ use super::{Checker, ExprUsage, Rejection, TypedOperand};
 use crate::hir::{Builtin, ContractId, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
 use crate::suggestions::NameList;
-use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Magic, TyKind};
+use crate::ty::{CallKind, Callable, CallableKind, DataLocation, FunctionType, Magic, TyKind};
 
 /// Whether an expression is written as `this.name`.
 fn is_member_of_this(expr: &ast::Expr) -> bool {
@@ -193,7 +193,7 @@ impl<'a> Checker<'_, 'a> {
             span,
             self.declarations
                 .types
-                .with_location(ty, Location::Storage { pointer: true }),
+                .with_location(ty, DataLocation::Storage { pointer: true }),
         );
         let Rejection {
             code,

@@ -13,7 +13,7 @@ use crate::hir::{
     Property, StructId,
 };
 use crate::names::Symbol;
-use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, DataLocation, Magic, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Returns everything that `object.name` can mean. `span` is that of the whole access.
@@ -283,7 +283,7 @@ impl<'a> Checker<'_, 'a> {
         let moved = |types: &'a [Ty<'a>]| {
             if !types
                 .iter()
-                .any(|ty| ty.location() == Some(Location::Calldata))
+                .any(|ty| ty.location() == Some(DataLocation::Calldata))
             {
                 return types;
             }
@@ -410,7 +410,7 @@ impl<'a> Checker<'_, 'a> {
                 Some(self.special_function(span, kind, &[from], &[to], Mutability::Pure))
             }
             (TyKind::Bytes(_) | TyKind::String(_), "concat") => {
-                let joined = declarations.types.with_location(ty, Location::Memory);
+                let joined = declarations.types.with_location(ty, DataLocation::Memory);
                 Some(self.special_function(
                     span,
                     CallableKind::Builtin(Builtin::Concat),

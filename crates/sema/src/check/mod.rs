@@ -59,7 +59,7 @@ mod variables;
 use bumpalo_herd::Member;
 use ferrosol_source::{ErrorCode, Phase, Span};
 use ferrosol_syntax::Feature;
-use ferrosol_syntax::ast::{self, DataLocation, Mutability};
+use ferrosol_syntax::ast::{self, LocationKeyword, Mutability};
 use ferrosol_target::{Release, U256};
 
 pub(crate) use self::driver::check_all;
@@ -75,23 +75,23 @@ use crate::hir::{
 };
 use crate::names::{NameTables, Siblings};
 use crate::report::Reporter;
-use crate::ty::{Location, Ty};
+use crate::ty::{DataLocation, Ty};
 use crate::{CheckContext, Options};
 
 /// The phase in which solc resolves the types of declarations.
 const TYPES_PHASE: Phase = Phase::DeclarationTypes;
 
 /// The location of a type that is written without one.
-const DEFAULT_LOCATION: Location = Location::Storage { pointer: true };
+const DEFAULT_LOCATION: DataLocation = DataLocation::Storage { pointer: true };
 
 /// Translates a location keyword. A location that is written denotes a pointer to the data.
-fn location_of(written: DataLocation) -> Location {
+fn location_of(written: LocationKeyword) -> DataLocation {
     match written {
-        DataLocation::Storage | DataLocation::Transient => DEFAULT_LOCATION,
-        DataLocation::Memory => Location::Memory,
-        DataLocation::Calldata => Location::Calldata,
-        DataLocation::Code => Location::Code { pointer: true },
-        DataLocation::Slice => Location::Slice,
+        LocationKeyword::Storage | LocationKeyword::Transient => DEFAULT_LOCATION,
+        LocationKeyword::Memory => DataLocation::Memory,
+        LocationKeyword::Calldata => DataLocation::Calldata,
+        LocationKeyword::Code => DataLocation::Code { pointer: true },
+        LocationKeyword::Slice => DataLocation::Slice,
     }
 }
 

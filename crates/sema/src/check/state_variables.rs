@@ -7,7 +7,7 @@ use super::next::NextIn;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::getters::{GetterSignature, getter_signature};
 use crate::hir::{Expr, ExprKind, VariableId, VariableKind};
-use crate::ty::{CallKind, FunctionType, Location, TyKind};
+use crate::ty::{CallKind, DataLocation, FunctionType, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Checks a variable, and returns a constant's value or the assignment that initializes it.
@@ -44,7 +44,7 @@ impl<'a> Checker<'_, 'a> {
         match variable.kind {
             VariableKind::Storage => self.next_check_stored_variable(span, ty),
             VariableKind::Code => {
-                self.next_check_placement(span, ty, Location::Code { pointer: false })
+                self.next_check_placement(span, ty, DataLocation::Code { pointer: false })
             }
             _ => {}
         }
@@ -84,7 +84,7 @@ impl<'a> Checker<'_, 'a> {
             return self.coerce(operand, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
         }
 
-        let in_memory = declarations.types.with_location(ty, Location::Memory);
+        let in_memory = declarations.types.with_location(ty, DataLocation::Memory);
         let value = self.coerce(operand, in_memory, code::NOT_IMPLICITLY_CONVERTIBLE);
         Expr {
             ty,

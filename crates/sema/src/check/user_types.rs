@@ -7,7 +7,7 @@ use super::next::NextIn;
 use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableContext};
 use crate::hir::{Struct, TypeDefinition, ValueTypeId};
 use crate::names::Symbol;
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 /// The maximum length of a chain of user-defined types in which each is defined by the next.
 const MAX_WRAPPER_DEPTH: usize = 64;
@@ -111,7 +111,7 @@ impl<'a> Checker<'_, 'a> {
                         tuple,
                         arguments
                             .iter()
-                            .map(|&ty| declarations.place_part(ty, Location::Memory)),
+                            .map(|&ty| declarations.place_part(ty, DataLocation::Memory)),
                     ),
                 ),
                 None => TyKind::Enum(id),

@@ -10,7 +10,7 @@ use super::Checker;
 use super::next::NextIn;
 use crate::hir::{FunctionId, Scope};
 use crate::names::{Attachment, Symbol};
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 impl<'c, 'a> Checker<'c, 'a> {
     /// Resolves a directive. It runs before any function's type is known.
@@ -42,9 +42,10 @@ impl<'c, 'a> Checker<'c, 'a> {
             {
                 self.named_type(name.span, path, &[], true)
             }
-            _ => self
-                .declarations
-                .place_at(self.type_name(name), Location::Storage { pointer: true }),
+            _ => self.declarations.place_at(
+                self.type_name(name),
+                DataLocation::Storage { pointer: true },
+            ),
         });
         named
             .into_iter()
@@ -165,7 +166,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             .filter(|attachment| attachment.directive.is_global);
 
         // Targets are kept as storage pointers, so that the data location makes no difference.
-        let unplaced = types.with_location(ty, Location::Storage { pointer: true });
+        let unplaced = types.with_location(ty, DataLocation::Storage { pointer: true });
         // A directive for a generic type without arguments applies to all of its instances.
         let open = match self.declarations.type_definition(ty) {
             Some((definition, [_, ..])) => {
@@ -287,7 +288,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         let unplaced = |ty| {
             declarations
                 .types
-                .with_location(ty, Location::Storage { pointer: true })
+                .with_location(ty, DataLocation::Storage { pointer: true })
         };
         let Some(operator) = attachment.operator else {
             if !declarations.converts_implicitly(

@@ -1,12 +1,12 @@
 //! The type and the data location of a variable, and the rules for both.
 
 use ferrosol_source::{Phase, Span, code};
-use ferrosol_syntax::ast::{self, DataLocation, TypeNameKind, VariableMutability};
+use ferrosol_syntax::ast::{self, LocationKeyword, TypeNameKind, VariableMutability};
 use ferrosol_target::{Opcode, U256};
 
 use super::next::NextIn;
 use super::{Checker, DEFAULT_LOCATION, TYPES_PHASE, VariableContext, location_of};
-use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
+use crate::ty::{CallKind, DataLocation, FunctionType, Ty, TyKind};
 
 /// A type with this many slots, 2^64, could collide with the hashed slots of other data.
 const COLLISION_RISK_SLOTS: U256 = U256::from_limbs([0, 1, 0, 0]);
@@ -21,7 +21,10 @@ impl<'a> Checker<'_, 'a> {
         let Some(location) = ty.location() else {
             return;
         };
-        let in_storage = matches!(variable.location, None | Some(ast::DataLocation::Storage));
+        let in_storage = matches!(
+            variable.location,
+            None | Some(ast::LocationKeyword::Storage)
+        );
         if !self.next_forbid_mapping_in_code(variable, ty)
             && !in_storage
             && self.declarations.contains_mapping(ty)
@@ -131,10 +134,12 @@ impl<'a> Checker<'_, 'a> {
         self.check_variable_mutability(variable, role);
         let location = self.data_location(variable, ty, role);
         let ty = match role {
-            VariableContext::Field if self.next_applies(NextIn::ThisFile) => self
-                .declarations
-                .types
-                .with_location(self.declarations.place_part(ty, Location::Memory), location),
+            VariableContext::Field if self.next_applies(NextIn::ThisFile) => {
+                self.declarations.types.with_location(
+                    self.declarations.place_part(ty, DataLocation::Memory),
+                    location,
+                )
+            }
             _ => self.declarations.place_at(ty, location),
         };
         self.next_check_comptime_variable(variable, ty);
@@ -170,10 +175,10 @@ impl<'a> Checker<'_, 'a> {
         variable: &'a ast::Variable<'a>,
         ty: Ty<'a>,
         role: VariableContext,
-    ) -> Location {
-        let stored = Location::Storage { pointer: false };
+    ) -> DataLocation {
+        let stored = DataLocation::Storage { pointer: false };
         match (role, variable.location) {
-            (VariableContext::State, Some(DataLocation::Transient))
+            (VariableContext::State, Some(LocationKeyword::Transient))
                 if ty.location().is_some() || matches!(*ty, TyKind::DataEnum(_)) =>
             {
                 // solc gives this error no place, so a note shows it.
@@ -190,33 +195,35 @@ impl<'a> Checker<'_, 'a> {
                     .fatal();
                 stored
             }
-            (VariableContext::State, Some(DataLocation::Code)) => {
+            (VariableContext::State, Some(LocationKeyword::Code)) => {
                 self.next_check_code_variable(variable, ty);
-                Location::Code { pointer: false }
+                DataLocation::Code { pointer: false }
             }
             (VariableContext::State | VariableContext::FileLevel, _) => match variable.mutability {
                 VariableMutability::Mutable => stored,
                 VariableMutability::Constant if !ty.unwrapped().is_byte_string() => {
-                    Location::Code { pointer: true }
+                    DataLocation::Code { pointer: true }
                 }
-                _ => Location::Memory,
+                _ => DataLocation::Memory,
             },
             (VariableContext::Field, _) => stored,
             _ if ty.is_error() => stored,
             (_, None)
                 if role == VariableContext::EventOrErrorParameter || ty.location().is_none() =>
             {
-                Location::Memory
+                DataLocation::Memory
             }
             (VariableContext::Parameter { storage, calldata }, written)
                 if ty.location().is_some() =>
             {
                 match written {
                     Some(
-                        written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice),
+                        written @ (LocationKeyword::Memory
+                        | LocationKeyword::Code
+                        | LocationKeyword::Slice),
                     ) => location_of(written),
-                    Some(DataLocation::Storage) if storage => DEFAULT_LOCATION,
-                    Some(DataLocation::Calldata) if calldata => Location::Calldata,
+                    Some(LocationKeyword::Storage) if storage => DEFAULT_LOCATION,
+                    Some(LocationKeyword::Calldata) if calldata => DataLocation::Calldata,
                     _ => self.report_invalid_location(
                         variable,
                         &allowed_locations_message(storage, calldata),
@@ -231,17 +238,21 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Reports a missing or wrong data location, and returns the one with which checking continues.
-    fn report_invalid_location(&mut self, variable: &ast::Variable<'a>, message: &str) -> Location {
+    fn report_invalid_location(
+        &mut self,
+        variable: &ast::Variable<'a>,
+        message: &str,
+    ) -> DataLocation {
         self.report
             .type_error(code::INVALID_DATA_LOCATION, variable.span, message)
             .during(TYPES_PHASE);
-        Location::Memory
+        DataLocation::Memory
     }
 
     /// Checks where `constant`, `immutable` and `transient` may stand.
     fn check_variable_mutability(&mut self, variable: &ast::Variable<'a>, role: VariableContext) {
         let span = variable.span;
-        let is_transient = variable.location == Some(DataLocation::Transient);
+        let is_transient = variable.location == Some(LocationKeyword::Transient);
         let error = match (role, variable.mutability) {
             (VariableContext::FileLevel, VariableMutability::Constant) => None,
             (VariableContext::FileLevel, _) => Some((

@@ -17,7 +17,7 @@ use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;
 
 /// A place that gives arguments to the constructor of a base.
-struct BaseCall {
+struct BaseArgumentSite {
     base: ContractId,
     span: Span,
 }
@@ -68,7 +68,7 @@ fn find_calls_in_header(
     caller: ContractId,
     checked: ContractId,
     report: &mut Reporter,
-) -> Vec<BaseCall> {
+) -> Vec<BaseArgumentSite> {
     let CheckContext {
         declarations,
         names,
@@ -94,7 +94,7 @@ fn find_calls_in_header(
         };
         let span = invocation.span;
         if invocation.arguments.is_some() {
-            calls.push(BaseCall { base, span });
+            calls.push(BaseArgumentSite { base, span });
         } else if caller == checked {
             let message = "Give the base its arguments in parentheses, or leave it out.";
             report.declaration_error(code::BASE_CALL_WITHOUT_ARGUMENTS, span, message);
@@ -104,11 +104,11 @@ fn find_calls_in_header(
 }
 
 /// Adds the calls in the inheritance list of `caller`. Empty parentheses do not count there.
-fn add_calls_in_list(caller: &Contract, calls: &mut Vec<BaseCall>) {
+fn add_calls_in_list(caller: &Contract, calls: &mut Vec<BaseArgumentSite>) {
     for (&base, invocation) in caller.bases.iter().zip(caller.syntax.bases) {
         if let Some([_, ..]) = invocation.arguments {
             let span = invocation.span;
-            calls.push(BaseCall { base, span });
+            calls.push(BaseArgumentSite { base, span });
         }
     }
 }

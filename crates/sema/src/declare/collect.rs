@@ -6,7 +6,7 @@
 use bumpalo_herd::Herd;
 use ferrosol_source::{FileId, Phase, Span, code};
 use ferrosol_syntax::ast::{
-    self, ContractKind, DataLocation, FunctionKind, Ident, ImportKind, Item, VariableMutability,
+    self, ContractKind, FunctionKind, Ident, ImportKind, Item, LocationKeyword, VariableMutability,
     Visibility,
 };
 use ferrosol_target::U256;
@@ -257,8 +257,10 @@ impl<'a> DeclarationCollector<'_, 'a> {
         let kind = match (syntax.mutability, syntax.location) {
             (VariableMutability::Constant, _) => VariableKind::Constant,
             (VariableMutability::Immutable, _) => VariableKind::Immutable,
-            (VariableMutability::Mutable, Some(DataLocation::Transient)) => VariableKind::Transient,
-            (VariableMutability::Mutable, Some(DataLocation::Code)) => VariableKind::Code,
+            (VariableMutability::Mutable, Some(LocationKeyword::Transient)) => {
+                VariableKind::Transient
+            }
+            (VariableMutability::Mutable, Some(LocationKeyword::Code)) => VariableKind::Code,
             (VariableMutability::Mutable, _) => VariableKind::Storage,
         };
         let id = self.declarations.variables.push(hir::Variable {

@@ -16,7 +16,7 @@ use ferrosol_source::FileId;
 use oxc_index::IndexVec;
 pub(crate) use structs::PackedLayout;
 pub use structs::{StoragePosition, Struct, Structs};
-pub use uses::{Reachable, Stage, Uses};
+pub use uses::{CodeKind, Reachable, Uses};
 
 pub use crate::ids::*;
 pub use crate::ty::Builtin;

@@ -4,7 +4,7 @@ use ferrosol_syntax::ast::{ContractKind, FunctionKind};
 use ferrosol_target::keccak256;
 
 use super::{ContractId, Declarations, ExternalFunction, FunctionId, FunctionRef, Scope};
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 impl<'a> ExternalFunction<'a> {
     /// Returns the part of the signature before the parameters.
@@ -86,7 +86,7 @@ impl<'a> Declarations<'a> {
     /// calldata.
     pub fn external_view(&self, ty: Ty<'a>) -> Ty<'a> {
         match ty.location() {
-            Some(Location::Calldata) => self.types.with_location(ty, Location::Memory),
+            Some(DataLocation::Calldata) => self.types.with_location(ty, DataLocation::Memory),
             _ => ty,
         }
     }

@@ -62,7 +62,7 @@ impl Uses {
 
 /// The two pieces of a contract's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stage {
+pub enum CodeKind {
     /// The code that runs once, to deploy the contract.
     Creation,
     /// The deployed code.

@@ -103,7 +103,7 @@ pub enum StmtKind<'a> {
     /// `a, b := value`.
     Assign {
         /// One variable for each result of the value.
-        targets: &'a [Place],
+        targets: &'a [YulVariable],
         /// The expression on the right.
         value: &'a Expr<'a>,
     },
@@ -157,7 +157,7 @@ pub struct Case<'a> {
 
 /// A variable that Yul code reads or assigns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum YulVariable {
     /// A variable that the Yul code declares.
     Yul(VarId),
     /// A declaration of the surrounding Solidity code.
@@ -205,7 +205,7 @@ pub enum ExprKind<'a> {
     /// A literal.
     Word(&'a U256),
     /// The value of a variable.
-    Read(Place),
+    Read(YulVariable),
     /// A call of a built-in or of a Yul function.
     Call {
         /// What is called.

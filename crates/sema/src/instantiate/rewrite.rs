@@ -28,7 +28,7 @@ use crate::hir::{
     ExprKind, FunctionId, FunctionRef, FunctionRole, Local, LocalId, ModifierCall, Stmt, StmtKind,
     TryClause, Uses,
 };
-use crate::ty::{Location, Ty, TyKind, TypeFlags};
+use crate::ty::{DataLocation, Ty, TyKind, TypeFlags};
 use crate::typing::{OperatorImpl, Substitution};
 
 /// The maximum number of stack words in a value of a data enum.
@@ -496,7 +496,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             .type_flags(ty)
             .intersects(TypeFlags::POINTER | TypeFlags::INTERNAL_FUNCTION);
         let is_pointer = ty.is_in_storage()
-            || ty.location() == Some(Location::Calldata)
+            || ty.location() == Some(DataLocation::Calldata)
             || matches!(*ty, TyKind::Function(_));
         ty.is_nameable() && !is_pointer && !contains_pointer
     }

@@ -182,8 +182,8 @@ impl<'a> NameTables<'a> {
     }
 }
 
-/// What `name` means in `scope` if it is `this` or `super`. These two are in no table, because their
-/// types depend on the contract.
+/// What `name` means in `scope` if it is `this` or `super`. These two are in no table, because
+/// their types depend on the contract.
 pub(crate) fn contract_builtin<'a>(
     declarations: &Declarations<'a>,
     scope: Scope,

@@ -1,6 +1,6 @@
 //! The elementary types. They are statics, so naming one never takes the interner's lock.
 
-use super::{Location, Ty, TyKind};
+use super::{DataLocation, Ty, TyKind};
 
 /// Builds the 32 integer types of one signedness, from the narrowest.
 const fn integers(signed: bool) -> [TyKind<'static>; 32] {
@@ -37,33 +37,33 @@ struct ByteStrings {
 
 /// One entry for each location, at the index that [`byte_strings`] computes.
 static BYTE_STRINGS: [ByteStrings; 7] = {
-    const fn both(location: Location) -> ByteStrings {
+    const fn both(location: DataLocation) -> ByteStrings {
         ByteStrings {
             bytes: TyKind::Bytes(location),
             string: TyKind::String(location),
         }
     }
     [
-        both(Location::Storage { pointer: false }),
-        both(Location::Storage { pointer: true }),
-        both(Location::Memory),
-        both(Location::Calldata),
-        both(Location::Code { pointer: false }),
-        both(Location::Code { pointer: true }),
-        both(Location::Slice),
+        both(DataLocation::Storage { pointer: false }),
+        both(DataLocation::Storage { pointer: true }),
+        both(DataLocation::Memory),
+        both(DataLocation::Calldata),
+        both(DataLocation::Code { pointer: false }),
+        both(DataLocation::Code { pointer: true }),
+        both(DataLocation::Slice),
     ]
 };
 static BOOL: TyKind = TyKind::Bool;
 static UNIT: TyKind = TyKind::Tuple(&[]);
 static ERROR: TyKind = TyKind::Error;
 
-const fn byte_strings(location: Location) -> &'static ByteStrings {
+const fn byte_strings(location: DataLocation) -> &'static ByteStrings {
     &BYTE_STRINGS[match location {
-        Location::Storage { pointer } => pointer as usize,
-        Location::Memory => 2,
-        Location::Calldata => 3,
-        Location::Code { pointer } => 4 + pointer as usize,
-        Location::Slice => 6,
+        DataLocation::Storage { pointer } => pointer as usize,
+        DataLocation::Memory => 2,
+        DataLocation::Calldata => 3,
+        DataLocation::Code { pointer } => 4 + pointer as usize,
+        DataLocation::Slice => 6,
     }]
 }
 
@@ -85,11 +85,11 @@ impl<'a> Ty<'a> {
     /// `bytes32`.
     pub const BYTES32: Ty<'a> = Ty::fixed_bytes(32);
     /// `bytes memory`.
-    pub const BYTES_MEMORY: Ty<'a> = Ty::bytes(Location::Memory);
+    pub const BYTES_MEMORY: Ty<'a> = Ty::bytes(DataLocation::Memory);
     /// `bytes calldata`.
-    pub const BYTES_CALLDATA: Ty<'a> = Ty::bytes(Location::Calldata);
+    pub const BYTES_CALLDATA: Ty<'a> = Ty::bytes(DataLocation::Calldata);
     /// `string memory`.
-    pub const STRING_MEMORY: Ty<'a> = Ty::string(Location::Memory);
+    pub const STRING_MEMORY: Ty<'a> = Ty::string(DataLocation::Memory);
     /// The empty tuple.
     pub const UNIT: Ty<'a> = Ty(&UNIT);
     /// The type of something whose error has been reported.
@@ -111,12 +111,12 @@ impl<'a> Ty<'a> {
     }
 
     /// Returns `bytes` at the given location.
-    pub const fn bytes(location: Location) -> Ty<'a> {
+    pub const fn bytes(location: DataLocation) -> Ty<'a> {
         Ty(&byte_strings(location).bytes)
     }
 
     /// Returns `string` at the given location.
-    pub const fn string(location: Location) -> Ty<'a> {
+    pub const fn string(location: DataLocation) -> Ty<'a> {
         Ty(&byte_strings(location).string)
     }
 

@@ -8,7 +8,7 @@ use ferrosol_syntax::ast::Elementary;
 use ferrosol_target::U256;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Location, Ty, TyKind};
+use super::{DataLocation, Ty, TyKind};
 
 /// The table is split by hash so that threads seldom wait for the same lock.
 const SHARDS: usize = 16;
@@ -51,7 +51,7 @@ impl<'a> Types<'a> {
     }
 
     /// Returns the type that a keyword names. `location` only affects `bytes` and `string`.
-    pub fn elementary(&self, name: Elementary, location: Location) -> Ty<'a> {
+    pub fn elementary(&self, name: Elementary, location: DataLocation) -> Ty<'a> {
         self.intern(match name {
             Elementary::Bool => TyKind::Bool,
             Elementary::Address { payable } => TyKind::Address { payable },
@@ -72,7 +72,7 @@ impl<'a> Types<'a> {
     }
 
     /// Returns an array type. The element type is moved to the array's location.
-    pub fn array(&self, element: Ty<'a>, length: Option<U256>, location: Location) -> Ty<'a> {
+    pub fn array(&self, element: Ty<'a>, length: Option<U256>, location: DataLocation) -> Ty<'a> {
         self.intern(TyKind::Array {
             element: self.as_part_of(element, location),
             length,
@@ -83,8 +83,8 @@ impl<'a> Types<'a> {
     /// Returns a mapping type, with its key in memory and its value in storage.
     pub fn mapping(&self, key: Ty<'a>, value: Ty<'a>) -> Ty<'a> {
         self.intern(TyKind::Mapping {
-            key: self.with_location(key, Location::Memory),
-            value: self.as_part_of(value, Location::STORED),
+            key: self.with_location(key, DataLocation::Memory),
+            value: self.as_part_of(value, DataLocation::STORED),
         })
     }
 
@@ -103,7 +103,7 @@ impl<'a> Types<'a> {
     }
 
     /// Moves `ty` and its elements to `location`. Value types and mappings are unchanged.
-    pub fn with_location(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
+    pub fn with_location(&self, ty: Ty<'a>, location: DataLocation) -> Ty<'a> {
         self.intern(match *ty {
             _ if ty.location() == Some(location) => return ty,
             TyKind::Bytes(_) => TyKind::Bytes(location),
@@ -127,13 +127,13 @@ impl<'a> Types<'a> {
 
     /// Returns the type of an element or field that is declared as `ty`, in a container at
     /// `location`.
-    pub fn as_part_of(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
+    pub fn as_part_of(&self, ty: Ty<'a>, location: DataLocation) -> Ty<'a> {
         self.with_location(ty, location.of_parts())
     }
 
     /// Returns the type of an expression that accesses an element or field declared as `part`, in a
     /// container at `location`. A pointer is dereferenced implicitly.
-    pub fn accessed_in(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
+    pub fn accessed_in(&self, part: Ty<'a>, location: DataLocation) -> Ty<'a> {
         if let TyKind::Pointer(inner) = *part {
             inner
         } else {
@@ -142,7 +142,7 @@ impl<'a> Types<'a> {
     }
 
     /// Returns the type of a local variable that is initialized from such an element or field.
-    pub fn read_from(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
+    pub fn read_from(&self, part: Ty<'a>, location: DataLocation) -> Ty<'a> {
         self.as_pointer(self.accessed_in(part, location))
     }
 

@@ -43,7 +43,7 @@ pub struct Ty<'a>(&'a TyKind<'a>);
 
 /// Where the data of a reference type is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Location {
+pub enum DataLocation {
     /// The contract's persistent storage.
     Storage {
         /// True for a local, parameter or result: assigning to it rebinds it. Assigning to any
@@ -64,30 +64,30 @@ pub enum Location {
     Slice,
 }
 
-impl Location {
+impl DataLocation {
     /// The location of a state variable or a part of one, as opposed to a storage pointer.
-    pub const STORED: Location = Location::Storage { pointer: false };
+    pub const STORED: DataLocation = DataLocation::Storage { pointer: false };
 
     /// Returns the location of the elements or fields of a container at this location.
-    pub fn of_parts(self) -> Location {
+    pub fn of_parts(self) -> DataLocation {
         match self {
-            Location::Storage { .. } => Location::STORED,
-            Location::Slice => Location::Memory,
+            DataLocation::Storage { .. } => DataLocation::STORED,
+            DataLocation::Slice => DataLocation::Memory,
             _ => self,
         }
     }
 
     /// Whether a container at this location holds a part with the location `part` inline, rather
     /// than through a pointer.
-    pub(crate) fn holds(self, part: Location) -> bool {
+    pub(crate) fn holds(self, part: DataLocation) -> bool {
         std::mem::discriminant(&self.of_parts()) == std::mem::discriminant(&part)
     }
 
     /// Returns the location of a local variable that refers to data at this location.
-    pub fn as_pointer(self) -> Location {
+    pub fn as_pointer(self) -> DataLocation {
         match self {
-            Location::Storage { .. } => Location::Storage { pointer: true },
-            Location::Code { .. } => Location::Code { pointer: true },
+            DataLocation::Storage { .. } => DataLocation::Storage { pointer: true },
+            DataLocation::Code { .. } => DataLocation::Code { pointer: true },
             _ => self,
         }
     }
@@ -131,9 +131,9 @@ pub enum TyKind<'a> {
     /// An internal or external function that is a value at run time.
     Function(FunctionType<'a>),
     /// The dynamically sized `bytes`.
-    Bytes(Location),
+    Bytes(DataLocation),
     /// `string`.
-    String(Location),
+    String(DataLocation),
     /// `T[n]` or `T[]`.
     Array {
         /// An element of reference type has the array's location, and is not a storage pointer.
@@ -141,15 +141,15 @@ pub enum TyKind<'a> {
         /// `None` for a dynamic array.
         length: Option<U256>,
         /// Where the elements are kept.
-        location: Location,
+        location: DataLocation,
     },
     /// A declared struct or an instance of a generic one.
-    Struct(StructId, Location),
+    Struct(StructId, DataLocation),
     /// A mapping, which is always in storage.
     Mapping {
         /// A key of reference type is in memory.
         key: Ty<'a>,
-        /// A value of reference type is at [`Location::STORED`].
+        /// A value of reference type is at [`DataLocation::STORED`].
         value: Ty<'a>,
     },
     /// An enum with data, identified by the struct that represents it as a tuple in the ABI.
@@ -250,13 +250,13 @@ impl<'a> Ty<'a> {
     }
 
     /// Returns where a value of reference type is kept, or `None` for any other type.
-    pub fn location(self) -> Option<Location> {
+    pub fn location(self) -> Option<DataLocation> {
         match *self.0 {
             TyKind::Bytes(location)
             | TyKind::String(location)
             | TyKind::Array { location, .. }
             | TyKind::Struct(_, location) => Some(location),
-            TyKind::Mapping { .. } => Some(Location::Storage { pointer: true }),
+            TyKind::Mapping { .. } => Some(DataLocation::Storage { pointer: true }),
             TyKind::Slice(inner) | TyKind::Wrapper { inner, .. } => inner.location(),
             _ => None,
         }
@@ -300,24 +300,24 @@ impl<'a> Ty<'a> {
 
     /// Whether the data is in storage, be it a state variable or a storage pointer.
     pub fn is_in_storage(self) -> bool {
-        matches!(self.location(), Some(Location::Storage { .. }))
+        matches!(self.location(), Some(DataLocation::Storage { .. }))
     }
 
     /// Whether assigning to a place of this type copies into storage.
     pub fn is_storage_place(self) -> bool {
-        self.location() == Some(Location::Storage { pointer: false })
+        self.location() == Some(DataLocation::Storage { pointer: false })
     }
 
     /// Whether the data is in the contract's code.
     pub fn is_in_code(self) -> bool {
-        matches!(self.location(), Some(Location::Code { .. }))
+        matches!(self.location(), Some(DataLocation::Code { .. }))
     }
 
     /// Whether assigning to a place of this type copies into storage or code.
     pub fn is_copied_into(self) -> bool {
         matches!(
             self.location(),
-            Some(Location::Storage { pointer: false } | Location::Code { pointer: false })
+            Some(DataLocation::Storage { pointer: false } | DataLocation::Code { pointer: false })
         )
     }
 
@@ -325,7 +325,7 @@ impl<'a> Ty<'a> {
     pub fn is_read_only(self) -> bool {
         matches!(
             self.location(),
-            Some(Location::Calldata | Location::Code { pointer: true })
+            Some(DataLocation::Calldata | DataLocation::Code { pointer: true })
         )
     }
 

@@ -6,7 +6,7 @@ use ferrosol_target::word::low_mask;
 use smallvec::SmallVec;
 
 use crate::hir::{ContractId, Declarations};
-use crate::ty::{Callable, CallableKind, Location, Rational, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, DataLocation, Rational, Ty, TyKind};
 
 impl<'a> Declarations<'a> {
     /// Whether a value of type `from` may stand where `to` is expected.
@@ -84,7 +84,7 @@ impl<'a> Declarations<'a> {
                     && self.converts_implicitly(inner, to_inner)
             }
             (TyKind::Slice(array), _) => {
-                array.location() == Some(Location::Calldata)
+                array.location() == Some(DataLocation::Calldata)
                     && array.is_dynamically_sized()
                     && self.converts_implicitly(array, to)
             }
@@ -228,7 +228,7 @@ impl<'a> Declarations<'a> {
             TyKind::Rational { value, .. } => self.number_type(value),
             TyKind::StringLiteral(_) => Some(Ty::STRING_MEMORY),
             TyKind::Slice(array) => {
-                let is_plain = array.location() == Some(Location::Calldata)
+                let is_plain = array.location() == Some(DataLocation::Calldata)
                     && array.is_dynamically_sized()
                     && !array
                         .element()
@@ -274,18 +274,18 @@ impl<'a> Declarations<'a> {
 }
 
 /// Whether data from anywhere can be copied to `location`.
-fn accepts_copies(location: Location) -> bool {
+fn accepts_copies(location: DataLocation) -> bool {
     matches!(
         location,
-        Location::Memory
-            | Location::Slice
-            | Location::Storage { pointer: false }
-            | Location::Code { pointer: false }
+        DataLocation::Memory
+            | DataLocation::Slice
+            | DataLocation::Storage { pointer: false }
+            | DataLocation::Code { pointer: false }
     )
 }
 
 /// Whether data at `from` can be used at `to`, either by copying it or by pointing to it.
-fn location_converts(from: Location, to: Location) -> bool {
+fn location_converts(from: DataLocation, to: DataLocation) -> bool {
     accepts_copies(to) || std::mem::discriminant(&from) == std::mem::discriminant(&to)
 }
 

@@ -8,7 +8,8 @@ use num_traits::Signed;
 
 use crate::hir::{Builtin, Declarations, Enum, Scope, Struct, TypeDefinition, ValueType};
 use crate::ty::{
-    Callable, CallableKind, Location, Magic, NodeNumbers, Rational, Ty, TyKind, mutability_keyword,
+    Callable, CallableKind, DataLocation, Magic, NodeNumbers, Rational, Ty, TyKind,
+    mutability_keyword,
 };
 
 /// Type arguments that are nested deeper than this are shown as `<..>`.
@@ -126,8 +127,8 @@ impl<'a> Declarations<'a> {
             return bare;
         }
         match ty.location() {
-            Some(Location::Storage { pointer: true }) => bare + " storage pointer",
-            Some(Location::Storage { pointer: false }) => bare + " storage ref",
+            Some(DataLocation::Storage { pointer: true }) => bare + " storage pointer",
+            Some(DataLocation::Storage { pointer: false }) => bare + " storage ref",
             Some(location) => bare + " " + location_keyword(location),
             None => bare,
         }
@@ -357,7 +358,7 @@ impl<'a> Declarations<'a> {
             _ => format!("t_{}", self.type_string(ty, false).replace(' ', "_")),
         };
         match ty.location() {
-            Some(Location::Storage { pointer: false }) => bare + "_storage",
+            Some(DataLocation::Storage { pointer: false }) => bare + "_storage",
             Some(location) => format!("{bare}_{}_ptr", location_keyword(location)),
             None => bare,
         }
@@ -491,12 +492,12 @@ fn magic_identifier(magic: Magic) -> &'static str {
     }
 }
 
-fn location_keyword(location: Location) -> &'static str {
+fn location_keyword(location: DataLocation) -> &'static str {
     match location {
-        Location::Storage { .. } => "storage",
-        Location::Memory => "memory",
-        Location::Calldata => "calldata",
-        Location::Code { .. } => "code",
-        Location::Slice => "slice",
+        DataLocation::Storage { .. } => "storage",
+        DataLocation::Memory => "memory",
+        DataLocation::Calldata => "calldata",
+        DataLocation::Code { .. } => "code",
+        DataLocation::Slice => "slice",
     }
 }

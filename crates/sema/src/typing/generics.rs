@@ -12,7 +12,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::hir::{Declarations, TypeDefinition, ValueTypeId};
-use crate::ty::{Callable, FunctionType, Location, Ty, TyKind, TypeBindings, TypeList};
+use crate::ty::{Callable, DataLocation, FunctionType, Ty, TyKind, TypeBindings, TypeList};
 
 /// A mapping from type parameters to type arguments.
 pub(crate) struct Substitution<'s, 'a> {
@@ -58,7 +58,7 @@ impl<'s, 'a> Substitution<'s, 'a> {
             TyKind::Slice(inner) => types.intern(TyKind::Slice(self.apply(declarations, inner))),
             TyKind::Mapping { key, value } => {
                 let key = self.apply(declarations, key);
-                let value = self.apply_to_part(declarations, value, Location::STORED);
+                let value = self.apply_to_part(declarations, value, DataLocation::STORED);
                 types.mapping(key, value)
             }
             TyKind::Tuple(components) => {
@@ -98,12 +98,12 @@ impl<'s, 'a> Substitution<'s, 'a> {
         &mut self,
         declarations: &Declarations<'a>,
         part: Ty<'a>,
-        container: Location,
+        container: DataLocation,
     ) -> Ty<'a> {
         let new = self.apply(declarations, declarations.types.as_part_of(part, container));
         match (*part, new.location()) {
             (TyKind::Parameter(_), Some(own))
-                if own != Location::Memory && !container.holds(own) =>
+                if own != DataLocation::Memory && !container.holds(own) =>
             {
                 declarations.types.intern(TyKind::Pointer(new))
             }
@@ -133,9 +133,9 @@ impl<'a> Declarations<'a> {
     ) -> Ty<'a> {
         let arguments: TypeList = arguments
             .iter()
-            .map(|&ty| self.types.read_from(ty, Location::Memory))
+            .map(|&ty| self.types.read_from(ty, DataLocation::Memory))
             .collect();
-        Substitution::new(parameters, &arguments).apply_to_part(self, part, Location::Memory)
+        Substitution::new(parameters, &arguments).apply_to_part(self, part, DataLocation::Memory)
     }
 
     /// Returns the [`TyKind::Wrapper`] for the user-defined type `id` with these type arguments.
@@ -143,7 +143,7 @@ impl<'a> Declarations<'a> {
         &self,
         id: ValueTypeId,
         arguments: &[Ty<'a>],
-        location: Location,
+        location: DataLocation,
     ) -> Ty<'a> {
         let declared = &self.value_types[id];
         let types = &self.types;
@@ -153,7 +153,7 @@ impl<'a> Declarations<'a> {
         );
         let arguments: TypeList = arguments
             .iter()
-            .map(|&ty| types.as_part_of(ty, Location::STORED))
+            .map(|&ty| types.as_part_of(ty, DataLocation::STORED))
             .collect();
         if inner.is_error() {
             inner
@@ -198,9 +198,13 @@ impl<'a> Declarations<'a> {
 
     /// Rebuilds `ty` with `change` applied to its element or its type arguments. `change` also
     /// receives the location of their container.
-    fn map_parts(&self, ty: Ty<'a>, mut change: impl FnMut(Ty<'a>, Location) -> Ty<'a>) -> Ty<'a> {
+    fn map_parts(
+        &self,
+        ty: Ty<'a>,
+        mut change: impl FnMut(Ty<'a>, DataLocation) -> Ty<'a>,
+    ) -> Ty<'a> {
         let types = &self.types;
-        let location = ty.location().unwrap_or(Location::Memory);
+        let location = ty.location().unwrap_or(DataLocation::Memory);
         let mut changed = |parts: &[Ty<'a>]| {
             parts
                 .iter()
@@ -230,7 +234,7 @@ impl<'a> Declarations<'a> {
 
     /// Gives a written type its location. A part that is written with the location of its container
     /// is held inline rather than through a pointer.
-    pub(crate) fn place_at(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
+    pub(crate) fn place_at(&self, ty: Ty<'a>, location: DataLocation) -> Ty<'a> {
         let ty = self.types.with_location(ty, location);
         if self.has_next {
             self.map_parts(ty, |part, container| self.place_part(part, container))
@@ -240,7 +244,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Like [`Self::place_at`], for a part of a container at `container`.
-    pub(crate) fn place_part(&self, part: Ty<'a>, container: Location) -> Ty<'a> {
+    pub(crate) fn place_part(&self, part: Ty<'a>, container: DataLocation) -> Ty<'a> {
         match *part {
             TyKind::Pointer(inner) if inner.location().is_some_and(|own| container.holds(own)) => {
                 inner
@@ -271,7 +275,7 @@ impl<'a> Declarations<'a> {
             return None;
         }
 
-        let location = pattern.location().unwrap_or(Location::Memory);
+        let location = pattern.location().unwrap_or(DataLocation::Memory);
         let left = self.parts_to_match(pattern, location);
         let right = self.parts_to_match(ty, location);
         if left.len() != right.len() {
@@ -281,7 +285,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// Lists the types directly within `ty`, with the parts of a container read from `location`.
-    fn parts_to_match(&self, ty: Ty<'a>, location: Location) -> TypeList<'a> {
+    fn parts_to_match(&self, ty: Ty<'a>, location: DataLocation) -> TypeList<'a> {
         let read = |part| self.types.read_from(part, location);
         match *ty {
             TyKind::Function(FunctionType {

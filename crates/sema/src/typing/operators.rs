@@ -4,7 +4,7 @@ use ferrosol_syntax::ast::{BinaryOp, UnaryOp};
 
 use crate::hir::Declarations;
 use crate::ty::{
-    Location, OperatorAdvice, Rational, Ty, TyKind, is_bitwise, is_comparison, is_shift,
+    DataLocation, OperatorAdvice, Rational, Ty, TyKind, is_bitwise, is_comparison, is_shift,
 };
 
 const NO_ADVICE: OperatorAdvice = "";
@@ -45,12 +45,12 @@ impl<'a> Declarations<'a> {
         }
         match operand.location() {
             Some(
-                Location::Memory
-                | Location::Slice
-                | Location::Storage { pointer: false }
-                | Location::Code { pointer: false },
+                DataLocation::Memory
+                | DataLocation::Slice
+                | DataLocation::Storage { pointer: false }
+                | DataLocation::Code { pointer: false },
             ) => Ok(()),
-            Some(Location::Storage { .. }) => {
+            Some(DataLocation::Storage { .. }) => {
                 Err("Delete what the storage pointer refers to, by its own name.")
             }
             None if operand.is_value_type() || operand.callable().is_some() => Ok(()),

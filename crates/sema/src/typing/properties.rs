@@ -16,15 +16,15 @@
 //! ```
 
 use ferrosol_source::{ErrorCode, code};
-use ferrosol_syntax::ast::{DataLocation, TypeName, TypeNameKind};
+use ferrosol_syntax::ast::{LocationKeyword, TypeName, TypeNameKind};
 use ferrosol_target::U256;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::hir::{Declarations, Struct, StructId};
 use crate::ty::{
-    CallKind, ExpandedSize, FunctionType, Location, PENDING_LENGTH, SizeBound, StructProperties,
-    Ty, TyKind, TypeFlags,
+    CallKind, DataLocation, ExpandedSize, FunctionType, PENDING_LENGTH, SizeBound,
+    StructProperties, Ty, TyKind, TypeFlags,
 };
 
 /// No object in memory or calldata may have this many bytes.
@@ -109,7 +109,7 @@ struct StructGraph {
 /// Whether a type name, or its innermost element, is written with the location `memory`.
 fn is_declared_in_memory(name: &TypeName) -> bool {
     match name.kind {
-        TypeNameKind::Located { location, .. } => location == DataLocation::Memory,
+        TypeNameKind::Located { location, .. } => location == LocationKeyword::Memory,
         TypeNameKind::Array { element, .. } => is_declared_in_memory(element),
         _ => false,
     }
@@ -407,8 +407,8 @@ impl<'a> Declarations<'a> {
     }
 
     /// Returns the reason why the type is too large for `location`, if it is.
-    pub fn size_error(&self, ty: Ty<'a>, location: Location) -> Option<&'static str> {
-        if matches!(location, Location::Storage { .. }) && self.has_part_without_layout(ty) {
+    pub fn size_error(&self, ty: Ty<'a>, location: DataLocation) -> Option<&'static str> {
+        if matches!(location, DataLocation::Storage { .. }) && self.has_part_without_layout(ty) {
             return Some("A part of it needs more slots than storage has.");
         }
         let inner = |outer: Ty<'a>| match *outer.unwrapped().kind() {
@@ -426,11 +426,11 @@ impl<'a> Declarations<'a> {
             return None;
         }
         Some(match location {
-            Location::Storage { .. } => "It needs more slots than storage has.",
-            Location::Memory | Location::Code { .. } | Location::Slice => {
+            DataLocation::Storage { .. } => "It needs more slots than storage has.",
+            DataLocation::Memory | DataLocation::Code { .. } | DataLocation::Slice => {
                 "It needs 4 GiB of memory or more."
             }
-            Location::Calldata => "It needs 4 GiB of calldata or more.",
+            DataLocation::Calldata => "It needs 4 GiB of calldata or more.",
         })
     }
 
@@ -444,14 +444,14 @@ impl<'a> Declarations<'a> {
     }
 
     /// Whether `ty` itself, apart from what it points to, is too large for `location`.
-    fn exceeds_limit(&self, ty: Ty<'a>, location: Location) -> bool {
+    fn exceeds_limit(&self, ty: Ty<'a>, location: DataLocation) -> bool {
         let words = match (*ty.unwrapped(), location) {
-            (_, Location::Storage { .. }) => return self.storage_bound(ty).is_none(),
+            (_, DataLocation::Storage { .. }) => return self.storage_bound(ty).is_none(),
             (
                 TyKind::Array {
                     length: Some(_), ..
                 },
-                Location::Memory | Location::Code { .. },
+                DataLocation::Memory | DataLocation::Code { .. },
             ) => self.memory_words(ty),
             (
                 TyKind::Array {
@@ -459,7 +459,7 @@ impl<'a> Declarations<'a> {
                     length: Some(length),
                     ..
                 },
-                Location::Calldata,
+                DataLocation::Calldata,
             ) => {
                 if self.is_dynamically_encoded(element) {
                     length.saturating_to()
@@ -517,7 +517,7 @@ impl<'a> Declarations<'a> {
         let mut next = 0;
         while let Some(&outer) = parts.get(next) {
             for &part in inner(outer) {
-                let part = self.types.with_location(part, Location::STORED);
+                let part = self.types.with_location(part, DataLocation::STORED);
                 if has_large_part(part) && seen.insert(part) {
                     parts.push(part);
                 }

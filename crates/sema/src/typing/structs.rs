@@ -1,7 +1,7 @@
 //! The fields of structs and the variants of data enums, with type arguments substituted.
 
 use crate::hir::{Declarations, StructId, VariableId};
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 impl<'a> Declarations<'a> {
     /// Returns the instance of a generic struct with these type arguments. `generic` may be the
@@ -13,7 +13,7 @@ impl<'a> Declarations<'a> {
     ) -> StructId {
         let arguments: Vec<Ty> = arguments
             .into_iter()
-            .map(|ty| self.types.as_part_of(ty, Location::STORED))
+            .map(|ty| self.types.as_part_of(ty, DataLocation::STORED))
             .collect();
         let declared = self.structs[generic].declared;
         if self.structs[declared].arguments == arguments {
@@ -35,7 +35,7 @@ impl<'a> Declarations<'a> {
                 .expect("fields are resolved before they are asked for");
             let substitute = |&field: &Ty<'a>| {
                 let field = self.substitute_in_part(field, declared.arguments, instance.arguments);
-                self.types.as_part_of(field, Location::STORED)
+                self.types.as_part_of(field, DataLocation::STORED)
             };
             let substituted: Vec<Ty> = fields.iter().map(substitute).collect();
             self.types.alloc_slice(&substituted)
@@ -63,7 +63,7 @@ impl<'a> Declarations<'a> {
             return Vec::new();
         };
         self.payload(variant)
-            .map(|field| self.types.read_from(field, Location::Memory))
+            .map(|field| self.types.read_from(field, DataLocation::Memory))
             .collect()
     }
 
@@ -71,7 +71,7 @@ impl<'a> Declarations<'a> {
     pub fn payload(&self, variant: StructId) -> impl ExactSizeIterator<Item = Ty<'a>> {
         self.fields(variant)[1..]
             .iter()
-            .map(|&field| self.types.as_part_of(field, Location::Memory))
+            .map(|&field| self.types.as_part_of(field, DataLocation::Memory))
     }
 
     /// Returns the names of a getter's results: the fields of a struct, or else the name that a

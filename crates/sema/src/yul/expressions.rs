@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::analyzer::{YulAnalyzer, YulBinding};
 use super::{OuterName, Resolution};
-use crate::hir::yul::{Callee, Expr, ExprKind, Place, Suffix};
+use crate::hir::yul::{Callee, Expr, ExprKind, Suffix, YulVariable};
 use crate::left_aligned;
 
 /// Stands for an expression whose error has been reported. The tree that holds it is discarded.
@@ -27,7 +27,7 @@ const SUFFIXES: [(&str, Suffix); 5] = [
 ];
 
 /// What a function takes and returns.
-struct Arity {
+struct YulSignature {
     arguments: usize,
     results: usize,
     /// The index of an argument that must be a literal. The compiler uses it, and it is not
@@ -35,8 +35,8 @@ struct Arity {
     literal_argument: Option<usize>,
 }
 
-impl Arity {
-    fn of_builtin(builtin: YulBuiltin) -> Arity {
+impl YulSignature {
+    fn of_builtin(builtin: YulBuiltin) -> YulSignature {
         let (arguments, results, literal_argument) = match builtin {
             YulBuiltin::Opcode(opcode) => (opcode.inputs(), opcode.outputs(), None),
             YulBuiltin::SetImmutable => (3, 0, Some(1)),
@@ -49,7 +49,7 @@ impl Arity {
             | YulBuiltin::LinkerSymbol
             | YulBuiltin::MemoryGuard => (1, 1, Some(0)),
         };
-        Arity {
+        YulSignature {
             arguments,
             results,
             literal_argument,
@@ -121,7 +121,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
         &mut self,
         ident: Ident<'a>,
         is_assigned: bool,
-    ) -> Option<Place> {
+    ) -> Option<YulVariable> {
         match self.scope.get(ident.text) {
             Some(&YulBinding::Variable { id, function_depth })
                 if function_depth == self.function_depth =>
@@ -131,7 +131,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
                 let names_outer_local =
                     function_depth > 0 && self.surroundings.has_local(ident.text);
                 if !names_outer_local {
-                    return Some(Place::Yul(id));
+                    return Some(YulVariable::Yul(id));
                 }
             }
             Some(YulBinding::Function { .. }) => {
@@ -155,7 +155,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
             inside_function: self.function_depth > 0,
         };
         match self.surroundings.resolve(outer_name) {
-            Resolution::Found(variable) => return Some(Place::Solidity(variable)),
+            Resolution::Found(variable) => return Some(YulVariable::Solidity(variable)),
             Resolution::Reported => self.has_errors = true,
             Resolution::Undeclared => self.report_unknown_variable(ident, is_assigned),
         }
@@ -195,7 +195,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
         span: Span,
     ) -> (ExprKind<'a>, usize) {
         if let Some(builtin) = self.dialect.builtin(name.text) {
-            let arity = Arity::of_builtin(builtin);
+            let arity = YulSignature::of_builtin(builtin);
             let arguments_checked = self.check_arguments(name, arguments, &arity);
             let literal = arity
                 .literal_argument
@@ -218,7 +218,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
                 parameter_count,
                 return_count,
             }) => {
-                let arity = Arity {
+                let arity = YulSignature {
                     arguments: parameter_count,
                     results: return_count,
                     literal_argument: None,
@@ -255,7 +255,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
         &mut self,
         name: Ident<'a>,
         arguments: &[ast::Expr<'a>],
-        arity: &Arity,
+        arity: &YulSignature,
     ) -> &'a [Expr<'a>] {
         let mut skipped = arity.literal_argument;
         if arguments.len() != arity.arguments {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::analyzer::{YulAnalyzer, YulBinding};
-use crate::hir::yul::{Case, Code, Expr, FuncId, Function, Place, Stmt, StmtKind};
+use crate::hir::yul::{Case, Code, Expr, FuncId, Function, Stmt, StmtKind, YulVariable};
 
 impl<'a> YulAnalyzer<'_, 'a> {
     /// Checks an outermost block. Returns `None` after an error.
@@ -165,7 +165,7 @@ impl<'a> YulAnalyzer<'_, 'a> {
 
         let code = code::YUL_ASSIGNMENT_VALUE_COUNT;
         let value = self.check_value_count(value, names.len(), code, span);
-        let mut targets: SmallVec<[Place; 2]> = SmallVec::new();
+        let mut targets: SmallVec<[YulVariable; 2]> = SmallVec::new();
         for &name in names {
             if let Some(target) = self.resolve_variable(name, true) {
                 targets.push(target);

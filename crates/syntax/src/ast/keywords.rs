@@ -54,7 +54,7 @@ pub enum Mutability {
 
 /// Where the data of a variable is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum DataLocation {
+pub enum LocationKeyword {
     /// Kept from one transaction to the next.
     Storage,
     /// Storage that is cleared at the end of the transaction.
@@ -69,16 +69,16 @@ pub enum DataLocation {
     Slice,
 }
 
-impl DataLocation {
+impl LocationKeyword {
     /// The word that names the location in the source.
     pub fn keyword(self) -> &'static str {
         match self {
-            DataLocation::Storage => "storage",
-            DataLocation::Transient => "transient",
-            DataLocation::Memory => "memory",
-            DataLocation::Calldata => "calldata",
-            DataLocation::Code => "code",
-            DataLocation::Slice => "slice",
+            LocationKeyword::Storage => "storage",
+            LocationKeyword::Transient => "transient",
+            LocationKeyword::Memory => "memory",
+            LocationKeyword::Calldata => "calldata",
+            LocationKeyword::Code => "code",
+            LocationKeyword::Slice => "slice",
         }
     }
 }

@@ -289,7 +289,7 @@ pub struct Variable<'a> {
     /// `None` for a parameter or payload field without a name.
     pub name: Option<Ident<'a>>,
     /// The data location, if one is written.
-    pub location: Option<DataLocation>,
+    pub location: Option<LocationKeyword>,
     /// The visibility, if one is written.
     pub visibility: Option<Visibility>,
     /// Whether it is `constant`, `immutable` or neither.
@@ -445,7 +445,7 @@ pub enum TypeNameKind<'a> {
         /// The type before the location.
         ty: &'a TypeName<'a>,
         /// Where its data is kept.
-        location: DataLocation,
+        location: LocationKeyword,
     },
     /// The unwritten type of a name in a pattern, which is the type of what the name matches.
     Implied,

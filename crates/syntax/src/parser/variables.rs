@@ -6,7 +6,7 @@ use ferrosol_target::Release;
 use super::{ParseResult, Parser, SmallList};
 use crate::Feature;
 use crate::ast::{
-    DataLocation, Item, NodeId, ParameterList, TypeName, TypeNameKind, Variable,
+    Item, LocationKeyword, NodeId, ParameterList, TypeName, TypeNameKind, Variable,
     VariableMutability, Visibility,
 };
 use crate::token::TokenKind;
@@ -111,7 +111,7 @@ impl<'a> Parser<'a, '_> {
                 code::REPEATED_VARIABLE_OVERRIDE,
             )?,
             (TokenKind::Location(given), VariableRole::Local | VariableRole::Parameter)
-            | (TokenKind::Location(given @ DataLocation::Code), VariableRole::State) => {
+            | (TokenKind::Location(given @ LocationKeyword::Code), VariableRole::State) => {
                 self.take_location(variable, given);
             }
             // `transient` is also a valid name.
@@ -120,7 +120,7 @@ impl<'a> Parser<'a, '_> {
                     && !matches!(self.peek(), [TokenKind::Assign | TokenKind::Semicolon]) =>
             {
                 self.require_feature(Feature::TRANSIENT_VARIABLES, code::UNEXPECTED_TOKEN)?;
-                self.take_location(variable, DataLocation::Transient);
+                self.take_location(variable, LocationKeyword::Transient);
             }
             (TokenKind::Indexed, VariableRole::EventParameter) => {
                 // Older releases accept a repeated `indexed`.
@@ -141,7 +141,7 @@ impl<'a> Parser<'a, '_> {
         Ok(true)
     }
 
-    fn take_location(&mut self, variable: &mut Variable<'a>, location: DataLocation) {
+    fn take_location(&mut self, variable: &mut Variable<'a>, location: LocationKeyword) {
         let code = code::REPEATED_DATA_LOCATION;
         self.take_specifier(&mut variable.location, location, code, "a data location");
     }

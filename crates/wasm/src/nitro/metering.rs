@@ -14,7 +14,8 @@ use crate::Error;
 const PROLOGUE_INSTRUCTIONS: u64 = 17;
 /// The words that a frame takes beside its locals and operands.
 const FRAME_OVERHEAD_WORDS: u64 = 4;
-/// The operands that the added instructions push for a [`MeterCharge::Block`] and a [`MeterCharge::Bytes`].
+/// The operands that the added instructions push for a [`MeterCharge::Block`] and a
+/// [`MeterCharge::Bytes`].
 const BLOCK_CHARGE_OPERANDS: u64 = 2;
 const BYTES_CHARGE_OPERANDS: u64 = 3;
 

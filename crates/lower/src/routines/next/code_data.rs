@@ -17,14 +17,14 @@
 
 use ferrosol_ir::{Data, Op, U256, Value, Values};
 use ferrosol_sema::hir::StructId;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
 use crate::routines::arrays::element_of;
 use crate::routines::{Coder, Lvalue, MemoryMode, Routine, TypedEmitter};
 
-const IN_CODE: Location = Location::Code { pointer: true };
+const IN_CODE: DataLocation = DataLocation::Code { pointer: true };
 /// The width of the distance and of the length of a dynamic array.
 const NUMBER_BITS: usize = 32;
 
@@ -113,10 +113,10 @@ impl<'a> TypedEmitter<'_, 'a> {
         let as_code = self.declarations.types.with_location(to, IN_CODE);
         let in_memory = self.in_memory(to);
         match from.location() {
-            Some(Location::Memory) => {
+            Some(DataLocation::Memory) => {
                 self.convert(&self.word_to_value(as_code, value[0]), as_code, in_memory)
             }
-            Some(Location::Slice) => self.convert(value, as_code, in_memory),
+            Some(DataLocation::Slice) => self.convert(value, as_code, in_memory),
             _ => self.convert(value, from, in_memory),
         }
     }
@@ -165,7 +165,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             }
             TyKind::Bytes(_) => {
                 let source = self.first_element(ty, value[0]);
-                self.copy_bytes(start, Location::Memory, source, self.length(ty, value));
+                self.copy_bytes(start, DataLocation::Memory, source, self.length(ty, value));
                 tail
             }
             _ => {

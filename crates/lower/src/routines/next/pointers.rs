@@ -5,7 +5,7 @@
 //! array. A reference of one word is stored inverted, and reading a zero word panics.
 
 use ferrosol_ir::{Failure, Value, Values};
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty};
 use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
@@ -55,7 +55,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         } else {
             self.shl(5, slice[1])
         };
-        self.copy_bytes(self.add(array, 32), Location::Memory, slice[0], bytes);
+        self.copy_bytes(self.add(array, 32), DataLocation::Memory, slice[0], bytes);
         array
     }
 }

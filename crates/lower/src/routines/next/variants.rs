@@ -9,7 +9,7 @@
 
 use ferrosol_ir::{Failure, U256, Value, Values};
 use ferrosol_sema::hir::StructId;
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 
 use crate::routines::{Coder, Lvalue, TypedEmitter};
 
@@ -106,7 +106,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     }
 
     /// Reads the tag of a value in storage or in code, and panics if it is out of range.
-    pub(crate) fn load_tag(&self, ty: Ty<'a>, location: Location, position: Value) -> Value {
+    pub(crate) fn load_tag(&self, ty: Ty<'a>, location: DataLocation, position: Value) -> Value {
         let field = self.field(self.variant(ty, 0), location, position, 0);
         let tag = self.load(&field, Coder::CALLDATA)[0];
         let last_tag = self.variants(ty).len() - 1;
@@ -115,7 +115,12 @@ impl<'a> TypedEmitter<'_, 'a> {
     }
 
     /// Emits the body of `Routine::LoadVariant`.
-    pub(crate) fn load_variant(&self, ty: Ty<'a>, location: Location, position: Value) -> Values {
+    pub(crate) fn load_variant(
+        &self,
+        ty: Ty<'a>,
+        location: DataLocation,
+        position: Value,
+    ) -> Values {
         let tag = self.load_tag(ty, location, position);
         self.switch_on_tag(ty, tag, self.width(ty), |tag, variant| {
             let fields = self.fields(variant, location, position).skip(1);
@@ -134,7 +139,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             positions.iter().any(|position| !position.slot.is_zero())
         };
         if self.variants(ty).any(has_several_slots) {
-            let tag = self.load_tag(ty, Location::STORED, slot);
+            let tag = self.load_tag(ty, DataLocation::STORED, slot);
             self.switch_on_tag(ty, tag, 0, |_, variant| {
                 self.clear_payload(variant, slot);
                 Values::new()
@@ -144,7 +149,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     }
 
     fn clear_payload(&self, variant: StructId, slot: Value) {
-        let fields = self.fields(variant, Location::STORED, slot);
+        let fields = self.fields(variant, DataLocation::STORED, slot);
         let positions = self.declarations.field_positions(variant);
         for (field, position) in fields.zip(positions).skip(1) {
             if !field.ty.is_value_type() {
@@ -161,7 +166,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         self.clear_variant(ty, slot);
         self.switch_on_tag(ty, value[0], 0, |tag, variant| {
             self.sstore(slot, tag);
-            let targets = self.fields(variant, Location::STORED, slot).skip(1);
+            let targets = self.fields(variant, DataLocation::STORED, slot).skip(1);
             for (target, source) in targets.zip(self.payload_of(variant, value)) {
                 self.store(&target, source.ty, &self.load(&source, Coder::CALLDATA));
             }

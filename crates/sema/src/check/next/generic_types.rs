@@ -1,12 +1,12 @@
 //! The type syntax that only `next` has: type arguments, locations within types, and bounds.
 
 use ferrosol_source::{Phase, Span, code};
-use ferrosol_syntax::ast::{self, DataLocation};
+use ferrosol_syntax::ast::{self, LocationKeyword};
 
 use crate::check::{Checker, TYPES_PHASE, location_of};
 use crate::hir::TraitId;
 use crate::names::Symbol;
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 /// One entry `T: Trait` of a `where` clause.
 pub(crate) struct ResolvedBound<'a> {
@@ -55,7 +55,7 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         name: &'a ast::TypeName<'a>,
-        location: DataLocation,
+        location: LocationKeyword,
     ) -> Ty<'a> {
         let ty = self.type_name(name);
         if ty.location().is_some() {
@@ -148,7 +148,10 @@ impl<'a> Checker<'_, 'a> {
         }
         ImplHeader {
             implemented: self.resolve_trait(&syntax.implemented),
-            target: self.declarations.types.read_from(target, Location::Memory),
+            target: self
+                .declarations
+                .types
+                .read_from(target, DataLocation::Memory),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::hir::{
     VariableKind,
 };
 use crate::names::Symbol;
-use crate::ty::{CallableKind, Location, Ty, TyKind, TypeBindings, TypeFlags, operator_text};
+use crate::ty::{CallableKind, DataLocation, Ty, TyKind, TypeBindings, TypeFlags, operator_text};
 
 /// The error for naming in assembly a value whose representation is not specified.
 const OPAQUE: Rejection = Rejection::new(
@@ -164,8 +164,8 @@ impl<'a> Checker<'_, 'a> {
         kind: ExprKind<'a>,
     ) -> Option<TypedOperand<'a>> {
         Some(match array.location() {
-            Some(Location::Calldata) => return None,
-            Some(Location::Memory | Location::Storage { .. })
+            Some(DataLocation::Calldata) => return None,
+            Some(DataLocation::Memory | DataLocation::Storage { .. })
                 if !self.next_applies(NextIn::ThisFile) =>
             {
                 return None;
@@ -189,7 +189,7 @@ impl<'a> Checker<'_, 'a> {
                 span,
                 self.declarations
                     .types
-                    .with_location(array, Location::Slice),
+                    .with_location(array, DataLocation::Slice),
                 kind,
             ),
         })
@@ -248,7 +248,7 @@ impl<'a> Checker<'_, 'a> {
         variable: &ast::Variable<'a>,
         ty: Ty<'a>,
     ) -> bool {
-        if (variable.location == Some(ast::DataLocation::Code)
+        if (variable.location == Some(ast::LocationKeyword::Code)
             || variable.mutability == ast::VariableMutability::Constant)
             && self.next_applies(NextIn::ThisFile)
             && self.declarations.contains_mapping(ty)
@@ -419,7 +419,7 @@ impl<'a> Checker<'_, 'a> {
                 .type_flags(ty)
                 .contains(TypeFlags::TYPE_PARAMETER)
             || ty.is_in_code()
-            || ty.location() == Some(Location::Slice);
+            || ty.location() == Some(DataLocation::Slice);
         if is_opaque {
             return Some(OPAQUE);
         }
@@ -481,7 +481,7 @@ impl<'a> Checker<'_, 'a> {
                     value type, or use a `linear enum`.",
             ),
             Some(_) => {
-                let placed = self.declarations.place_at(ty, Location::Memory);
+                let placed = self.declarations.place_at(ty, DataLocation::Memory);
                 return self
                     .declarations
                     .types
@@ -515,12 +515,12 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
         let types = &self.declarations.types;
-        let element = types.with_location(element, Location::Memory);
+        let element = types.with_location(element, DataLocation::Memory);
         let exprs: Vec<_> = elements
             .iter()
             .map(|operand| self.coerce(operand, element, code::NOT_IMPLICITLY_CONVERTIBLE))
             .collect();
-        let ty = types.with_location(expected, Location::Memory);
+        let ty = types.with_location(expected, DataLocation::Memory);
         Some(TypedOperand::new(
             span,
             ty,

@@ -37,7 +37,7 @@ use crate::check::operand::GenericInfo;
 use crate::check::usage::CallInputs;
 use crate::check::{Checker, ExprUsage, TypedOperand};
 use crate::hir::ExprKind;
-use crate::ty::{Callable, CallableKind, Location, Ty, TyKind, TypeBindings, TypeFlags};
+use crate::ty::{Callable, CallableKind, DataLocation, Ty, TyKind, TypeBindings, TypeFlags};
 
 /// A type from a generic signature, and the type that a call has in its place.
 #[derive(Clone, Copy)]
@@ -122,8 +122,8 @@ impl<'a> Checker<'_, 'a> {
             return Some(callable);
         };
         let location = match operands.first().and_then(|operand| operand.ty().location()) {
-            Some(location @ Location::Storage { .. }) => location.as_pointer(),
-            other => other.unwrap_or(Location::Memory),
+            Some(location @ DataLocation::Storage { .. }) => location.as_pointer(),
+            other => other.unwrap_or(DataLocation::Memory),
         };
         let [parameters, returns] =
             [from, to].map(|ty| self.alloc_slice(&[types.with_location(ty, location)]));
@@ -153,7 +153,7 @@ impl<'a> Checker<'_, 'a> {
             }
         } else {
             for (&parameter, &ty) in generic.parameters.iter().zip(site.written) {
-                bindings.bind_if_free(parameter, types.read_from(ty, Location::Memory));
+                bindings.bind_if_free(parameter, types.read_from(ty, DataLocation::Memory));
             }
         }
 
@@ -194,7 +194,7 @@ impl<'a> Checker<'_, 'a> {
         let pattern = types.results(callable.returns);
         // A result that will be copied into storage or code is returned in memory.
         let actual = if expected.is_copied_into() {
-            types.with_location(expected, Location::Memory)
+            types.with_location(expected, DataLocation::Memory)
         } else {
             expected
         };
@@ -433,7 +433,7 @@ impl<'a> Checker<'_, 'a> {
         {
             let ty = self.type_with(definition, written);
             let ty = if matches!(*ty, TyKind::Struct(..)) {
-                declarations.place_at(ty, Location::Memory)
+                declarations.place_at(ty, DataLocation::Memory)
             } else {
                 ty
             };
@@ -447,8 +447,8 @@ impl<'a> Checker<'_, 'a> {
         // Anything else keeps its type arguments until it is called or asked for a member.
         let arguments = self.arena.alloc_slice_fill_iter(written.iter().map(|&ty| {
             types.read_from(
-                declarations.place_part(ty, Location::Memory),
-                Location::Memory,
+                declarations.place_part(ty, DataLocation::Memory),
+                DataLocation::Memory,
             )
         }));
         for &ty in arguments.iter() {

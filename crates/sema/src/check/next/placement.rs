@@ -1,12 +1,12 @@
 //! The rules for composing the types of `next`, and for the data locations that each may have.
 
 use ferrosol_source::{Span, code};
-use ferrosol_syntax::ast::{self, DataLocation};
+use ferrosol_syntax::ast::{self, LocationKeyword};
 
 use super::NextIn;
 use crate::check::Checker;
 use crate::hir::{Builtin, BuiltinTrait, Callee, Expr, ExprKind, VariableKind};
-use crate::ty::{Location, Ty, TyKind, TypeFlags};
+use crate::ty::{DataLocation, Ty, TyKind, TypeFlags};
 
 impl<'a> Checker<'_, 'a> {
     /// Returns whether `arguments` are valid for `parameters`: none is linear, and all satisfy
@@ -66,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
             (_, Some((definition, arguments @ [_, ..]))) => {
                 let arguments: Vec<Ty> = arguments
                     .iter()
-                    .map(|&part| types.read_from(part, Location::Memory))
+                    .map(|&part| types.read_from(part, DataLocation::Memory))
                     .collect();
                 self.check_type_arguments(span, self.parameters_of(definition), &arguments);
                 self.forbid_mapping_in_enum(span, ty);
@@ -128,7 +128,7 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         ty: Ty<'a>,
-        location: Location,
+        location: DataLocation,
     ) {
         let declarations = self.declarations;
         if !self.next_applies(NextIn::AnyFile) {
@@ -139,7 +139,7 @@ impl<'a> Checker<'_, 'a> {
         while let Some(part) = written.pop() {
             has |= declarations.type_flags(part);
             let needs_bound = matches!(*part, TyKind::Parameter(_))
-                && !matches!(location, Location::Memory | Location::Slice);
+                && !matches!(location, DataLocation::Memory | DataLocation::Slice);
             if needs_bound && !declarations.has_builtin_bound(part, BuiltinTrait::Value) {
                 let name = self.show(part);
                 self.report.type_error(
@@ -158,7 +158,7 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         let (code, message) = match location {
-            Location::Slice
+            DataLocation::Slice
                 if !ty.is_dynamically_sized() || matches!(*ty.unwrapped(), TyKind::String(_)) =>
             {
                 (
@@ -166,17 +166,17 @@ impl<'a> Checker<'_, 'a> {
                     "Only a dynamic array or `bytes` can be a `slice`. Use `memory`.",
                 )
             }
-            Location::Storage { .. } if has.contains(TypeFlags::NON_CODE_POINTER) => (
+            DataLocation::Storage { .. } if has.contains(TypeFlags::NON_CODE_POINTER) => (
                 code::MISPLACED_POINTER,
                 "Storage can point only into `code`. Remove the location \
                     within this type, or keep the data in memory.",
             ),
-            Location::Storage { .. } if has.contains(TypeFlags::RECURSIVE_ENUM) => (
+            DataLocation::Storage { .. } if has.contains(TypeFlags::RECURSIVE_ENUM) => (
                 code::RECURSIVE_ENUM_IN_STORAGE,
                 "A recursive enum cannot be in storage. Keep its nodes in an \
                     array, and link them by index.",
             ),
-            Location::Calldata | Location::Code { .. }
+            DataLocation::Calldata | DataLocation::Code { .. }
                 if has.intersects(TypeFlags::POINTER | TypeFlags::NON_CODE_POINTER) =>
             {
                 (
@@ -192,7 +192,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Checks the pointers within the type of a storage variable.
     pub(in crate::check) fn next_check_stored_variable(&mut self, span: Span, ty: Ty<'a>) {
-        self.next_check_placement(span, ty, Location::STORED);
+        self.next_check_placement(span, ty, DataLocation::STORED);
         if self.next_applies(NextIn::AnyFile)
             && self
                 .declarations
@@ -214,7 +214,8 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         variable: &ast::Variable<'a>,
     ) -> bool {
-        let Some(location @ (DataLocation::Code | DataLocation::Slice)) = variable.location else {
+        let Some(location @ (LocationKeyword::Code | LocationKeyword::Slice)) = variable.location
+        else {
             return false;
         };
         let message = format!(
@@ -222,7 +223,7 @@ impl<'a> Checker<'_, 'a> {
             location.keyword()
         );
         self.report.type_error(
-            if location == DataLocation::Code {
+            if location == LocationKeyword::Code {
                 code::CODE_IN_EXTERNAL_SIGNATURE
             } else {
                 code::SLICE_IN_EXTERNAL_SIGNATURE
@@ -240,7 +241,7 @@ impl<'a> Checker<'_, 'a> {
         let container = match target.kind {
             _ if !self.next_applies(NextIn::AnyFile) => None,
             ExprKind::Variable(id) if declarations.variables[id].kind == VariableKind::Storage => {
-                Some(Location::STORED)
+                Some(DataLocation::STORED)
             }
             ExprKind::Variable(_) => target.ty.location(),
             ExprKind::Index {
@@ -252,15 +253,15 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Call {
                 callee: Callee::Builtin(Builtin::Push),
                 ..
-            } => Some(Location::STORED),
+            } => Some(DataLocation::STORED),
             _ => None,
         };
         match container {
-            Some(Location::Code { .. }) => {
+            Some(DataLocation::Code { .. }) => {
                 self.require_mutability(ast::Mutability::NonPayable, target.span);
                 self.uses.writes_code.get_or_insert(target.span);
             }
-            Some(Location::Storage { .. }) => self.next_note_stored(target.span, target.ty),
+            Some(DataLocation::Storage { .. }) => self.next_note_stored(target.span, target.ty),
             _ => {}
         }
     }

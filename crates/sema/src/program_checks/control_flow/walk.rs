@@ -25,12 +25,12 @@ use ferrosol_syntax::ast::BinaryOp;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::hir::yul::{self, Place, SolidityRef};
+use crate::hir::yul::{self, SolidityRef, YulVariable};
 use crate::hir::{
     Arguments, Block, Body, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, LocalId,
     ModifierCall, Program, Stmt, StmtKind,
 };
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 /// Something that holds on at least one path to a point.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +82,7 @@ pub(super) fn needs_assignment(ty: Ty) -> bool {
     matches!(*ty, TyKind::Parameter(_))
         || matches!(
             ty.location(),
-            Some(Location::Storage { .. } | Location::Calldata | Location::Code { .. })
+            Some(DataLocation::Storage { .. } | DataLocation::Calldata | DataLocation::Code { .. })
         )
 }
 
@@ -623,7 +623,7 @@ impl<'a> FlowWalker<'_, 'a> {
             yul::StmtKind::Assign { targets, value } => {
                 self.walk_yul_expr(value);
                 for &target in targets {
-                    if let Place::Solidity(SolidityRef::Local(local, _)) = target {
+                    if let YulVariable::Solidity(SolidityRef::Local(local, _)) = target {
                         self.record_assignment(local);
                     }
                 }
@@ -665,7 +665,7 @@ impl<'a> FlowWalker<'_, 'a> {
 
     fn walk_yul_expr(&mut self, expr: &yul::Expr<'a>) {
         match expr.kind {
-            yul::ExprKind::Read(Place::Solidity(SolidityRef::Local(local, _))) => {
+            yul::ExprKind::Read(YulVariable::Solidity(SolidityRef::Local(local, _))) => {
                 self.record_read(local, expr.span)
             }
             yul::ExprKind::Call { callee, arguments } => {

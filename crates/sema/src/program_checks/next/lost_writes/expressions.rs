@@ -8,7 +8,7 @@ use super::summary::{ReadKind, TemporaryKind, WriteFate};
 use super::trace::WriteSite;
 use super::walk::{AccessWalker, is_in_memory, may_refer_to_memory};
 use crate::hir::{Callee, Expr, ExprKind, LocalId, Property};
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 impl<'a> AccessWalker<'_, '_, 'a> {
     /// Walks an expression whose value is used whole.
@@ -250,17 +250,17 @@ impl<'a> AccessWalker<'_, '_, 'a> {
             return tuple;
         }
         match (from.location(), to.location()) {
-            (Some(Location::Slice), Some(Location::Memory)) => {
+            (Some(DataLocation::Slice), Some(DataLocation::Memory)) => {
                 let elements = value.part(&[AccessStep::Element]);
                 self.trace.record_read(&elements, ReadKind::Whole);
                 let mut copy = self.new_temporary(span, TemporaryKind::SliceConversion);
                 copy.add(elements.held_at(&[AccessStep::Element]));
                 copy
             }
-            (Some(_), Some(Location::Slice)) if !is_in_memory(from) => {
+            (Some(_), Some(DataLocation::Slice)) if !is_in_memory(from) => {
                 self.new_temporary(span, TemporaryKind::View)
             }
-            (Some(_), Some(Location::Memory)) if !is_in_memory(from) => {
+            (Some(_), Some(DataLocation::Memory)) if !is_in_memory(from) => {
                 self.new_temporary(span, TemporaryKind::Conversion)
             }
             (None, _) if is_in_memory(to) => self.new_temporary(span, TemporaryKind::Allocation),

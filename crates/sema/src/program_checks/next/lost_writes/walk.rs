@@ -11,7 +11,7 @@ use super::{LostWriteAnalysis, MAX_ITERATIONS};
 use crate::hir::{
     Arm, Body, Expr, FunctionId, Local, LocalId, Pattern, Stmt, StmtKind, TemporaryId,
 };
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::{DataLocation, Ty, TyKind};
 
 /// What is known about a local variable.
 #[derive(Default)]
@@ -46,7 +46,10 @@ pub(super) struct AccessWalker<'w, 'p, 'a> {
 }
 
 pub(super) fn is_in_memory(ty: Ty) -> bool {
-    matches!(ty.location(), Some(Location::Memory | Location::Slice))
+    matches!(
+        ty.location(),
+        Some(DataLocation::Memory | DataLocation::Slice)
+    )
 }
 
 /// Whether a value of the type may refer to memory.
@@ -177,7 +180,7 @@ impl<'w, 'p, 'a> AccessWalker<'w, 'p, 'a> {
         let is_new = value
             .direct()
             .all(|object| self.trace.kind_of(object.origin) == Some(TemporaryKind::Allocation));
-        if ty.location() == Some(Location::Slice) && !is_new {
+        if ty.location() == Some(DataLocation::Slice) && !is_new {
             return value;
         }
         self.keep_temporaries(&value);
