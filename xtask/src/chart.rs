@@ -1,4 +1,4 @@
-//! `cargo xtask chart`: draws the first table of `docs/figures.md` as bars, into
+//! `cargo xtask chart`: draws the table of projects in `docs/figures.md` as bars, into
 //! `docs/figures.svg`.
 //!
 //! The table is the one place where the figures stand, so the chart is drawn from it.
@@ -18,16 +18,16 @@ const HEADER_HEIGHT: usize = 34;
 
 pub(crate) fn run() -> Result<()> {
     let page = process::read(&workspace::path("docs/figures.md"))?;
-    let table = first_table(&page);
+    let table = project_table(&page);
     let (titles, rows) = table.split_first().context("the page has no table")?;
     process::write(&workspace::path("docs/figures.svg"), &draw(titles, rows)?)
 }
 
 /// The cells of each row, as text for XML.
-fn first_table(page: &str) -> Vec<Vec<String>> {
+fn project_table(page: &str) -> Vec<Vec<String>> {
     let escape = |cell: &str| cell.trim().replace('&', "&amp;").replace('<', "&lt;");
     page.lines()
-        .skip_while(|line| !line.starts_with('|'))
+        .skip_while(|line| !line.starts_with("| Against solar |"))
         .take_while(|line| line.starts_with('|'))
         .filter(|line| !line.contains("---"))
         .map(|line| line.trim_matches('|').split('|').map(escape).collect())
@@ -70,12 +70,12 @@ fn draw(titles: &[String], rows: &[Vec<String>]) -> Result<String> {
             if cell.is_empty() {
                 continue;
             }
-            let length = (PANEL_WIDTH as f64 * cell.parse::<f64>()?).round();
+            let length = (PANEL_WIDTH as f64 * cell.parse::<f64>()?).round() as usize;
             let top = top_of(index);
             parts.push(format!(
                 r#"<rect x="{left}" y="{top}" width="{length}" height="17" fill="{colour}"/>"#
             ));
-            parts.push(text(right + 5, top + 13, "", cell));
+            parts.push(text(right.max(left + length) + 5, top + 13, "", cell));
         }
     }
     Ok(parts.join("\n") + "\n</svg>\n")
