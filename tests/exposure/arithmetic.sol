@@ -129,6 +129,14 @@ contract C {
         require(b.length == 1);
         assembly { r := shr(mload(add(b, 32)), 248) }
     }
+    function asSignedShiftAmount(bytes memory b) external pure returns (uint r) {
+        require(b.length == 1);
+        assembly { r := sar(mload(add(b, 32)), 248) }
+    }
+    function asByteIndex(bytes memory b) external pure returns (uint r) {
+        require(b.length == 1);
+        assembly { r := byte(mload(add(b, 32)), 0) }
+    }
     function secondByte(bytes memory b) external pure returns (uint r) {
         require(b.length == 1);
         assembly { r := byte(1, mload(add(b, 32))) }
@@ -180,6 +188,8 @@ contract C {
 // otherDivisor: exposed, with the heap at 0x80
 // asDivisor: exposed, with the heap at 0x80
 // asShiftAmount: exposed, with the heap at 0x80
+// asSignedShiftAmount: exposed, with the heap at 0x80
+// asByteIndex: exposed, with the heap at 0x80
 // secondByte: exposed, with the heap at 0x80
 // wholeWordUsed: exposed, with the heap at 0x80
 // overreadOfFixedSize: exposed, with the heap at 0x80
