@@ -110,7 +110,7 @@ impl GuestFrame {
         self.send(OpcodeRequest::new(op, None))
     }
 
-    /// Like [`Frame::run`], for a guest that counts its own gas. The frame's gas is first set to
+    /// Like [`GuestFrame::run`], for a guest that counts its own gas. The frame's gas is first set to
     /// `gas`, and its memory is free.
     pub fn run_with_gas(&mut self, gas: u64, op: GuestOp) -> Option<OpcodeReply> {
         self.send(OpcodeRequest::new(op, Some(gas)))

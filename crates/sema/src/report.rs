@@ -19,7 +19,7 @@ use crate::suggestions::{self, MAX_SUGGESTIONS, Misspelling, NameList};
 
 /// A collection of diagnostics. Each thread fills its own, and they are merged afterwards.
 pub(crate) struct Reporter {
-    /// The phase of the diagnostics that follow, unless [`Entry::during`] overrides it.
+    /// The phase of the diagnostics that follow, unless [`DiagnosticBuilder::during`] overrides it.
     pub phase: Phase,
     /// The declaration that is being checked, or [`Span::NONE`].
     pub subject: Span,

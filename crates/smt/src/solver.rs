@@ -86,7 +86,7 @@ impl Solver {
         self.check_until(width, script, wanted, deadline)
     }
 
-    /// Like [`Solver::check`]. At the deadline the answer is [`Answer::Unknown`], whatever the
+    /// Like [`Solver::check`]. At the deadline the answer is [`Satisfiability::Unknown`], whatever the
     /// solver is doing.
     pub fn check_until(
         &mut self,

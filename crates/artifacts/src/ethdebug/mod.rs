@@ -1,6 +1,6 @@
 //! Debugging data in the ethdebug format.
 //!
-//! A [`program`] describes each instruction of some bytecode by a *context*: its source range, and
+//! A [`program()`] describes each instruction of some bytecode by a *context*: its source range, and
 //! where the variables are after it has run. It refers by id to sources, which the [`compilation`]
 //! lists, and to types and pointer templates, which the [`resources`] list.
 

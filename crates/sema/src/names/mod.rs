@@ -4,8 +4,9 @@
 //! Local variables come before all of these, but the checker of function bodies keeps them.
 //!
 //! The tables are filled in three steps. `declare::collect` enters what each file and contract
-//! declares, [`import`] adds what each file imports, and [`inherit`] adds what each contract
-//! inherits. The one rule that belongs to the `next` language is in the submodule `next`.
+//! declares, [`resolve_imports`] adds what each file imports, and [`resolve_inheritance`] adds what
+//! each contract inherits. The one rule that belongs to the `next` language is in the submodule
+//! `next`.
 
 mod files;
 mod globals;

@@ -1,6 +1,6 @@
 //! The choices that the source makes with a keyword, such as a visibility or a built-in type.
 
-/// The keyword that declares a [`Contract`].
+/// The keyword that declares a [`super::Contract`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ContractKind {
     /// `contract C { .. }`
@@ -11,7 +11,7 @@ pub enum ContractKind {
     Library,
 }
 
-/// What a [`Function`] declares.
+/// What a [`super::Function`] declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FunctionKind {
     /// An ordinary function or a lambda.

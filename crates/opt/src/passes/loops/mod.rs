@@ -3,7 +3,7 @@
 //! | Name for users  | Transformations                                 |
 //! |-----------------|-------------------------------------------------|
 //! | `hoist`         | Loop rotation, [`licm`], [`scalar_promotion`]   |
-//! | `unroll`        | Full unrolling ([`unroll`])                     |
+//! | `unroll`        | Full unrolling ([`unroll()`])                     |
 //! | `step-pointers` | [`strength_reduction`]                          |
 //!
 //! Needs: no unreachable block holds code. The passes handle only loops with one entry edge and one
