@@ -4,7 +4,7 @@ contract C {}
 // ----
 // C metadata:
 // {
-//   "compiler": {"name":"ferrosol","version":"0.8.39+commit.ferrosol.0.2.0"},
+//   "compiler": {"name":"ferrosol","version":"0.8.39+commit.ferrosol.0.3.0"},
 //   "language": "Solidity",
 //   "output": {"abi":[],"devdoc":{"kind":"dev","methods":{},"version":1},"userdoc":{"kind":"user","methods":{},"version":1}},
 //   "settings": {

@@ -8,6 +8,7 @@ mod chart;
 mod checks;
 mod ci;
 mod diagnostics;
+mod dist;
 mod fuzz;
 mod gas;
 mod line_coverage;
@@ -15,9 +16,11 @@ mod measurement;
 mod mutants;
 mod process;
 mod profiled;
+mod proofs;
 mod scenario;
 mod test_bed;
 mod wasm;
+mod web;
 mod workspace;
 
 use clap::Parser;
@@ -42,6 +45,8 @@ enum Task {
     Ci,
     /// Compares diagnostics with solc's on mutated programs
     Diagnostics(diagnostics::Diagnostics),
+    /// Builds the packages of a release
+    Dist(dist::Dist),
     /// Generates programs, and wants all builds of each to behave alike
     Fuzz(fuzz::Fuzz),
     /// Measures the gas of calls to real contracts, side by side with other compilers
@@ -52,8 +57,12 @@ enum Task {
     Mutants(mutants::Mutants),
     /// Measures what a profile saves on those calls, and holds them to their formulas
     Profiled(profiled::Profiled),
+    /// Proves real contracts and generated programs equal between builds
+    Proofs(proofs::Proofs),
     /// Holds builds for the Wasm hosts to the EVM's
     Wasm(wasm::Wasm),
+    /// Builds the compiler for JavaScript, and the playground
+    Web(web::Web),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -67,12 +76,15 @@ fn main() -> anyhow::Result<()> {
         Task::Check(checks) => checks.run(),
         Task::Ci => ci::run(),
         Task::Diagnostics(diagnostics) => diagnostics.run(),
+        Task::Dist(dist) => dist.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Gas(gas) => gas.run(),
         Task::LineCoverage(coverage) => coverage.run(),
         Task::Mutants(mutants) => mutants.run(),
         Task::Profiled(profiled) => profiled.run(),
+        Task::Proofs(proofs) => proofs.run(),
         Task::Wasm(wasm) => wasm.run(),
+        Task::Web(web) => web.run(),
     }
 }
 

@@ -4,15 +4,23 @@
 
 mod coverage;
 mod forge;
+mod forge_switch;
 mod front_end_faults;
 mod gas_time;
 mod hardhat;
+mod hardhat_plugin;
+mod install;
 mod outputs;
 mod packages;
+mod playground;
+mod project_model;
+mod replay;
 mod settings;
 mod slither;
+mod soljson;
 mod stack_traces;
 pub(crate) mod through_yul;
+mod verification;
 
 use std::path::Path;
 use std::process::Command;
@@ -47,6 +55,54 @@ const CHECKS: &[Check] = &[
         needs: Needs::Nothing,
         summary: "Runs py-solc-x and Slither on single files, as three releases",
         run: single_files,
+    },
+    Check {
+        name: "forge-switch",
+        needs: Needs::TestBed,
+        summary: "Runs `ferrosol forge` on several releases, in turn with solc",
+        run: forge_switch::check,
+    },
+    Check {
+        name: "hardhat-plugin",
+        needs: Needs::TestBed,
+        summary: "Runs the plugin under both Hardhats, in turn with solc",
+        run: hardhat_plugin::check,
+    },
+    Check {
+        name: "project-model",
+        needs: Needs::TestBed,
+        summary: "Compares the sizes of a bare `ferrosol gas` with forge's",
+        run: project_model::check,
+    },
+    Check {
+        name: "soljson",
+        needs: Needs::Nothing,
+        summary: "Compares the build for JavaScript with the native one",
+        run: soljson::check,
+    },
+    Check {
+        name: "playground",
+        needs: Needs::Nothing,
+        summary: "Uses the playground in Chromium",
+        run: playground::check,
+    },
+    Check {
+        name: "install",
+        needs: Needs::Nothing,
+        summary: "Installs each built package in a clean folder, and runs it",
+        run: install::check,
+    },
+    Check {
+        name: "verification",
+        needs: Needs::TestBed,
+        summary: "Verifies contracts on a local anvil, also through lib-sourcify",
+        run: verification::check,
+    },
+    Check {
+        name: "replay",
+        needs: Needs::TestBed,
+        summary: "Replays real projects' forge tests on both compilers' builds",
+        run: replay::check,
     },
     Check {
         name: "outputs",

@@ -2,10 +2,12 @@
 
 mod compare;
 mod explain;
+mod forge;
 mod gas;
 mod profile;
 mod project;
 mod tune;
+mod verify;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -15,6 +17,8 @@ use anyhow::Result;
 /// A subcommand with its arguments.
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Tool {
+    /// Run forge with ferrosol in place of every 0.8 release of solc
+    Forge(forge::ForgeCommand),
     /// Run ferrosol's build and solc's on the same calls, and show differences or savings
     Compare(compare::CompareCommand),
     /// Show an upper bound on the gas of each function, as a formula
@@ -25,17 +29,21 @@ pub(crate) enum Tool {
     Profile(profile::ProfileCommand),
     /// Find the optimizer settings under which each contract costs least
     Tune(tune::TuneCommand),
+    /// Check that deployed bytecode was built from these sources
+    VerifyContract(verify::VerifyCommand),
 }
 
 impl Tool {
     /// Runs the tool, which prints its report to `out`.
     pub(crate) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
         match self {
+            Tool::Forge(forge) => forge.run(out),
             Tool::Compare(compare) => compare.run(out),
             Tool::Gas(gas) => gas.run(out),
             Tool::Explain(explain) => explain.run(out),
             Tool::Profile(profile) => profile.run(out),
             Tool::Tune(tune) => tune.run(out),
+            Tool::VerifyContract(verify) => verify.run(out),
         }
     }
 }

@@ -6,11 +6,15 @@ mod compile;
 mod explain;
 mod files;
 mod flags;
+mod forge;
 mod linking;
 mod outputs;
+mod project;
 mod releases;
+mod replay;
 mod standard_json;
 mod tools;
+mod verify;
 mod wasm;
 
 use std::fs;

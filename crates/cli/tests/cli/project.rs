@@ -1,0 +1,1 @@
+//! The project model that the tools share.

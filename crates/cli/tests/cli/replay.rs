@@ -1,0 +1,1 @@
+//! The tools that replay a project's tests.

@@ -1,0 +1,1 @@
+//! `ferrosol verify-contract`.

@@ -1,0 +1,1 @@
+//! Asks Foundry and Hardhat what a project compiles, and with which settings.

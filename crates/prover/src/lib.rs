@@ -1,0 +1,1 @@
+//! Proves that two builds of a contract behave alike.

@@ -1,0 +1,1 @@
+//! Replays the calls of forge's tests on two builds.

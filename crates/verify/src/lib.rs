@@ -1,0 +1,1 @@
+//! Matches deployed bytecode with a build.

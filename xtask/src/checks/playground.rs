@@ -1,0 +1,9 @@
+//! Uses the playground in Chromium.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+pub(super) fn check(_: &Path) -> Result<()> {
+    bail!("this check is not built yet")
+}
