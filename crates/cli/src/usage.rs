@@ -54,6 +54,10 @@ pub(crate) fn check(
     arguments: &CommandLine,
 ) -> Result<()> {
     if let Some((name, tool_matches)) = matches.subcommand() {
+        // forge checks its own arguments.
+        if name == "forge" {
+            return Ok(());
+        }
         let tool = command.find_subcommand(name).expect("clap has matched it");
         return check_tool(tool, tool_matches);
     }

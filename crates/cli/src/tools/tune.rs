@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use ferrosol::{Artifact, Formula, GasFormulas, Machine, Optimizer, Pipeline, Symbol, Unit};
 use serde_json::{Value, json};
 
-use super::project::{Project, ProjectArguments};
+use super::project::{CompilationUnit, ProjectArguments};
 use crate::terminal;
 
 /// The gas that a deployment pays for each byte of runtime code.
@@ -284,7 +284,10 @@ fn list_candidates(given: &Optimizer, target: Machine) -> Vec<Optimizer> {
     candidates
 }
 
-fn build_candidates(project: &mut Project, candidates: &[Optimizer]) -> Result<BuildsByContract> {
+fn build_candidates(
+    project: &mut CompilationUnit,
+    candidates: &[Optimizer],
+) -> Result<BuildsByContract> {
     let mut builds = BuildsByContract::new();
     for (candidate, number) in candidates.iter().zip(1..) {
         terminal::show_status(&format!(

@@ -12,7 +12,7 @@ use ferrosol::{Artifact, Bound, Formula, GasFormulas, Symbol, SymbolKind, Unit};
 use serde_json::{Value, json};
 
 use self::text::MAX_SIGNATURE_WIDTH;
-use super::project::{ContractPath, Project, ProjectArguments};
+use super::project::{CompilationUnit, ContractPath, ProjectArguments};
 
 /// The name under which the creation code is listed and selected.
 const CONSTRUCTOR: &str = "constructor";
@@ -219,7 +219,7 @@ impl GasCommand {
     /// Prints a table with the signatures on the left and their bounds on the right.
     fn print_entry_points(
         &self,
-        project: &Project,
+        project: &CompilationUnit,
         formulas: &GasFormulas,
         out: &mut dyn Write,
     ) -> Result<()> {
@@ -312,7 +312,7 @@ fn print_header(
 }
 
 /// Prints the cost of each source line beside its text. A formula has lines only with `--lines`.
-fn print_lines(project: &Project, formula: &Formula, out: &mut dyn Write) -> Result<()> {
+fn print_lines(project: &CompilationUnit, formula: &Formula, out: &mut dyn Write) -> Result<()> {
     for costs in formula.lines.chunk_by(|a, b| a.place.file == b.place.file) {
         let source = project.input.sources.get(&costs[0].place.file);
         let content = source.and_then(|source| source.content.as_deref());

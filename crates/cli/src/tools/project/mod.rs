@@ -8,6 +8,7 @@ mod layout;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::io::Write;
 use std::sync::{Mutex, Once};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -15,6 +16,7 @@ use ferrosol::{
     Artifact, Artifacts, EvmVersion, Input, Language, Loader, Machine, NoFiles, Options, Output,
     OutputSelection, Selection, Style,
 };
+use ferrosol_project::{Project, Solc};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
@@ -35,8 +37,31 @@ pub(crate) struct ProjectArguments {
     no_optimize: bool,
 }
 
+/// All that a tool works on.
+#[allow(dead_code, reason = "the tools are moving to it")]
+pub(crate) struct Workload {
+    /// The Foundry or Hardhat project that the units are from.
+    pub project: Option<Project>,
+    /// One unit for each group of release and settings. There is at least one, and each has a
+    /// selected contract.
+    pub units: Vec<CompilationUnit>,
+}
+
+#[allow(dead_code, reason = "the tools are moving to it")]
+impl Workload {
+    /// Prints where the settings come from, what they are, and which sources are left out.
+    pub(crate) fn print_settings(&self, _: &mut dyn Write) -> Result<()> {
+        Ok(())
+    }
+
+    /// Finds the solc that the project would compile a unit with.
+    pub(crate) fn solc(&self, _: &CompilationUnit) -> Result<Solc> {
+        Ok(Solc::at(&which::which("solc")?))
+    }
+}
+
 /// Sources that compile without errors, and the contracts that a tool works on.
-pub(crate) struct Project {
+pub(crate) struct CompilationUnit {
     /// The settings and the text of all sources, including the imported ones.
     pub input: Input,
     /// The contracts that `--contract` names, or by default all those in the named files.
@@ -65,8 +90,17 @@ impl fmt::Display for ContractPath {
 }
 
 impl ProjectArguments {
+    /// Reads and checks the sources, in one unit for each group of release and settings.
+    #[allow(dead_code, reason = "the tools are moving to it")]
+    pub(crate) fn workload(&self) -> Result<Workload> {
+        Ok(Workload {
+            project: None,
+            units: vec![self.load()?],
+        })
+    }
+
     /// Reads and checks the sources.
-    pub(crate) fn load(&self) -> Result<Project> {
+    pub(crate) fn load(&self) -> Result<CompilationUnit> {
         let (project, _) = self.load_and_compile([])?;
         Ok(project)
     }
@@ -76,7 +110,7 @@ impl ProjectArguments {
     pub(crate) fn load_and_compile(
         &self,
         artifacts: impl IntoIterator<Item = Artifact>,
-    ) -> Result<(Project, Output)> {
+    ) -> Result<(CompilationUnit, Output)> {
         let mut request = self.request.clone();
         request.solc_settings.optimize = !self.no_optimize;
         let options = request.options()?;
@@ -108,7 +142,7 @@ impl ProjectArguments {
         // The default selection depends on the named files, so it comes before imports are added.
         let contracts = self.select_contracts(&input, &output)?;
         recorder.add_sources_to(&mut input)?;
-        Ok((Project { input, contracts }, output))
+        Ok((CompilationUnit { input, contracts }, output))
     }
 
     /// Asks for `wanted` of the selected contracts. It also asks for the ABI of every contract, so
@@ -157,7 +191,7 @@ impl ProjectArguments {
     }
 }
 
-impl Project {
+impl CompilationUnit {
     /// The EVM version that the project is compiled for.
     pub(crate) fn evm_version(&self) -> EvmVersion {
         self.input.settings.evm_version(self.input.options.release)
