@@ -1,0 +1,111 @@
+//! Runs Foundry's forge with ferrosol in place of solc.
+//!
+//! forge has no notion of another compiler, which leaves two problems:
+//!
+//! - A project may need several releases of solc, and forge looks for them only in the folder of
+//!   svm, its version manager. [`StandIns`] gives one run of forge a private folder of that kind.
+//! - forge's cache does not record who compiled. [`artifacts`] keeps the work of two compilers
+//!   apart.
+//!
+//! [`run`] puts the two together around a command line of forge.
+
+mod arguments;
+mod artifacts;
+mod config;
+#[cfg(unix)]
+mod home;
+mod process;
+mod stand_ins;
+mod svm;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+
+use anyhow::{Context, Result};
+use semver::Version;
+
+use crate::arguments::{Arguments, Needs};
+use crate::artifacts::Lease;
+use crate::config::Config;
+pub use crate::config::find_root;
+pub use crate::process::exit_like;
+pub use crate::stand_ins::StandIns;
+pub use crate::svm::{svm_binary, svm_folder};
+
+/// What a run of forge has come to.
+#[derive(Debug)]
+pub struct Finished {
+    /// How forge ended.
+    pub status: ExitStatus,
+    /// The releases of solc that forge downloaded, and so compiled with, although they are not
+    /// older than 0.8. ferrosol does not know them yet.
+    pub unknown_releases: Vec<Version>,
+}
+
+/// Finds forge on `PATH`.
+pub fn program() -> Result<PathBuf> {
+    which::which("forge")
+        .ok()
+        .context("forge is not on PATH; install Foundry from https://getfoundry.sh")
+}
+
+/// Runs forge with `arguments`, and with the ferrosol binary `compiler` in place of every 0.8
+/// release of solc. forge inherits the standard streams, and gets the signals of this process.
+pub fn run(compiler: &Path, arguments: &[OsString]) -> Result<Finished> {
+    let forge = program()?;
+    let mut command = Command::new(&forge);
+    let mut arguments = Arguments::new(arguments);
+    let needs = arguments.needs();
+    if needs == Needs::Nothing {
+        return Ok(Finished {
+            status: process::run(command.args(arguments.words()))?,
+            unknown_releases: Vec::new(),
+        });
+    }
+
+    let config = Config::load(&forge, &arguments)?;
+    let stand_ins = StandIns::new(compiler)?;
+    use_stand_ins(&stand_ins, &config, &mut command, &mut arguments)?;
+
+    let mut lease = None;
+    if needs == Needs::Artifacts {
+        let lease = lease.insert(Lease::acquire(&config, compiler)?);
+        command.env("FOUNDRY_CACHE_PATH", lease.cache_folder());
+        arguments.replace("--cache-path", lease.cache_folder());
+    }
+
+    let status = process::run(command.args(arguments.words()))?;
+    let mut unknown_releases = stand_ins.close()?;
+    unknown_releases.retain(|version| !svm::is_before_0_8(version));
+    if let Some(lease) = lease {
+        lease.release()?;
+    }
+    Ok(Finished {
+        status,
+        unknown_releases,
+    })
+}
+
+/// Makes forge find the stand-ins, wherever the choice of a compiler was made.
+fn use_stand_ins(
+    stand_ins: &StandIns,
+    config: &Config,
+    command: &mut Command,
+    arguments: &mut Arguments,
+) -> Result<()> {
+    if std::env::var_os("FERROSOL_CACHE").is_none()
+        && let Some(folder) = dirs::cache_dir()
+    {
+        command.env("FERROSOL_CACHE", folder.join("ferrosol"));
+    }
+    let solc = config.solc.as_deref();
+    if arguments.value("--use").is_none() {
+        return stand_ins.apply(command, solc);
+    }
+    // The flag overrides the environment, so the stand-in has to be named there.
+    if let Some(stand_in) = stand_ins.substitute(solc)? {
+        arguments.replace("--use", &stand_in);
+    }
+    stand_ins.apply(command, None)
+}
