@@ -1,31 +1,43 @@
 //! An embedded EVM, which reports everything that can be observed of a transaction.
 //!
-//! It is revm over an in-memory database, without fees, nonce checks or size limits, and with a
-//! fixed block. It exists to compare builds, so it can hide what two correct builds may differ in:
-//! `CREATE2` ignores the code when it derives an address, and `GAS` can be made constant.
+//! It is revm over accounts in memory, without fees, nonce checks or size limits. It exists to
+//! compare builds, so it can hide what two correct builds may differ in: `CREATE2` ignores the code
+//! when it derives an address, and `GAS` can be made constant.
 
+mod environment;
 mod guest;
+mod handler;
+mod machine;
+mod message;
 mod observer;
+mod state;
 mod transaction;
 mod watcher;
 
 use ferrosol_target::{EvmVersion, U256};
 use revm::context::result::{ExecutionResult, HaltReason};
-use revm::context::{BlockEnv, CfgEnv, TxEnv};
-use revm::database::InMemoryDB;
+use revm::context::{CfgEnv, Evm, FrameStack, JournalTr, TxEnv};
+use revm::handler::instructions::EthInstructions;
+use revm::handler::{EthPrecompiles, Handler};
+use revm::primitives::TxKind;
 use revm::primitives::hardfork::SpecId;
-pub use revm::primitives::{Address, hex};
-use revm::primitives::{B256, TxKind};
+pub use revm::primitives::{Address, B256, Bytes, hex, keccak256};
 use revm::state::{AccountInfo, Bytecode};
-use revm::{Context, InspectCommitEvm, MainBuilder, MainContext};
 
+pub use environment::Environment;
 pub use guest::{GuestFrame, GuestOp, GuestRuntime, OpcodeReply};
-pub use observer::{Observer, TraceStep};
+pub use machine::{Checkpoint, Hook, Machine};
+pub use message::{Message, Reply};
+pub use observer::{FrameCode, Observer, Probe, TraceStep};
 pub use transaction::{
-    GasUsed, Log, OutgoingCall, Receipt, Status, StorageSlot, Transaction, TransactionOutcome,
+    Balance, CallKind, Creation, GasUsed, Log, OutgoingCall, Receipt, StateChanges, Status,
+    StorageSlot, Transaction, TransactionOutcome,
 };
 
-use crate::watcher::Watcher;
+use crate::environment::EvmContext;
+use crate::handler::FreeHandler;
+use crate::state::State;
+use crate::watcher::{Measurements, Prober, Watcher};
 
 /// The accounts that own Ether from the start. The first is the default sender.
 pub const ACCOUNTS: [Address; 3] = [
@@ -38,11 +50,25 @@ const DEFAULT_GAS_LIMIT: u64 = 100_000_000;
 /// What [`Chain::fund`] gives an account, in wei.
 const INITIAL_BALANCE: u128 = 1 << 120;
 
-/// The state of all accounts, and the rules by which transactions run. A clone is a snapshot.
+/// What takes part in a transaction, besides the contracts.
+#[derive(Default)]
+pub struct Instruments<'i> {
+    /// Handles every call and creation.
+    pub hook: Option<&'i mut dyn Hook>,
+    /// Sees the instructions of its choice.
+    pub probe: Option<&'i mut dyn Probe>,
+    /// Sees every instruction.
+    pub observer: Option<&'i mut dyn Observer>,
+}
+
+/// The state of all accounts, and the rules by which transactions run. A clone is a snapshot, which
+/// shares each account until that changes.
 #[derive(Clone)]
 pub struct Chain {
-    database: InMemoryDB,
+    state: State,
     spec: SpecId,
+    /// What code reads about its block and its transaction.
+    pub environment: Environment,
     /// The gas that each transaction starts with.
     pub gas_limit: u64,
     /// Whether `GAS` always gives the limit, so that two builds read the same value. This has no
@@ -50,6 +76,9 @@ pub struct Chain {
     pub hides_gas: bool,
     /// How to run code that is not EVM bytecode, if such code is allowed.
     pub guests: Option<GuestRuntime>,
+    /// Whether to count [`Chain::visits`] and [`GasUsed::compute`], which takes time at every
+    /// instruction.
+    pub counts_instructions: bool,
     /// How often the instruction at each offset has run, in the code of the transactions'
     /// receivers.
     pub visits: Vec<u64>,
@@ -59,7 +88,9 @@ impl Chain {
     /// A chain that has only the [`ACCOUNTS`].
     pub fn new(evm_version: EvmVersion) -> Chain {
         let mut chain = Chain {
-            database: InMemoryDB::default(),
+            state: State::default(),
+            environment: Environment::default(),
+            counts_instructions: true,
             spec: hard_fork(evm_version),
             gas_limit: DEFAULT_GAS_LIMIT,
             hides_gas: false,
@@ -72,23 +103,54 @@ impl Chain {
         chain
     }
 
-    fn account(&self, address: Address) -> Option<&AccountInfo> {
-        Some(&self.database.cache.accounts.get(&address)?.info)
-    }
-
     /// Gives an account Ether, unless it already has a balance, a nonce or code.
     pub fn fund(&mut self, account: Address) {
-        if self.account(account).is_none_or(AccountInfo::is_empty) {
-            let info = AccountInfo::from_balance(U256::from(INITIAL_BALANCE));
-            self.database.insert_account_info(account, info);
+        if self.state.info(account).is_none_or(AccountInfo::is_empty) {
+            self.set_balance(account, U256::from(INITIAL_BALANCE));
         }
     }
 
-    /// Gives an account code without running a constructor.
+    /// The wei that an account owns.
+    pub fn balance(&self, address: Address) -> U256 {
+        let info = self.state.info(address);
+        info.map_or(U256::ZERO, |info| info.balance)
+    }
+
+    /// Sets the wei that an account owns.
+    pub fn set_balance(&mut self, address: Address, wei: U256) {
+        self.state.account_mut(address).info.balance = wei;
+    }
+
+    /// The nonce of an account.
+    pub fn nonce(&self, address: Address) -> u64 {
+        self.state.info(address).map_or(0, |info| info.nonce)
+    }
+
+    /// Sets the nonce of an account.
+    pub fn set_nonce(&mut self, address: Address, nonce: u64) {
+        self.state.account_mut(address).info.nonce = nonce;
+    }
+
+    /// The word in a slot of storage.
+    pub fn load(&self, address: Address, slot: U256) -> U256 {
+        self.state.load(address, slot)
+    }
+
+    /// Puts a word into a slot of storage.
+    pub fn store(&mut self, address: Address, slot: U256, word: U256) {
+        self.state.account_mut(address).store(slot, word);
+    }
+
+    /// Gives an account code without running a constructor. It keeps its balance, nonce and
+    /// storage.
     pub fn install(&mut self, address: Address, code: &[u8]) {
-        let code = Bytecode::new_legacy(code.to_vec().into());
-        let info = AccountInfo::default().with_code(code);
-        self.database.insert_account_info(address, info);
+        self.set_code(address, Bytecode::new_legacy(code.to_vec().into()));
+    }
+
+    fn set_code(&mut self, address: Address, code: Bytecode) {
+        let info = &mut self.state.account_mut(address).info;
+        info.code_hash = code.hash_slow();
+        info.code = Some(code);
     }
 
     /// Moves an account's code to another address, and makes the account delegate to that address.
@@ -97,34 +159,32 @@ impl Chain {
         // No creation reaches this nonce, so the address is free.
         let delegate = account.create(u64::MAX);
         self.install(delegate, &self.code(account));
-        let info = self.account(account).cloned().unwrap_or_default();
-        let designator = Bytecode::new_eip7702(delegate);
-        self.database
-            .insert_account_info(account, info.with_code(designator));
+        self.set_code(account, Bytecode::new_eip7702(delegate));
     }
 
     /// The code of an account, which is empty if there is no such account.
     pub fn code(&self, address: Address) -> Vec<u8> {
-        if let Some(account) = self.account(address)
-            && let Some(code) = self.database.cache.contracts.get(&account.code_hash)
-        {
-            return code.original_bytes().to_vec();
-        }
-        Vec::new()
+        let code = self.state.info(address).and_then(|info| info.code.as_ref());
+        code.map_or(Vec::new(), |code| code.original_byte_slice().to_vec())
+    }
+
+    /// The addresses of all accounts, sorted.
+    pub fn addresses(&self) -> Vec<Address> {
+        let mut addresses: Vec<Address> = self.state.accounts.keys().copied().collect();
+        addresses.sort_unstable();
+        addresses
     }
 
     /// Every slot that is not zero, sorted by account and then by number.
     pub fn storage(&self) -> Vec<StorageSlot> {
         let mut slots = Vec::new();
-        for (&address, account) in &self.database.cache.accounts {
+        for (&address, account) in &self.state.accounts {
             for (&slot, &word) in &account.storage {
-                if !word.is_zero() {
-                    slots.push(StorageSlot {
-                        address,
-                        slot,
-                        word,
-                    });
-                }
+                slots.push(StorageSlot {
+                    address,
+                    slot,
+                    word,
+                });
             }
         }
         slots.sort_unstable();
@@ -159,38 +219,71 @@ impl Chain {
         transaction: &Transaction,
         observer: Option<&mut dyn Observer>,
     ) -> Receipt {
-        let config = self.config();
-        let environment = TxEnv {
-            caller: transaction.sender,
-            kind: transaction.to.map_or(TxKind::Create, TxKind::Call),
-            value: transaction.value,
-            data: transaction.data.clone().into(),
-            gas_limit: self.gas_limit,
-            ..TxEnv::default()
+        let instruments = Instruments {
+            // The cast shortens the lifetime of the trait object.
+            observer: observer.map(|observer| observer as &mut dyn Observer),
+            ..Instruments::default()
         };
+        self.run_with(transaction, instruments)
+    }
 
-        // The cast shortens the lifetime of the trait object to that of the watcher.
-        let observer = observer.map(|observer| observer as &mut dyn Observer);
-        let mut watcher = Watcher::new(transaction.to, &mut self.visits, observer);
-        watcher.guests = self.guests;
-        if self.hides_gas && self.spec != SpecId::HOMESTEAD {
-            watcher.shown_gas = Some(self.gas_limit);
+    /// Like [`Chain::run`], with a hook, a probe or an observer.
+    pub fn run_with(&mut self, transaction: &Transaction, instruments: Instruments) -> Receipt {
+        let mut evm = self.start(transaction);
+        let hides_gas = self.hides_gas && self.spec != SpecId::HOMESTEAD;
+        // The casts shorten the lifetimes of the trait objects to that of the handler.
+        let watcher = Watcher {
+            receiver: transaction.to,
+            visits: self.counts_instructions.then_some(&mut self.visits),
+            observer: instruments
+                .observer
+                .map(|observer| observer as &mut dyn Observer),
+            probe: instruments.probe.map(|probe| Prober::new(probe)),
+            shown_gas: hides_gas.then_some(self.gas_limit),
+            guests: self.guests,
+            ..Watcher::default()
+        };
+        let mut handler = FreeHandler {
+            environment: &mut self.environment,
+            hook: match instruments.hook {
+                Some(hook) => hook,
+                None => &mut (),
+            },
+            watcher,
+        };
+        let result = handler.run(&mut evm);
+
+        let loaded = evm.ctx.journaled_state.finalize();
+        self.state = evm.ctx.journaled_state.database;
+        let changes = self.state.commit(loaded);
+        make_receipt(result.ok(), handler.watcher.measured, changes)
+    }
+
+    /// Sets up revm for a transaction, and moves the accounts there.
+    fn start(&mut self, transaction: &Transaction) -> machine::Evm {
+        let context = EvmContext::new(std::mem::take(&mut self.state), self.spec)
+            .with_cfg(self.config())
+            .with_block(self.environment.block())
+            .with_tx(TxEnv {
+                caller: transaction.sender,
+                kind: transaction.to.map_or(TxKind::Create, TxKind::Call),
+                value: transaction.value,
+                data: transaction.data.clone().into(),
+                gas_limit: self.gas_limit,
+                ..TxEnv::default()
+            });
+        Evm {
+            ctx: context,
+            inspector: (),
+            instruction: EthInstructions::new_mainnet_with_spec(self.spec),
+            precompiles: EthPrecompiles::new(self.spec),
+            // The machine keeps the frames.
+            frame_stack: FrameStack::new(),
         }
-
-        let result = Context::mainnet()
-            .with_db(&mut self.database)
-            .with_cfg(config)
-            .with_block(fixed_block())
-            .build_mainnet_with_inspector(&mut watcher)
-            .inspect_tx_commit(environment);
-        make_receipt(result.ok(), watcher)
     }
 
     fn config(&self) -> CfgEnv {
         let mut config = CfgEnv::new_with_spec(self.spec);
-        config.disable_nonce_check = true;
-        config.disable_block_gas_limit = true;
-        config.disable_fee_charge = true;
         config.limit_contract_code_size = Some(usize::MAX);
         config.limit_contract_initcode_size = Some(usize::MAX);
         config.tx_gas_limit_cap = Some(u64::MAX);
@@ -219,15 +312,6 @@ fn hard_fork(evm_version: EvmVersion) -> SpecId {
     }
 }
 
-fn fixed_block() -> BlockEnv {
-    BlockEnv {
-        number: U256::from(1000),
-        timestamp: U256::from(1_700_000_000),
-        prevrandao: Some(B256::repeat_byte(7)),
-        ..BlockEnv::default()
-    }
-}
-
 fn from_default_sender(to: Option<Address>, data: Vec<u8>) -> Transaction {
     Transaction {
         sender: ACCOUNTS[0],
@@ -238,12 +322,16 @@ fn from_default_sender(to: Option<Address>, data: Vec<u8>) -> Transaction {
 }
 
 /// `result` is `None` if revm has rejected the transaction.
-fn make_receipt(result: Option<ExecutionResult>, watcher: Watcher) -> Receipt {
+fn make_receipt(
+    result: Option<ExecutionResult>,
+    measured: Measurements,
+    changes: StateChanges,
+) -> Receipt {
     let mut outcome = TransactionOutcome {
         status: Status::Invalid,
         output: Vec::new(),
         logs: Vec::new(),
-        calls: watcher.calls,
+        calls: measured.calls,
     };
     let mut created = None;
     if let Some(result) = result {
@@ -255,16 +343,18 @@ fn make_receipt(result: Option<ExecutionResult>, watcher: Watcher) -> Receipt {
             outcome.output = output.to_vec();
         }
         if result.is_success() {
-            outcome.logs = result.into_logs().into_iter().map(convert_log).collect();
+            outcome.logs = result.logs().iter().map(Log::of).collect();
         }
     }
     Receipt {
         outcome,
         created,
-        gas: watcher.gas,
-        inner: watcher.inner_gas,
-        ran_out_of_gas: watcher.ran_out_of_gas,
-        guest_work: watcher.guest_work,
+        creations: measured.creations,
+        changes,
+        gas: measured.gas,
+        inner: measured.inner_gas,
+        ran_out_of_gas: measured.ran_out_of_gas,
+        guest_work: measured.guest_work,
     }
 }
 
@@ -277,17 +367,5 @@ fn status_of(result: &ExecutionResult) -> Status {
             ..
         } => Status::OutOfGas,
         ExecutionResult::Halt { .. } => Status::Invalid,
-    }
-}
-
-fn convert_log(log: revm::primitives::Log) -> Log {
-    let topics = log
-        .topics()
-        .iter()
-        .map(|topic| U256::from_be_bytes(topic.0));
-    Log {
-        address: log.address,
-        topics: topics.collect(),
-        data: log.data.data,
     }
 }

@@ -1,8 +1,9 @@
-//! The interface through which a caller follows a transaction, frame by frame.
+//! The interfaces through which a caller follows a transaction, frame by frame.
 
 use std::borrow::Cow;
 
-use ferrosol_target::U256;
+use ferrosol_target::{Opcode, U256};
+use revm::primitives::{Address, B256};
 
 /// The state after an instruction has run.
 #[derive(Clone, Debug)]
@@ -42,4 +43,28 @@ impl Observer for Vec<TraceStep<'static>> {
             ..step
         });
     }
+}
+
+/// The code that a frame runs.
+#[derive(Clone, Copy, Debug)]
+pub struct FrameCode<'c> {
+    /// The account that the code comes from, or the new contract.
+    pub address: Address,
+    /// The hash of the account's code. Creation code has none.
+    pub hash: Option<B256>,
+    /// The runtime code, or the creation code with its arguments.
+    pub code: &'c [u8],
+}
+
+/// Looks at a few kinds of instruction. It costs far less than an [`Observer`].
+pub trait Probe {
+    /// The opcodes for which [`Probe::before`] is called. It is asked once for each transaction.
+    fn opcodes(&self) -> &[Opcode];
+    /// A frame is about to run code. Precompiles and accounts without code have no such frame.
+    fn start(&mut self, code: FrameCode);
+    /// An instruction of the innermost frame is about to run. The top of the stack is last. The
+    /// stack may be too short for the instruction, which then halts.
+    fn before(&mut self, offset: usize, opcode: Opcode, stack: &[U256]);
+    /// The frame of the last [`Probe::start`] that is still open has ended.
+    fn stop(&mut self);
 }

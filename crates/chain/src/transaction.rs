@@ -42,6 +42,16 @@ pub struct Log {
     pub data: Bytes,
 }
 
+impl Log {
+    pub(crate) fn of(log: &revm::primitives::Log) -> Log {
+        Log {
+            address: log.address,
+            topics: log.topics().iter().map(|&topic| topic.into()).collect(),
+            data: log.data.data.clone(),
+        }
+    }
+}
+
 /// A slot of storage with its contents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StorageSlot {
@@ -51,6 +61,24 @@ pub struct StorageSlot {
     pub slot: U256,
     /// What the slot holds.
     pub word: U256,
+}
+
+/// An account with its balance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Balance {
+    /// The account.
+    pub address: Address,
+    /// What it owns.
+    pub wei: U256,
+}
+
+/// The slots and balances that differ after a transaction, with their new values, sorted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct StateChanges {
+    /// The slots. One that has been cleared holds zero.
+    pub storage: Vec<StorageSlot>,
+    /// The balances.
+    pub balances: Vec<Balance>,
 }
 
 /// The results of a transaction that two builds of one contract must agree on.
@@ -83,6 +111,10 @@ pub struct Receipt {
     pub outcome: TransactionOutcome,
     /// The address of the new contract, after a successful creation.
     pub created: Option<Address>,
+    /// The creations that contracts have started, at any depth, in the order of their end.
+    pub creations: Vec<Creation>,
+    /// The effects on storage and balances.
+    pub changes: StateChanges,
     /// The gas of all frames.
     pub gas: GasUsed,
     /// The gas of the calls and creations that the receiver makes.
@@ -90,13 +122,52 @@ pub struct Receipt {
     /// Whether any frame ran out of gas, stack or call depth. After that, two correct builds may
     /// differ.
     pub ran_out_of_gas: bool,
-    /// The work of all [guests](crate::Guests), in their own unit.
+    /// The work of all [guests](crate::GuestRuntime), in their own unit.
     pub guest_work: u64,
+}
+
+/// The opcode that starts a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CallKind {
+    /// `CALL`, or a transaction with a receiver.
+    Call,
+    /// `STATICCALL`.
+    StaticCall,
+    /// `DELEGATECALL`.
+    DelegateCall,
+    /// `CALLCODE`.
+    CallCode,
+    /// `CREATE`, or a transaction without a receiver.
+    Create,
+    /// `CREATE2`.
+    Create2,
+}
+
+impl CallKind {
+    /// Whether the frame runs creation code.
+    pub fn is_creation(self) -> bool {
+        matches!(self, CallKind::Create | CallKind::Create2)
+    }
+}
+
+/// A creation that a contract starts. Its code is left out, because two builds differ in that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Creation {
+    /// The contract that runs `CREATE` or `CREATE2`.
+    pub creator: Address,
+    /// The address of the new contract.
+    pub address: Address,
+    /// The wei that the new contract gets.
+    pub value: U256,
+    /// Whether the constructor has succeeded. An outer frame may still revert.
+    pub is_successful: bool,
 }
 
 /// A call that a contract makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutgoingCall {
+    /// The opcode, which is not that of a creation.
+    pub kind: CallKind,
     /// The account whose code runs.
     pub to: Address,
     /// Whether the callee is forbidden to change state.
@@ -136,10 +207,11 @@ impl fmt::Display for StorageSlot {
 
 impl fmt::Display for OutgoingCall {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.is_static {
-            "static call"
-        } else {
-            "call"
+        let kind = match self.kind {
+            CallKind::DelegateCall => "delegate call",
+            CallKind::CallCode => "callcode",
+            _ if self.is_static => "static call",
+            _ => "call",
         };
         write!(
             formatter,

@@ -1,21 +1,22 @@
-//! The revm inspector that measures a transaction: its calls, its gas by kind, and the
-//! instructions that it reaches. It also drives the guests and informs the observer.
+//! Runs the instructions of each frame, and measures a transaction: its calls, its gas by kind, and
+//! the instructions that it reaches. It also drives the guests, the observer and the probe.
 
 use std::sync::LazyLock;
 
 use ferrosol_target::{Opcode, Spaces, U256};
-use revm::Inspector;
-use revm::context::ContextTr;
-use revm::interpreter::interpreter_types::{InputsTr, Jumps};
-use revm::interpreter::{
-    CallInputs, CallOutcome, CreateInputs, CreateOutcome, CreateScheme, InstructionResult,
-    Interpreter, InterpreterResult,
-};
+use revm::handler::instructions::EthInstructions;
+use revm::interpreter::interpreter::EthInterpreter;
+use revm::interpreter::interpreter_types::{InputsTr, Jumps, LoopControl};
+use revm::interpreter::{InstructionResult, Interpreter, InterpreterAction, InterpreterResult};
 use revm::primitives::Address;
 
+use crate::environment::EvmContext;
 use crate::guest::{Guest, GuestRuntime};
-use crate::observer::{Observer, TraceStep};
-use crate::transaction::{GasUsed, OutgoingCall};
+use crate::message::{Message, Reply};
+use crate::observer::{FrameCode, Observer, Probe, TraceStep};
+use crate::transaction::{Creation, GasUsed, OutgoingCall, Status};
+
+type Instructions = EthInstructions<EthInterpreter, EvmContext>;
 
 /// For each opcode, whether its gas is the price of storage, a log, a call or another account.
 static HAS_STATE_PRICE: LazyLock<[bool; 256]> = LazyLock::new(|| {
@@ -30,213 +31,251 @@ fn has_state_price(opcode: Opcode) -> bool {
     opcode.gas() >= WARM_ACCESS_GAS.into() && spaces.intersects(Spaces::STATE | Spaces::LOG)
 }
 
-struct RunningGuest {
-    /// The call depth of its frame.
-    depth: usize,
-    guest: Guest,
+/// What is known about a frame that runs code.
+pub(crate) struct FrameWatch {
+    guest: Option<Guest>,
+    /// Whether its instructions are counted in `visits`.
+    is_receiver: bool,
 }
 
+#[derive(Default)]
 pub(crate) struct Watcher<'w> {
     /// The account whose instructions are counted in `visits`.
-    receiver: Option<Address>,
-    visits: &'w mut Vec<u64>,
-    observer: Option<&'w mut dyn Observer>,
+    pub receiver: Option<Address>,
+    /// Where to count instructions. Without it, no gas is counted as computation either.
+    pub visits: Option<&'w mut Vec<u64>>,
+    pub observer: Option<&'w mut dyn Observer>,
+    pub probe: Option<Prober<'w>>,
     /// What `GAS` gives, in place of the gas that is left.
     pub shown_gas: Option<u64>,
     pub guests: Option<GuestRuntime>,
 
     /// The number of open frames.
-    depth: usize,
-    /// The offset of the instruction that is running.
-    offset: usize,
-    opcode: u8,
-    /// The gas before the instruction that is running, if its price counts as computation.
-    gas_before: Option<u64>,
-    /// The guests of the open frames, the outermost first.
-    running_guests: Vec<RunningGuest>,
+    pub depth: usize,
+    /// The pages of memory that the guests of the suspended frames hold, by depth.
+    pub guest_pages: Vec<u64>,
+    pub measured: Measurements,
+}
 
-    // The measurements, which the fields of `Receipt` explain.
+/// The fields of a receipt that come from its frames.
+#[derive(Default)]
+pub(crate) struct Measurements {
     pub calls: Vec<OutgoingCall>,
+    pub creations: Vec<Creation>,
     pub gas: GasUsed,
     pub inner_gas: GasUsed,
     pub ran_out_of_gas: bool,
     pub guest_work: u64,
 }
 
-impl<'w> Watcher<'w> {
-    pub(crate) fn new(
-        receiver: Option<Address>,
-        visits: &'w mut Vec<u64>,
-        observer: Option<&'w mut dyn Observer>,
-    ) -> Self {
-        Watcher {
-            receiver,
-            visits,
-            observer,
-            offset: 0,
-            opcode: 0,
-            depth: 0,
-            gas_before: None,
-            calls: Vec::new(),
-            gas: GasUsed::default(),
-            inner_gas: GasUsed::default(),
-            ran_out_of_gas: false,
-            shown_gas: None,
-            guests: None,
-            running_guests: Vec::new(),
-            guest_work: 0,
-        }
-    }
+/// A probe with the table of the opcodes that it wants to see.
+pub(crate) struct Prober<'p> {
+    probe: &'p mut dyn Probe,
+    opcodes: [Option<Opcode>; 256],
+}
 
-    fn leave_frame(&mut self, result: &InterpreterResult) {
-        self.running_guests
-            .pop_if(|running| running.depth == self.depth);
-        self.depth -= 1;
-
-        let spent = result.gas.limit() - result.gas.remaining();
-        if let Some(observer) = &mut self.observer {
-            let is_exceptional = !result.result.is_ok_or_revert();
-            let gas = if is_exceptional {
-                result.gas.limit()
-            } else {
-                spent
-            };
-            let output = result.result.is_ok().then_some(&result.output[..]);
-            observer.leave(gas, output, is_exceptional);
+impl<'p> Prober<'p> {
+    pub(crate) fn new(probe: &'p mut dyn Probe) -> Self {
+        let mut opcodes = [None; 256];
+        for &opcode in probe.opcodes() {
+            opcodes[opcode as usize] = Some(opcode);
         }
-
-        // The outermost frame ends last, so its gas is the total that remains.
-        self.gas.total = spent;
-        if self.depth == 1 {
-            self.inner_gas.total += spent;
-        }
-        self.ran_out_of_gas |= is_out_of_resources(result.result);
-    }
-
-    fn count_visit(&mut self) {
-        if self.visits.len() <= self.offset {
-            self.visits.resize(self.offset + 1, 0);
-        }
-        self.visits[self.offset] += 1;
+        Prober { probe, opcodes }
     }
 }
 
-/// Whether a frame has ended at a limit that one build can reach sooner than another.
-fn is_out_of_resources(result: InstructionResult) -> bool {
-    use InstructionResult::*;
-    matches!(
-        result,
-        OutOfGas
-            | MemoryOOG
-            | MemoryLimitOOG
-            | InvalidOperandOOG
-            | PrecompileOOG
-            | ReentrancySentryOOG
-            | StackOverflow
-            | CallTooDeep
-    )
-}
-
-impl<C: ContextTr> Inspector<C> for Watcher<'_> {
-    fn initialize_interp(&mut self, interpreter: &mut Interpreter, _: &mut C) {
+impl Watcher<'_> {
+    /// A message is about to be handled, whether it runs code or not.
+    pub(crate) fn enter(&mut self, message: &Message) {
+        let is_call = !message.kind.is_creation();
         if let Some(observer) = &mut self.observer {
-            observer.start(interpreter.bytecode.original_byte_slice());
+            observer.enter(is_call.then_some(&message.data));
         }
-        if let Some(guests) = self.guests
-            && (guests.is_guest)(interpreter.bytecode.original_byte_slice())
-        {
-            let outer_pages = self
-                .running_guests
-                .iter()
-                .map(|running| running.guest.pages())
-                .sum();
-            let guest = Guest::start(guests, interpreter, outer_pages);
-            self.running_guests.push(RunningGuest {
-                depth: self.depth,
-                guest,
+        if is_call && self.depth > 0 {
+            self.measured.calls.push(OutgoingCall {
+                kind: message.kind,
+                to: message.code_address,
+                is_static: message.is_static,
+                value: message.transferred(),
+                data: message.data.clone(),
             });
         }
+        self.depth += 1;
     }
 
-    fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        if let Some(running) = self.running_guests.last_mut()
-            && running.depth == self.depth
+    /// The message that has just entered is about to run code.
+    pub(crate) fn start(&mut self, interpreter: &mut Interpreter) -> FrameWatch {
+        let code = interpreter.bytecode.original_byte_slice();
+        let code_address = interpreter.input.bytecode_address().copied();
+        if let Some(observer) = &mut self.observer {
+            observer.start(code);
+        }
+        if let Some(prober) = &mut self.probe {
+            prober.probe.start(FrameCode {
+                address: code_address.unwrap_or(interpreter.input.target_address()),
+                hash: interpreter.bytecode.hash(),
+                code,
+            });
+        }
+
+        let mut guest = None;
+        if let Some(guests) = self.guests
+            && (guests.is_guest)(code)
         {
-            self.guest_work += running.guest.advance(interpreter);
+            let outer_pages = self.guest_pages.iter().sum();
+            guest = Some(Guest::start(guests, interpreter, outer_pages));
         }
-        self.offset = interpreter.bytecode.pc();
-        self.opcode = interpreter.bytecode.opcode();
-        let is_computation = !HAS_STATE_PRICE[usize::from(self.opcode)];
-        self.gas_before = is_computation.then(|| interpreter.gas.remaining());
+        FrameWatch {
+            guest,
+            is_receiver: self.receiver.is_some() && code_address == self.receiver,
+        }
     }
 
-    fn step_end(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        if let Some(before) = self.gas_before.take() {
-            let spent = before - interpreter.gas.remaining();
-            self.gas.compute += spent;
-            if self.depth > 1 {
-                self.inner_gas.compute += spent;
-            }
+    /// Runs a frame until it ends or sends a message.
+    pub(crate) fn run(
+        &mut self,
+        frame: &mut FrameWatch,
+        interpreter: &mut Interpreter,
+        instructions: &Instructions,
+        context: &mut EvmContext,
+    ) -> InterpreterAction {
+        if self.visits.is_some() || self.observer.is_some() || frame.guest.is_some() {
+            while self.measured_step(frame, interpreter, instructions, context) {}
+        } else {
+            while self.step(interpreter, instructions, context) {}
         }
-        if self.opcode == revm::bytecode::opcode::GAS
+
+        if let Some(guest) = &frame.guest {
+            self.guest_pages.resize(self.depth - 1, 0);
+            self.guest_pages.push(guest.pages());
+        }
+        let action = interpreter.take_next_action();
+        if let Some(prober) = &mut self.probe
+            && action.is_return()
+        {
+            prober.probe.stop();
+        }
+        action
+    }
+
+    /// Runs one instruction, and returns whether the frame can run the next at once.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        interpreter: &mut Interpreter,
+        instructions: &Instructions,
+        context: &mut EvmContext,
+    ) -> bool {
+        let byte = interpreter.bytecode.opcode();
+        if let Some(prober) = &mut self.probe
+            && let Some(opcode) = prober.opcodes[usize::from(byte)]
+        {
+            let offset = interpreter.bytecode.pc();
+            prober
+                .probe
+                .before(offset, opcode, interpreter.stack.data());
+        }
+
+        let table = instructions.instruction_table();
+        if let Err(reason) = interpreter.step(table, instructions.gas_table(), context) {
+            if interpreter.bytecode.action().is_none() {
+                interpreter.halt(reason);
+            }
+            return false;
+        }
+
+        if byte == Opcode::Gas as u8
             && let Some(shown) = self.shown_gas
             && let Some(top) = interpreter.stack.data_mut().last_mut()
         {
             *top = U256::from(shown);
         }
-        if self.receiver.is_some() && interpreter.input.bytecode_address() == self.receiver.as_ref()
+        true
+    }
+
+    /// Like [`Watcher::step`], with all that must happen at every instruction.
+    fn measured_step(
+        &mut self,
+        frame: &mut FrameWatch,
+        interpreter: &mut Interpreter,
+        instructions: &Instructions,
+        context: &mut EvmContext,
+    ) -> bool {
+        if let Some(guest) = &mut frame.guest {
+            self.measured.guest_work += guest.advance(interpreter);
+        }
+        let offset = interpreter.bytecode.pc();
+        let opcode = interpreter.bytecode.opcode();
+        let gas_before = interpreter.gas.remaining();
+
+        let goes_on = self.step(interpreter, instructions, context);
+
+        if !HAS_STATE_PRICE[usize::from(opcode)] {
+            let spent = gas_before - interpreter.gas.remaining();
+            self.measured.gas.compute += spent;
+            if self.depth > 1 {
+                self.measured.inner_gas.compute += spent;
+            }
+        }
+        if let Some(visits) = &mut self.visits
+            && frame.is_receiver
         {
-            self.count_visit();
+            if visits.len() <= offset {
+                visits.resize(offset + 1, 0);
+            }
+            visits[offset] += 1;
         }
         if let Some(observer) = &mut self.observer {
             let memory = interpreter.memory.context_memory();
             observer.step(TraceStep {
                 depth: self.depth,
-                offset: self.offset,
-                opcode: self.opcode,
+                offset,
+                opcode,
                 stack: interpreter.stack.data().into(),
                 memory: memory[..].into(),
             });
         }
+        goes_on
     }
 
-    fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
+    /// revm has the result of a message.
+    pub(crate) fn finish(&mut self, result: InterpreterResult, address: Option<Address>) -> Reply {
+        use InstructionResult::{CallTooDeep, StackOverflow};
+        self.measured.ran_out_of_gas |= matches!(result.result, StackOverflow | CallTooDeep);
+        let reply = Reply::of_result(result, address);
+        self.measured.ran_out_of_gas |= reply.status == Status::OutOfGas;
+        reply
+    }
+
+    /// The last message that has entered, and not left, has its reply.
+    pub(crate) fn leave(&mut self, message: &Message, reply: &Reply) {
+        self.depth -= 1;
+        self.guest_pages.truncate(self.depth);
+
+        let is_successful = reply.status == Status::Success;
+        let spent = reply.gas_used();
         if let Some(observer) = &mut self.observer {
-            observer.enter(Some(&inputs.input.bytes(context)));
+            let is_exceptional = matches!(reply.status, Status::OutOfGas | Status::Invalid);
+            let gas = if is_exceptional {
+                message.gas_limit
+            } else {
+                spent
+            };
+            observer.leave(gas, is_successful.then_some(&reply.output), is_exceptional);
         }
-        if self.depth > 0 {
-            let data = inputs.input.bytes(context);
-            self.calls.push(OutgoingCall {
-                to: inputs.bytecode_address,
-                is_static: inputs.is_static,
-                value: inputs.transfer_value().unwrap_or_default(),
-                data,
+        if message.kind.is_creation() && self.depth > 0 {
+            self.measured.creations.push(Creation {
+                creator: message.caller,
+                address: message.target,
+                value: message.value,
+                is_successful,
             });
         }
-        self.depth += 1;
-        None
-    }
 
-    fn call_end(&mut self, _: &mut C, _: &CallInputs, outcome: &mut CallOutcome) {
-        self.leave_frame(&outcome.result);
-    }
-
-    /// Makes an address from `CREATE2` depend on the creator and the salt alone, and not on the
-    /// code, so that two builds get the same address.
-    fn create(&mut self, _: &mut C, inputs: &mut CreateInputs) -> Option<CreateOutcome> {
-        if let Some(observer) = &mut self.observer {
-            observer.enter(None);
+        // The outermost frame ends last, so its gas is the total that remains.
+        self.measured.gas.total = spent;
+        if self.depth == 1 {
+            self.measured.inner_gas.total += spent;
         }
-        if let CreateScheme::Create2 { salt } = inputs.scheme() {
-            inputs.set_scheme(CreateScheme::Custom {
-                address: inputs.caller().create2(salt.to_be_bytes::<32>(), [0; 32]),
-            });
-        }
-        self.depth += 1;
-        None
-    }
-
-    fn create_end(&mut self, _: &mut C, _: &CreateInputs, outcome: &mut CreateOutcome) {
-        self.leave_frame(&outcome.result);
     }
 }
