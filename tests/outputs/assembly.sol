@@ -83,7 +83,7 @@ contract C {
 //         /* "main":233:295 */
 //       stop
 //
-//     auxdata: 0xa168666572726f736f6c43000200000e
+//     auxdata: 0xa264736f6c634300082768666572726f736f6c430003000017
 // }
 // C evm.legacyAssembly:
 // {
@@ -109,7 +109,7 @@ contract C {
 //   ],
 //   ".data": {
 //     "0": {
-//       ".auxdata": "a168666572726f736f6c43000200000e",
+//       ".auxdata": "a264736f6c634300082768666572726f736f6c430003000017",
 //       ".code": [
 //         {"begin":174,"end":297,"name":"CALLVALUE","source":0},
 //         {"begin":174,"end":297,"name":"PUSH [tag]","source":0,"value":"1"},
@@ -204,7 +204,7 @@ contract C {
 //       0x00
 //       revert
 //
-//     auxdata: 0xa168666572726f736f6c43000200000e
+//     auxdata: 0xa264736f6c634300082768666572726f736f6c430003000017
 // }
 // Math evm.legacyAssembly:
 // {
@@ -225,7 +225,7 @@ contract C {
 //   ],
 //   ".data": {
 //     "0": {
-//       ".auxdata": "a168666572726f736f6c43000200000e",
+//       ".auxdata": "a264736f6c634300082768666572726f736f6c430003000017",
 //       ".code": [
 //         {"begin":128,"end":173,"name":"PUSH","source":0,"value":"0"},
 //         {"begin":128,"end":173,"name":"CALLDATALOAD","source":0},

@@ -12,7 +12,7 @@ uint256 constant TWO = 2;
 // ----
 // C metadata:
 // {
-//   "compiler": {"name":"ferrosol","version":"0.8.39+commit.ferrosol.0.3.0"},
+//   "compiler": {"ferrosol":"0.3.0","name":"ferrosol","version":"0.8.39+commit.51ff4850"},
 //   "language": "Solidity",
 //   "output": {"abi":[],"devdoc":{"kind":"dev","methods":{},"version":1},"userdoc":{"kind":"user","methods":{},"notice":"Does nothing.","version":1}},
 //   "settings": {
@@ -38,4 +38,4 @@ uint256 constant TWO = 2;
 //   "version": 1
 // }
 // C evm.deployedBytecode.object:
-// 5f5ffdfea26469706673582212208925774ef5f2327019637901c9b8f59cf2fed9b419fdf7f86d808e1d9932120a68666572726f736f6c430002000037
+// 5f5ffdfea3646970667358221220a4f641179ff4bc960fb678ab9a314ff355abc9ee8537e7f53e8482a52857aaa164736f6c634300082768666572726f736f6c430003000040

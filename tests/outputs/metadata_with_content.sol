@@ -4,7 +4,7 @@ contract C {}
 // ----
 // C metadata:
 // {
-//   "compiler": {"name":"ferrosol","version":"0.8.39+commit.ferrosol.0.3.0"},
+//   "compiler": {"ferrosol":"0.3.0","name":"ferrosol","version":"0.8.39+commit.51ff4850"},
 //   "language": "Solidity",
 //   "output": {"abi":[],"devdoc":{"kind":"dev","methods":{},"version":1},"userdoc":{"kind":"user","methods":{},"version":1}},
 //   "settings": {
@@ -26,4 +26,4 @@ contract C {}
 //   "version": 1
 // }
 // C evm.deployedBytecode.object:
-// 60006000fdfea265627a7a7231582082476310b6f6cb3cc6b3c9ccded0c295856b64dd0eb07d010f257bac46ce3b0268666572726f736f6c430002000036
+// 60006000fdfea365627a7a723158202357aef9081db61cc88c3ddc4acb20390d83e8e14d84a49c2b67027e1b8ca49d64736f6c634300082768666572726f736f6c43000300003f

@@ -84,7 +84,9 @@ impl<'c, 'a> Interfaces<'c, 'a> {
         };
         let settings = self.session.settings();
         let hash = settings.metadata.bytecode_hash.unwrap_or_default();
-        self.trailers[id].get_or_init(|| metadata::trailer(hash, settings.experimental, document))
+        let release = self.session.target.release;
+        self.trailers[id]
+            .get_or_init(|| metadata::trailer(release, hash, settings.experimental, document))
     }
 
     /// The given files and all that they import, directly or not, sorted by name.

@@ -9,6 +9,7 @@ mod ipfs;
 mod swarm;
 #[cfg(test)]
 mod tests;
+mod version;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -18,10 +19,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use self::cbor::CborMap;
+pub use self::version::{COMMIT, VERSION, explorer_version, long_version};
+use self::version::{COMPILER, version_bytes};
 use crate::json;
-
-const COMPILER: &str = "ferrosol";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Which hash of the metadata goes into the trailer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -34,12 +34,6 @@ pub enum BytecodeHash {
     Bzzr1,
     /// No hash, so the code does not depend on the metadata.
     None,
-}
-
-/// The version that tools see: the solc release, with ferrosol's name and version where solc has
-/// its commit hash.
-pub fn long_version(release: Release) -> String {
-    format!("{release}+commit.{COMPILER}.{VERSION}")
 }
 
 #[derive(Serialize)]
@@ -90,8 +84,11 @@ pub fn document(
     settings: impl Serialize,
     sources: &[&str],
 ) -> String {
-    let version = long_version(release);
-    let compiler = json(&BTreeMap::from([("name", COMPILER), ("version", &version)]));
+    let compiler = json(&BTreeMap::from([
+        (COMPILER, VERSION),
+        ("name", COMPILER),
+        ("version", &explorer_version(release)),
+    ]));
     let output = json(&output);
     let settings = json(&settings);
     let head = format!(
@@ -111,7 +108,11 @@ pub fn document(
 
 /// The CBOR map that ends runtime code, followed by its length in two bytes. `metadata` is called
 /// only if a hash is wanted.
+///
+/// The key `solc` has the release whose language was compiled, without which hardhat-verify takes
+/// the code for that of solc 0.4. The key `ferrosol` says which compiler made it.
 pub fn trailer<'m>(
+    release: Release,
     hash: BytecodeHash,
     experimental: bool,
     metadata: impl FnOnce() -> Cow<'m, str>,
@@ -125,16 +126,11 @@ pub fn trailer<'m>(
     if experimental {
         map.insert_true("experimental");
     }
+    map.insert_bytes("solc", &[0, 8, release.0]);
     map.insert_bytes(COMPILER, &version_bytes());
 
     let mut bytes = map.into_bytes();
     let length = bytes.len() as u16;
     bytes.extend(length.to_be_bytes());
     bytes
-}
-
-/// The major, minor and patch numbers of ferrosol's version.
-fn version_bytes() -> Vec<u8> {
-    let parts = VERSION.split(['.', '-']);
-    parts.filter_map(|part| part.parse().ok()).take(3).collect()
 }

@@ -103,6 +103,10 @@ fn decode(trailer: &[u8]) -> Vec<(Value, Value)> {
     map.into_map().unwrap()
 }
 
+fn release_entry() -> (Value, Value) {
+    ("solc".into(), Value::Bytes(vec![0, 8, 26]))
+}
+
 fn version_entry() -> (Value, Value) {
     let parts = [
         env!("CARGO_PKG_VERSION_MAJOR"),
@@ -115,27 +119,32 @@ fn version_entry() -> (Value, Value) {
 
 #[test]
 fn trailer_with_an_ipfs_hash() {
-    let bytes = trailer(BytecodeHash::Ipfs, false, || sample(22).into());
+    let bytes = trailer(Release(26), BytecodeHash::Ipfs, false, || sample(22).into());
     let hash = bs58::decode("QmfNWbEuWfottqP3oqo7nvzqZbQtSkVZ9SxEj3DMD5Q2Je")
         .into_vec()
         .unwrap();
     assert_eq!(
         decode(&bytes),
-        [("ipfs".into(), hash.into()), version_entry()]
+        [
+            ("ipfs".into(), hash.into()),
+            release_entry(),
+            version_entry()
+        ]
     );
-    // Tools find the trailer by these bytes.
-    assert!(bytes.starts_with(b"\xa2\x64ipfs\x58\x22"));
+    // As in solc, the hash comes first.
+    assert!(bytes.starts_with(b"\xa3\x64ipfs\x58\x22"));
 }
 
 #[test]
 fn experimental_trailer_with_a_swarm_hash() {
-    let bytes = trailer(BytecodeHash::Bzzr1, true, || sample(22).into());
+    let bytes = trailer(Release(26), BytecodeHash::Bzzr1, true, || sample(22).into());
     let hash =
         const_hex::decode("ae2b341cb2a66b2d9171d82df3fcd57545da43639e0e17478245861235579707")
             .unwrap();
     let expected = [
         ("bzzr1".into(), hash.into()),
         ("experimental".into(), true.into()),
+        release_entry(),
         version_entry(),
     ];
     assert_eq!(decode(&bytes), expected);
@@ -143,6 +152,8 @@ fn experimental_trailer_with_a_swarm_hash() {
 
 #[test]
 fn trailer_without_a_hash_needs_no_metadata() {
-    let bytes = trailer(BytecodeHash::None, false, || panic!("metadata was made"));
-    assert_eq!(decode(&bytes), [version_entry()]);
+    let bytes = trailer(Release(26), BytecodeHash::None, false, || {
+        panic!("metadata was made")
+    });
+    assert_eq!(decode(&bytes), [release_entry(), version_entry()]);
 }
