@@ -199,7 +199,7 @@ impl TrackedWord {
     fn of(constant: U256) -> TrackedWord {
         TrackedWord {
             variable: None,
-            constant: constant.try_into().ok(),
+            constant: u32::try_from(constant).ok().map(|small| small as usize),
         }
     }
 

@@ -120,7 +120,11 @@ pub fn compile_with(input: &Input, loader: &dyn Loader, services: Services) -> O
     }
 
     let session = Session::new(input, loader, services);
-    let mut output = run_on_thread_pool(&session);
+    let mut output = if cfg!(target_family = "wasm") {
+        run_on_this_thread(&session)
+    } else {
+        run_on_thread_pool(&session)
+    };
     output.errors.splice(0..0, input.warnings());
     output.timings = session.monitor.into_timings();
     output
@@ -143,6 +147,18 @@ fn run_on_thread_pool(session: &Session) -> Output {
         InternalError::catch("compile", "the input", || run(session))
             .unwrap_or_else(|error| Output::failure([Message::internal(&error)]))
     })
+}
+
+/// Runs a compilation in WebAssembly, where rayon does all work on the calling thread. Nothing
+/// unwinds there, so a panic reaches the host as a trap.
+fn run_on_this_thread(session: &Session) -> Output {
+    let options = session.options();
+    if options.timings || options.jobs.is_some_and(|jobs| jobs.get() > 1) {
+        let text = "In WebAssembly, the compiler has one thread and no clock. Unset the options \
+                    `jobs` and `timings`.";
+        return Output::failure([Message::general(ErrorType::Fatal, text)]);
+    }
+    run(session)
 }
 
 /// Reads the sources and hands them to the front end of their language.

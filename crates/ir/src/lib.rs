@@ -21,6 +21,7 @@ mod counts;
 mod dominators;
 mod excerpt;
 mod function;
+mod hasher;
 mod ids;
 pub mod interpret;
 pub mod liveness;
@@ -46,6 +47,7 @@ pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};
 pub use function::{
     BlockData, Edge, Function, InstData, Origin, Results, SiteData, Terminator, ValueDef, Values,
 };
+pub use hasher::PortableHasher;
 pub use ids::{BlobId, Block, FuncId, Inst, ObjectId, Site, SymbolId, Value};
 pub use loops::Loops;
 pub use marker::{Content, Exposure, Extent, Marker, Notes, Shape};

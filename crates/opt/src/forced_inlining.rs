@@ -14,7 +14,7 @@ use crate::settings::OptimizerSettings;
 
 /// The most instructions that forced inlining may add to one object. The largest deployable
 /// contract has about a tenth as many.
-const MAX_ADDED_INSTRUCTIONS: usize = 100_000;
+const MAX_ADDED_INSTRUCTIONS: u64 = 100_000;
 
 /// Returns a warning for each function that is marked `@custom:inline always` but stays a call, or
 /// an error if the copies would be too large.
@@ -78,10 +78,10 @@ fn check_growth(
     graph: &CallGraph,
     is_forced: &IndexVec<FuncId, bool>,
 ) -> Result<(), Diagnostic> {
-    let own_sizes: IndexVec<FuncId, usize> = program
+    let own_sizes: IndexVec<FuncId, u64> = program
         .functions
         .iter()
-        .map(|function| function.placed_insts().count())
+        .map(|function| function.placed_insts().count() as u64)
         .collect();
     let forced_callees = |id: FuncId| {
         graph.callees[id]
@@ -92,7 +92,7 @@ fn check_growth(
     let mut inlined_sizes = index_vec![0; own_sizes.len()];
     for id in graph.bottom_up() {
         let callee_sizes = forced_callees(id).map(|callee| inlined_sizes[callee]);
-        inlined_sizes[id] = callee_sizes.fold(own_sizes[id], usize::saturating_add);
+        inlined_sizes[id] = callee_sizes.fold(own_sizes[id], u64::saturating_add);
     }
 
     // A function that no object reaches is optimized too, so it counts as a root of its own.
@@ -104,11 +104,11 @@ fn check_growth(
         }
         let reached = graph.reachable_from([root]);
         let remaining = reached.iter().copied().filter(|&id| !is_forced[id]);
-        let size_before: usize = reached.iter().map(|&id| own_sizes[id]).sum();
+        let size_before: u64 = reached.iter().map(|&id| own_sizes[id]).sum();
         let size_after = remaining
             .clone()
             .map(|id| inlined_sizes[id])
-            .fold(0, usize::saturating_add);
+            .fold(0, u64::saturating_add);
         if size_after.saturating_sub(size_before) > MAX_ADDED_INSTRUCTIONS {
             let largest = remaining
                 .flat_map(forced_callees)

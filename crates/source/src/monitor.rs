@@ -4,8 +4,12 @@ use std::any::Any;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
+// WebAssembly has no clock of CPU time, and the driver refuses to record times there.
+#[cfg(target_family = "wasm")]
+use std::time::Instant as ProcessTime;
 use std::time::{Duration, Instant};
 
+#[cfg(not(target_family = "wasm"))]
 use cpu_time::ProcessTime;
 use indexmap::IndexMap;
 

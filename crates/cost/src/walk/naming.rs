@@ -140,7 +140,9 @@ fn match_slot_field(words: &WordTable, word: Word) -> Option<(SlotLoad, SlotFiel
 /// and the word that is shifted.
 fn match_right_shift(words: &WordTable, word: Word) -> Option<(usize, Word)> {
     match words.as_operation(word)? {
-        (Opcode::Shr, [shift, source]) => Some((usize::try_from(shift.as_small()?).ok()?, source)),
+        (Opcode::Shr, [shift, source]) => {
+            Some((u16::try_from(shift.as_small()?).ok()?.into(), source))
+        }
         (Opcode::Div, [source, divisor]) => {
             let divisor = words.as_constant(divisor)?;
             divisor.is_power_of_two().then(|| (divisor.log2(), source))

@@ -9,9 +9,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use ferrosol_ir::Opcode;
+use ferrosol_ir::{Opcode, PortableHasher};
 use oxc_index::IndexVec;
-use rustc_hash::FxHasher;
 
 use crate::asm::{AsmBlock, AsmItem, BlockRole, Exit, Instr, Label, StackCode};
 use crate::bytecode::{JumpKind, SourceMapEntry};
@@ -40,7 +39,7 @@ impl SpanPolicy {
     /// The key is `None` while the whole tail may lose its spans. After that it is a hash of the
     /// spans that tools report.
     pub(super) fn tail_keys(self, block: &AsmBlock) -> impl Iterator<Item = Option<u64>> {
-        let mut hasher = FxHasher::default();
+        let mut hasher = PortableHasher::default();
         let is_exit_reported = matches!(self.role, BlockRole::Failure | BlockRole::Reason)
             || matches!(block.exit, Exit::Branch { .. });
         if is_exit_reported {

@@ -34,9 +34,10 @@
 
 use std::hash::{Hash, Hasher};
 
+use ferrosol_ir::PortableHasher;
 use ferrosol_ir::tuning::backend::{MAX_MERGED_TAIL_ITEMS, MAX_UNMERGED_BLOCK_ITEMS};
 use oxc_index::IndexVec;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
 use super::attribution::SpanPolicy;
 use crate::Options;
@@ -75,7 +76,7 @@ pub(super) fn merge_equal_blocks(code: &mut StackCode, policies: &IndexVec<Label
 }
 
 fn hash_block(block: &AsmBlock, policy: SpanPolicy) -> u64 {
-    let mut hasher = FxHasher::default();
+    let mut hasher = PortableHasher::default();
     for instr in block.instrs() {
         instr.hash(&mut hasher);
     }
@@ -176,7 +177,7 @@ impl TailMerger<'_> {
     /// block has entered before.
     fn find_longest_known_tail(&mut self, label: Label, policy: SpanPolicy) -> Option<BlockTail> {
         let block = &self.code.blocks[label];
-        let mut hasher = FxHasher::default();
+        let mut hasher = PortableHasher::default();
         block.exit.hash(&mut hasher);
         // The block's own jump goes away with its tail.
         let saves_jump = block.exit != Exit::None && !policy.keeps_own_jump();

@@ -209,11 +209,12 @@ impl MemoryState {
     }
 
     pub(super) fn new_object(&mut self, words: u32) -> Result<U256, Ending> {
-        let size = 32 * words as usize;
+        let size = U256::from(32 * u64::from(words));
         if self.layout == MemoryLayout::Contiguous {
-            return self.allocate(U256::from(size));
+            return self.allocate(size);
         }
-        self.object_bytes += size;
+        let size = size.saturating_to();
+        self.object_bytes = self.object_bytes.saturating_add(size);
         if self.object_bytes > self.limit {
             return Err(Ending::OutOfMemory);
         }

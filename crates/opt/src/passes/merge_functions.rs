@@ -12,10 +12,10 @@
 
 use std::hash::{Hash, Hasher};
 
-use ferrosol_ir::{FuncId, Function, InstData, Module, Op, Origin, Site, Spaces};
+use ferrosol_ir::{FuncId, Function, InstData, Module, Op, Origin, PortableHasher, Site, Spaces};
 use ferrosol_source::Span;
 use oxc_index::IndexVec;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::LatticeValue;
 use crate::body::{AnalyzedBody, Bodies, FunctionSummaries, call_graph};
@@ -155,7 +155,7 @@ fn join_facts(left: &[LatticeValue], right: &[LatticeValue]) -> Vec<LatticeValue
 
 /// A hash that is equal for functions with the same code.
 fn hash_code(function: &Function) -> u64 {
-    let mut hasher = FxHasher::default();
+    let mut hasher = PortableHasher::default();
     function.attributes.is_entry_point.hash(&mut hasher);
     for inst in &function.insts {
         (inst.op, &inst.args).hash(&mut hasher);
