@@ -76,7 +76,7 @@ pub use input::*;
 pub use loader::{Loader, NoFiles};
 pub use message::{Location, Message, Note, Style};
 #[cfg(feature = "native")]
-pub use native::Llvm;
+pub use native::{CacheFolder, Llvm};
 pub use output::{Artifacts, Output, SourceOutput};
 pub use services::{CacheKey, CacheStore, Services};
 pub use standard::STANDARD_LIBRARY;

@@ -21,7 +21,8 @@ const EXTENSION: &str = "ferrosol";
 /// The size of the pieces in which the executable is read for hashing.
 const READ_BUFFER_BYTES: usize = 128 << 10;
 
-pub(super) struct CacheFolder {
+/// The [`CacheStore`] that [`compile`](crate::compile) uses: a folder that keeps up to 512 MiB.
+pub struct CacheFolder {
     path: PathBuf,
 }
 
@@ -66,7 +67,8 @@ impl CacheStore for CacheFolder {
 }
 
 impl CacheFolder {
-    pub(super) fn new(path: PathBuf) -> CacheFolder {
+    /// The folder is created when the store is opened.
+    pub fn new(path: PathBuf) -> CacheFolder {
         CacheFolder { path }
     }
 

@@ -7,7 +7,7 @@
 mod cache_folder;
 mod llvm;
 
-use self::cache_folder::CacheFolder;
+pub use self::cache_folder::CacheFolder;
 use self::llvm::InstalledLlvm;
 pub use self::llvm::Llvm;
 use crate::input::Options;
