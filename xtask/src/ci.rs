@@ -110,7 +110,10 @@ fn lints() -> Lane {
             tool(&tsc_path, &format!("{tsc} {node_types}")),
             "tools/*.js tools/fixtures/*.js",
         )),
-        step(with_files(tool(&tsc_path, tsc), "crates/cli/explorer/*.js")),
+        step(with_files(
+            tool(&tsc_path, tsc),
+            "crates/explorer/page/*.js",
+        )),
     ]
 }
 
