@@ -13,17 +13,16 @@
 //! Whatever is created beside those links is copied to the real home at the end. The links to
 //! ferrosol never are, so a plain forge cannot come across them.
 
-use std::fs::{self, DirEntry};
+use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use ferrosol_target::Release;
 use semver::Version;
 use tempfile::{NamedTempFile, TempDir};
 
-use crate::svm;
+use crate::svm::{self, entries};
 
 #[derive(Debug)]
 pub(crate) struct PrivateHome {
@@ -33,8 +32,8 @@ pub(crate) struct PrivateHome {
 }
 
 impl PrivateHome {
-    /// Creates the folder, with `compiler` as every 0.8 release.
-    pub(crate) fn new(compiler: &Path) -> Result<PrivateHome> {
+    /// Creates the folder, with no compilers in it.
+    pub(crate) fn new() -> Result<PrivateHome> {
         let home = PrivateHome {
             folder: TempDir::with_prefix("ferrosol-home-")?,
             real_home: std::path::absolute(svm::home_folder()?)?,
@@ -48,15 +47,7 @@ impl PrivateHome {
                 symlink(entry.path(), home.path().join(entry.file_name()))?;
             }
         }
-
-        for release in (0..=Release::LATEST.0).map(Release) {
-            fs::create_dir_all(home.svm().join(release.to_string()))?;
-            symlink(compiler, home.stand_in(release))?;
-        }
-        for version in versions_in(&home.real_svm).filter(svm::is_before_0_8) {
-            let name = version.to_string();
-            symlink(home.real_svm.join(&name), home.svm().join(&name))?;
-        }
+        fs::create_dir(home.svm())?;
         Ok(home)
     }
 
@@ -64,9 +55,24 @@ impl PrivateHome {
         self.folder.path()
     }
 
-    /// The link that makes the compiler act as `release`.
-    pub(crate) fn stand_in(&self, release: Release) -> PathBuf {
-        svm::binary_in(&self.svm(), &release)
+    /// Links `program` as a release, unless that is there already, and returns the link.
+    pub(crate) fn add_stand_in(&self, program: &Path, version: &Version) -> Result<PathBuf> {
+        let link = svm::binary_in(&self.svm(), version);
+        let folder = self.svm().join(version.to_string());
+        if !folder.exists() {
+            fs::create_dir(folder)?;
+            symlink(program, &link)?;
+        }
+        Ok(link)
+    }
+
+    /// Links the user's releases before 0.8.
+    pub(crate) fn add_older_solcs(&self) -> Result<()> {
+        for version in svm::versions_in(&self.real_svm).filter(svm::is_before_0_8) {
+            let name = version.to_string();
+            symlink(self.real_svm.join(&name), self.svm().join(&name))?;
+        }
+        Ok(())
     }
 
     /// Copies what is new to the real home, and removes the folder. Returns the releases of solc
@@ -96,7 +102,7 @@ impl PrivateHome {
         }
 
         let mut installed = Vec::new();
-        for version in versions_in(&self.svm()) {
+        for version in svm::versions_in(&self.svm()) {
             let binary = svm::binary_in(&self.svm(), &version);
             let is_linked = binary.ancestors().take(2).any(Path::is_symlink);
             if binary.is_file() && !is_linked {
@@ -116,13 +122,4 @@ impl PrivateHome {
         copy.persist(svm::binary_in(&self.real_svm, version))?;
         Ok(())
     }
-}
-
-/// A folder that cannot be listed counts as empty, since a user need not have a home.
-fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
-}
-
-fn versions_in(svm_folder: &Path) -> impl Iterator<Item = Version> + use<> {
-    entries(svm_folder).filter_map(|entry| Version::parse(entry.file_name().to_str()?).ok())
 }

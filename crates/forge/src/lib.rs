@@ -31,7 +31,7 @@ use crate::config::Config;
 pub use crate::config::find_root;
 pub use crate::process::exit_like;
 pub use crate::stand_ins::StandIns;
-pub use crate::svm::{svm_binary, svm_folder};
+pub use crate::svm::{installed_versions, svm_binary, svm_folder};
 
 /// What a run of forge has come to.
 #[derive(Debug)]
@@ -48,6 +48,11 @@ pub fn program() -> Result<PathBuf> {
     which::which("forge")
         .ok()
         .context("forge is not on PATH; install Foundry from https://getfoundry.sh")
+}
+
+/// Where ferrosol's cache is under forge, unless `FERROSOL_CACHE` says otherwise.
+pub fn default_cache_folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("ferrosol"))
 }
 
 /// Runs forge with `arguments`, and with the ferrosol binary `compiler` in place of every 0.8
@@ -95,9 +100,9 @@ fn use_stand_ins(
     arguments: &mut Arguments,
 ) -> Result<()> {
     if std::env::var_os("FERROSOL_CACHE").is_none()
-        && let Some(folder) = dirs::cache_dir()
+        && let Some(folder) = default_cache_folder()
     {
-        command.env("FERROSOL_CACHE", folder.join("ferrosol"));
+        command.env("FERROSOL_CACHE", folder);
     }
     let solc = config.solc.as_deref();
     if arguments.value("--use").is_none() {

@@ -20,15 +20,23 @@ use crate::svm;
 /// [`StandIns::apply`] finds them.
 #[derive(Debug)]
 pub struct StandIns {
+    program: PathBuf,
     #[cfg(unix)]
     home: PrivateHome,
     #[cfg(not(unix))]
     folder: tempfile::TempDir,
-    #[cfg(not(unix))]
-    program: PathBuf,
 }
 
 impl StandIns {
+    /// Lets `program`, an absolute path, be every 0.8 release. The older ones are the user's.
+    pub fn new(program: &Path) -> Result<StandIns> {
+        let releases = (0..=Release::LATEST.0).map(|patch| version_of(Release(patch)));
+        let stand_ins = StandIns::only(program, &releases.collect::<Vec<_>>())?;
+        #[cfg(unix)]
+        stand_ins.home.add_older_solcs()?;
+        Ok(stand_ins)
+    }
+
     /// Makes `command`, a run of forge, use the stand-ins. `solc` is forge's setting of that name:
     /// a version, or the path of a compiler.
     pub fn apply(&self, command: &mut Command, solc: Option<&str>) -> Result<()> {
@@ -47,16 +55,24 @@ impl StandIns {
             None if cfg!(unix) => None,
             None => Some(Release::LATEST),
         };
-        release.map(|release| self.path(release)).transpose()
+        release
+            .map(|release| self.add(&version_of(release)))
+            .transpose()
     }
 }
 
 #[cfg(unix)]
 impl StandIns {
-    /// Prepares stand-ins that run `program`, an absolute path.
-    pub fn new(program: &Path) -> Result<StandIns> {
-        let home = PrivateHome::new(program).context("cannot prepare a home folder for forge")?;
-        Ok(StandIns { home })
+    /// Lets `program`, an absolute path, be the given releases. forge finds no others installed.
+    pub fn only(program: &Path, versions: &[Version]) -> Result<StandIns> {
+        let stand_ins = StandIns {
+            program: program.into(),
+            home: PrivateHome::new().context("cannot prepare a home folder for forge")?,
+        };
+        for version in versions {
+            stand_ins.add(version)?;
+        }
+        Ok(stand_ins)
     }
 
     /// Removes the stand-ins. The releases of solc that forge has installed meanwhile go to the
@@ -65,18 +81,18 @@ impl StandIns {
         self.home.close()
     }
 
-    fn path(&self, release: Release) -> Result<PathBuf> {
-        Ok(self.home.stand_in(release))
+    fn add(&self, version: &Version) -> Result<PathBuf> {
+        self.home.add_stand_in(&self.program, version)
     }
 }
 
 #[cfg(not(unix))]
 impl StandIns {
-    /// Prepares stand-ins that run `program`, an absolute path.
-    pub fn new(program: &Path) -> Result<StandIns> {
+    /// Lets `program`, an absolute path, be the one release that [`StandIns::apply`] chooses.
+    pub fn only(program: &Path, _: &[Version]) -> Result<StandIns> {
         Ok(StandIns {
-            folder: tempfile::tempdir()?,
             program: program.into(),
+            folder: tempfile::tempdir()?,
         })
     }
 
@@ -85,11 +101,15 @@ impl StandIns {
         Ok(Vec::new())
     }
 
-    fn path(&self, release: Release) -> Result<PathBuf> {
-        let path = self.folder.path().join(format!("solc-{release}.exe"));
+    fn add(&self, version: &Version) -> Result<PathBuf> {
+        let path = self.folder.path().join(format!("solc-{version}.exe"));
         std::fs::copy(&self.program, &path)?;
         Ok(path)
     }
+}
+
+fn version_of(release: Release) -> Version {
+    Version::new(0, 8, release.0.into())
 }
 
 /// The release that the setting `solc` asks for, or `None` if it is one that is left to solc.

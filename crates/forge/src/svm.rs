@@ -1,5 +1,6 @@
 //! The folder in which svm, the version manager within forge, keeps the releases of solc.
 
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -22,12 +23,26 @@ pub fn svm_binary(version: &Version) -> Result<PathBuf> {
     Ok(binary_in(&svm_folder()?, version))
 }
 
+/// The releases of solc that a plain forge has.
+pub fn installed_versions() -> Result<Vec<Version>> {
+    Ok(versions_in(&svm_folder()?).collect())
+}
+
+pub(crate) fn versions_in(folder: &Path) -> impl Iterator<Item = Version> + use<> {
+    entries(folder).filter_map(|entry| Version::parse(entry.file_name().to_str()?).ok())
+}
+
+/// A folder that cannot be listed counts as empty, since a user need not have a home.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
 pub(crate) fn home_folder() -> Result<PathBuf> {
     dirs::home_dir().context("cannot find the home folder")
 }
 
 /// The place of a release within a folder that is laid out as svm's.
-pub(crate) fn binary_in(folder: &Path, version: &impl std::fmt::Display) -> PathBuf {
+pub(crate) fn binary_in(folder: &Path, version: &Version) -> PathBuf {
     folder.join(format!("{version}/solc-{version}"))
 }
 
