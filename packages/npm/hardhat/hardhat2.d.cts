@@ -1,0 +1,2 @@
+// In Hardhat 2, loading the module registers the plugin.
+export {};
