@@ -4,6 +4,7 @@
 //! folder `shared` beside the checkout, or where `FERROSOL_SHARED` says.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::read_to_string;
 use std::path::{Path, PathBuf};
@@ -42,6 +43,13 @@ fn installed(relative: &str) -> PathBuf {
 /// The folder that holds `forge` and `solc`.
 pub(crate) fn binaries() -> PathBuf {
     installed("bin")
+}
+
+/// The value of `PATH`, with the folder of `forge` and `solc` in front.
+pub(crate) fn search_path() -> Result<OsString> {
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let folders = [binaries()].into_iter().chain(env::split_paths(&inherited));
+    Ok(env::join_paths(folders)?)
 }
 
 /// A solc that can be run as a program.

@@ -1,8 +1,8 @@
 //! Slither must report the same findings with ferrosol as with solc.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -30,6 +30,7 @@ pub(super) fn check(folder: &Path) -> Result<()> {
         "[profile.default]\noffline = true\n",
     )?;
     let expected = project_findings(&single, &test_bed::solc())?;
+    ensure_same(&expected, &findings_after_ferrosol_forge(&single)?)?;
     fs::remove_file(single.join("foundry.toml"))?;
 
     let found = findings(
@@ -46,19 +47,25 @@ pub(super) fn check(folder: &Path) -> Result<()> {
 
 /// Slither in a folder, with forge on its path.
 fn slither(folder: &Path) -> Result<Command> {
-    let inherited = env::var_os("PATH").unwrap_or_default();
-    let folders = [test_bed::binaries()]
-        .into_iter()
-        .chain(env::split_paths(&inherited));
     let mut command = Command::new("slither");
     command
         .current_dir(folder)
-        .env("PATH", env::join_paths(folders)?);
+        .env("PATH", test_bed::search_path()?);
     Ok(command)
 }
 
 fn project_findings(project: &Path, compiler: &Path) -> Result<Vec<String>> {
     findings(slither(project)?.arg(".").env("FOUNDRY_SOLC", compiler))
+}
+
+fn findings_after_ferrosol_forge(project: &Path) -> Result<Vec<String>> {
+    output(
+        Command::new(workspace::ferrosol())
+            .args(["forge", "build", "--build-info", "--force"])
+            .current_dir(project)
+            .env("PATH", test_bed::search_path()?),
+    )?;
+    findings(slither(project)?.args([".", "--ignore-compile"]))
 }
 
 /// The descriptions of all findings. Slither has no fixed order for them or their lines, so both

@@ -1,0 +1,8 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.0;
+
+contract Restricted {
+    function next(uint8 value) external pure returns (uint8) {
+        return value + 1;
+    }
+}
