@@ -19,6 +19,7 @@ mod settings;
 mod slither;
 mod soljson;
 mod stack_traces;
+mod switch;
 pub(crate) mod through_yul;
 mod verification;
 
