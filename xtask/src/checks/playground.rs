@@ -2,8 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
+use crate::web;
+
+/// Playwright is a library for JavaScript, so this check is a script.
 pub(super) fn check(_: &Path) -> Result<()> {
-    bail!("this check is not built yet")
+    web::ensure_built()?;
+    super::run_script("node", "tools/playground.js")
 }
