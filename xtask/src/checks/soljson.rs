@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::workspace::{self, LATEST_RELEASE};
@@ -71,11 +72,17 @@ fn write_jobs(folder: &Path) -> Result<Vec<Job>> {
         Ok(())
     };
 
+    let imports_file = Regex::new(r#"\bimport [^;]*["']"#)?;
     let tests = glob::Pattern::escape(&workspace::path("tests").display().to_string());
     for (extension, language) in [("sol", "Solidity"), ("yul", "Yul")] {
         for path in glob::glob(&format!("{tests}/*/*.{extension}"))? {
             let path = path?;
-            let request = request_for(language, &process::read(&path)?);
+            let text = process::read(&path)?;
+            // Each build has its own words for why it cannot find a file.
+            if imports_file.is_match(&text) {
+                continue;
+            }
+            let request = request_for(language, &text);
             add(path.display().to_string(), LATEST_RELEASE, &request)?;
         }
     }
