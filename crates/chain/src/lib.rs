@@ -19,9 +19,9 @@ use revm::context::result::{ExecutionResult, HaltReason};
 use revm::context::{CfgEnv, Evm, FrameStack, JournalTr, TxEnv};
 use revm::handler::instructions::EthInstructions;
 use revm::handler::{EthPrecompiles, Handler};
-use revm::primitives::TxKind;
 use revm::primitives::hardfork::SpecId;
 pub use revm::primitives::{Address, B256, Bytes, hex, keccak256};
+use revm::primitives::{KECCAK_EMPTY, TxKind};
 use revm::state::{AccountInfo, Bytecode};
 
 pub use environment::Environment;
@@ -168,6 +168,12 @@ impl Chain {
         code.map_or(Vec::new(), |code| code.original_byte_slice().to_vec())
     }
 
+    /// The Keccak hash of [`Chain::code`].
+    pub fn code_hash(&self, address: Address) -> B256 {
+        let info = self.state.info(address);
+        info.map_or(KECCAK_EMPTY, |info| info.code_hash)
+    }
+
     /// The addresses of all accounts, sorted.
     pub fn addresses(&self) -> Vec<Address> {
         let mut addresses: Vec<Address> = self.state.accounts.keys().copied().collect();
@@ -238,7 +244,9 @@ impl Chain {
             observer: instruments
                 .observer
                 .map(|observer| observer as &mut dyn Observer),
-            probe: instruments.probe.map(|probe| Prober::new(probe)),
+            probe: instruments
+                .probe
+                .map(|probe| Prober::new(probe as &mut dyn Probe)),
             shown_gas: hides_gas.then_some(self.gas_limit),
             guests: self.guests,
             ..Watcher::default()

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use ferrosol_target::{Opcode, U256};
 use revm::primitives::{Address, B256};
 
+use crate::message::Reply;
+
 /// The state after an instruction has run.
 #[derive(Clone, Debug)]
 pub struct TraceStep<'s> {
@@ -54,6 +56,10 @@ pub struct FrameCode<'c> {
     pub hash: Option<B256>,
     /// The runtime code, or the creation code with its arguments.
     pub code: &'c [u8],
+    /// The account whose storage the code uses.
+    pub owner: Address,
+    /// The frame's calldata, which is empty for a creation.
+    pub calldata: &'c [u8],
 }
 
 /// Looks at a few kinds of instruction. It costs far less than an [`Observer`].
@@ -66,5 +72,5 @@ pub trait Probe {
     /// stack may be too short for the instruction, which then halts.
     fn before(&mut self, offset: usize, opcode: Opcode, stack: &[U256]);
     /// The frame of the last [`Probe::start`] that is still open has ended.
-    fn stop(&mut self);
+    fn stop(&mut self, reply: &Reply);
 }

@@ -4,10 +4,11 @@
 use std::sync::LazyLock;
 
 use ferrosol_target::{Opcode, Spaces, U256};
+use revm::handler::FrameResult;
 use revm::handler::instructions::EthInstructions;
 use revm::interpreter::interpreter::EthInterpreter;
 use revm::interpreter::interpreter_types::{InputsTr, Jumps, LoopControl};
-use revm::interpreter::{InstructionResult, Interpreter, InterpreterAction, InterpreterResult};
+use revm::interpreter::{InstructionResult, Interpreter, InterpreterAction};
 use revm::primitives::Address;
 
 use crate::environment::EvmContext;
@@ -104,7 +105,7 @@ impl Watcher<'_> {
     }
 
     /// The message that has just entered is about to run code.
-    pub(crate) fn start(&mut self, interpreter: &mut Interpreter) -> FrameWatch {
+    pub(crate) fn start(&mut self, message: &Message, interpreter: &mut Interpreter) -> FrameWatch {
         let code = interpreter.bytecode.original_byte_slice();
         let code_address = interpreter.input.bytecode_address().copied();
         if let Some(observer) = &mut self.observer {
@@ -112,7 +113,13 @@ impl Watcher<'_> {
         }
         if let Some(prober) = &mut self.probe {
             prober.probe.start(FrameCode {
-                address: code_address.unwrap_or(interpreter.input.target_address()),
+                address: code_address.unwrap_or(message.target),
+                owner: message.target,
+                calldata: if message.kind.is_creation() {
+                    &[]
+                } else {
+                    &message.data
+                },
                 hash: interpreter.bytecode.hash(),
                 code,
             });
@@ -149,13 +156,14 @@ impl Watcher<'_> {
             self.guest_pages.resize(self.depth - 1, 0);
             self.guest_pages.push(guest.pages());
         }
-        let action = interpreter.take_next_action();
-        if let Some(prober) = &mut self.probe
-            && action.is_return()
-        {
-            prober.probe.stop();
+        interpreter.take_next_action()
+    }
+
+    /// The code of the innermost frame has ended.
+    pub(crate) fn stop(&mut self, reply: &Reply) {
+        if let Some(prober) = &mut self.probe {
+            prober.probe.stop(reply);
         }
-        action
     }
 
     /// Runs one instruction, and returns whether the frame can run the next at once.
@@ -239,8 +247,12 @@ impl Watcher<'_> {
     }
 
     /// revm has the result of a message.
-    pub(crate) fn finish(&mut self, result: InterpreterResult, address: Option<Address>) -> Reply {
+    pub(crate) fn finish(&mut self, result: FrameResult) -> Reply {
         use InstructionResult::{CallTooDeep, StackOverflow};
+        let (result, address) = match result {
+            FrameResult::Call(call) => (call.result, None),
+            FrameResult::Create(creation) => (creation.result, creation.address),
+        };
         self.measured.ran_out_of_gas |= matches!(result.result, StackOverflow | CallTooDeep);
         let reply = Reply::of_result(result, address);
         self.measured.ran_out_of_gas |= reply.status == Status::OutOfGas;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use ferrosol_target::U256;
-use revm::context::JournalTr;
+use revm::context::{JournalEntry, JournalTr};
 use revm::context_interface::journaled_state::account::JournaledAccountTr;
 use revm::primitives::{Address, B256, Bytes};
 use revm::state::{AccountInfo, Bytecode, TransientStorage};
@@ -108,33 +108,56 @@ impl Machine<'_, '_> {
 
     /// The slots that hold another word than at an earlier [`Machine::change_count`], sorted.
     pub fn stores_since(&mut self, count: usize) -> Vec<StorageSlot> {
-        let mut before = Vec::new();
-        for entry in self.evm.ctx.journaled_state.journal.iter().skip(count) {
-            if let revm::JournalEntry::StorageChanged {
+        let overwritten = self.overwritten_since(count, |entry| match *entry {
+            JournalEntry::StorageChanged {
                 address,
                 key,
                 had_value,
-            } = *entry
-            {
-                before.push(StorageSlot {
-                    address,
-                    slot: key,
-                    word: had_value,
-                });
-            }
-        }
-        // The sort is stable, so the oldest word of each slot remains.
-        before.sort_by_key(|old| (old.address, old.slot));
-        before.dedup_by_key(|old| (old.address, old.slot));
+            } => Some((address, key, had_value)),
+            _ => None,
+        });
+        changed_slots(overwritten, |address, slot| self.load(address, slot))
+    }
 
-        let mut stores = Vec::new();
-        for old in before {
-            let word = self.load(old.address, old.slot);
-            if word != old.word {
-                stores.push(StorageSlot { word, ..old });
-            }
+    /// Like [`Machine::stores_since`], for transient storage.
+    pub fn transient_stores_since(&mut self, count: usize) -> Vec<StorageSlot> {
+        let overwritten = self.overwritten_since(count, |entry| match *entry {
+            JournalEntry::TransientStorageChange {
+                address,
+                key,
+                had_value,
+            } => Some((address, key, had_value)),
+            _ => None,
+        });
+        let journal = &mut self.evm.ctx.journaled_state;
+        changed_slots(overwritten, |address, slot| journal.tload(address, slot))
+    }
+
+    /// The oldest word of each slot that has been written. `read` gives the account, the slot and
+    /// the old word of a write.
+    fn overwritten_since(
+        &self,
+        count: usize,
+        read: fn(&JournalEntry) -> Option<(Address, U256, U256)>,
+    ) -> Vec<StorageSlot> {
+        let entries = self.evm.ctx.journaled_state.journal.iter().skip(count);
+        let mut slots = Vec::new();
+        for (address, slot, word) in entries.filter_map(read) {
+            slots.push(StorageSlot {
+                address,
+                slot,
+                word,
+            });
         }
-        stores
+        // The sort is stable, so the first write to each slot remains.
+        slots.sort_by_key(|old| (old.address, old.slot));
+        slots.dedup_by_key(|old| (old.address, old.slot));
+        slots
+    }
+
+    /// Sets all transient storage to zero, as the end of a transaction does.
+    pub fn clear_transient_storage(&mut self) {
+        self.evm.ctx.journaled_state.transient_storage.clear();
     }
 
     /// Saves the accounts, for [`Machine::restore`] in the same transaction or a later one.
@@ -171,4 +194,19 @@ impl Machine<'_, '_> {
         let journal = &mut self.evm.ctx.journaled_state;
         journal.transient_storage.clone_from(&checkpoint.transient);
     }
+}
+
+/// Keeps the slots that now hold another word, with that word.
+fn changed_slots(
+    old: Vec<StorageSlot>,
+    mut load: impl FnMut(Address, U256) -> U256,
+) -> Vec<StorageSlot> {
+    let mut changed = Vec::new();
+    for old in old {
+        let word = load(old.address, old.slot);
+        if word != old.word {
+            changed.push(StorageSlot { word, ..old });
+        }
+    }
+    changed
 }

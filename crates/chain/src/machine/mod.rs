@@ -77,6 +77,11 @@ impl<'m, 'w> Machine<'m, 'w> {
         self.environment
     }
 
+    /// What `ORIGIN` gives now.
+    pub fn origin(&self) -> Address {
+        self.evm.ctx.tx.caller
+    }
+
     /// Changes the block or the transaction. The change outlasts a revert and the transaction.
     pub fn change_environment(&mut self, change: impl FnOnce(&mut Environment)) {
         change(self.environment);
@@ -97,15 +102,9 @@ impl<'m, 'w> Machine<'m, 'w> {
         };
         self.watcher.enter(message);
         let result = stacker::maybe_grow(STACK_RED_ZONE_BYTES, STACK_SEGMENT_BYTES, || {
-            self.run_frame(init, hook)
+            self.run_frame(message, init, hook)
         });
-        let reply = match result {
-            Ok(FrameResult::Call(call)) => self.watcher.finish(call.result, None),
-            Ok(FrameResult::Create(creation)) => {
-                self.watcher.finish(creation.result, creation.address)
-            }
-            Err(_) => Reply::new(Status::Invalid, []),
-        };
+        let reply = result.unwrap_or_else(|_| Reply::new(Status::Invalid, []));
         self.watcher.leave(message, &reply);
         reply
     }
@@ -146,7 +145,12 @@ impl<'m, 'w> Machine<'m, 'w> {
         message.call_input(info.code_hash, info.code.clone().unwrap_or_default())
     }
 
-    fn run_frame(&mut self, init: FrameInit, hook: &mut dyn Hook) -> Result<FrameResult, EvmError> {
+    fn run_frame(
+        &mut self,
+        message: &Message,
+        init: FrameInit,
+        hook: &mut dyn Hook,
+    ) -> Result<Reply, EvmError> {
         let mut frame = EthFrame::default();
         let started = EthFrame::init_with_context(
             OutFrame::new_init(&mut frame),
@@ -155,10 +159,10 @@ impl<'m, 'w> Machine<'m, 'w> {
             init,
         )?;
         if let ItemOrResult::Result(result) = started {
-            return Ok(result);
+            return Ok(self.watcher.finish(result));
         }
 
-        let mut watch = self.watcher.start(&mut frame.interpreter);
+        let mut watch = self.watcher.start(message, &mut frame.interpreter);
         loop {
             let interpreter = &mut frame.interpreter;
             let (context, instructions) = (&mut self.evm.ctx, &self.evm.instruction);
@@ -166,7 +170,11 @@ impl<'m, 'w> Machine<'m, 'w> {
                 .watcher
                 .run(&mut watch, interpreter, instructions, context);
             match frame.process_next_action::<_, EvmError>(&mut self.evm.ctx, action)? {
-                ItemOrResult::Result(result) => return Ok(result),
+                ItemOrResult::Result(result) => {
+                    let reply = self.watcher.finish(result);
+                    self.watcher.stop(&reply);
+                    return Ok(reply);
+                }
                 ItemOrResult::Item(child) => {
                     let result = self.dispatch(child, hook);
                     frame.return_result::<_, EvmError>(&mut self.evm.ctx, result)?;
