@@ -1,194 +1,85 @@
-//! Keeps one compiler from running the artifacts of another.
+//! The files that forge writes to a project's `out` folder.
 //!
-//! Both compilers write to the project's `out` folder, because tests and tools read it by name.
-//! forge reuses an artifact only if its cache file lists it, and each side has its own cache file.
-//!
-//! - **A plain forge never reuses ferrosol's artifacts.** Its cache file is removed before ferrosol
-//!   writes anything, so this holds however the run ends.
-//! - **ferrosol never sees artifacts of another origin.** A run ends by recording the binary and a
-//!   fingerprint of the artifacts. The next run removes them all unless both are still the same.
-//!   That covers solc, another ferrosol, and a run of either that was interrupted.
-//!
-//! Several runs of one binary may share a project. Each holds a shared lock, which tells the later
-//! ones that the fingerprint is bound to be out of date.
+//! The layout is forge's: the artifacts of `src/Token.sol` are in `out/Token.sol`, or deeper if two
+//! sources have one name. The user may keep other files in `out`, and those are left alone.
 
-use std::fs::{self, File};
-use std::hash::{Hash, Hasher};
-use std::io::{self, ErrorKind};
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::{Result, ensure};
+use serde::Deserialize;
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::config::Config;
 
-/// The folder, within the project's cache folder, that forge uses as its cache under ferrosol.
-const OWN_CACHE_FOLDER: &str = "ferrosol-forge";
-const CACHE_FILE: &str = "solidity-files-cache.json";
-/// forge puts the artifacts of a source file into a folder with that file's name.
 const SOURCE_EXTENSIONS: [&str; 4] = ["sol", "yul", "vy", "vyi"];
+/// What is added to the name of an artifact to hide it from forge.
+const HIDING_EXTENSION: &str = "ferrosol";
 
-/// The right to use a project's artifacts, all of which are this compiler's.
-pub(crate) struct Lease {
-    places: Places,
-    compiler: u64,
-    /// Holds the shared lock.
-    _running: File,
-}
-
-struct Places {
+pub(crate) struct Artifacts {
+    root: PathBuf,
+    src: PathBuf,
     out: PathBuf,
     build_infos: PathBuf,
-    plain_cache_file: PathBuf,
-    own_cache_folder: PathBuf,
-    /// The path of the record and the locks, apart from their extensions.
-    state: PathBuf,
 }
 
-/// Who has written the artifacts.
-#[derive(Serialize, Deserialize)]
-struct Record {
-    compiler: u64,
-    /// The fingerprint of the artifacts. It is unknown until a run has ended.
-    artifacts: Option<u64>,
+/// A part of forge's cache file.
+#[derive(Default, Deserialize)]
+struct CacheFile {
+    files: BTreeMap<PathBuf, CacheEntry>,
 }
 
-impl Lease {
-    /// Removes the project's artifacts unless `compiler` has written all of them.
-    pub(crate) fn acquire(config: &Config, compiler: &Path) -> Result<Lease> {
-        let places = Places::new(config)?;
-        let context = format!("cannot take over the artifacts in {}", places.out.display());
-        let compiler = fingerprint([compiler])?;
-        let running = places.take_over(compiler).context(context)?;
-        Ok(Lease {
-            places,
-            compiler,
-            _running: running,
-        })
-    }
-
-    /// The value for forge's setting `cache_path`.
-    pub(crate) fn cache_folder(&self) -> &Path {
-        &self.places.own_cache_folder
-    }
-
-    /// Records the artifacts as this compiler's, so that the next run keeps them.
-    pub(crate) fn release(self) -> Result<()> {
-        let places = &self.places;
-        let context = || format!("cannot record the artifacts in {}", places.out.display());
-        places.sign_off(self.compiler).with_context(context)
-    }
+#[derive(Deserialize)]
+struct CacheEntry {
+    /// The direct and the indirect ones.
+    imports: Vec<PathBuf>,
+    /// By contract, release and compiler profile.
+    artifacts: BTreeMap<String, BTreeMap<String, BTreeMap<String, CachedArtifact>>>,
 }
 
-impl Places {
-    fn new(config: &Config) -> Result<Places> {
-        let out = config.root.join(&config.out);
+#[derive(Deserialize)]
+struct CachedArtifact {
+    path: PathBuf,
+}
+
+impl Artifacts {
+    pub(crate) fn new(config: &Config) -> Result<Artifacts> {
+        let root = config.root.clone();
+        let src = root.join(&config.src);
+        let out = root.join(&config.out);
         // Sources may be in folders that are named like those of artifacts.
         if let Ok(out) = out.canonicalize() {
-            for kept in [config.root.clone(), config.root.join(&config.src)] {
-                ensure!(
-                    !kept.canonicalize().is_ok_and(|kept| kept.starts_with(&out)),
-                    "forge's setting `out` names a folder with sources in it; give the artifacts \
-                     a folder of their own"
-                );
-            }
+            let is_in_out =
+                |path: &Path| path.canonicalize().is_ok_and(|path| path.starts_with(&out));
+            ensure!(
+                !is_in_out(&root) && !is_in_out(&src),
+                "forge's setting `out` names a folder with sources in it; give the artifacts a \
+                 folder of their own"
+            );
         }
-
-        let mut cache_folder = config.root.join(&config.cache_path);
-        // A test may start `ferrosol forge` again, which then inherits the setting.
-        if cache_folder.ends_with(OWN_CACHE_FOLDER) {
-            cache_folder.pop();
-        }
-        let own_cache_folder = cache_folder.join(OWN_CACHE_FOLDER);
-        // Profiles may share a cache folder, and each have another `out`.
-        let out_hash = xxh3_64(config.out.as_os_str().as_encoded_bytes());
-        Ok(Places {
-            build_infos: match &config.build_info_path {
-                Some(path) => config.root.join(path),
-                None => out.join("build-info"),
-            },
-            plain_cache_file: cache_folder.join(CACHE_FILE),
-            state: own_cache_folder.join(format!("{out_hash:016x}")),
-            own_cache_folder,
+        let build_infos = match &config.build_info_path {
+            Some(path) => root.join(path),
+            None => out.join("build-info"),
+        };
+        Ok(Artifacts {
+            root,
+            src,
             out,
+            build_infos,
         })
     }
 
-    /// Leaves only artifacts that `compiler` has written, and returns the shared lock.
-    fn take_over(&self, compiler: u64) -> Result<File> {
-        let _gate = self.lock_gate()?;
-        let running = File::create(self.state.with_extension("running"))?;
-        let is_shared = running.try_lock().is_err();
-
-        let record = self.read_record();
-        let record = record.filter(|record| record.compiler == compiler);
-        ensure!(
-            record.is_some() || !is_shared,
-            "another ferrosol binary is using them"
-        );
-        let mut is_own = !self.plain_cache_file.exists();
-        if is_own && !is_shared {
-            is_own = record.and_then(|record| record.artifacts) == Some(self.fingerprint()?);
-        }
-
-        self.write_record(compiler, None)?;
-        if !is_own {
-            self.remove_artifacts()?;
-        }
-        if !is_shared {
-            running.unlock()?;
-        }
-        running.lock_shared()?;
-        Ok(running)
+    /// The artifacts, hidden or not, and the build-info files.
+    pub(crate) fn files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = self.contract_files()?;
+        let build_infos = files_in(&self.build_infos, 1)?;
+        files.extend(build_infos.into_iter().filter(|file| is_build_info(file)));
+        Ok(files)
     }
 
-    fn sign_off(&self, compiler: u64) -> Result<()> {
-        let _gate = self.lock_gate()?;
-        // A plain forge has built meanwhile, so either side may have overwritten the other's work.
-        if self.plain_cache_file.exists() {
-            return self.remove_artifacts();
-        }
-        // Another run may be changing the files. Without a fingerprint, they count as foreign.
-        self.write_record(compiler, self.fingerprint().ok())
-    }
-
-    /// Waits until no other run is starting or ending.
-    fn lock_gate(&self) -> io::Result<File> {
-        fs::create_dir_all(&self.own_cache_folder)?;
-        let gate = File::create(self.state.with_extension("gate"))?;
-        gate.lock()?;
-        Ok(gate)
-    }
-
-    /// A record that is damaged counts as missing.
-    fn read_record(&self) -> Option<Record> {
-        serde_json::from_slice(&fs::read(self.state.with_extension("json")).ok()?).ok()
-    }
-
-    fn write_record(&self, compiler: u64, artifacts: Option<u64>) -> Result<()> {
-        let record = serde_json::to_vec(&Record {
-            compiler,
-            artifacts,
-        })?;
-        Ok(fs::write(self.state.with_extension("json"), record)?)
-    }
-
-    fn fingerprint(&self) -> Result<u64> {
-        Ok(fingerprint(self.artifact_files()?)?)
-    }
-
-    fn remove_artifacts(&self) -> Result<()> {
-        // The cache files go first, so that an interruption leaves none that lists an artifact.
-        let own_cache_file = self.own_cache_folder.join(CACHE_FILE);
-        for file in [&self.plain_cache_file, &own_cache_file] {
-            match fs::remove_file(file) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                result => result?,
-            }
-        }
-        for file in self.artifact_files()? {
+    pub(crate) fn remove(&self) -> Result<()> {
+        for file in self.files()? {
             fs::remove_file(&file)?;
             // This succeeds with the last file of a folder.
             _ = file.parent().map(fs::remove_dir);
@@ -196,22 +87,70 @@ impl Places {
         Ok(())
     }
 
-    /// The files that forge has written. The user may keep others in the same folders.
-    fn artifact_files(&self) -> Result<Vec<PathBuf>> {
-        let mut files = files_in(&self.out, usize::MAX)?;
-        files.retain(|file| {
-            file.parent()
-                .is_some_and(|folder| self.holds_artifacts(folder))
-        });
-        let build_infos = files_in(&self.build_infos, 1)?;
-        files.extend(build_infos.into_iter().filter(|file| is_build_info(file)));
-        Ok(files)
+    /// Renames each artifact that forge may read without having built it.
+    ///
+    /// A script, or a test run with a filter, builds only its own files, those in `src`, and what
+    /// they import. `vm.getCode` finds any other artifact on disk.
+    pub(crate) fn hide(&self, cache_file: &Path) -> Result<()> {
+        // With forge's cache off there is no such file, and the imports are hidden too.
+        let cache = fs::read(cache_file).unwrap_or_default();
+        let cache: CacheFile = serde_json::from_slice(&cache).unwrap_or_default();
+
+        let mut always_built = HashSet::<PathBuf>::from_iter(files_in(&self.src, usize::MAX)?);
+        for (source, entry) in &cache.files {
+            if self.root.join(source).starts_with(&self.src) {
+                always_built.extend(entry.imports.iter().map(|path| self.root.join(path)));
+            }
+        }
+        let kept_folders: HashSet<_> = always_built.iter().map(|path| path.file_name()).collect();
+        // Another source with the same file name may share such a folder.
+        let mut other_contracts = HashSet::new();
+        for (source, entry) in &cache.files {
+            if !always_built.contains(&self.root.join(source)) {
+                let by_profile = entry.artifacts.values().flat_map(BTreeMap::values);
+                let artifacts = by_profile.flat_map(BTreeMap::values);
+                other_contracts
+                    .extend(artifacts.map(|found| contract_of(&self.out.join(&found.path))));
+            }
+        }
+
+        for file in self.contract_files()? {
+            let is_kept = kept_folders.contains(&file.parent().and_then(Path::file_name))
+                && !other_contracts.contains(&contract_of(&file));
+            if !is_kept {
+                fs::rename(&file, file.with_added_extension(HIDING_EXTENSION))?;
+            }
+        }
+        Ok(())
     }
 
-    fn holds_artifacts(&self, folder: &Path) -> bool {
-        let extension = folder.extension().unwrap_or_default();
-        folder != self.out && SOURCE_EXTENSIONS.iter().any(|&known| extension == known)
+    /// Undoes [`Artifacts::hide`].
+    pub(crate) fn reveal(&self) -> Result<()> {
+        for file in self.contract_files()? {
+            if file
+                .extension()
+                .is_some_and(|found| found == HIDING_EXTENSION)
+            {
+                fs::rename(&file, file.with_extension(""))?;
+            }
+        }
+        Ok(())
     }
+
+    fn contract_files(&self) -> Result<Vec<PathBuf>> {
+        let holds_artifacts = |folder: &Path| {
+            let extension = folder.extension().unwrap_or_default();
+            folder != self.out && SOURCE_EXTENSIONS.iter().any(|&known| extension == known)
+        };
+        let mut files = files_in(&self.out, usize::MAX)?;
+        files.retain(|file| file.parent().is_some_and(holds_artifacts));
+        Ok(files)
+    }
+}
+
+/// What the files of one contract have in common, such as `Token.json` and `Token.bin`.
+fn contract_of(file: &Path) -> PathBuf {
+    file.with_file_name(file.file_prefix().unwrap_or_default())
 }
 
 /// forge names a build-info file by a hash.
@@ -232,24 +171,9 @@ fn files_in(folder: &Path, max_depth: usize) -> Result<Vec<PathBuf>> {
         .sort_by_file_name()
     {
         let entry = entry?;
-        if entry.file_type().is_file() {
+        if entry.path().is_file() {
             files.push(entry.into_path());
         }
     }
     Ok(files)
-}
-
-/// A hash that changes when one of the files is added, removed, replaced or written to.
-fn fingerprint(files: impl IntoIterator<Item: AsRef<Path>>) -> io::Result<u64> {
-    let mut hasher = Xxh3::new();
-    for file in files {
-        let metadata = fs::metadata(&file)?;
-        file.as_ref().file_name().hash(&mut hasher);
-        metadata.len().hash(&mut hasher);
-        metadata.modified()?.hash(&mut hasher);
-        // Package managers give every file one time of modification, but they cannot set this one.
-        #[cfg(unix)]
-        std::os::unix::fs::MetadataExt::ctime(&metadata).hash(&mut hasher);
-    }
-    Ok(hasher.finish())
 }

@@ -4,8 +4,8 @@
 //!
 //! - A project may need several releases of solc, and forge looks for them only in the folder of
 //!   svm, its version manager. [`StandIns`] gives one run of forge a private folder of that kind.
-//! - forge's cache does not record who compiled. [`artifacts`] keeps the work of two compilers
-//!   apart.
+//! - forge's cache does not record who compiled. The module `lease` keeps the work of two
+//!   compilers apart.
 //!
 //! [`run`] puts the two together around a command line of forge.
 
@@ -14,6 +14,7 @@ mod artifacts;
 mod config;
 #[cfg(unix)]
 mod home;
+mod lease;
 mod process;
 mod stand_ins;
 mod svm;
@@ -26,9 +27,9 @@ use anyhow::{Context, Result};
 use semver::Version;
 
 use crate::arguments::{Arguments, Needs};
-use crate::artifacts::Lease;
 use crate::config::Config;
 pub use crate::config::find_root;
+use crate::lease::Lease;
 pub use crate::process::exit_like;
 pub use crate::stand_ins::StandIns;
 pub use crate::svm::{installed_versions, svm_binary, svm_folder};

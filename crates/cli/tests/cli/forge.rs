@@ -25,7 +25,11 @@ const PLAIN_CACHE: &str = "cache/solidity-files-cache.json";
 const BUILD: &str = "mkdir -p out/A.sol; echo ferrosol > out/A.sol/A.json";
 
 fn project() -> Folder {
-    let folder = Folder::with(&[("foundry.toml", ""), ("home/.gitconfig", "mine")]);
+    let folder = Folder::with(&[
+        ("foundry.toml", ""),
+        ("src/A.sol", ""),
+        ("home/.gitconfig", "mine"),
+    ]);
     write_program(&folder, "bin/forge", FORGE);
     configure(&folder, "solc", Value::Null);
     folder
@@ -106,7 +110,7 @@ fn a_signal_reaches_forge_and_ends_both() {
     let mut child = start(&folder, r#"trap 'touch got; trap - TERM; kill $$' TERM"#);
     let _keeps_forge_waiting = child.stdin.take();
     output(
-        &mut folder
+        folder
             .command("sh", "-c")
             .arg(format!("kill {}", child.id())),
     );
@@ -205,13 +209,7 @@ fn the_cache_is_on_unless_it_is_turned_off() {
 fn solcs_artifacts_and_cache_are_gone_before_forge_starts() {
     let folder = project();
     let build_info = "out/build-info/0123456789abcdef.json";
-    for name in [
-        ARTIFACT,
-        PLAIN_CACHE,
-        build_info,
-        "out/notes.json",
-        "src/keep",
-    ] {
+    for name in [ARTIFACT, PLAIN_CACHE, build_info, "out/notes.json"] {
         folder.write(name, "");
     }
     output(&mut forge(&folder, "fmt", "true"));
@@ -243,6 +241,27 @@ fn artifacts_stay_only_as_this_binary_has_left_them() {
     output(folder.command("cp", "--").args([BINARY, "other"]));
     let other = folder.path().join("other");
     assert!(!is_kept(&mut forge_as(other, &folder, "test", "true")));
+}
+
+#[test]
+fn between_runs_only_what_solc_would_overwrite_has_its_name() {
+    let folder = project();
+    let entry = |imports: &[&str], path: &str| json!({ "imports": imports, "artifacts": { "C": { "0.8.1": { "default": { "path": path } } } } });
+    let cache = json!({ "files": {
+        "src/A.sol": entry(&["lib/Used.sol"], "A.sol/A.json"),
+        "lib/Used.sol": entry(&[], "Used.sol/C.json"),
+        "test/Used.sol": entry(&[], "Used.sol/Mock.json"),
+    }});
+    folder.write("cache.json", &cache.to_string());
+    let body = r#"cp cache.json "$FOUNDRY_CACHE_PATH/solidity-files-cache.json"
+        mkdir out/Used.sol out/Gone.sol; touch out/Used.sol/C.json out/Used.sol/Mock.json out/Gone.sol/C.json"#;
+    build(&folder, &format!("{BUILD}; {body}"));
+
+    assert!(exists(&folder, ARTIFACT) && exists(&folder, "out/Used.sol/C.json"));
+    for name in ["out/Used.sol/Mock.json", "out/Gone.sol/C.json"] {
+        assert!(!exists(&folder, name));
+        build(&folder, &format!("test -f {name}"));
+    }
 }
 
 #[test]
