@@ -90,7 +90,7 @@ pub(crate) fn projects() -> Result<Vec<Project>> {
     names.into_iter().map(project).collect()
 }
 
-fn project(name: String) -> Result<Project> {
+pub(crate) fn project(name: String) -> Result<Project> {
     let mut command = Command::new(path("projects/projects"));
     let printed = command.args(["input", &name]).output()?;
     // The note on standard error ends with `FERROSOL_SOLC_VERSION=0.8.N`.

@@ -29,6 +29,10 @@ contract Switch {
         emit log_named_bytes32("new", address(new Late()).codehash);
         emit log_named_bytes32("deployed", vm.deployCode("Early.sol").codehash);
         emit log_named_bytes32("restricted", keccak256(vm.getCode("Restricted.sol")));
+        // Nothing imports this one, so a script does not build it, and may or may not find it.
+        try vm.getCode("Mock.sol") returns (bytes memory code) {
+            emit log_named_bytes32("mock", keccak256(code));
+        } catch {}
         string memory artifact = vm.readFile("out/Early.sol/Early.json");
         emit log_named_bytes32("read", keccak256(vm.parseJsonBytes(artifact, ".bytecode.object")));
     }
