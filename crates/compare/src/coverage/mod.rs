@@ -1,0 +1,378 @@
+//! Accumulates which branches of each entry point have been reached, in each build.
+//!
+//! Only transactions on which the builds agree count. A frame is credited to the contract whose code
+//! it runs, at any depth, so replayed tests and generated calls add up.
+//!
+//! Taking a branch is not enough, because a revert hides what the branch has done. A branch is
+//! *reached* by a call that takes it and then succeeds, or then reverts without a write, a log or a
+//! panic. If no call can succeed after the branch, any call that takes it reaches it.
+
+mod index;
+mod report;
+mod trace;
+
+use std::cell::OnceCell;
+
+use ferrosol_chain::Probe;
+use ferrosol_target::U256;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::index::CodeIndex;
+pub(crate) use self::index::EntryId;
+pub use self::report::{Branches, ContractReport, FunctionReport, MissedBranch};
+pub(crate) use self::trace::Trace;
+use self::trace::{Comparison, FrameTrace, Tracer};
+use crate::abi::{AbiFunction, EntryKind};
+use crate::branches::BranchMap;
+use crate::build::Contract;
+use crate::code::Edge;
+use crate::source_map;
+
+/// What has been tested of a set of contracts.
+pub struct Coverage<'c> {
+    contracts: &'c [Contract],
+    builds: Vec<BuildCoverage<'c>>,
+    /// How many things have been seen for the first time.
+    discoveries: usize,
+}
+
+struct BuildCoverage<'c> {
+    index: CodeIndex<'c>,
+    /// The frames that have been neither committed nor discarded.
+    pending: Trace,
+    committed: Trace,
+    /// By contract, and then by entry point.
+    records: Vec<Vec<EntryRecord>>,
+}
+
+/// The best that a call has done after it took an edge.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum EdgeProgress {
+    Hidden,
+    Reverted,
+    Succeeded,
+}
+
+#[derive(Default)]
+struct EntryRecord {
+    calls: u64,
+    successes: u64,
+    inconclusive_calls: u64,
+    gas: u64,
+    edges: FxHashMap<Edge, EdgeProgress>,
+    /// Where an ordered comparison has had equal operands, with whether that call succeeded. Only
+    /// there do `<` and `<=` differ.
+    ties: FxHashSet<(usize, bool)>,
+    branch_map: OnceCell<Option<BranchMap>>,
+}
+
+/// A comparison of the last transaction that could lead somewhere new.
+pub(crate) struct OpenComparison {
+    pub operands: [U256; 2],
+    /// The build, the entry point and the offset.
+    pub place: (usize, EntryId, usize),
+    pub goal: Goal,
+}
+
+/// What another outcome of a comparison could give.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// A branch that has not been reached.
+    Branch,
+    /// The way that successful calls go, which this call has left.
+    Success,
+    /// Equal operands.
+    Tie,
+    /// An edge that has not been taken, and is no branch.
+    Edge,
+}
+
+impl<'c> Coverage<'c> {
+    /// Nothing has been reached yet.
+    pub fn new(contracts: &'c [Contract]) -> Coverage<'c> {
+        let build_count = contracts
+            .first()
+            .map_or(0, |contract| contract.builds.len());
+        let new_records = |contract: &Contract| {
+            contract
+                .interface
+                .entry_points()
+                .map(|_| EntryRecord::default())
+                .collect()
+        };
+        let new_build = |build| BuildCoverage {
+            index: CodeIndex::new(contracts, build),
+            pending: Trace::default(),
+            committed: Trace::default(),
+            records: contracts.iter().map(new_records).collect(),
+        };
+        Coverage {
+            contracts,
+            builds: (0..build_count).map(new_build).collect(),
+            discoveries: 0,
+        }
+    }
+
+    /// Watches a transaction on one build's chain. What it sees counts after [`Coverage::commit`].
+    pub fn probe(&mut self, build: usize) -> impl Probe + use<'_, 'c> {
+        let build = &mut self.builds[build];
+        Tracer {
+            index: &mut build.index,
+            trace: &mut build.pending,
+            last_difference: [U256::ZERO; 2],
+        }
+    }
+
+    /// Counts what the probes have seen, because the builds agree on it.
+    pub fn commit(&mut self) {
+        for build in &mut self.builds {
+            build.committed = std::mem::take(&mut build.pending);
+            self.discoveries += build.record_committed();
+        }
+    }
+
+    /// Forgets what the probes have seen.
+    pub fn discard(&mut self) {
+        for build in &mut self.builds {
+            build.pending = Trace::default();
+            build.committed = Trace::default();
+        }
+    }
+
+    /// Counts the outermost call as one that could not be compared.
+    pub(crate) fn discard_as_inconclusive(&mut self) {
+        let build = &mut self.builds[0];
+        for id in build
+            .pending
+            .frames
+            .iter()
+            .take(1)
+            .flat_map(|frame| &frame.entries)
+        {
+            build.records[id.contract][id.entry].inconclusive_calls += 1;
+        }
+        self.discard();
+    }
+
+    /// A number that grows whenever a transaction does something new.
+    pub(crate) fn discoveries(&self) -> usize {
+        self.discoveries
+    }
+
+    /// The first build's trace of the last transaction, if that was committed.
+    pub(crate) fn last_trace(&self) -> &Trace {
+        &self.builds[0].committed
+    }
+
+    pub(crate) fn open_comparisons(&self) -> Vec<OpenComparison> {
+        let mut open = Vec::new();
+        for (index, build) in self.builds.iter().enumerate() {
+            for comparison in &build.committed.comparisons {
+                if let Some(goal) = build.goal_of(comparison) {
+                    let id = build.committed.frames[comparison.frame].entries[0];
+                    open.push(OpenComparison {
+                        operands: comparison.operands,
+                        place: (index, id, comparison.offset),
+                        goal,
+                    });
+                }
+            }
+        }
+        open
+    }
+
+    /// Whether an entry point has a call that succeeded, or needs none, and has no missed branch.
+    pub(crate) fn is_complete(&self, id: EntryId) -> bool {
+        self.builds.iter().all(|build| {
+            let map = build.branch_map(id);
+            let is_reached =
+                build.record(id).successes > 0 || map.is_some_and(|map| !map.can_succeed);
+            is_reached && build.missed_edges(id).next().is_none()
+        })
+    }
+
+    /// The coverage of the contract with this index.
+    pub fn report(&self, contract: usize) -> ContractReport {
+        let entry_points = self.contracts[contract]
+            .interface
+            .entry_points()
+            .enumerate();
+        let report =
+            |(entry, function)| self.function_report(EntryId { contract, entry }, function);
+        ContractReport {
+            sizes: self
+                .builds
+                .iter()
+                .map(|build| build.index.runtime_size(contract))
+                .collect(),
+            functions: entry_points.map(report).collect(),
+        }
+    }
+
+    fn function_report(&self, id: EntryId, function: &AbiFunction) -> FunctionReport {
+        let records: Vec<&EntryRecord> = self.builds.iter().map(|build| build.record(id)).collect();
+        let mean_gas: Option<Vec<u64>> = records
+            .iter()
+            .map(|record| record.gas.checked_div(record.successes))
+            .collect();
+        let mut maps = self.builds.iter().map(|build| build.branch_map(id));
+        FunctionReport {
+            signature: function.signature.clone(),
+            calls: records[0].calls,
+            successes: records[0].successes,
+            can_succeed: maps.any(|map| map.is_none_or(|map| map.can_succeed)),
+            inconclusive_calls: records[0].inconclusive_calls,
+            mean_gas: mean_gas.unwrap_or_default(),
+            branches: self.branches(id, function.kind),
+        }
+    }
+
+    fn branches(&self, id: EntryId, kind: EntryKind) -> Option<Branches> {
+        let mut branches = Branches::default();
+        for (index, build) in self.builds.iter().enumerate() {
+            // A run that has left the map shows that the map is wrong. That of `fallback` has only
+            // one of the ways through the dispatcher.
+            let map = build.branch_map(id)?;
+            let mut taken = build.record(id).edges.keys();
+            if kind != EntryKind::Fallback && !taken.all(|edge| map.edges.contains(edge)) {
+                return None;
+            }
+            branches.total += map.branches.len();
+
+            let code = &self.contracts[id.contract].builds[index];
+            let layout = if kind == EntryKind::Constructor {
+                &code.creation_layout
+            } else {
+                &code.runtime_layout
+            };
+            let bytes = &build.index.code(id)?.bytes;
+            let mapped = OnceCell::new();
+            for edge in build.missed_edges(id) {
+                let mapped = mapped.get_or_init(|| {
+                    source_map::read(bytes, layout.source_map.as_deref().unwrap_or_default())
+                });
+                let instruction = mapped
+                    .iter()
+                    .find(|instruction| instruction.offset == edge.offset());
+                branches.missed.push(MissedBranch {
+                    build: index,
+                    offset: edge.offset(),
+                    range: instruction.and_then(|instruction| instruction.range),
+                });
+            }
+        }
+        branches.reached = branches.total - branches.missed.len();
+        Some(branches)
+    }
+}
+
+impl BuildCoverage<'_> {
+    fn record(&self, id: EntryId) -> &EntryRecord {
+        &self.records[id.contract][id.entry]
+    }
+
+    fn branch_map(&self, id: EntryId) -> Option<&BranchMap> {
+        // Runtime code that is not known yet may be later.
+        self.index.code(id)?;
+        self.record(id)
+            .branch_map
+            .get_or_init(|| self.index.branch_map(id))
+            .as_ref()
+    }
+
+    /// Whether an edge is a branch that has not been reached.
+    fn is_missed(&self, id: EntryId, edge: Edge) -> bool {
+        let progress = self.record(id).edges.get(&edge).copied();
+        if progress >= Some(EdgeProgress::Reverted) {
+            return false;
+        }
+        let can_succeed = self.branch_map(id).and_then(|map| map.branches.get(&edge));
+        can_succeed.is_some_and(|&can_succeed| can_succeed || progress.is_none())
+    }
+
+    fn goal_of(&self, comparison: &Comparison) -> Option<Goal> {
+        let frame = &self.committed.frames[comparison.frame];
+        let id = frame.entries[0];
+        let record = self.record(id);
+        let wants_tie =
+            comparison.is_ordered && !record.ties.contains(&(comparison.offset, frame.is_kept));
+        let Some(&edge) = frame.edges.get(comparison.next_edge) else {
+            return wants_tie.then_some(Goal::Tie);
+        };
+
+        let has_succeeded = |edge| record.edges.get(&edge) == Some(&EdgeProgress::Succeeded);
+        let map = self.branch_map(id);
+        let can_succeed = |edge| map.and_then(|map| map.branches.get(&edge)).copied();
+        let other = edge.opposite();
+        let is_wrong_turn =
+            !frame.is_kept && !has_succeeded(edge) && can_succeed(edge) != Some(true);
+        if self.is_missed(id, other) {
+            Some(Goal::Branch)
+        } else if is_wrong_turn
+            && (has_succeeded(other)
+                || frame.edges.last() == Some(&edge)
+                || can_succeed(edge) == Some(false))
+        {
+            Some(Goal::Success)
+        } else if wants_tie && (can_succeed(edge).is_some() || map.is_none()) {
+            Some(Goal::Tie)
+        } else {
+            let is_possible = map.is_none_or(|map| map.edges.contains(&other));
+            (is_possible && !record.edges.contains_key(&other)).then_some(Goal::Edge)
+        }
+    }
+
+    fn missed_edges(&self, id: EntryId) -> impl Iterator<Item = Edge> {
+        let branches = self
+            .branch_map(id)
+            .into_iter()
+            .flat_map(|map| map.branches.keys());
+        branches
+            .copied()
+            .filter(move |&edge| self.is_missed(id, edge))
+    }
+
+    /// Returns the number of things that the committed trace is the first to show.
+    fn record_committed(&mut self) -> usize {
+        let mut discoveries = 0;
+        for frame in &self.committed.frames {
+            for id in &frame.entries {
+                discoveries += self.records[id.contract][id.entry].add_frame(frame);
+            }
+        }
+        for comparison in &self.committed.comparisons {
+            if comparison.is_ordered && comparison.operands[0] == comparison.operands[1] {
+                let frame = &self.committed.frames[comparison.frame];
+                let id = frame.entries[0];
+                let ties = &mut self.records[id.contract][id.entry].ties;
+                discoveries += usize::from(ties.insert((comparison.offset, frame.is_kept)));
+            }
+        }
+        discoveries
+    }
+}
+
+impl EntryRecord {
+    fn add_frame(&mut self, frame: &FrameTrace) -> usize {
+        let mut discoveries = usize::from(frame.is_kept && self.successes == 0);
+        self.calls += 1;
+        if frame.is_kept {
+            self.successes += 1;
+            self.gas += frame.gas;
+        }
+        for (position, &edge) in frame.edges.iter().enumerate() {
+            let progress = if frame.is_kept {
+                EdgeProgress::Succeeded
+            } else if position >= frame.edges_before_effect {
+                EdgeProgress::Reverted
+            } else {
+                EdgeProgress::Hidden
+            };
+            if self.edges.get(&edge) < Some(&progress) {
+                self.edges.insert(edge, progress);
+                discoveries += 1;
+            }
+        }
+        discoveries
+    }
+}
