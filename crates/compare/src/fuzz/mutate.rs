@@ -1,0 +1,312 @@
+//! Changes a call that has run, at random or so that one of its comparisons comes out otherwise.
+//!
+//! An operand of a comparison is often a copy of some input, and then that input is replaced by the
+//! other operand (Aschermann et al., "REDQUEEN: Fuzzing with Input-to-State Correspondence", 2019).
+//! Otherwise the operand is guessed to be a sum or a product with some input in it. The inputs are
+//! the arguments and their lengths, the sender, the value, the answers of stand-ins and the block.
+
+use alloy_dyn_abi::DynSolValue;
+use ferrosol_chain::Address;
+use ferrosol_target::U256;
+use ferrosol_target::word::low_mask;
+
+use crate::abi::AbiFunction;
+use crate::generator::{CallGenerator, address_word};
+use crate::script::{Call, StateChange, Store};
+
+const WORD_BYTES: usize = 32;
+/// The greatest length that an array or a byte string is given.
+const MAX_LENGTH: usize = 300;
+/// A number with this many bits is taken for an address or a hash, and not for an amount.
+const OPAQUE_BITS: std::ops::RangeInclusive<usize> = 150..=160;
+
+/// An operand that a comparison had, and the one that it should have.
+#[derive(Clone, Copy)]
+struct Substitution {
+    old: U256,
+    new: U256,
+}
+
+/// A place in a call that holds a word.
+#[derive(Clone, Copy)]
+enum InputWord {
+    Sender,
+    Value,
+    /// The word that starts at this byte of the calldata.
+    Data(usize),
+    /// An answer's index, and a byte of its output.
+    Answer(usize, usize),
+}
+
+impl InputWord {
+    fn all(call: &Call) -> Vec<InputWord> {
+        let starts = |data: &[u8]| (data.len() % WORD_BYTES..data.len()).step_by(WORD_BYTES);
+        let mut words = vec![InputWord::Sender, InputWord::Value];
+        words.extend(starts(&call.data).map(InputWord::Data));
+        for (index, answer) in call.answers.iter().enumerate() {
+            words.extend(
+                starts(&answer.output)
+                    .take(3)
+                    .map(|start| InputWord::Answer(index, start)),
+            );
+        }
+        words
+    }
+
+    fn read(self, call: &Call) -> U256 {
+        match self {
+            InputWord::Sender => address_word(call.sender),
+            InputWord::Value => call.value,
+            InputWord::Data(start) => U256::from_be_slice(&call.data[start..][..WORD_BYTES]),
+            InputWord::Answer(index, start) => {
+                U256::from_be_slice(&call.answers[index].output[start..][..WORD_BYTES])
+            }
+        }
+    }
+
+    fn write(self, call: &mut Call, word: U256) {
+        let bytes = word.to_be_bytes::<WORD_BYTES>();
+        match self {
+            InputWord::Sender => call.sender = Address::from_word(bytes.into()),
+            InputWord::Value => call.value = word,
+            InputWord::Data(start) => call.data[start..][..WORD_BYTES].copy_from_slice(&bytes),
+            InputWord::Answer(index, start) => {
+                call.answers[index].output[start..][..WORD_BYTES].copy_from_slice(&bytes)
+            }
+        }
+    }
+}
+
+pub(super) struct Mutator<'a, 'g> {
+    pub generator: CallGenerator<'g>,
+    pub function: &'a AbiFunction,
+    pub call: &'a mut Call,
+}
+
+impl Mutator<'_, '_> {
+    /// Changes one thing at random.
+    pub(super) fn mutate(&mut self) {
+        match self.generator.rng.u8(..10) {
+            0 => self.call.sender = self.generator.any_sender(),
+            1 => self.generator.damage(&mut self.call.data),
+            2 | 3 => {
+                let kept = self.generator.rng.usize(..self.call.answers.len().max(1));
+                self.call.answers.truncate(kept);
+            }
+            4..=6 => self.change_amount(|generator, amount| match generator.rng.u8(..4) {
+                0 => generator.near(amount),
+                1 => amount >> generator.rng.usize(1..24),
+                2 => amount << generator.rng.usize(1..24),
+                _ => generator.number(),
+            }),
+            _ => self.regenerate_argument(),
+        }
+    }
+
+    fn regenerate_argument(&mut self) {
+        if let Some(mut arguments) = self.function.decode_arguments(&self.call.data)
+            && let Some(index) = self.generator.rng.choice(0..arguments.len())
+        {
+            arguments[index] = self.generator.value(&self.function.inputs[index]);
+            self.call.data = self.function.encode_call(arguments);
+        }
+    }
+
+    /// Changes a word that may be an amount. One that is not zero is preferred.
+    fn change_amount(&mut self, change: impl FnOnce(&mut CallGenerator, U256) -> U256) {
+        let mut places = InputWord::all(self.call);
+        places.retain(|place| match place {
+            InputWord::Sender => false,
+            InputWord::Value => self.function.is_payable,
+            _ => !OPAQUE_BITS.contains(&place.read(self.call).bit_len()),
+        });
+        let drawn = [(); 2].map(|()| self.generator.rng.choice(&places));
+        if let Some(place) = drawn
+            .into_iter()
+            .flatten()
+            .max_by_key(|place| !place.read(self.call).is_zero())
+        {
+            let word = change(&mut self.generator, place.read(self.call));
+            place.write(self.call, word);
+        }
+    }
+
+    /// The two ways to change the outcome of a comparison, in a random order.
+    fn substitutions(&mut self, mut operands: [U256; 2]) -> [Substitution; 2] {
+        self.generator.rng.shuffle(&mut operands);
+        let [a, b] = operands;
+        [[a, b], [b, a]].map(|[old, other]| {
+            let is_opaque = OPAQUE_BITS.contains(&other.bit_len());
+            let new = match (old == other, is_opaque) {
+                (true, true) => address_word(self.generator.address()),
+                (true, false) if self.generator.rng.bool() => self.generator.any_word(),
+                (true, false) => {
+                    other.wrapping_add(self.generator.pick(&[U256::ONE, U256::ONE, U256::MAX]))
+                }
+                (false, true) => other,
+                (false, false) => self.generator.near(other),
+            };
+            Substitution { old, new }
+        })
+    }
+
+    /// Tries to change the outcome of a comparison. Returns a change to the block if it needs one.
+    pub(super) fn solve(&mut self, operands: [U256; 2]) -> Option<StateChange> {
+        let substitutions = self.substitutions(operands);
+        for substitution in substitutions {
+            if let Some(change) = self.change_block(substitution) {
+                return Some(change);
+            }
+            if !self.generator.one_in(8) && self.replace(substitution) {
+                return None;
+            }
+        }
+
+        let Substitution { old, new } = substitutions[0];
+        if self.generator.one_in(4) {
+            self.mutate();
+        } else {
+            self.change_amount(|generator, amount| match generator.rng.u8(..4) {
+                0 if !old.is_zero() => generator.near(amount.saturating_mul(new) / old),
+                1 => amount.wrapping_sub(new).wrapping_add(old),
+                _ => amount.wrapping_add(new).wrapping_sub(old),
+            });
+        }
+        None
+    }
+
+    fn change_block(&mut self, Substitution { old, new }: Substitution) -> Option<StateChange> {
+        let environment = &self.generator.world.chains[0].environment;
+        let new: u32 = new.try_into().ok()?;
+        let is_later = U256::from(new) > old;
+        let mut change = StateChange::default();
+        if old == environment.timestamp && is_later {
+            change.timestamp = Some(new.into());
+        } else if old == environment.number && is_later {
+            change.number = Some(new.into());
+        } else {
+            return None;
+        }
+        self.generator.rng.bool().then_some(change)
+    }
+
+    /// Returns whether the old operand was found in the call.
+    fn replace(&mut self, substitution: Substitution) -> bool {
+        if self.generator.one_in(3) && self.resize(substitution) {
+            return true;
+        }
+        let mut places = InputWord::all(self.call);
+        places.retain(|place| place.read(self.call) == substitution.old);
+        if !self.function.is_payable {
+            places.retain(|place| !matches!(place, InputWord::Value));
+        }
+        if !OPAQUE_BITS.contains(&substitution.old.bit_len()) || !self.generator.one_in(3) {
+            places = Vec::from_iter(self.generator.rng.choice(places));
+        }
+        for place in &places {
+            place.write(self.call, substitution.new);
+        }
+        !places.is_empty() || self.replace_bytes(substitution)
+    }
+
+    /// Replaces an operand that is packed among other bytes of the calldata.
+    fn replace_bytes(&mut self, Substitution { old, new }: Substitution) -> bool {
+        let both = old | new;
+        let significant = both.leading_zeros() / 8..WORD_BYTES - both.trailing_zeros().min(248) / 8;
+        let [old, new] = [old, new].map(|word| word.to_be_bytes::<WORD_BYTES>());
+        if significant.is_empty() || old == [0; WORD_BYTES] {
+            return false;
+        }
+        let starts = memchr::memmem::find_iter(&self.call.data, &old[significant.clone()]);
+        let Some(start) = self.generator.rng.choice(starts.collect::<Vec<_>>()) else {
+            return false;
+        };
+        self.call.data[start..][..significant.len()].copy_from_slice(&new[significant]);
+        true
+    }
+
+    /// Gives a new length to the arrays and byte strings that have the old one.
+    fn resize(&mut self, Substitution { old, new }: Substitution) -> bool {
+        let [old, new] = [old, new].map(|length| length.saturating_to::<usize>());
+        if old > MAX_LENGTH || new > MAX_LENGTH {
+            return false;
+        }
+        let Some(mut arguments) = self.function.decode_arguments(&self.call.data) else {
+            return false;
+        };
+        let mut pending: Vec<&mut DynSolValue> = arguments.iter_mut().collect();
+        self.generator.rng.shuffle(&mut pending);
+        while let Some(value) = pending.pop() {
+            match value {
+                DynSolValue::Bytes(bytes) if bytes.len() == old => bytes.resize(new, 1),
+                DynSolValue::String(text) if text.len() == old => *text = "a".repeat(new),
+                DynSolValue::Array(items) if items.len() == old && old > 0 => {
+                    *items = items.iter().cycle().take(new).cloned().collect();
+                }
+                DynSolValue::Tuple(members) => {
+                    pending.extend(members);
+                    continue;
+                }
+                _ => continue,
+            }
+            self.call.data = self.function.encode_call(arguments);
+            return true;
+        }
+        false
+    }
+
+    /// Makes up a state in which a comparison may come out otherwise. `loads` are the slots that the
+    /// call has read.
+    pub(super) fn forge_state(
+        &mut self,
+        operands: [U256; 2],
+        loads: &[(Address, U256)],
+    ) -> Option<StateChange> {
+        let chain = &self.generator.world.chains[0];
+        let substitutions = self.substitutions(operands);
+        let mut change = StateChange::default();
+        let chain_id = chain.environment.chain_id;
+        if operands == [U256::from(chain_id); 2] && self.generator.rng.bool() {
+            change.chain_id = Some(chain_id.wrapping_add(1));
+            return Some(change);
+        }
+
+        let mut stores = Vec::new();
+        for &(address, slot) in loads {
+            let held = chain.load(address, slot);
+            let replaced = substitutions.map(|substitution| self.replace_field(held, substitution));
+            stores.extend(replaced.into_iter().flatten().map(|word| Store {
+                address,
+                slot,
+                word,
+            }));
+        }
+        if stores.is_empty() || self.generator.one_in(4) {
+            let &(address, slot) = self.generator.rng.choice(loads)?;
+            let word = self.generator.any_word();
+            stores = vec![Store {
+                address,
+                slot,
+                word,
+            }];
+        }
+        change.storage.extend(self.generator.rng.choice(stores));
+        Some(change)
+    }
+
+    /// Replaces an operand in a slot, where it may be packed with other fields.
+    fn replace_field(
+        &mut self,
+        held: U256,
+        Substitution { old, new }: Substitution,
+    ) -> Option<U256> {
+        if held == old && !self.generator.one_in(4) {
+            return Some(new);
+        }
+        let bits = (old | new).bit_len().next_multiple_of(8);
+        let mut shifts: Vec<usize> = (0..=256 - bits).step_by(8).collect();
+        shifts.retain(|&shift| (held >> shift) & low_mask(bits) == old);
+        let shift = self.generator.rng.choice(shifts)?;
+        Some(held ^ ((old ^ new) << shift))
+    }
+}
