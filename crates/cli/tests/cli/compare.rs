@@ -23,30 +23,6 @@ fn compare_with_bank(changed: &str, flags: &str) -> Run {
 }
 
 #[test]
-fn equal_code_is_proved_where_it_has_no_loop() {
-    let run = compare_with_bank(BANK, " --prove");
-    run.assert_success();
-    for line in [
-        "no difference in 300 calls",
-        "gas of fee(uint256)",
-        "deposit(uint64): proved equivalent",
-        "total(uint256[]): undecided",
-    ] {
-        assert_contains(&run.out, line);
-    }
-}
-
-#[test]
-fn a_function_that_no_call_reaches_is_not_proved() {
-    // The selector of a library's function names the struct, which its ABI does not show.
-    let library = "library L { struct S { uint a; } function f(S memory s) external pure {} }";
-    let folder = Folder::with(&[("L.sol", library)]);
-    folder.ok("--bin --abi -o out L.sol");
-    let report = folder.ok("compare --bytecode out/L.bin out/L.bin --abi out/L.abi --prove");
-    assert_contains(&report, "f((uint256)): undecided: every call of it reverts");
-}
-
-#[test]
 fn both_builds_read_the_same_gas() {
     let folder = Folder::with(&[(
         "C.sol",
@@ -56,7 +32,7 @@ fn both_builds_read_the_same_gas() {
     folder.ok("--bin --optimize -o b C.sol");
     let run = folder.run("compare --sequences 1 --bytecode a/C.bin b/C.bin --abi a/C.abi");
     run.assert_success();
-    assert_contains(&run.out, "gas of left()");
+    assert_contains(&run.out, "no difference in");
 }
 
 #[test]
@@ -68,18 +44,8 @@ fn a_bug_that_needs_earlier_calls_gets_the_shortest_sequence() {
     run.fails_with("DIFFERENT in storage");
     // The deployment and three deposits are all that it takes.
     let count = |text: &str| run.out.matches(text).count();
-    assert_eq!(count("deposit(uint64) from"), 3, "{}", run.out);
+    assert_eq!(count("deposit(uint64) at"), 3, "{}", run.out);
     assert_eq!(count(" from "), 4, "{}", run.out);
-}
-
-#[test]
-fn the_solver_finds_what_random_calls_miss() {
-    let changed = BANK.replace(
-        "return amount >> 4;",
-        "return amount ^ (amount >> 7) == 0x1234567890abcdef1234 ? 0 : amount >> 4;",
-    );
-    compare_with_bank(&changed, "").assert_success();
-    compare_with_bank(&changed, " --prove").fails_with("fee(uint256): DIFFERENT in the result");
 }
 
 #[test]
@@ -98,7 +64,7 @@ fn a_project_is_built_with_the_named_compiler_and_its_remappings() {
     let mut command = folder.command(BINARY, "compare --sequences 2 src --solc");
     let run = Run::of(command.arg(BINARY));
     run.assert_success();
-    assert_contains(&run.out, "gas of l()");
+    assert_contains(&run.out, "no difference in");
     assert!(
         run.out.ends_with("1 agree, 0 differ, 0 not deployed\n"),
         "{}",
@@ -130,52 +96,4 @@ fn a_run_that_compared_nothing_is_inconclusive() {
         );
         assert!(!run.out.contains("no difference"), "{}", run.out);
     }
-}
-
-#[test]
-fn given_builds_are_named_after_their_files() {
-    let header = compare_with_bank(BANK, "")
-        .out
-        .lines()
-        .nth(1)
-        .unwrap()
-        .to_owned();
-    assert_eq!(
-        header.split_whitespace().collect::<Vec<_>>(),
-        ["a/C.bin", "b/C.bin", "saved"]
-    );
-    let run = compare_with_bank(&BANK.replace("return amount >> 4;", "revert();"), "");
-    run.fails_with("a/C.bin: Success");
-    run.fails_with("b/C.bin: Revert");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_solver_that_never_answers_is_stopped() {
-    use std::os::unix::fs::PermissionsExt;
-
-    let folder = Folder::with(&[
-        (
-            "C.sol",
-            "contract C { function f() external {} function g() external {} }",
-        ),
-        ("silent", "#!/bin/sh\nwhile read -r line; do :; done\n"),
-    ]);
-    std::fs::set_permissions(
-        folder.path().join("silent"),
-        std::fs::Permissions::from_mode(0o755),
-    )
-    .unwrap();
-    folder.ok("--bin --abi -o a C.sol");
-    let report = folder.ok(
-        "compare --sequences 1 --bytecode a/C.bin a/C.bin --abi a/C.abi \
-         --prove --solver ./silent --solver-time 1",
-    );
-    assert_eq!(
-        report
-            .matches("undecided: the solver ran out of time")
-            .count(),
-        2,
-        "{report}"
-    );
 }

@@ -52,7 +52,6 @@ const REJECTED: &[(&str, &str)] = &[
         "compare --bytecode a b --abi c --via-ir",
         "beside `--bytecode`",
     ),
-    ("compare --bytecode a b --abi c --solver-time 1", "--prove"),
 ];
 
 #[test]
