@@ -1,7 +1,13 @@
-//! What the tests need to know of a piece of bytecode: its constants, and how much of it has run.
+//! What testing needs to know of a piece of bytecode.
 
-use ferrosol_target::{Instruction, Opcode, U256, instructions};
-use rustc_hash::FxHashSet;
+use std::ops::Range;
+
+use ferrosol_target::{Instruction, U256, instructions};
+
+use crate::build::CodeLayout;
+
+/// The selector of `Panic(uint256)`.
+pub(crate) const PANIC_SELECTOR: [u8; 4] = [0x4e, 0x48, 0x7b, 0x71];
 
 /// The operands of the code's pushes.
 pub(crate) fn constants(code: &[u8]) -> impl Iterator<Item = U256> {
@@ -11,21 +17,113 @@ pub(crate) fn constants(code: &[u8]) -> impl Iterator<Item = U256> {
     })
 }
 
-/// The share of the code's instructions whose offsets are in `visited`.
-pub(crate) fn share_visited(code: &[u8], visited: &FxHashSet<usize>) -> f64 {
-    let mut total = 0_u32;
-    let mut reached = 0_u32;
-    for (offset, instruction) in instructions(code) {
-        // Data follows the code, after an `INVALID` that nothing can jump past.
-        let is_last = instruction == Instruction::Op(Opcode::Invalid)
-            && Instruction::decode(code, offset + 1) != Some(Instruction::Op(Opcode::JumpDest));
-        if is_last {
-            break;
+/// One of the two ways out of a conditional jump.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Edge(usize);
+
+impl Edge {
+    pub(crate) fn new(offset: usize, is_taken: bool) -> Edge {
+        Edge(2 * offset + usize::from(is_taken))
+    }
+
+    /// Where the `JUMPI` is.
+    pub(crate) fn offset(self) -> usize {
+        self.0 / 2
+    }
+
+    pub(crate) fn opposite(self) -> Edge {
+        Edge(self.0 ^ 1)
+    }
+}
+
+/// A piece of code, with the bytes that vary between its deployments.
+pub(crate) struct CodePattern {
+    pub bytes: Vec<u8>,
+    /// In the order of the code.
+    variables: Vec<VariableBytes>,
+}
+
+struct VariableBytes {
+    range: Range<usize>,
+    /// Where the first place is that holds the same value.
+    first_copy: usize,
+}
+
+impl CodePattern {
+    /// Takes code as a compiler gives it.
+    pub(crate) fn new(bytes: &[u8], layout: &CodeLayout) -> CodePattern {
+        // A library leaves room for its own address, which the layout does not list.
+        let mut pattern =
+            CodePattern::with_variable_pushes(bytes, |width, value| width >= 20 && value.is_zero());
+        let links = layout.links.chunks(1);
+        for copies in layout.immutables.values().map(Vec::as_slice).chain(links) {
+            for range in copies {
+                pattern
+                    .variables
+                    .retain(|known| !overlap(&known.range, range));
+                pattern.variables.push(VariableBytes {
+                    range: range.clone(),
+                    first_copy: copies[0].start,
+                });
+            }
         }
-        total += 1;
-        if visited.contains(&offset) {
-            reached += 1;
+        pattern
+            .variables
+            .sort_by_key(|variable| variable.range.start);
+        pattern
+    }
+
+    /// Takes code that a constructor has returned. Any push of a whole word may be an immutable,
+    /// unless its value is a selector or a text, which end in zeros, or a mask, which starts with
+    /// ones.
+    pub(crate) fn of_deployed(bytes: &[u8]) -> CodePattern {
+        CodePattern::with_variable_pushes(bytes, |width, value| {
+            let is_aligned_left = !value.is_zero() && value.trailing_zeros() >= 192;
+            width == 32 && !is_aligned_left && value.leading_ones() < 32
+        })
+    }
+
+    fn with_variable_pushes(bytes: &[u8], is_variable: fn(u8, U256) -> bool) -> CodePattern {
+        let mut variables = Vec::new();
+        for (offset, instruction) in instructions(bytes) {
+            if let Instruction::Push { width, value } = instruction
+                && is_variable(width, value)
+            {
+                variables.push(VariableBytes {
+                    range: offset + 1..bytes.len().min(offset + instruction.size()),
+                    first_copy: offset + 1,
+                });
+            }
+        }
+        CodePattern {
+            bytes: bytes.to_vec(),
+            variables,
         }
     }
-    f64::from(reached) / f64::from(total.max(1))
+
+    /// If any of these bytes vary, returns a number that is the same for all copies of their value.
+    pub(crate) fn variable(&self, range: &Range<usize>) -> Option<usize> {
+        let index = self
+            .variables
+            .partition_point(|variable| variable.range.end <= range.start);
+        let variable = self.variables.get(index)?;
+        overlap(&variable.range, range).then_some(variable.first_copy)
+    }
+
+    /// Whether `code` starts with this code, whatever it has in the bytes that vary.
+    pub(crate) fn is_prefix_of(&self, code: &[u8]) -> bool {
+        let mut start = 0;
+        for variable in &self.variables {
+            let fixed = start..variable.range.start;
+            if code.get(fixed.clone()) != self.bytes.get(fixed) {
+                return false;
+            }
+            start = variable.range.end;
+        }
+        code.get(start..self.bytes.len()) == self.bytes.get(start..)
+    }
+}
+
+fn overlap(first: &Range<usize>, second: &Range<usize>) -> bool {
+    first.start < second.end && second.start < first.end
 }

@@ -1,75 +1,29 @@
-//! Differential testing: the same seeded sequences of calls, on every build of a contract.
+//! Differential testing on a small, fixed budget: seeded sequences of calls, without guidance.
+//!
+//! This is for testing many programs, where an analysis of each would cost more than its calls.
 
-use std::collections::BTreeMap;
+use fastrand::Rng;
+use ferrosol_chain::{ACCOUNTS, Instruments, Observer, Receipt, Status};
+use ferrosol_target::{EvmVersion, U256};
 
-use ferrosol_chain::{Observer, Receipt, Status};
-use ferrosol_target::EvmVersion;
-use rustc_hash::FxHashSet;
-
-use crate::abi::Interface;
-use crate::build::Build;
-use crate::code;
-use crate::generator::CallGenerator;
-use crate::lockstep::{Divergence, Lockstep, Mismatch, reduce};
-use crate::script::{Call, Sandbox, Script};
+use crate::abi::{AbiFunction, EntryKind, Interface, UNMATCHED};
+use crate::build::{Build, Contract};
+use crate::dictionary::Dictionary;
+use crate::fuzz::Campaign;
+use crate::generator::{CallGenerator, distinct_constants};
+use crate::script::{Script, Step};
+use crate::world::{Divergence, FIRST_NONCE, STAND_INS, World};
 
 /// How many sets of constructor arguments are tried for each sequence.
 const MAX_DEPLOYMENT_TRIES: usize = 12;
 
-/// Which calls to generate, and where to run them.
-#[derive(Clone, Copy, Debug)]
-pub struct Campaign {
-    /// The EVM that runs the calls.
-    pub evm_version: EvmVersion,
-    /// The same seed gives the same calls.
-    pub seed: u64,
-    /// How many times the contract is deployed afresh.
-    pub sequences: usize,
-    /// How many calls follow each deployment.
-    pub calls_per_sequence: usize,
-}
-
 /// What was tested, when no difference was found.
 #[derive(Debug, Default)]
 pub struct Agreement {
-    /// A deployment that succeeded, if any did.
-    pub deployment: Option<Call>,
     /// The number of calls on which all builds agreed.
     pub calls: usize,
-    /// The number of sequences that ended early because a build ran out of gas.
-    pub out_of_gas: usize,
-    /// For each build, the size of its deployed code in bytes.
-    pub sizes: Vec<usize>,
-    /// For each build, the share of its instructions that ran.
-    pub coverage: Vec<f64>,
-    /// The functions of which a call succeeded, by signature.
-    pub functions: BTreeMap<String, FunctionUsage>,
-}
-
-/// The successful calls of one function.
-#[derive(Debug, Default)]
-pub struct FunctionUsage {
-    /// How many there were.
-    pub calls: u64,
-    /// For each build, the gas of all of them together.
-    pub gas: Vec<u64>,
-}
-
-impl Agreement {
-    /// Whether the calls have shown anything. If gas ran out and no call succeeded, only reverts
-    /// were compared.
-    pub fn is_conclusive(&self) -> bool {
-        self.calls > 0 && (self.out_of_gas == 0 || !self.functions.is_empty())
-    }
-
-    fn record_success(&mut self, call: &Call, receipts: &[Receipt]) {
-        let usage = self.functions.entry(call.function.clone()).or_default();
-        usage.calls += 1;
-        usage.gas.resize(receipts.len(), 0);
-        for (gas, receipt) in usage.gas.iter_mut().zip(receipts) {
-            *gas += receipt.gas.total;
-        }
-    }
+    /// How many of those succeeded.
+    pub successes: usize,
 }
 
 /// Makes the campaign's calls on all builds, and compares each build with the first.
@@ -78,127 +32,152 @@ pub fn run(
     builds: &[&Build],
     campaign: &Campaign,
 ) -> Result<Agreement, Box<Divergence>> {
-    let mut tester = Tester {
-        interface,
-        builds,
-        campaign,
-        generator: CallGenerator::new(campaign.seed, builds[0]),
-        agreement: Agreement::default(),
-        visited: vec![FxHashSet::default(); builds.len()],
-    };
+    let contracts = [contract_of(interface, builds)];
+    let start = World::new(&contracts, campaign.evm_version);
+    let mut driver = Driver::new(&contracts[0], campaign.seed);
+    let mut agreement = Agreement::default();
     for _ in 0..campaign.sequences {
-        let mut script = Script {
-            deployment: tester.choose_deployment(),
-            calls: Vec::new(),
-        };
-        if tester.run_sequence(&mut script).is_err() {
-            return Err(reduce(script, builds, campaign.evm_version));
-        }
-    }
-    Ok(tester.agreement)
-}
-
-struct Tester<'a> {
-    interface: &'a Interface,
-    builds: &'a [&'a Build],
-    campaign: &'a Campaign,
-    generator: CallGenerator,
-    agreement: Agreement,
-    /// For each build, the offsets of the instructions that have run in any sequence.
-    visited: Vec<FxHashSet<usize>>,
-}
-
-impl Tester<'_> {
-    /// Looks for arguments that the constructor accepts, and else takes those of an earlier
-    /// sequence.
-    fn choose_deployment(&mut self) -> Call {
-        let reference = self.builds[0];
-        for _ in 0..MAX_DEPLOYMENT_TRIES {
-            let deployment = self.generator.deployment(&self.interface.constructor);
-            let mut sandbox = Sandbox::new(reference, reference, self.campaign.evm_version);
-            if sandbox.deploy(&deployment, None).created.is_some() {
-                return deployment;
-            }
-        }
-        match &self.agreement.deployment {
-            Some(earlier) => earlier.clone(),
-            // All builds must at least fail alike.
-            None => self.generator.deployment(&self.interface.constructor),
-        }
-    }
-
-    /// Deploys, and then generates and makes calls. Each is added to `script` before it runs.
-    fn run_sequence(&mut self, script: &mut Script) -> Result<(), Mismatch> {
-        let deployed = Lockstep::deploy(self.builds, &script.deployment, self.campaign.evm_version);
-        let Some(mut lockstep) = deployed? else {
-            return Ok(());
-        };
-        self.agreement.deployment = Some(script.deployment.clone());
-
-        let address = lockstep.sandboxes[0].address;
-        for _ in 0..self.campaign.calls_per_sequence {
-            let call = script
-                .calls
-                .push_mut(self.generator.call(self.interface, address));
-            let Some(receipts) = lockstep.call(call)? else {
-                self.agreement.out_of_gas += 1;
-                break;
-            };
-            self.agreement.calls += 1;
-            if receipts[0].outcome.status == Status::Success {
-                self.generator.remember_output(&receipts[0].outcome.output);
-                self.agreement.record_success(call, &receipts);
-            }
-        }
-        self.record_coverage(&lockstep);
-        Ok(())
-    }
-
-    fn record_coverage(&mut self, lockstep: &Lockstep) {
-        self.agreement.sizes.clear();
-        self.agreement.coverage.clear();
-        for (visited, sandbox) in self.visited.iter_mut().zip(&lockstep.sandboxes) {
-            for (offset, &count) in sandbox.chain.visits.iter().enumerate() {
-                if count > 0 {
-                    visited.insert(offset);
+        let mut world = start.clone();
+        let mut script = Script::default();
+        driver.dictionary = Dictionary::default();
+        let mut calls = 0;
+        while let Some((function, step)) = driver.next_step(
+            &world,
+            script.steps.len(),
+            campaign.calls_per_sequence - calls,
+        ) {
+            let is_call = function.kind != EntryKind::Constructor;
+            calls += usize::from(is_call);
+            let step = script.steps.push_mut(step);
+            match world.execute(step, None) {
+                Ok(Some(receipts)) => {
+                    driver.learn(function, step, &receipts[0]);
+                    agreement.calls += usize::from(is_call);
+                    agreement.successes +=
+                        usize::from(is_call && receipts[0].outcome.status == Status::Success);
+                }
+                // A program that has run out of gas is likely to do so again, which takes long.
+                Ok(None) => break,
+                Err(_) => {
+                    return Err(Box::new(
+                        start
+                            .confirm(script)
+                            .expect("a script does the same each time"),
+                    ));
                 }
             }
-            let code = sandbox.deployed_code();
-            self.agreement.sizes.push(code.len());
-            self.agreement
-                .coverage
-                .push(code::share_visited(&code, visited));
         }
     }
+    Ok(agreement)
 }
 
 /// Makes the campaign's calls on one build, for an observer to see.
 ///
-/// Where the EVM allows it, every other sequence runs with delegated accounts.
+/// Where the EVM allows it, the senders and the stand-ins of every other sequence are delegated
+/// accounts (EIP-7702), which cost more to call.
 pub fn exercise(
     interface: &Interface,
     build: &Build,
     campaign: &Campaign,
     observer: &mut dyn Observer,
 ) {
-    let mut generator = CallGenerator::new(campaign.seed, build);
+    let contracts = [contract_of(interface, &[build])];
+    let start = World::new(&contracts, campaign.evm_version);
+    let mut driver = Driver::new(&contracts[0], campaign.seed);
     for sequence in 0..campaign.sequences {
-        let deployment = generator.deployment(&interface.constructor);
-        let mut sandbox = Sandbox::new(build, build, campaign.evm_version);
-        if sandbox
-            .deploy(&deployment, Some(observer))
-            .created
-            .is_none()
-        {
-            continue;
-        }
+        let mut world = start.clone();
+        let mut chain = world.chains[0].clone();
         if sequence % 2 == 1 && campaign.evm_version >= EvmVersion::Prague {
-            sandbox.delegate_accounts();
+            for account in ACCOUNTS.into_iter().chain(STAND_INS) {
+                chain.delegate(account);
+            }
         }
-        for _ in 0..campaign.calls_per_sequence {
-            let call = generator.call(interface, sandbox.address);
-            let receipt = sandbox.call(&call, Some(observer));
-            generator.remember_output(&receipt.outcome.output);
+        for made in 0..=campaign.calls_per_sequence {
+            let Some((function, step)) = driver.next_step(&world, made, 1) else {
+                break;
+            };
+            let instruments = Instruments {
+                observer: Some(&mut *observer),
+                ..Instruments::default()
+            };
+            let receipt = world.run_on(&mut chain, 0, &step, instruments);
+            driver.learn(function, &step, &receipt);
+            if let Some(address) = receipt.created {
+                world.add_instance(address, 0);
+            }
+        }
+    }
+}
+
+fn contract_of(interface: &Interface, builds: &[&Build]) -> Contract {
+    Contract {
+        name: builds[0].name.clone(),
+        interface: interface.clone(),
+        builds: builds.iter().map(|&build| build.clone()).collect(),
+        is_library: false,
+    }
+}
+
+/// Chooses the steps for one contract.
+struct Driver<'c> {
+    contract: &'c Contract,
+    rng: Rng,
+    constants: Vec<U256>,
+    dictionary: Dictionary,
+}
+
+impl<'c> Driver<'c> {
+    fn new(contract: &'c Contract, seed: u64) -> Driver<'c> {
+        Driver {
+            contract,
+            rng: Rng::with_seed(seed),
+            constants: distinct_constants(&contract.builds[0].creation),
+            dictionary: Dictionary::default(),
+        }
+    }
+
+    /// A deployment until one has succeeded, and then a call. `made` counts the steps so far.
+    fn next_step(
+        &mut self,
+        world: &World,
+        made: usize,
+        calls_left: usize,
+    ) -> Option<(&'c AbiFunction, Step)> {
+        let interface = &self.contract.interface;
+        let mut generator =
+            CallGenerator::new(&mut self.rng, &self.constants, &self.dictionary, world);
+        let Some(instance) = world.instances.first() else {
+            let deployment = Step::Deploy {
+                contract: self.contract.name.clone(),
+                nonce: FIRST_NONCE,
+                call: generator.call(&interface.constructor),
+            };
+            return (made < MAX_DEPLOYMENT_TRIES).then_some((&interface.constructor, deployment));
+        };
+
+        // Two functions are drawn, and one that changes state is preferred.
+        let drawn = [(); 2].map(|()| generator.rng.choice(&interface.functions));
+        let function = match drawn
+            .into_iter()
+            .flatten()
+            .max_by_key(|function| function.changes_state)
+        {
+            Some(function) if !generator.one_in(40) => function,
+            _ => &*UNMATCHED,
+        };
+        let step = Step::Call {
+            to: instance.address,
+            call: generator.call(function),
+        };
+        (calls_left > 0).then_some((function, step))
+    }
+
+    fn learn(&mut self, function: &AbiFunction, step: &Step, receipt: &Receipt) {
+        if let Some(call) = step.call()
+            && receipt.outcome.status == Status::Success
+        {
+            self.dictionary.add_call(function, call);
+            self.dictionary.add_effects(receipt);
         }
     }
 }

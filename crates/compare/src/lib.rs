@@ -1,32 +1,39 @@
-//! Compares builds of one contract, by running them and by proof.
+//! Compares builds of the same contracts by running them.
 //!
-//! [`run`] makes the same seeded calls on each build, and requires the same status, return data,
-//! logs, outgoing calls and storage. [`prove`] follows every path of one function in two builds,
-//! and asks a solver whether they can differ.
+//! A [`World`] runs the steps of a [`Script`] on each build, and requires the same status, return
+//! data, logs, outgoing calls, creations, balances and storage. [`fuzz`] searches for steps on which
+//! the builds differ, and [`Coverage`] tells how many of each function's branches that search has
+//! reached. [`run`] is a much cheaper search, without guidance.
 //!
 //! This crate is there to find the compiler's mistakes, so it must not share the compiler's
 //! assumptions. It sees only bytecode and Standard JSON, its ABI coder is alloy's, and its EVM is
 //! revm. Of the compiler's crates it uses only `ferrosol-target`, the table of facts about the EVM.
 
 mod abi;
+mod branches;
 mod build;
 mod catalogue;
 mod code;
+mod compiler;
+mod coverage;
+mod dictionary;
 mod differential;
+mod fuzz;
 mod generator;
 pub mod json_values;
-mod lockstep;
-mod proof;
 mod recorder;
 mod script;
 pub mod source_map;
+mod world;
 
-pub use abi::{AbiFunction, Interface};
-pub use build::{Build, Library, ask_compiler, run_compiler};
+pub use abi::{AbiFunction, EntryKind, Interface};
+pub use build::{Build, CodeLayout, Contract, Library};
 pub use catalogue::{Catalogue, CodeIdentity, CompiledContract};
-pub use differential::{Agreement, Campaign, FunctionUsage, exercise, run};
+pub use compiler::{ask_compiler, parse_answer, run_compiler};
+pub use coverage::{Branches, ContractReport, Coverage, FunctionReport, MissedBranch};
+pub use differential::{Agreement, exercise, run};
+pub use fuzz::{Campaign, FuzzResult, Seed, fuzz};
 pub use generator::sample_arguments;
-pub use lockstep::{Divergence, Mismatch};
-pub use proof::{ProofResult, prove};
 pub use recorder::ProfileRecorder;
-pub use script::{Call, Script};
+pub use script::{Answer, Call, Callback, Script, StateChange, Step, Store};
+pub use world::{CodeReads, Divergence, Instance, Mismatch, RUNAWAY_FACTOR, World};

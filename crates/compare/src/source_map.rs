@@ -1,9 +1,10 @@
 //! Reads solc's compressed source maps, in which a field that is left out keeps its last value.
 
 use ferrosol_target::instructions;
+use serde::Serialize;
 
 /// A range of bytes in one source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct SourceRange {
     /// The id of the source in Standard JSON.
     pub source: usize,

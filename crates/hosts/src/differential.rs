@@ -209,10 +209,12 @@ fn host_build(output: &Value, file: &str, name: &str, libraries: &[LinkedLibrary
     let libraries = libraries.iter().map(|library| Library {
         address: library.address,
         creation: creation_code(library.file, library.name),
+        runtime: None,
     });
     Build {
         creation: creation_code(file, name),
         libraries: libraries.collect(),
+        ..Build::default()
     }
 }
 

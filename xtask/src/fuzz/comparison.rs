@@ -86,10 +86,9 @@ impl<'a> Comparison<'a> {
         let divergence = match ferrosol_compare::run(self.interface, &builds, &campaign(self.case))
         {
             Ok(agreement) => {
-                let usages = agreement.functions.values();
                 return Ok(CallCounts {
                     calls: agreement.calls,
-                    successful_calls: usages.map(|usage| usage.calls as usize).sum(),
+                    successful_calls: agreement.successes,
                 });
             }
             Err(divergence) => divergence,

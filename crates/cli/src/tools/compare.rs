@@ -7,12 +7,10 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Artifact, CodePart, EvmVersion, Input, Optimizer};
-use ferrosol_compare::{Agreement, Build, Campaign, Divergence, Interface, ProofResult};
-use ferrosol_smt::Solver;
+use ferrosol_compare::{Build, Campaign, Divergence, Interface};
 use serde_json::{Value, json};
 
 use super::project::{ContractPath, ProjectArguments};
@@ -20,9 +18,6 @@ use crate::{environment, files};
 
 /// The exit status when no difference was found, but the result for some contract is inconclusive.
 const INCONCLUSIVE: u8 = 3;
-
-/// The least width of the columns that hold sizes and gas.
-const MIN_COLUMN_WIDTH: usize = 9;
 
 /// The arguments of `ferrosol compare`.
 #[derive(Debug, clap::Args)]
@@ -53,15 +48,6 @@ pub(crate) struct CompareCommand {
     /// The number of calls after each deployment
     #[arg(long, value_name = "N", default_value_t = 100)]
     calls: usize,
-    /// Also try to prove each function equivalent
-    #[arg(long)]
-    prove: bool,
-    /// The Z3 program, for `--prove`
-    #[arg(long, value_name = "PROGRAM", default_value = "z3", requires = "prove")]
-    solver: PathBuf,
-    /// The solver's time limit for each function
-    #[arg(long, value_name = "SECONDS", default_value_t = 10, requires = "prove")]
-    solver_time: u32,
 }
 
 /// Everything that one run of the command compares.
@@ -100,7 +86,6 @@ impl CompareCommand {
             !plan.pairs.is_empty(),
             "the sources have no contract that can be deployed"
         );
-        let mut solver = self.start_solver()?;
         let campaign = Campaign {
             evm_version: plan.evm_version,
             seed: self.seed,
@@ -111,26 +96,11 @@ impl CompareCommand {
         let mut verdicts = Vec::new();
         for pair in &plan.pairs {
             write!(out, "{}: ", pair.title)?;
-            let verdict =
-                self.compare_pair(pair, &plan.build_names, &campaign, solver.as_mut(), out)?;
+            let verdict = self.compare_pair(pair, &plan.build_names, &campaign, out)?;
             verdicts.push(verdict);
             out.flush()?;
         }
         summarize(&verdicts, out)
-    }
-
-    /// Starts Z3 if `--prove` is given.
-    fn start_solver(&self) -> Result<Option<Solver>> {
-        if !self.prove {
-            return Ok(None);
-        }
-        let solver = Solver::start(&self.solver).with_context(|| {
-            format!(
-                "cannot start `{}`; `--prove` needs Z3",
-                self.solver.display()
-            )
-        })?;
-        Ok(Some(solver))
     }
 
     fn compare_pair(
@@ -138,7 +108,6 @@ impl CompareCommand {
         pair: &BuildPair,
         names: &[String; 2],
         campaign: &Campaign,
-        solver: Option<&mut Solver>,
         out: &mut dyn Write,
     ) -> Result<PairVerdict> {
         // Run both builds on random calls.
@@ -150,49 +119,16 @@ impl CompareCommand {
                 return Ok(PairVerdict::Differ);
             }
         };
-        let Some(deployment) = &agreement.deployment else {
+        if agreement.calls == 0 {
             writeln!(out, "not compared: no deployment succeeded")?;
             return Ok(PairVerdict::NotDeployed);
-        };
-        let mut verdict = if agreement.is_conclusive() {
-            print_agreement(&agreement, out)?;
-            print_savings(&agreement, &pair.interface, names, out)?;
+        }
+        writeln!(out, "no difference in {} calls", agreement.calls)?;
+        Ok(if agreement.successes > 0 {
             PairVerdict::Agree
         } else {
-            writeln!(
-                out,
-                "inconclusive: {} calls ran, none succeeded, and {} sequences ended out of gas",
-                agreement.calls, agreement.out_of_gas
-            )?;
             PairVerdict::Inconclusive
-        };
-
-        // Try to prove each function. The solver may find a difference that the calls missed.
-        let Some(solver) = solver else {
-            return Ok(verdict);
-        };
-        let time_limit = Duration::from_secs(self.solver_time.into());
-        for function in &pair.interface.functions {
-            write!(out, "  {}: ", function.signature)?;
-            out.flush()?;
-            let result = ferrosol_compare::prove(
-                function,
-                builds,
-                deployment,
-                campaign.evm_version,
-                solver,
-                time_limit,
-            )?;
-            match result {
-                ProofResult::Equivalent => writeln!(out, "proved equivalent")?,
-                ProofResult::Undecided(reason) => writeln!(out, "undecided: {reason}")?,
-                ProofResult::Different(divergence) => {
-                    print_divergence(&divergence, names, out)?;
-                    verdict = PairVerdict::Differ;
-                }
-            }
-        }
-        Ok(verdict)
+        })
     }
 
     /// Builds the project with solc and with ferrosol.
@@ -275,7 +211,7 @@ fn read_build(path: &Path) -> Result<Build> {
         .with_context(|| format!("`{}` is not linked code in hex", path.display()))?;
     Ok(Build {
         creation,
-        libraries: Vec::new(),
+        ..Build::default()
     })
 }
 
@@ -360,53 +296,6 @@ fn print_divergence(
     }
     writeln!(out, "  {}: {}", names[0], mismatch.expected)?;
     writeln!(out, "  {}: {}", names[1], mismatch.found)?;
-    Ok(())
-}
-
-/// Prints how thoroughly two builds that agree were tested.
-fn print_agreement(agreement: &Agreement, out: &mut dyn Write) -> Result<()> {
-    write!(
-        out,
-        "no difference in {} calls, which reach {:.0}% and {:.0}% of the code",
-        agreement.calls,
-        100.0 * agreement.coverage[0],
-        100.0 * agreement.coverage[1]
-    )?;
-    if agreement.out_of_gas > 0 {
-        write!(out, "; {} sequences ended out of gas", agreement.out_of_gas)?;
-    }
-    writeln!(out)?;
-    Ok(())
-}
-
-/// Prints a table of the code size and the mean gas of each function in both builds.
-fn print_savings(
-    agreement: &Agreement,
-    interface: &Interface,
-    names: &[String; 2],
-    out: &mut dyn Write,
-) -> Result<()> {
-    let name_widths = names.iter().map(|name| name.chars().count());
-    let width = name_widths.fold(MIN_COLUMN_WIDTH, usize::max);
-    let format_row = |first: u64, second: u64| {
-        let percent_saved = 100.0 * (1.0 - second as f64 / first.max(1) as f64);
-        format!("{first:>width$} {second:>width$} {percent_saved:>5.0}%")
-    };
-
-    let header = format!("{:>width$} {:>width$} {:>6}", names[0], names[1], "saved");
-    let table_width = header.chars().count();
-    writeln!(out, "  {header}")?;
-    let sizes = format_row(agreement.sizes[0] as u64, agreement.sizes[1] as u64);
-    writeln!(out, "  {sizes}  bytes of code")?;
-    for function in &interface.functions {
-        let signature = &function.signature;
-        if let Some(usage) = agreement.functions.get(signature) {
-            let gas = format_row(usage.gas[0] / usage.calls, usage.gas[1] / usage.calls);
-            writeln!(out, "  {gas}  gas of {signature}")?;
-        } else {
-            writeln!(out, "  {:>table_width$}  {signature}", "no call succeeded:")?;
-        }
-    }
     Ok(())
 }
 
