@@ -1,9 +1,11 @@
 //! Asks Foundry and Hardhat what a project compiles, and with which settings.
 
+mod build_info;
 mod solc;
 
 use std::path::PathBuf;
 
+pub use build_info::BuildInfo;
 pub use solc::Solc;
 
 /// A folder that a build tool compiles.
