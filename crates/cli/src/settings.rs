@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ferrosol::{
-    BytecodeHash, DebugInfo, DebugSettings, EvmVersion, Language, Machine, MetadataSettings,
-    Optimizer, OptimizerDetails, Pipeline, RevertStrings, Settings, StopAfter, YulDetails,
+    BytecodeHash, DebugInfo, EvmVersion, Language, Machine, Optimizer, Pipeline, RevertStrings,
+    Settings, StopAfter,
 };
 
 use crate::{files, libraries};
@@ -18,9 +18,9 @@ pub(crate) struct SolcSettings {
     /// Optimize the code
     #[arg(long)]
     pub optimize: bool,
-    /// How often the deployed code is expected to be called
-    #[arg(long, value_name = "N", default_value_t = 200)]
-    optimize_runs: u64,
+    /// How often the deployed code is expected to be called [default: 200]
+    #[arg(long, value_name = "N")]
+    pub optimize_runs: Option<u64>,
     /// Optimize the code, and record it as solc's Yul optimizer alone
     #[arg(long)]
     optimize_yul: bool,
@@ -83,35 +83,43 @@ pub(crate) struct OwnSettings {
     passes: Option<Vec<String>>,
     /// A profile, as `ferrosol profile` writes it
     #[arg(long, value_name = "FILE")]
-    profile: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
 }
 
 impl SolcSettings {
     /// Builds the settings that these flags stand for. This may read files of libraries.
     pub(crate) fn to_settings(&self, language: Language) -> Result<Settings> {
         let mut settings = Settings {
-            debug: DebugSettings {
-                revert_strings: self.revert_strings.unwrap_or_default(),
-                debug_info: self.debug_info.clone(),
-            },
-            evm_version: self.evm_version,
-            experimental: self.experimental,
-            metadata: MetadataSettings {
-                append_cbor: !self.no_cbor_metadata,
-                bytecode_hash: self.metadata_hash,
-                use_literal_content: self.metadata_literal,
-            },
-            optimizer: Optimizer {
-                enabled: self.optimize,
-                runs: self.optimize_runs,
-                details: self.optimizer_details(),
-                ..Optimizer::default()
-            },
-            stop_after: self.stop_after,
-            via_ir: Some(self.via_ir || self.via_ssa_cfg),
-            via_ssa_cfg: self.via_ssa_cfg,
+            via_ir: Some(false),
             ..Settings::default()
         };
+        self.apply(&mut settings, language)?;
+        Ok(settings)
+    }
+
+    /// Overwrites the settings whose flags are given.
+    pub(crate) fn apply(&self, settings: &mut Settings, language: Language) -> Result<()> {
+        let debug = &mut settings.debug;
+        debug.revert_strings = self.revert_strings.unwrap_or(debug.revert_strings);
+        debug.debug_info = self.debug_info.clone().or(debug.debug_info.take());
+
+        let metadata = &mut settings.metadata;
+        metadata.bytecode_hash = self.metadata_hash.or(metadata.bytecode_hash);
+        metadata.use_literal_content |= self.metadata_literal;
+        if self.no_cbor_metadata {
+            metadata.append_cbor = false;
+            // Without that section there is no place for a hash.
+            metadata.bytecode_hash = self.metadata_hash;
+        }
+
+        self.apply_to_optimizer(&mut settings.optimizer);
+        settings.evm_version = self.evm_version.or(settings.evm_version);
+        settings.experimental |= self.experimental;
+        settings.stop_after = self.stop_after;
+        settings.via_ssa_cfg |= self.via_ssa_cfg;
+        if self.via_ir || self.via_ssa_cfg {
+            settings.via_ir = Some(true);
+        }
 
         for (qualified, address) in libraries::parse(&self.libraries)? {
             let (file, name) = libraries::split_name(&qualified);
@@ -122,26 +130,23 @@ impl SolcSettings {
             let in_file = settings.libraries.entry(file.to_owned()).or_default();
             in_file.insert(name.to_owned(), address);
         }
-        Ok(settings)
+        Ok(())
     }
 
-    /// The details are part of the metadata, so they are left out where `--optimize` alone has the
-    /// same meaning.
-    fn optimizer_details(&self) -> Option<OptimizerDetails> {
-        let optimizes_yul = self.optimize_yul || (self.optimize && !self.no_optimize_yul);
-        let yul = (optimizes_yul != self.optimize).then_some(optimizes_yul);
-        if yul.is_none() && self.yul_optimizations.is_none() {
-            return None;
+    fn apply_to_optimizer(&self, optimizer: &mut Optimizer) {
+        optimizer.enabled |= self.optimize;
+        optimizer.runs = self.optimize_runs.unwrap_or(optimizer.runs);
+        if self.optimize_yul || self.no_optimize_yul {
+            // The details are part of the metadata, so one that `enabled` implies is left out.
+            let yul = (self.optimize_yul != optimizer.enabled).then_some(self.optimize_yul);
+            if yul.is_some() || optimizer.details.is_some() {
+                optimizer.details.get_or_insert_default().yul = yul;
+            }
         }
-        let yul_details = self.yul_optimizations.clone().map(|steps| YulDetails {
-            optimizer_steps: Some(steps),
-            stack_allocation: None,
-        });
-        Some(OptimizerDetails {
-            yul,
-            yul_details,
-            ..OptimizerDetails::default()
-        })
+        if let Some(steps) = &self.yul_optimizations {
+            let details = optimizer.details.get_or_insert_default();
+            details.yul_details.get_or_insert_default().optimizer_steps = Some(steps.clone());
+        }
     }
 }
 
