@@ -41,7 +41,7 @@ pub(crate) struct PathArguments {
 
 impl PathArguments {
     /// The base path, unless it is missing or empty.
-    fn explicit_base(&self) -> Option<&Path> {
+    pub(crate) fn explicit_base(&self) -> Option<&Path> {
         let path = self.base_path.as_ref()?;
         (!path.is_empty()).then(|| Path::new(path))
     }
@@ -49,6 +49,17 @@ impl PathArguments {
     /// The base path, which is by default the working directory.
     pub(crate) fn base(&self) -> &Path {
         self.explicit_base().unwrap_or(Path::new("."))
+    }
+
+    /// These flags with a project's root as the base path, and with the folders that its build tool
+    /// gives the compiler.
+    pub(crate) fn in_project(&self, root: &Path, of_tool: &PathArguments) -> PathArguments {
+        PathArguments {
+            base_path: Some(root.into()),
+            include_path: [&self.include_path[..], &of_tool.include_path].concat(),
+            allow_paths: [&self.allow_paths[..], &of_tool.allow_paths].concat(),
+            ..self.clone()
+        }
     }
 
     /// Applies `--ignore-missing` to the named files, and fails if none is left to read.
@@ -230,7 +241,7 @@ impl Loader for FileLoader {
 }
 
 /// Makes a path absolute and removes `.` and `..` from its text, without following symbolic links.
-fn normalize(path: &Path) -> Result<PathBuf> {
+pub(crate) fn normalize(path: &Path) -> Result<PathBuf> {
     std::path::absolute(path)
         .map(path_clean::clean)
         .with_context(|| format!("cannot use `{}`", path.display()))

@@ -53,6 +53,12 @@ fn main() -> ExitCode {
 }
 
 fn parse_and_run() -> Result<ExitCode> {
+    // A tool has started forge, to learn what that asks of its compiler.
+    if let Some(recorder) = ferrosol_project::Recorder::of_this_process() {
+        recorder.run()?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
     let mut command = CommandLine::command();
     let matches = match command.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => matches,

@@ -81,18 +81,25 @@ impl RequestArguments {
 
     /// Reads a request in Standard JSON from the one named file, or from standard input.
     pub(crate) fn read_json(&self) -> Result<Vec<u8>> {
-        let positional = self.positional()?;
-        ensure!(
-            positional.remappings.is_empty(),
-            "a request in JSON has its remappings in `settings.remappings`"
-        );
-        match &positional.files[..] {
-            [] => files::read(files::STANDARD_INPUT.as_ref()),
+        match &self.json_files()?[..] {
             [path] => files::read(path),
             _ => bail!(
                 "a request in JSON is the only input; name one file, or none for standard input"
             ),
         }
+    }
+
+    /// The named files of JSON, or else standard input.
+    pub(crate) fn json_files(&self) -> Result<Vec<PathBuf>> {
+        let positional = self.positional()?;
+        ensure!(
+            positional.remappings.is_empty(),
+            "a request in JSON has its remappings in `settings.remappings`"
+        );
+        if positional.files.is_empty() {
+            return Ok(vec![files::STANDARD_INPUT.into()]);
+        }
+        Ok(positional.files)
     }
 
     /// Whether a tool's input is a request in Standard JSON rather than source files.

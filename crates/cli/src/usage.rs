@@ -47,6 +47,9 @@ const SOLIDITY_ONLY: [&str; 7] = [
 
 const YUL_ONLY: [&str; 2] = ["machine", "yul-dialect"];
 
+/// The flags of a tool that say how a build tool is asked.
+const PROJECT_ONLY: [&str; 2] = ["project", "build-profile"];
+
 /// Checks that every given flag has an effect in the selected mode.
 pub(crate) fn check(
     command: &Command,
@@ -159,10 +162,12 @@ fn check_tool(tool: &Command, matches: &ArgMatches) -> Result<()> {
         "has no effect in a tool",
     )?;
 
-    if given.names.contains(&"bytecode") {
+    if tool.get_name() == "compare" && given.names.contains(&"bytecode") {
         // `compare --bytecode` compiles nothing, but runs the code on the given EVM version.
         let needs_sources = |flag: &str| {
-            belongs_to::<RequestArguments>(flag) || matches!(flag, "contract" | "no-optimize")
+            belongs_to::<RequestArguments>(flag)
+                || PROJECT_ONLY.contains(&flag)
+                || matches!(flag, "contract" | "no-optimize")
         };
         given.reject(
             |flag| flag != "evm-version" && needs_sources(flag),
@@ -174,7 +179,7 @@ fn check_tool(tool: &Command, matches: &ArgMatches) -> Result<()> {
             "cannot be used with a request in JSON; put it in the request's `settings`",
         )?;
         given.reject(
-            |flag| matches!(flag, "strict-assembly" | "ssa"),
+            |flag| PROJECT_ONLY.contains(&flag) || matches!(flag, "strict-assembly" | "ssa"),
             "cannot be used with a request in JSON",
         )?;
     }

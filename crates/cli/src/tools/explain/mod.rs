@@ -25,13 +25,16 @@ pub(crate) struct ExplainCommand {
 impl ExplainCommand {
     /// Writes the page.
     pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let project = self.project.load()?;
-        let output = project.compile([Artifact::Explanation])?;
+        let workload = self.project.workload()?;
+        workload.print_settings(out)?;
         let mut page = ExplorerPage::default();
-        for contract in &project.contracts {
-            let artifacts = contract.artifacts_in(&output);
-            if let Some(json) = artifacts.and_then(|found| found.json(Artifact::Explanation)) {
-                page.add(contract.to_string(), json)?;
+        for unit in &workload.units {
+            let output = unit.compile([Artifact::Explanation])?;
+            for contract in &unit.contracts {
+                let artifacts = contract.artifacts_in(&output);
+                if let Some(json) = artifacts.and_then(|found| found.json(Artifact::Explanation)) {
+                    page.add(contract.to_string(), json)?;
+                }
             }
         }
         let html = page.into_html();

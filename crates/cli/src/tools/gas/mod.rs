@@ -1,6 +1,7 @@
 //! `ferrosol gas`: prints the gas formulas of each contract, and evaluates them for given values of
 //! their symbols.
 
+mod lines;
 mod text;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,17 +9,16 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use ferrosol::{Artifact, Bound, Formula, GasFormulas, Symbol, SymbolKind, Unit};
+use ferrosol::{
+    Artifact, Bound, Formula, GasFormulas, Input, LineCost, Selection, Symbol, SymbolKind, Unit,
+};
 use serde_json::{Value, json};
 
 use self::text::MAX_SIGNATURE_WIDTH;
-use super::project::{CompilationUnit, ContractPath, ProjectArguments};
+use super::project::{ContractPath, Needs, ProjectArguments};
 
 /// The name under which the creation code is listed and selected.
 const CONSTRUCTOR: &str = "constructor";
-
-/// `--lines` shows at most this many characters of a source line.
-const MAX_SOURCE_WIDTH: usize = 60;
 
 /// 2^256, which is the largest word after rounding to `f64`.
 const MAX_VALUE: f64 = u128::MAX as f64 * u128::MAX as f64;
@@ -78,7 +78,13 @@ impl SymbolValue {
     }
 }
 
-type ContractFormulas<'p> = (&'p ContractPath, GasFormulas);
+/// What the report says about one contract.
+struct ContractReport<'w> {
+    contract: &'w ContractPath,
+    formulas: GasFormulas,
+    /// What the contract was compiled from.
+    input: &'w Input,
+}
 
 impl GasCommand {
     /// Prints the report for the selected contracts and functions.
@@ -88,41 +94,58 @@ impl GasCommand {
         } else {
             Artifact::GasFormulas
         };
-        let (project, output) = self.project.load_and_compile([artifact])?;
-        let mut contracts: Vec<ContractFormulas> = project.parse_each(&output, artifact);
+        let workload = self.project.workload_for(&Needs {
+            outputs: Selection::from_iter([artifact]),
+            ..Needs::default()
+        })?;
+        let mut contracts = Vec::new();
+        for unit in &workload.units {
+            for (contract, formulas) in unit.parse_each(&unit.output, artifact) {
+                contracts.push(ContractReport {
+                    contract,
+                    formulas,
+                    input: &unit.input,
+                });
+            }
+        }
+        contracts.sort_by_key(|report| report.contract);
         self.select_functions(&mut contracts)?;
         self.check_values(&contracts)?;
         if self.json {
+            workload.print_settings(&mut std::io::stderr())?;
             let json = serde_json::to_string_pretty(&self.to_json(&contracts))?;
             writeln!(out, "{json}")?;
             return Ok(ExitCode::SUCCESS);
         }
 
+        workload.print_settings(out)?;
         if self.function.is_empty() {
             // A library that has only internal functions is never called, so it is not listed.
-            contracts.retain(|(_, formulas)| !formulas.is_library || !formulas.external.is_empty());
+            contracts.retain(|ContractReport { formulas, .. }| {
+                !formulas.is_library || !formulas.external.is_empty()
+            });
         }
         if contracts.is_empty() {
             writeln!(out, "No contract here has code that can be called.")?;
         }
-        for (contract, formulas) in &contracts {
-            print_header(contract, formulas, out)?;
-            self.print_entry_points(&project, formulas, out)?;
-            print_unbounded_symbols(formulas, out)?;
+        for report in &contracts {
+            print_header(report.contract, &report.formulas, out)?;
+            self.print_entry_points(report, out)?;
+            print_unbounded_symbols(&report.formulas, out)?;
             writeln!(out)?;
         }
         Ok(ExitCode::SUCCESS)
     }
 
     /// Applies `--function`, and drops the contracts that have none of those functions.
-    fn select_functions(&self, contracts: &mut Vec<ContractFormulas>) -> Result<()> {
+    fn select_functions(&self, contracts: &mut Vec<ContractReport>) -> Result<()> {
         if self.function.is_empty() {
             return Ok(());
         }
         for wanted in &self.function {
             let mut functions = contracts
                 .iter()
-                .flat_map(|(_, formulas)| entry_points(formulas));
+                .flat_map(|report| entry_points(&report.formulas));
             let exists =
                 functions.any(|(signature, _)| super::is_function_named(signature, wanted));
             ensure!(exists, "there is no function `{wanted}`");
@@ -133,7 +156,7 @@ impl GasCommand {
                 .iter()
                 .any(|wanted| super::is_function_named(signature, wanted))
         };
-        for (_, formulas) in contracts.iter_mut() {
+        for ContractReport { formulas, .. } in contracts.iter_mut() {
             formulas
                 .external
                 .retain(|signature, _| is_wanted(signature));
@@ -141,19 +164,19 @@ impl GasCommand {
                 formulas.creation = None;
             }
         }
-        contracts.retain(|(_, formulas)| entry_points(formulas).next().is_some());
+        contracts.retain(|report| entry_points(&report.formulas).next().is_some());
         Ok(())
     }
 
     /// Rejects a `--with` that repeats an earlier one or matches no symbol.
-    fn check_values(&self, contracts: &[ContractFormulas]) -> Result<()> {
+    fn check_values(&self, contracts: &[ContractReport]) -> Result<()> {
         let mut seen = BTreeSet::new();
         for given in &self.with {
             let pattern = &given.pattern;
             ensure!(seen.insert(pattern), "`{pattern}` is given two values");
             let mut symbols = contracts
                 .iter()
-                .flat_map(|(_, formulas)| all_symbols(formulas));
+                .flat_map(|report| all_symbols(&report.formulas));
             ensure!(
                 symbols.any(|symbol| given.specificity(symbol).is_some()),
                 "no formula has `{pattern}`. Without `--with`, this command prints the formulas"
@@ -187,10 +210,28 @@ impl GasCommand {
         Ok(value.ceil())
     }
 
+    /// Evaluates the cost of one line of a formula, if all its symbols have a value.
+    fn evaluate_line(&self, formula: &Formula, line: &LineCost) -> Option<f64> {
+        let mut symbols = Vec::new();
+        for name in line.gas.iter().flat_map(|term| &term.symbols) {
+            let symbol = formula.symbols.iter().find(|symbol| symbol.name == *name)?;
+            symbols.push(symbol.clone());
+        }
+        let of_line = Formula {
+            gas: line.gas.clone(),
+            symbols,
+            ..Formula::default()
+        };
+        self.evaluate(&of_line).ok()
+    }
+
     /// The formulas by file and contract.
-    fn to_json(&self, contracts: &[ContractFormulas]) -> BTreeMap<String, BTreeMap<String, Value>> {
+    fn to_json(&self, contracts: &[ContractReport]) -> BTreeMap<String, BTreeMap<String, Value>> {
         let mut by_file: BTreeMap<String, BTreeMap<String, Value>> = BTreeMap::new();
-        for (contract, formulas) in contracts {
+        for ContractReport {
+            contract, formulas, ..
+        } in contracts
+        {
             let mut json = json!(formulas);
             if !self.with.is_empty() {
                 self.add_values(formulas, &mut json);
@@ -201,28 +242,30 @@ impl GasCommand {
         by_file
     }
 
-    /// Adds a `value` to the JSON of each formula whose symbols all have one.
+    /// Adds a `value` to the JSON of each formula and each line whose symbols all have one.
     fn add_values(&self, formulas: &GasFormulas, json: &mut Value) {
         for (signature, bound) in entry_points(formulas) {
-            if let Some(formula) = bound.formula()
-                && let Ok(value) = self.evaluate(formula)
-            {
-                let entry = match signature {
-                    CONSTRUCTOR => &mut json["creation"],
-                    _ => &mut json["external"][signature],
-                };
+            let Some(formula) = bound.formula() else {
+                continue;
+            };
+            let entry = match signature {
+                CONSTRUCTOR => &mut json["creation"],
+                _ => &mut json["external"][signature],
+            };
+            if let Ok(value) = self.evaluate(formula) {
                 entry["value"] = value.into();
+            }
+            for (index, line) in formula.lines.iter().enumerate() {
+                if let Some(value) = self.evaluate_line(formula, line) {
+                    entry["lines"][index]["value"] = value.into();
+                }
             }
         }
     }
 
     /// Prints a table with the signatures on the left and their bounds on the right.
-    fn print_entry_points(
-        &self,
-        project: &CompilationUnit,
-        formulas: &GasFormulas,
-        out: &mut dyn Write,
-    ) -> Result<()> {
+    fn print_entry_points(&self, report: &ContractReport, out: &mut dyn Write) -> Result<()> {
+        let formulas = &report.formulas;
         let signatures: Vec<&str> = entry_points(formulas)
             .map(|(signature, _)| signature)
             .collect();
@@ -245,7 +288,11 @@ impl GasCommand {
             }
             if let Some(formula) = bound.formula() {
                 self.print_value(formula, &margin, out)?;
-                print_lines(project, formula, out)?;
+                let show = |line: &LineCost| match self.evaluate_line(formula, line) {
+                    Some(value) => value.to_string(),
+                    None => line.text.clone(),
+                };
+                lines::print(&formula.lines, show, report.input, out)?;
             }
         }
         Ok(())
@@ -307,32 +354,6 @@ fn print_header(
             "  estimates of the gas on Stylus, without the prices of storage, logs and other \
              accounts"
         )?,
-    }
-    Ok(())
-}
-
-/// Prints the cost of each source line beside its text. A formula has lines only with `--lines`.
-fn print_lines(project: &CompilationUnit, formula: &Formula, out: &mut dyn Write) -> Result<()> {
-    for costs in formula.lines.chunk_by(|a, b| a.place.file == b.place.file) {
-        let source = project.input.sources.get(&costs[0].place.file);
-        let content = source.and_then(|source| source.content.as_deref());
-        let source_lines: Vec<&str> = content.unwrap_or_default().lines().collect();
-        for cost in costs {
-            let line = source_lines
-                .get(cost.place.line - 1)
-                .copied()
-                .unwrap_or_default();
-            let printable = line
-                .trim()
-                .chars()
-                .filter(|character| !character.is_control());
-            let excerpt: String = printable.take(MAX_SOURCE_WIDTH).collect();
-            writeln!(
-                out,
-                "      {:>24}  {excerpt:MAX_SOURCE_WIDTH$}  {}",
-                cost.text, cost.place
-            )?;
-        }
     }
     Ok(())
 }

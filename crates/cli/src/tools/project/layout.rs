@@ -1,4 +1,4 @@
-//! Finds the sources and remappings of a project by the conventions of Foundry.
+//! Finds sources and remappings where no build tool is asked, by the conventions of Foundry.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};

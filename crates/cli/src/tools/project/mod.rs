@@ -1,347 +1,344 @@
-//! The input of a tool: files and folders of a Foundry or Hardhat project, or a request in
-//! Standard JSON.
+//! The input of a tool, which is a [`Workload`] from one of three places.
 //!
-//! Loading compiles the project once and keeps every imported file. A tool can then compile it
-//! again with other settings, without reading from the file system.
+//! | Module | Input | Its settings |
+//! |---|---|---|
+//! | `from_project` | A Foundry or Hardhat project | The build tool's, and then the flags |
+//! | `from_json` | Requests in Standard JSON, and build-info files | Their own |
+//! | This one | Files and folders outside a project | The flags |
 
+mod from_json;
+mod from_project;
 mod layout;
+mod summary;
+mod unit;
 
-use std::collections::BTreeMap;
-use std::fmt;
 use std::io::Write;
-use std::sync::{Mutex, Once};
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use ferrosol::{
-    Artifact, Artifacts, EvmVersion, Input, Language, Loader, Machine, NoFiles, Options, Output,
-    OutputSelection, Selection, Style,
-};
-use ferrosol_project::{Project, Solc};
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
+use anyhow::{Context, Result, ensure};
+use ferrosol::{Input, Release, Selection};
+use ferrosol_project::{BuildPlan, Project, ProjectKind, Query, Solc};
 
-use crate::loader::FileLoader;
+use self::unit::{ANY, Picks};
+#[allow(unused_imports, reason = "the tools are moving to it")]
+pub(crate) use self::unit::{CompilationUnit, ContractPath, compile_checked};
+use crate::loader::{self, FileLoader};
 use crate::request::{PositionalArguments, RequestArguments};
-use crate::terminal;
+use crate::{environment, files, terminal};
 
 /// The arguments that all tools have.
 #[derive(Debug, clap::Args)]
 pub(crate) struct ProjectArguments {
     #[command(flatten)]
     pub request: RequestArguments,
-    /// Only the contracts with these names, separated by commas
+    /// Only these contracts, as `Name` or `File.sol:Name`, separated by commas
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1)]
-    contract: Vec<String>,
-    /// Turn the optimizer off. For source files it is on by default
+    contract: Vec<WantedContract>,
+    /// The build tool to ask for sources and settings [default: that of the nearest project]
+    #[arg(long, value_name = "TOOL")]
+    project: Option<ProjectChoice>,
+    /// forge's profile, or Hardhat 3's build profile [default: as the build tool chooses]
+    #[arg(long, value_name = "NAME")]
+    build_profile: Option<String>,
+    /// Turn the optimizer off. Outside a project it is on by default
     #[arg(long, conflicts_with_all = ["optimize", "optimize_yul"], help_heading = "Code")]
     no_optimize: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum ProjectChoice {
+    Foundry,
+    Hardhat,
+    None,
+}
+
+/// One value of `--contract`.
+#[derive(Clone, Debug)]
+struct WantedContract {
+    file: Option<String>,
+    name: String,
+}
+
+/// What a tool needs beyond its arguments.
+#[derive(Default)]
+pub(crate) struct Needs {
+    /// The outputs to produce while the sources are checked, which saves a second compilation.
+    pub outputs: Selection,
+    /// Whether a contract that the project builds with several settings is selected with each. By
+    /// default it has only those of its own file, and not those of the files that import it.
+    pub every_build: bool,
+    /// Whether a real solc is going to compile the units. Where the project leaves the release
+    /// open, it is then one that is installed.
+    pub runs_solc: bool,
+    /// That solc, if the user has named it.
+    pub solc: Option<Solc>,
+}
+
 /// All that a tool works on.
-#[allow(dead_code, reason = "the tools are moving to it")]
 pub(crate) struct Workload {
     /// The Foundry or Hardhat project that the units are from.
     pub project: Option<Project>,
+    /// What the project's build tool has answered.
+    pub plan: Option<BuildPlan>,
     /// One unit for each group of release and settings. There is at least one, and each has a
     /// selected contract.
     pub units: Vec<CompilationUnit>,
+    /// The lines that [`Self::print_settings`] prints.
+    summary: String,
 }
 
-#[allow(dead_code, reason = "the tools are moving to it")]
 impl Workload {
-    /// Prints where the settings come from, what they are, and which sources are left out.
-    pub(crate) fn print_settings(&self, _: &mut dyn Write) -> Result<()> {
-        Ok(())
+    /// Prints where the settings come from, what they are, and which sources are left out. Prints
+    /// nothing if the command line alone has set them.
+    pub(crate) fn print_settings(&self, out: &mut dyn Write) -> Result<()> {
+        if !self.summary.is_empty() {
+            writeln!(out, "{}", self.summary)?;
+        }
+        Ok(out.flush()?)
     }
 
     /// Finds the solc that the project would compile a unit with.
-    pub(crate) fn solc(&self, _: &CompilationUnit) -> Result<Solc> {
-        Ok(Solc::at(&which::which("solc")?))
-    }
-}
-
-/// Sources that compile without errors, and the contracts that a tool works on.
-pub(crate) struct CompilationUnit {
-    /// The settings and the text of all sources, including the imported ones.
-    pub input: Input,
-    /// The contracts that `--contract` names, or by default all those in the named files.
-    pub contracts: Vec<ContractPath>,
-}
-
-/// Identifies a contract. It is displayed as `File.sol:Name`.
-pub(crate) struct ContractPath {
-    /// The source unit name of the file that defines it.
-    pub file: String,
-    /// The name that it has in that file.
-    pub name: String,
-}
-
-impl ContractPath {
-    /// Finds this contract's part of an output.
-    pub(crate) fn artifacts_in<'o>(&self, output: &'o Output) -> Option<&'o Artifacts> {
-        output.contracts.get(&self.file)?.get(&self.name)
-    }
-}
-
-impl fmt::Display for ContractPath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.name)
+    #[allow(dead_code, reason = "the tools are moving to it")]
+    pub(crate) fn solc(&self, unit: &CompilationUnit) -> Result<Solc> {
+        let version = unit.input.options.release.to_string().parse()?;
+        let job = self
+            .plan
+            .as_ref()
+            .zip(unit.job)
+            .map(|(plan, job)| &plan.jobs[job]);
+        let configured = job.and_then(|job| job.configured_solc.as_deref());
+        let root = self.project.as_ref().map(|project| project.root.as_path());
+        Solc::find(&version, configured, root)
     }
 }
 
 impl ProjectArguments {
-    /// Reads and checks the sources, in one unit for each group of release and settings.
-    #[allow(dead_code, reason = "the tools are moving to it")]
+    /// Reads and checks the sources.
     pub(crate) fn workload(&self) -> Result<Workload> {
-        Ok(Workload {
-            project: None,
-            units: vec![self.load()?],
-        })
+        self.workload_for(&Needs::default())
+    }
+
+    /// Reads and checks the sources, for a tool with further needs.
+    pub(crate) fn workload_for(&self, needs: &Needs) -> Result<Workload> {
+        let workload = if self.request.is_json() {
+            from_json::load(self, needs)?
+        } else if let Some(project) = self.find_project()? {
+            from_project::load(self, project, needs)?
+        } else {
+            self.load_files(needs)?
+        };
+
+        let summary = workload.summary.trim_end();
+        let separator = if summary.is_empty() { "" } else { "\n" };
+        for wanted in &self.contract {
+            let exists = wanted.is_in(&workload.units, workload.plan.as_ref());
+            ensure!(
+                exists,
+                "there is no contract `{wanted}`{separator}{summary}"
+            );
+        }
+        let has_contracts = !workload.units.is_empty();
+        ensure!(
+            has_contracts,
+            "these sources have no contract{separator}{summary}"
+        );
+        Ok(workload)
     }
 
     /// Reads and checks the sources.
     pub(crate) fn load(&self) -> Result<CompilationUnit> {
-        let (project, _) = self.load_and_compile([])?;
-        Ok(project)
+        Ok(self.workload()?.units.swap_remove(0))
     }
 
-    /// Like [`Self::load`], but also produces outputs for the selected contracts, which saves
-    /// checking the sources a second time.
-    pub(crate) fn load_and_compile(
-        &self,
-        artifacts: impl IntoIterator<Item = Artifact>,
-    ) -> Result<(CompilationUnit, Output)> {
+    /// The question to a build tool that these arguments stand for.
+    pub(crate) fn query(&self) -> Result<Query> {
+        let release = forced_release()?.map(|release| release.to_string().parse());
+        Ok(Query {
+            release: release.transpose()?,
+            program: std::env::current_exe().context("cannot find the ferrosol program")?,
+            profile: self.build_profile.clone(),
+            ..Query::default()
+        })
+    }
+
+    /// The project whose settings apply, if there is one.
+    fn find_project(&self) -> Result<Option<Project>> {
+        let named = self.request.positional()?.files;
+        let mut projects = self.projects_around()?;
+        let mut is_inside = Vec::new();
+        if let Some(project) = projects.first() {
+            for path in &named {
+                is_inside.push(is_within(path, &project.root)?);
+            }
+        }
+        if is_inside.contains(&false) {
+            ensure!(
+                !is_inside.contains(&true),
+                "only some of these files are in the project; name them separately, or give \
+                 `--project none`"
+            );
+            projects.clear();
+        }
+
+        let is_required = self.build_profile.is_some()
+            || self
+                .project
+                .is_some_and(|choice| choice != ProjectChoice::None);
+        let Some(nearest) = projects.first() else {
+            ensure!(
+                !is_required,
+                "there is no such project around these sources"
+            );
+            ensure!(
+                !named.is_empty(),
+                "name a file or a folder, or run this in a Foundry or Hardhat project"
+            );
+            return Ok(None);
+        };
+
+        // A project may have the configurations of both tools, and a user only one of them.
+        let mut at_root = projects.iter().filter(|other| other.root == nearest.root);
+        let project = at_root.find(|project| project.check_tool().is_ok());
+        match project.unwrap_or(nearest).check_tool() {
+            Ok(()) => Ok(project.cloned()),
+            Err(error) if is_required || named.is_empty() => Err(error),
+            Err(error) => {
+                terminal::print_note(format_args!(
+                    "Warning: The project's settings are not used, so the code may differ from \
+                     that of its build: {error}.\n"
+                ));
+                Ok(None)
+            }
+        }
+    }
+
+    /// The projects around the working directory that the flags allow, from the nearest.
+    fn projects_around(&self) -> Result<Vec<Project>> {
+        let paths = &self.request.paths;
+        let base = loader::normalize(paths.base())?;
+        let mut projects = Project::around(&base);
+        // A base path decides the names of the sources, as only the root does in a project.
+        projects.retain(|project| paths.explicit_base().is_none() || project.root == base);
+        projects.retain(|project| match self.project {
+            None => true,
+            Some(ProjectChoice::Foundry) => project.kind == ProjectKind::Foundry,
+            Some(ProjectChoice::Hardhat) => project.kind == ProjectKind::Hardhat,
+            Some(ProjectChoice::None) => false,
+        });
+        Ok(projects)
+    }
+
+    /// Reads the named files and folders. Remappings on the command line override the others.
+    fn load_files(&self, needs: &Needs) -> Result<Workload> {
         let mut request = self.request.clone();
         request.solc_settings.optimize = !self.no_optimize;
-        let options = request.options()?;
-        let packages = request.paths.base().join("node_modules");
+        let named = request.positional()?;
+        let mut remappings = layout::find_remappings(request.paths.base())?;
+        remappings.extend(named.remappings);
+        let files = layout::expand_folders(&named.files)?;
+        ensure!(!files.is_empty(), "these folders have no `.sol` file");
+
+        let mut loader = self.file_loader()?;
+        let positional = PositionalArguments { files, remappings };
+        let input = request.to_input(positional, request.options()?, &mut loader)?;
+        let picks = self.picks_in(&input);
+        let mut units = vec![CompilationUnit::load(
+            input,
+            &loader,
+            &picks,
+            needs.outputs,
+        )?];
+        units.retain(|unit| !unit.contracts.is_empty());
+        Ok(Workload {
+            project: None,
+            plan: None,
+            units,
+            summary: String::new(),
+        })
+    }
+
+    /// The loader for input outside a project, which also looks in `node_modules`.
+    fn file_loader(&self) -> Result<FileLoader> {
+        let mut paths = self.request.paths.clone();
+        let packages = paths.base().join("node_modules");
         if packages.is_dir() {
-            request.paths.include_path.push(packages);
+            paths.include_path.push(packages);
         }
-
-        let mut loader = FileLoader::new(&request.paths)?;
-        let mut input = if request.is_json() {
-            input_from_json(&request, options)?
-        } else {
-            input_from_files(&request, options, &mut loader)?
-        };
-        ensure!(
-            input.language == Language::Solidity,
-            "the tools work on Solidity contracts"
-        );
-        input.settings.output_selection =
-            self.output_selection(&input, Selection::from_iter(artifacts));
-
-        let recorder = RecordingLoader {
-            inner: loader,
-            loaded: Mutex::default(),
-        };
-        let output = compile_checked(&input, &recorder)?;
-        // A tool may compile many more times, so later compilations must free their memory.
-        input.options.leak_memory = false;
-        // The default selection depends on the named files, so it comes before imports are added.
-        let contracts = self.select_contracts(&input, &output)?;
-        recorder.add_sources_to(&mut input)?;
-        Ok((CompilationUnit { input, contracts }, output))
+        FileLoader::new(&paths)
     }
 
-    /// Asks for `wanted` of the selected contracts. It also asks for the ABI of every contract, so
-    /// that the output lists them all.
-    fn output_selection(&self, input: &Input, wanted: Selection) -> OutputSelection {
-        let mut selection = OutputSelection::everywhere([Artifact::Abi]);
-        let mut add = |file: &str, name: &str| {
-            let in_file = selection.0.entry(file.to_owned()).or_default();
-            let selected = in_file.entry(name.to_owned()).or_default();
-            *selected = *selected | wanted;
-        };
+    /// The contracts that `--contract` names, also among the imports, or else those of the sources.
+    fn picks_in(&self, input: &Input) -> Picks {
+        let mut picks = Picks::new();
         if self.contract.is_empty() {
-            for file in input.sources.keys() {
-                add(file, "*");
-            }
+            picks.extend(
+                input
+                    .sources
+                    .keys()
+                    .map(|file| (file.clone(), [ANY.into()].into())),
+            );
         }
-        for name in &self.contract {
-            add("*", name);
+        for wanted in &self.contract {
+            let file = wanted.file.as_deref().unwrap_or(ANY);
+            picks
+                .entry(file.into())
+                .or_default()
+                .insert(wanted.name.clone());
         }
-        selection
-    }
-
-    fn select_contracts(&self, input: &Input, output: &Output) -> Result<Vec<ContractPath>> {
-        let mut contracts = Vec::new();
-        for (file, in_file) in &output.contracts {
-            for name in in_file.keys() {
-                let is_selected = if self.contract.is_empty() {
-                    input.sources.contains_key(file)
-                } else {
-                    self.contract.contains(name)
-                };
-                if is_selected {
-                    contracts.push(ContractPath {
-                        file: file.clone(),
-                        name: name.clone(),
-                    });
-                }
-            }
-        }
-        for name in &self.contract {
-            let exists = contracts.iter().any(|contract| contract.name == *name);
-            ensure!(exists, "there is no contract `{name}`");
-        }
-        ensure!(!contracts.is_empty(), "these sources have no contract");
-        Ok(contracts)
+        picks
     }
 }
 
-impl CompilationUnit {
-    /// The EVM version that the project is compiled for.
-    pub(crate) fn evm_version(&self) -> EvmVersion {
-        self.input.settings.evm_version(self.input.options.release)
+/// The release that `FERROSOL_SOLC_VERSION` names. Like a flag, it overrides what a project or a
+/// build-info file says.
+fn forced_release() -> Result<Option<Release>> {
+    let is_set = environment::variable("FERROSOL_SOLC_VERSION").is_some();
+    is_set.then(environment::release).transpose()
+}
+
+/// Whether a named path is in a folder, either as it is written or with its links resolved.
+fn is_within(path: &Path, folder: &Path) -> Result<bool> {
+    if path == files::STANDARD_INPUT {
+        return Ok(false);
+    }
+    let resolved = path.canonicalize().ok().zip(folder.canonicalize().ok());
+    let resolves_within = resolved.is_some_and(|(path, folder)| path.starts_with(folder));
+    Ok(resolves_within || loader::normalize(path)?.starts_with(folder))
+}
+
+impl WantedContract {
+    /// Whether the contract may be in a file. In a project, a file also goes by the name that it
+    /// has in the configuration, which for Hardhat 3 is not its source unit name.
+    fn allows_file(&self, name: &str, plan: Option<&BuildPlan>) -> bool {
+        let Some(wanted) = &self.file else {
+            return true;
+        };
+        let jobs = plan.iter().flat_map(|plan| &plan.jobs);
+        let mut files = jobs.filter_map(|job| job.sources.get(name));
+        wanted == name || files.any(|file| file.config_name == *wanted)
     }
 
-    /// Compiles the selected contracts.
-    pub(crate) fn compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<Output> {
-        let wanted = Selection::from_iter(artifacts);
-        let mut selection = OutputSelection::default();
-        for contract in &self.contracts {
-            let in_file = selection.0.entry(contract.file.clone()).or_default();
-            in_file.insert(contract.name.clone(), wanted);
-        }
-        self.compile_selection(selection)
-    }
-
-    /// Compiles every contract for the embedded EVM, and returns the output as Standard JSON. To
-    /// run, a selected contract may need others, such as its libraries.
-    pub(crate) fn compile_all(
-        &self,
-        artifacts: impl IntoIterator<Item = Artifact>,
-    ) -> Result<serde_json::Value> {
-        ensure!(
-            self.input.settings.target == Machine::Evm,
-            "this tool runs code for the EVM; leave out the target"
-        );
-        let output = self.compile_selection(OutputSelection::everywhere(artifacts))?;
-        Ok(serde_json::from_str(&output.to_json())?)
-    }
-
-    fn compile_selection(&self, selection: OutputSelection) -> Result<Output> {
-        let mut input = self.input.clone();
-        input.settings.output_selection = selection;
-        compile_checked(&input, &NoFiles)
-    }
-
-    /// Parses one output of each selected contract. Contracts without that output are left out.
-    pub(crate) fn parse_each<T: DeserializeOwned>(
-        &self,
-        output: &Output,
-        artifact: Artifact,
-    ) -> Vec<(&ContractPath, T)> {
-        let parse = |contract: &ContractPath| contract.artifacts_in(output)?.parse(artifact);
-        self.contracts
-            .iter()
-            .filter_map(|contract| Some((contract, parse(contract)?)))
-            .collect()
+    fn is_in(&self, units: &[CompilationUnit], plan: Option<&BuildPlan>) -> bool {
+        let mut contracts = units.iter().flat_map(|unit| &unit.contracts);
+        contracts.any(|found| found.name == self.name && self.allows_file(&found.file, plan))
     }
 }
 
-/// Reads a request in Standard JSON, either alone or as the `input` of a build-info file.
-fn input_from_json(request: &RequestArguments, options: Options) -> Result<Input> {
-    #[derive(serde::Deserialize)]
-    struct BuildInfo<'j> {
-        #[serde(borrow)]
-        input: &'j RawValue,
-    }
-
-    let bytes = request.read_json()?;
-    let text = ferrosol::decode_text(&bytes).context("cannot read the request")?;
-    let json = match serde_json::from_str::<BuildInfo>(&text) {
-        Ok(build_info) => build_info.input.get(),
-        Err(_) => &text,
-    };
-    let mut input = Input::from_json(json.as_bytes()).map_err(|error| anyhow!(error.text))?;
-    input.options = options;
-    request.own_settings.apply(&mut input.settings)?;
-    Ok(input)
-}
-
-/// Reads the named files and folders. Remappings on the command line override the project's.
-fn input_from_files(
-    request: &RequestArguments,
-    options: Options,
-    loader: &mut FileLoader,
-) -> Result<Input> {
-    let named = request.positional()?;
-    let mut remappings = layout::find_remappings(request.paths.base())?;
-    remappings.extend(named.remappings);
-    let files = layout::expand_folders(&named.files)?;
-    ensure!(
-        named.files.is_empty() || !files.is_empty(),
-        "these folders have no `.sol` file"
-    );
-    request.to_input(PositionalArguments { files, remappings }, options, loader)
-}
-
-/// Compiles, and turns the compiler's errors into one error.
-///
-/// Of the warnings, only those that have a location and no solc code are printed. They are
-/// ferrosol's own, such as the one about a stale profile. A tool compiles the same sources many
-/// times, so only the first compilation that has such warnings prints them.
-fn compile_checked(input: &Input, loader: &impl Loader) -> Result<Output> {
-    static WARNED: Once = Once::new();
-
-    let output = ferrosol::compile(input, loader);
-    let style = Style {
-        color: false,
-        error_codes: false,
-        by_severity: true,
-    };
-    let mut errors = String::new();
-    let mut own_warnings = String::new();
-    for diagnostic in &output.errors {
-        if diagnostic.is_error() {
-            errors += &diagnostic.display(style).to_string();
-        } else if diagnostic.code.is_none() && diagnostic.location.is_some() {
-            own_warnings += &diagnostic.display(style).to_string();
+impl From<&str> for WantedContract {
+    fn from(text: &str) -> WantedContract {
+        let (file, name) = text.rsplit_once(':').unzip();
+        WantedContract {
+            file: file.map(str::to_owned),
+            name: name.unwrap_or(text).to_owned(),
         }
     }
-    if !own_warnings.is_empty() {
-        WARNED.call_once(|| terminal::print_note(&own_warnings));
-    }
-    ensure!(
-        errors.is_empty(),
-        "the build has failed\n{}",
-        errors.trim_end()
-    );
-    Ok(output)
 }
 
-/// A loader that keeps a copy of each file that it loads.
-struct RecordingLoader {
-    inner: FileLoader,
-    /// The text of each file, by the name that it was requested under.
-    loaded: Mutex<BTreeMap<String, String>>,
-}
-
-impl Loader for RecordingLoader {
-    fn load(&self, name: &str) -> Result<String, String> {
-        let text = self.inner.load(name)?;
-        let mut loaded = self.loaded.lock().expect("nothing panics with the lock");
-        loaded.insert(name.to_owned(), text.clone());
-        Ok(text)
-    }
-}
-
-impl RecordingLoader {
-    /// Puts the loaded text into `input`, both for sources given by URL and for imports.
-    fn add_sources_to(self, input: &mut Input) -> Result<()> {
-        let mut loaded = self.loaded.into_inner()?;
-        for source in input.sources.values_mut() {
-            if source.content.is_none() {
-                let text = source.urls.iter().find_map(|url| loaded.remove(url));
-                *source = text.unwrap_or_default().into();
-            }
+impl std::fmt::Display for WantedContract {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "{file}:{}", self.name),
+            None => f.write_str(&self.name),
         }
-        for (name, text) in loaded {
-            input.sources.insert(name, text.into());
-        }
-        Ok(())
     }
 }
