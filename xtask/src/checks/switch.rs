@@ -2,9 +2,8 @@
 //! releases, the real solcs for it, and a way to tell whose code has run.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use regex::Regex;
@@ -28,7 +27,7 @@ pub(super) fn install_solc(path: &Path, release: &str) -> Result<()> {
     let program = program.display().to_string().replace('\'', r"'\''");
     let command = format!(r#"FERROSOL_SOLC_VERSION={release} exec node '{program}' "$@""#);
     process::write(path, &format!("#!/bin/sh\n{command}\n"))?;
-    Ok(fs::set_permissions(path, Permissions::from_mode(0o755))?)
+    process::run(Command::new("chmod").arg("+x").arg(path))
 }
 
 /// The hashes of the code that the project's test has run, each under a name.
