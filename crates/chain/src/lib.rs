@@ -17,6 +17,7 @@ mod watcher;
 use ferrosol_target::{EvmVersion, U256};
 use revm::context::result::{ExecutionResult, HaltReason};
 use revm::context::{CfgEnv, Evm, FrameStack, JournalTr, TxEnv};
+pub use revm::context_interface::transaction::{Authorization, SignedAuthorization};
 use revm::handler::instructions::EthInstructions;
 use revm::handler::{EthPrecompiles, Handler};
 use revm::primitives::hardfork::SpecId;
@@ -375,5 +376,21 @@ fn status_of(result: &ExecutionResult) -> Status {
             ..
         } => Status::OutOfGas,
         ExecutionResult::Halt { .. } => Status::Invalid,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_may_have_no_calldata() {
+        let mut chain = Chain::new(EvmVersion::Cancun);
+        let contract = Address::repeat_byte(1);
+        // It calls its caller, with zeros for the value and for both ranges of memory.
+        chain.install(contract, &hex!("5f5f5f5f5f335af1"));
+        let outcome = chain.call(contract, Vec::new()).outcome;
+        assert_eq!(outcome.status, Status::Success);
+        assert!(outcome.calls[0].data.is_empty());
     }
 }

@@ -47,6 +47,33 @@ impl Observer for Vec<TraceStep<'static>> {
     }
 }
 
+/// Shows each event to several observers, in order.
+impl<O: Observer> Observer for Vec<O> {
+    fn enter(&mut self, calldata: Option<&[u8]>) {
+        for observer in self {
+            observer.enter(calldata);
+        }
+    }
+
+    fn start(&mut self, code: &[u8]) {
+        for observer in self {
+            observer.start(code);
+        }
+    }
+
+    fn step(&mut self, step: TraceStep) {
+        for observer in self {
+            observer.step(step.clone());
+        }
+    }
+
+    fn leave(&mut self, gas: u64, output: Option<&[u8]>, is_exceptional: bool) {
+        for observer in self {
+            observer.leave(gas, output, is_exceptional);
+        }
+    }
+}
+
 /// The code that a frame runs.
 #[derive(Clone, Copy, Debug)]
 pub struct FrameCode<'c> {

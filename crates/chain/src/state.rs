@@ -3,6 +3,7 @@
 //! Copies of a state share each account until one of them changes it, so a snapshot costs one
 //! pointer for each account.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -35,6 +36,8 @@ impl Account {
 #[derive(Clone, Default)]
 pub(crate) struct State {
     pub accounts: AddressMap<Arc<Account>>,
+    /// The hashes that have been set for blocks. Any other block has one derived from its number.
+    pub block_hashes: BTreeMap<u64, B256>,
 }
 
 impl State {
@@ -136,6 +139,9 @@ impl Database for State {
     }
 
     fn block_hash(&mut self, number: u64) -> Result<B256, Infallible> {
-        EmptyDB::new().block_hash_ref(number)
+        match self.block_hashes.get(&number) {
+            Some(&hash) => Ok(hash),
+            None => EmptyDB::new().block_hash_ref(number),
+        }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use ferrosol_target::U256;
 use revm::context::{JournalEntry, JournalTr};
 use revm::context_interface::journaled_state::account::JournaledAccountTr;
+use revm::context_interface::transaction::SignedAuthorization;
 use revm::primitives::{Address, B256, Bytes};
 use revm::state::{AccountInfo, Bytecode, TransientStorage};
 
@@ -46,6 +47,17 @@ impl Machine<'_, '_> {
         let Ok(_) = self.evm.ctx.journaled_state.sstore(address, slot, word);
     }
 
+    /// Gives every slot of one account the word that it has in another.
+    pub fn copy_storage(&mut self, from: Address, to: Address) {
+        let state = self.checkpoint().state;
+        let accounts = [from, to].map(|address| state.accounts.get(&address));
+        for account in accounts.into_iter().flatten() {
+            for &slot in account.storage.keys() {
+                self.store(to, slot, state.load(from, slot));
+            }
+        }
+    }
+
     /// The wei that an account owns.
     pub fn balance(&mut self, address: Address) -> U256 {
         self.info(address).balance
@@ -77,10 +89,30 @@ impl Machine<'_, '_> {
         self.info(address).code_hash
     }
 
-    /// Sets the code of an account, and keeps its balance, nonce and storage.
+    /// The account whose code a call of `address` runs, which is another after a delegation.
+    pub fn code_owner(&mut self, address: Address) -> Address {
+        let code = self.info(address).code.as_ref();
+        code.and_then(Bytecode::eip7702_address).unwrap_or(address)
+    }
+
+    /// Sets the code of an account, and keeps its balance, nonce and storage. The code may be a
+    /// delegation (EIP-7702).
     pub fn set_code(&mut self, address: Address, code: Bytes) {
-        let code = Bytecode::new_legacy(code);
+        let code = Bytecode::new_raw_checked(code.clone()).unwrap_or(Bytecode::new_legacy(code));
         self.account_mut(address).set_code_and_hash_slow(code);
+    }
+
+    /// Makes the account that has signed an authorization delegate as it says (EIP-7702). Its nonce
+    /// and its chain are not checked, and an invalid signature has no effect.
+    pub fn authorize(&mut self, authorization: &SignedAuthorization) {
+        let Ok(signer) = authorization.recover_authority() else {
+            return;
+        };
+        let code = match authorization.address {
+            Address::ZERO => Bytecode::default(),
+            delegate => Bytecode::new_eip7702(delegate),
+        };
+        self.account_mut(signer).set_code_and_hash_slow(code);
     }
 
     /// Emits an event. Topics after the fourth are kept too.

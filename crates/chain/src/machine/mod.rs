@@ -12,7 +12,7 @@ use revm::context_interface::OutFrame;
 use revm::handler::{EthFrame, FrameResult, ItemOrResult, MainnetEvm};
 use revm::interpreter::interpreter_action::FrameInit;
 use revm::interpreter::{CallOutcome, CreateOutcome, FrameInput, Gas, SharedMemory};
-use revm::primitives::Address;
+use revm::primitives::{Address, B256};
 
 pub use accounts::Checkpoint;
 
@@ -88,6 +88,12 @@ impl<'m, 'w> Machine<'m, 'w> {
         self.environment.apply(&mut self.evm.ctx, self.sender);
     }
 
+    /// Sets what `BLOCKHASH` gives for a block. This too outlasts a revert and the transaction.
+    pub fn set_block_hash(&mut self, number: u64, hash: B256) {
+        let state = &mut self.evm.ctx.journaled_state.database;
+        state.block_hashes.insert(number, hash);
+    }
+
     /// Whether any frame so far has run out of gas, stack or call depth.
     pub fn ran_out_of_gas(&self) -> bool {
         self.watcher.measured.ran_out_of_gas
@@ -118,7 +124,7 @@ impl<'m, 'w> Machine<'m, 'w> {
         let Ok(refusal) = journal.transfer(message.caller, message.target, message.transferred());
         let reply = match refusal {
             Some(_) => Reply::new(Status::Revert, []),
-            None => body(self),
+            None => stacker::maybe_grow(STACK_RED_ZONE_BYTES, STACK_SEGMENT_BYTES, || body(self)),
         };
 
         let journal = &mut self.evm.ctx.journaled_state;
@@ -138,10 +144,8 @@ impl<'m, 'w> Machine<'m, 'w> {
         }
         self.info(message.caller);
         self.info(message.target);
-        let mut info = self.info(message.code_address);
-        if let Some(delegate) = info.code.as_ref().and_then(|code| code.eip7702_address()) {
-            info = self.info(delegate);
-        }
+        let owner = self.code_owner(message.code_address);
+        let info = self.info(owner);
         message.call_input(info.code_hash, info.code.clone().unwrap_or_default())
     }
 
@@ -190,7 +194,11 @@ impl<'m, 'w> Machine<'m, 'w> {
         };
         match init.frame_input {
             FrameInput::Call(inputs) => {
-                let data = inputs.input.as_bytes_memory(&init.memory).to_vec();
+                // revm gives empty calldata a range that is out of bounds, and must not be read.
+                let mut data = Vec::new();
+                if !inputs.input.is_empty() {
+                    data.extend_from_slice(&inputs.input.as_bytes_memory(&init.memory));
+                }
                 let message = Message::of_call(&inputs, data.into());
                 let gas = unspent(&message);
                 let result = hook.handle(message, self).into_result(gas);
