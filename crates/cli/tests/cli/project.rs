@@ -1,1 +1,0 @@
-//! The project model that the tools share.
