@@ -17,5 +17,5 @@ mod solver;
 mod tests;
 mod words;
 
-pub use solver::{Satisfiability, Solver};
+pub use solver::{CoreOrModel, Question, Satisfiability, Solver};
 pub use words::{literal, prelude};

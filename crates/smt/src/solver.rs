@@ -25,6 +25,26 @@ pub enum Satisfiability {
     Unknown,
 }
 
+/// Asks whether some conditions can all hold, on words of 256 bits.
+#[derive(Clone, Debug, Default)]
+pub struct Question {
+    /// Declarations, definitions and assertions.
+    pub script: String,
+    /// The names of the Boolean constants that are to be true.
+    pub assumptions: Vec<String>,
+    /// The words whose values are wanted, if there is a model.
+    pub wanted: Vec<String>,
+}
+
+/// The answer to a [`Question`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CoreOrModel {
+    /// The indices of some assumptions that cannot all hold.
+    Core(Vec<usize>),
+    /// The values of the wanted words, where all assumptions hold.
+    Model(Vec<U256>),
+}
+
 /// A running Z3, which is killed when this is dropped.
 ///
 /// Z3 does not check its own time limit in every phase. So each of its pipes is served by a thread,
@@ -95,49 +115,90 @@ impl Solver {
         wanted: &[String],
         deadline: Instant,
     ) -> io::Result<Satisfiability> {
-        match self.solve(width, script, wanted, deadline) {
+        let answer = self.restart_if_late(|solver| {
+            let commands = format!("{}{script}\n(check-sat)", prelude(width));
+            Ok(match solver.is_satisfiable(&commands, deadline)? {
+                Some(true) => Some(Satisfiability::Sat(solver.model(wanted, deadline)?)),
+                Some(false) => Some(Satisfiability::Unsat),
+                None => None,
+            })
+        })?;
+        Ok(answer.unwrap_or(Satisfiability::Unknown))
+    }
+
+    /// Answers a question from a clean state. Returns `None` at the deadline, or if the solver
+    /// gives up.
+    pub fn check_assuming(
+        &mut self,
+        question: &Question,
+        deadline: Instant,
+    ) -> io::Result<Option<CoreOrModel>> {
+        let commands = format!(
+            "(set-option :produce-unsat-cores true)\n(set-logic QF_UFBV)\n{}{}\n\
+             (check-sat-assuming ({}))",
+            prelude(256),
+            question.script,
+            question.assumptions.join(" ")
+        );
+        self.restart_if_late(|solver| {
+            Ok(match solver.is_satisfiable(&commands, deadline)? {
+                Some(true) => Some(CoreOrModel::Model(
+                    solver.model(&question.wanted, deadline)?,
+                )),
+                Some(false) => Some(CoreOrModel::Core(solver.core(question, deadline)?)),
+                None => None,
+            })
+        })
+    }
+
+    /// Replaces the process if the dialogue does not end in time.
+    fn restart_if_late<T>(
+        &mut self,
+        dialogue: impl FnOnce(&Solver) -> io::Result<Option<T>>,
+    ) -> io::Result<Option<T>> {
+        match dialogue(self) {
             Err(error) if error.kind() == io::ErrorKind::TimedOut => {
                 *self = Solver::start(&self.program)?;
-                Ok(Satisfiability::Unknown)
+                Ok(None)
             }
             answer => answer,
         }
     }
 
-    fn solve(
-        &self,
-        width: usize,
-        script: &str,
-        wanted: &[String],
-        deadline: Instant,
-    ) -> io::Result<Satisfiability> {
+    /// Runs commands that end in a check, from a clean state.
+    fn is_satisfiable(&self, commands: &str, deadline: Instant) -> io::Result<Option<bool>> {
         // The solver gets the limit too, so that it stops even if this process is killed. To Z3,
         // zero means no limit.
         let time_left = deadline.saturating_duration_since(Instant::now());
         let milliseconds = time_left.as_millis().clamp(1, u32::MAX.into());
-        let prelude = prelude(width);
-        let question = format!(
-            "(reset)\n(set-option :timeout {milliseconds})\n{prelude}{script}\n(check-sat)"
-        );
+        let question = format!("(reset)\n(set-option :timeout {milliseconds})\n{commands}");
         match self.ask(&question, deadline)?.trim() {
-            "unsat" => Ok(Satisfiability::Unsat),
-            "unknown" | "timeout" => Ok(Satisfiability::Unknown),
-            "sat" => {
-                let values = wanted.iter().map(|term| self.model_value(term, deadline));
-                Ok(Satisfiability::Sat(values.collect::<io::Result<_>>()?))
-            }
-            other => Err(io::Error::other(format!("the solver says: {other}"))),
+            "sat" => Ok(Some(true)),
+            "unsat" => Ok(Some(false)),
+            "unknown" | "timeout" => Ok(None),
+            other => Err(unexpected(other)),
         }
     }
 
-    /// The value of a term in the model that the solver has just found.
-    fn model_value(&self, term: &str, deadline: Instant) -> io::Result<U256> {
-        let answer = self.ask(&format!("(eval {term} :completion true)"), deadline)?;
-        let word = answer
-            .trim()
-            .strip_prefix("#x")
-            .and_then(|digits| U256::from_str_radix(digits, 16).ok());
-        word.ok_or_else(|| io::Error::other(format!("the solver says: {answer}")))
+    /// The values of terms in the model that the solver has just found.
+    fn model(&self, terms: &[String], deadline: Instant) -> io::Result<Vec<U256>> {
+        let commands = terms
+            .iter()
+            .map(|term| format!("(eval {term} :completion true)\n"));
+        let answer = self.ask(&commands.collect::<String>(), deadline)?;
+        let parse = |line: &str| U256::from_str_radix(line.trim().strip_prefix("#x")?, 16).ok();
+        let values: Option<Vec<U256>> = answer.lines().map(parse).collect();
+        let values = values.filter(|values| values.len() == terms.len());
+        values.ok_or_else(|| unexpected(&answer))
+    }
+
+    /// The assumptions that the solver has just needed for a contradiction.
+    fn core(&self, question: &Question, deadline: Instant) -> io::Result<Vec<usize>> {
+        let answer = self.ask("(get-unsat-core)", deadline)?;
+        let names = answer.trim().trim_matches(['(', ')']).split_whitespace();
+        let index_of = |name| question.assumptions.iter().position(|known| known == name);
+        let core: Option<Vec<usize>> = names.map(index_of).collect();
+        core.ok_or_else(|| unexpected(&answer))
     }
 
     /// Sends commands, and returns all that the solver prints for them.
@@ -162,6 +223,14 @@ impl Solver {
             answer.push(line);
         }
     }
+}
+
+fn unexpected(answer: &str) -> io::Error {
+    // Z3 reports its own time limit as an error if that ends a command other than a check.
+    if answer.contains("canceled") {
+        return io::ErrorKind::TimedOut.into();
+    }
+    io::Error::other(format!("the solver says: {answer}"))
 }
 
 impl Drop for Solver {
