@@ -1,0 +1,169 @@
+//! What happens where the builds are not equal by construction.
+//!
+//! The solver may show that they are equal all the same, or that the path is infeasible. Otherwise
+//! an input is sought on which they differ, and is run. Only a run makes a difference certain.
+
+use super::events::Obligation;
+use super::{Explorer, Failure, Start, State};
+use crate::counterexample::{self, Assignment, Trace};
+use crate::machine::{Event, Machine};
+use crate::solver::{Answer, Precision};
+use crate::term::{Node, Term};
+use crate::trace::trace;
+
+/// After this many paths that are neither proved nor shown to differ, the search ends.
+const MAX_DOUBTS: usize = 24;
+/// The steps of the local search before the solver is asked, and after it has found a model.
+const QUICK_SEARCH: usize = 150;
+const LONG_SEARCH: usize = 4000;
+
+impl State {
+    pub(super) fn trace(&self, start: &Start) -> Trace {
+        Trace {
+            conditions: self.path.conditions().to_vec(),
+            calldata: start.calldata.clone(),
+            messages: self.messages.clone(),
+        }
+    }
+}
+
+impl Explorer<'_, '_> {
+    /// Returns whether the obligations hold, on a path that may be feasible.
+    pub(super) fn discharge(
+        &mut self,
+        state: &mut State,
+        obligations: &[Obligation],
+        events: &[Event; 2],
+        start: &Start,
+    ) -> Result<bool, Failure> {
+        for &(what, obligation) in obligations {
+            let obligation = state.path.simplify(obligation, &mut self.prover.terms);
+            let parts = match &*self.prover.terms.node(obligation) {
+                _ if obligation == Term::ONE => continue,
+                Node::All(parts) => parts.clone(),
+                _ => vec![obligation],
+            };
+            for part in parts {
+                let differs = self.prover.terms.not(part);
+                let mut trace = state.trace(start);
+                trace.conditions.push(differs);
+                if let [Event::Send(message), _] | [_, Event::Send(message)] = events {
+                    trace.messages.push(message.clone());
+                }
+                trace!(
+                    "{what} may differ at offsets {:?}, under the conditions{}",
+                    state.machines.each_ref().map(Machine::pc),
+                    self.prover.terms.show_list(&trace.conditions)
+                );
+                if self.refute(&trace, start)? {
+                    if part == Term::ZERO {
+                        return Ok(false);
+                    }
+                    continue;
+                }
+
+                self.doubt(format!(
+                    "{what} may differ, but no call was found that shows it"
+                ))?;
+                if let [Event::Send(message), Event::Send(_)] = events {
+                    let mut diverged = state.clone();
+                    diverged.has_diverged = true;
+                    if diverged
+                        .path
+                        .assume(differs, &mut self.prover.terms)
+                        .is_ok()
+                    {
+                        self.answer(diverged, message.clone(), start);
+                    }
+                }
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Storage that differs at a call shows only if the transaction then succeeds.
+    pub(super) fn follow_divergence(
+        &mut self,
+        state: State,
+        events: [Event; 2],
+        start: &Start,
+    ) -> Result<(), Failure> {
+        match events {
+            [Event::Send(message), Event::Send(_)] => self.answer(state, message, start),
+            [
+                Event::Revert(_) | Event::Fail,
+                Event::Revert(_) | Event::Fail,
+            ] => {}
+            _ => {
+                if !self.refute(&state.trace(start), start)? {
+                    self.doubt(String::new())?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The path cannot be followed, so there is no proof unless it is infeasible.
+    pub(super) fn give_up(&mut self, state: &State, reason: &str) -> Result<(), Failure> {
+        match self.ask(state.path.conditions(), Precision::Abstract)? {
+            Answer::Impossible => Ok(()),
+            _ => self.doubt(reason.to_owned()),
+        }
+    }
+
+    fn doubt(&mut self, reason: String) -> Result<(), Failure> {
+        self.doubts.push(reason);
+        if self.doubts.len() >= MAX_DOUBTS || self.level.is_none() {
+            return Err(Failure::Exhausted);
+        }
+        Ok(())
+    }
+
+    /// Returns whether no input has this trace. Fails if one does, and the builds differ on it.
+    fn refute(&mut self, trace: &Trace, start: &Start) -> Result<bool, Failure> {
+        if self.prover.solver.has_refuted(&trace.conditions) {
+            return Ok(true);
+        }
+        if self.try_inputs(trace, start, Assignment::default(), QUICK_SEARCH)? {
+            return Ok(false);
+        }
+        for precision in [Precision::Abstract, Precision::Exact] {
+            let model = match self.ask(&trace.conditions, precision)? {
+                Answer::Impossible => return Ok(true),
+                Answer::Possible(model) => model,
+                Answer::Unknown => Assignment::default(),
+            };
+            // Once there is no proof, the time is better spent on other paths.
+            if self.try_inputs(trace, start, model, LONG_SEARCH)? || !self.doubts.is_empty() {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    fn ask(&mut self, conditions: &[Term], precision: Precision) -> Result<Answer, Failure> {
+        let prover = &mut *self.prover;
+        prover.work += crate::prover::WORK_PER_QUERY;
+        Ok(prover
+            .solver
+            .check(conditions, precision, &prover.terms, prover.deadline)?)
+    }
+
+    /// Returns whether an input was found that has the trace, and on which the builds agree.
+    fn try_inputs(
+        &mut self,
+        trace: &Trace,
+        start: &Start,
+        seed: Assignment,
+        steps: usize,
+    ) -> Result<bool, Failure> {
+        if self.level.is_none() {
+            return Ok(false);
+        }
+        match counterexample::find(self.prover, start.origin, trace, seed, steps) {
+            Some(Some(divergence)) => Err(Failure::Different(Box::new(divergence))),
+            found => Ok(found.is_some()),
+        }
+    }
+}
