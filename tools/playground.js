@@ -113,6 +113,35 @@ test("the examples have the formulas of `ferrosol gas`, and an explorer", async 
   await explorer().locator("#graph svg").waitFor();
 });
 
+test("a narrow screen has room for the editor, the results and the explorer", async () => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await screenshot("narrow-gas");
+  const overflow = (/** @type {Element} */ root) => root.scrollWidth - root.clientWidth;
+  assert.equal(await page.locator("html").evaluate(overflow), 0);
+
+  await page.click("#show-explorer");
+  await explorer().locator("#entry").selectOption("distribute(address[],uint256)");
+  await screenshot("narrow-explorer");
+  assert.equal(await explorer().locator("html").evaluate(overflow), 0);
+  assert.equal((await explorer().locator("#source-pane").boundingBox())?.width, 390);
+});
+
+test("a click puts the caret where the text is shown", async () => {
+  await enter("contract C { uint256 total; }");
+  await page.locator("#colors .type").click({ position: { x: 1, y: 5 }, force: true });
+  await page.keyboard.type("!");
+  assert.equal(await page.inputValue("#source"), "contract C { !uint256 total; }");
+});
+
+test("an import and a missing number of runs are explained", async () => {
+  await enter(`${HEADER}import "./Other.sol";`);
+  assert.match(String(await page.textContent(".diagnostic.error")), /The playground has only one file/);
+  await page.fill("#runs", "");
+  await page.locator("#status", { hasText: "Runs must be a whole number" }).waitFor();
+  await page.fill("#runs", "200");
+  await settled();
+});
+
 test("a diagnostic is underlined, leads to its place, and goes when it is fixed", async () => {
   const body = "function f(uint256 amount) external {\n        uint256 unused;\n        total += amont;\n    }";
   await enter(`${HEADER}\n// 计数器 🦀\ncontract Counter {\n    uint256 total;\n\n    ${body}\n}\n`);
@@ -130,8 +159,8 @@ test("a diagnostic is underlined, leads to its place, and goes when it is fixed"
   await settled();
   assert.equal(await page.locator(".diagnostic.error").count(), 0);
   assert.equal(await page.textContent("#underlines .warning"), "uint256 unused");
-  await page.setViewportSize({ width: 400, height: 800 });
-  await screenshot("narrow");
+  await page.setViewportSize({ width: 390, height: 800 });
+  await screenshot("narrow-warning");
 });
 
 test("the settings apply, and the source outlasts a reload", async () => {

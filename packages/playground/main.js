@@ -15,12 +15,13 @@ const TYPING_PAUSE_MS = 200;
 
 const status = byId("status", HTMLOutputElement);
 const release = byId("release", HTMLSelectElement);
+const runs = byId("runs", HTMLInputElement);
 const explorerView = byId("explorer-view", HTMLElement);
 const compiler = new BackgroundCompiler();
 const editor = new Editor(withStorage((storage) => storage.getItem(STORAGE_KEY)) ?? Object.values(EXAMPLES)[0], onEdit);
 
-/** Whether the worker is loading or compiling. */
-let isBusy = true;
+let isLoaded = false;
+let isCompiling = false;
 let typingTimer = 0;
 /** The job whose results are shown, as JSON. It is empty while they are outdated. */
 let shownJob = "";
@@ -41,7 +42,7 @@ function withStorage(use) {
 
 function markOutdated() {
   shownJob = "";
-  status.value = "Compiling…";
+  if (isLoaded) status.value = "Compiling…";
 }
 
 function onEdit() {
@@ -56,7 +57,7 @@ function currentJob() {
   const wantsExplorer = !explorerView.hidden;
   const outputs = wantsExplorer ? ["evm.gasFormulas", "explanation"] : ["evm.gasFormulas"];
   const settings = {
-    optimizer: { enabled: byId("optimize", HTMLInputElement).checked, runs: byId("runs", HTMLInputElement).valueAsNumber },
+    optimizer: { enabled: byId("optimize", HTMLInputElement).checked, runs: runs.valueAsNumber },
     viaIR: byId("via-ir", HTMLInputElement).checked,
     outputSelection: { [FILE]: { "*": outputs } },
   };
@@ -66,11 +67,15 @@ function currentJob() {
 
 /** Compiles until the results are those of the page as it stands. A reply that is out of date is not shown. */
 async function update() {
-  if (isBusy) return;
-  isBusy = true;
+  if (!isLoaded || isCompiling) return;
+  isCompiling = true;
   try {
     while (shownJob !== JSON.stringify(currentJob())) {
       markOutdated();
+      if (!runs.validity.valid) {
+        status.value = `Runs must be a whole number from ${runs.min} to ${runs.max}.`;
+        break;
+      }
       const job = currentJob();
       const reply = await compiler.run(job);
       if (JSON.stringify(job) === JSON.stringify(currentJob())) {
@@ -81,7 +86,7 @@ async function update() {
   } catch (error) {
     status.value = `The compiler has failed. ${error}`;
   }
-  isBusy = false;
+  isCompiling = false;
 }
 
 /** The range of a diagnostic in the editor, if it has one. @param {import("./results.js").Diagnostic} diagnostic */
@@ -152,9 +157,10 @@ function offerReleases(version) {
 }
 
 connectControls();
+status.value = "Loading the compiler…";
 try {
   offerReleases(await compiler.loaded);
-  isBusy = false;
+  isLoaded = true;
   update();
 } catch (error) {
   status.value = `The compiler could not be loaded. ${error}`;

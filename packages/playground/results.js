@@ -12,13 +12,19 @@ const LEGEND =
   "Each formula is an upper bound on the gas of one call, computed from the final bytecode. It leaves out refunds, the " +
   "cost of the transaction itself, and the cost of storing deployed code. The explorer shows what each line costs.";
 
+/** Sets off the parts of a message that stand between backticks. @param {string} message */
+function withCodeSpans(message) {
+  return message.split(/`([^`]+)`/).map((part, index) => (index % 2 === 1 ? element("code", "", part) : part));
+}
+
 /**
  * @param {Diagnostic} diagnostic
  * @param {(() => void) | undefined} reveal Shows its place in the editor, if it has one there.
  */
 export function diagnosticCard({ severity, formattedMessage }, reveal) {
   const [title, ...excerpt] = formattedMessage.trimEnd().split("\n");
-  const card = element(reveal ? "button" : "div", `diagnostic ${severity}`, element("b", "", title), excerpt.join("\n"));
+  const heading = element("b", "", ...withCodeSpans(title));
+  const card = element(reveal ? "button" : "div", `diagnostic ${severity}`, heading, excerpt.join("\n"));
   if (reveal) card.addEventListener("click", reveal);
   return card;
 }

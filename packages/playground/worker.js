@@ -6,11 +6,15 @@
 /** @type {import("../npm/solc/index.js").Compiler} */
 const latest = /** @type {any} */ (globalThis).Module.ferrosol;
 
+function refuseImport() {
+  return { error: "The playground has only one file. Paste the imported code into it." };
+}
+
 /** @param {Job} job */
 function runJob({ release, input, wantsExplorer }) {
   const compiler = latest.forRelease(release);
   const start = performance.now();
-  const output = compiler.compile(input);
+  const output = compiler.compile(input, { import: refuseImport });
   const milliseconds = performance.now() - start;
 
   const { errors = [], contracts = {} } = JSON.parse(output);
