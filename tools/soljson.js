@@ -113,6 +113,26 @@ for (const [name, compiler] of Object.entries(COMPILERS)) {
   });
 }
 
+test("sizes and offsets that do not fit in 32 bits give the native answers", () => {
+  const members = [
+    "uint[N] a; uint8[N] b; function f(uint i) external { a[i] = b[N - 1]; delete a; }",
+    "uint[N] a; uint[N] b; function f() external { a = b; }",
+    "function f(uint i) external pure returns (uint) { return new uint[](N)[i] + new bytes(N).length; }",
+    "function f(uint[N][] calldata a, uint i) external pure returns (uint) { return a[i][N - 1]; }",
+    "function f(uint[N] memory a) external pure returns (uint[N] memory) { return a; }",
+    "function f(uint x) external pure returns (uint) { return (x << N) + (x >> N) + x ** N + uint8(bytes32(x)[N % 32]); }",
+    "function f(uint x) external returns (uint y) { assembly { mstore(N, x) y := byte(N, keccak256(N, N)) log0(0, N) } }",
+    "function f(uint x) external pure returns (uint y) { for (uint i; i < N; i++) y += x; }",
+  ];
+  const outputs = ["evm.bytecode.object", "evm.gasFormulas", "abi", "storageLayout"];
+  for (const size of [2 ** 27 + 1, 2 ** 32 - 1, 2 ** 32 + 2, 2 ** 40]) {
+    for (const member of members) {
+      const input = request({ "C.sol": `uint constant N = ${size}; contract C { ${member} }` }, outputs);
+      assert.equal(ferrosol.compile(input), native(input), `${member} with ${size}`);
+    }
+  }
+});
+
 test("a release can be chosen", () => {
   const pinned = request({ "C.sol": "pragma solidity 0.8.15; contract C {}" });
   for (const compiler of [ferrosol.forRelease("0.8.15"), wrapper(soljson.forRelease("0.8.15"))]) {

@@ -7,7 +7,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -46,7 +46,10 @@ pub(super) fn check(folder: &Path) -> Result<()> {
         if expected.trim_end() != process::read(&job.file.with_added_extension("answer"))? {
             unequal.push(job.name.as_str());
         }
-        with_code += usize::from(expected.contains(r#""object":"#));
+        let has_code = expected.contains(r#""object":"#);
+        let is_project = PROJECTS.contains(&job.name.as_str());
+        ensure!(has_code || !is_project, "{} does not compile", job.name);
+        with_code += usize::from(has_code);
     }
     println!("Compared {} answers, {with_code} with code", jobs.len());
     ensure!(
@@ -88,11 +91,9 @@ fn write_jobs(folder: &Path) -> Result<Vec<Job>> {
     }
 
     if test_bed::is_present() {
-        let projects = test_bed::projects()?;
         for name in PROJECTS {
-            let project = projects.iter().find(|project| project.name == name);
-            let project = project.with_context(|| format!("`{name}` is not set up"))?;
-            add(name.to_owned(), &project.release, &project.request)?;
+            let project = test_bed::project(name.to_owned())?;
+            add(project.name, &project.release, &project.request)?;
         }
     }
     Ok(jobs)
