@@ -118,6 +118,7 @@ impl Arguments {
             // These two write something other than artifacts there.
             ("--out", "doc" | "flatten" | "f") => return None,
             ("--out", _) => Some('o'),
+            ("--contracts", _) => Some('C'),
             ("--root", "compiler") => Some('r'),
             _ => None,
         };

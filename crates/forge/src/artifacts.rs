@@ -9,9 +9,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::Deserialize;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
-use crate::config::Config;
+use crate::config::{self, Config};
+
+/// The name of the file, in a cache folder, in which forge lists what it has compiled.
+pub(crate) const CACHE_FILE: &str = "solidity-files-cache.json";
+/// How far below a project's root the cache folders of its other profiles are looked for.
+const MAX_CACHE_FOLDER_DEPTH: usize = 3;
 
 const SOURCE_EXTENSIONS: [&str; 4] = ["sol", "yul", "vy", "vyi"];
 /// What is added to the name of an artifact to hide it from forge.
@@ -27,7 +32,13 @@ pub(crate) struct Artifacts {
 /// A part of forge's cache file.
 #[derive(Default, Deserialize)]
 struct CacheFile {
+    paths: CachedPaths,
     files: BTreeMap<PathBuf, CacheEntry>,
+}
+
+#[derive(Default, Deserialize)]
+struct CachedPaths {
+    artifacts: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +52,13 @@ struct CacheEntry {
 #[derive(Deserialize)]
 struct CachedArtifact {
     path: PathBuf,
+}
+
+impl CacheFile {
+    /// A file that is damaged counts as missing, as it does for forge.
+    fn read(path: &Path) -> Option<CacheFile> {
+        serde_json::from_slice(&fs::read(path).ok()?).ok()
+    }
 }
 
 impl Artifacts {
@@ -78,6 +96,26 @@ impl Artifacts {
         Ok(files)
     }
 
+    /// The cache files within the project that list these artifacts. There can be several, because
+    /// profiles may share `out` and each have another cache folder.
+    pub(crate) fn cache_files(&self) -> Vec<PathBuf> {
+        let is_own_folder = |entry: &DirEntry| {
+            let is_foreign = entry.file_name() == "node_modules" || config::is_root(entry.path());
+            entry.file_type().is_dir() && !is_foreign
+        };
+        let folders = WalkDir::new(&self.root).min_depth(1);
+        let folders = folders.max_depth(MAX_CACHE_FOLDER_DEPTH).into_iter();
+        let mut files = Vec::new();
+        for folder in folders.filter_entry(is_own_folder).flatten() {
+            let file = folder.path().join(CACHE_FILE);
+            let cache = CacheFile::read(&file);
+            if cache.is_some_and(|cache| self.root.join(cache.paths.artifacts) == self.out) {
+                files.push(file);
+            }
+        }
+        files
+    }
+
     pub(crate) fn remove(&self) -> Result<()> {
         for file in self.files()? {
             fs::remove_file(&file)?;
@@ -93,12 +131,13 @@ impl Artifacts {
     /// they import. `vm.getCode` finds any other artifact on disk.
     pub(crate) fn hide(&self, cache_file: &Path) -> Result<()> {
         // With forge's cache off there is no such file, and the imports are hidden too.
-        let cache = fs::read(cache_file).unwrap_or_default();
-        let cache: CacheFile = serde_json::from_slice(&cache).unwrap_or_default();
+        let cache = CacheFile::read(cache_file).unwrap_or_default();
 
         let mut always_built = HashSet::<PathBuf>::from_iter(files_in(&self.src, usize::MAX)?);
         for (source, entry) in &cache.files {
             if self.root.join(source).starts_with(&self.src) {
+                // It may be behind a link to a folder, which forge follows.
+                always_built.insert(self.root.join(source));
                 always_built.extend(entry.imports.iter().map(|path| self.root.join(path)));
             }
         }

@@ -9,10 +9,11 @@ use serde::Deserialize;
 use crate::arguments::Arguments;
 
 /// The flags that override a field of [`Config`]. `forge config` takes them too.
-const OVERRIDING_FLAGS: [&str; 6] = [
+const OVERRIDING_FLAGS: [&str; 7] = [
     "--root",
     "--config-path",
     "--use",
+    "--contracts",
     "--out",
     "--cache-path",
     "--build-info-path",
@@ -57,7 +58,12 @@ impl Config {
 }
 
 fn root_for(arguments: &Arguments) -> std::io::Result<PathBuf> {
-    if let Some(file) = arguments.value("--config-path") {
+    // These variables win even over the flags.
+    let from_environment =
+        std::env::var_os("FOUNDRY_ROOT").or_else(|| std::env::var_os("DAPP_ROOT"));
+    if let Some(root) = from_environment {
+        Ok(std::env::current_dir()?.join(root))
+    } else if let Some(file) = arguments.value("--config-path") {
         let mut root = std::path::absolute(file)?;
         root.pop();
         Ok(root)
@@ -71,6 +77,11 @@ fn root_for(arguments: &Arguments) -> std::io::Result<PathBuf> {
 /// The root of the project in which forge finds itself when it starts in `folder`, an absolute
 /// path. It is the nearest folder with a `foundry.toml` or a Git repository, or else `folder`.
 pub fn find_root(folder: &Path) -> PathBuf {
-    let is_root = |path: &&Path| path.join("foundry.toml").is_file() || path.join(".git").exists();
-    folder.ancestors().find(is_root).unwrap_or(folder).into()
+    let root = folder.ancestors().find(|path| is_root(path));
+    root.unwrap_or(folder).into()
+}
+
+/// Whether `folder` is marked as the root of a project.
+pub(crate) fn is_root(folder: &Path) -> bool {
+    folder.join("foundry.toml").is_file() || folder.join(".git").exists()
 }

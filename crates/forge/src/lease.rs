@@ -3,8 +3,8 @@
 //! Both compilers write to the project's `out` folder, because tests and tools read it by name.
 //! forge reuses an artifact only if its cache file lists it, and each side has its own cache file.
 //!
-//! - **A plain forge builds again.** Its cache file is removed before ferrosol writes anything, so
-//!   this holds however the run ends. Artifacts that it might read without building them are
+//! - **A plain forge builds again.** Its cache files are removed before ferrosol writes anything,
+//!   so this holds however the run ends. Artifacts that it might read without building them are
 //!   [hidden](Artifacts::hide) between ferrosol's runs.
 //! - **ferrosol never sees artifacts of another origin.** A run ends by recording the binary and a
 //!   fingerprint of the artifacts. The next run removes them all unless both are still the same.
@@ -22,12 +22,11 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::artifacts::Artifacts;
+use crate::artifacts::{Artifacts, CACHE_FILE};
 use crate::config::Config;
 
 /// The folder, within the project's cache folder, that forge uses as its cache under ferrosol.
 const OWN_CACHE_FOLDER: &str = "ferrosol-forge";
-const CACHE_FILE: &str = "solidity-files-cache.json";
 
 /// The right to use a project's artifacts, all of which are this compiler's.
 pub(crate) struct Lease {
@@ -152,8 +151,10 @@ impl Lease {
 
     /// Removes the artifacts. The cache files go first, so that none is left that lists one.
     fn clear(&self) -> Result<()> {
-        let own_cache_file = self.own_cache_folder.join(CACHE_FILE);
-        for file in [&self.plain_cache_file, &own_cache_file] {
+        let mut cache_files = self.artifacts.cache_files();
+        cache_files.push(self.plain_cache_file.clone());
+        cache_files.push(self.own_cache_folder.join(CACHE_FILE));
+        for file in cache_files {
             match fs::remove_file(file) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {}
                 result => result?,

@@ -81,14 +81,15 @@ pub fn run(compiler: &Path, arguments: &[OsString]) -> Result<Finished> {
         arguments.replace("--cache-path", lease.cache_folder());
     }
 
-    let status = process::run(command.args(arguments.words()))?;
+    let status = process::run(command.args(arguments.words()));
+    // Each of these steps protects the user's files, so it is taken even if another has failed.
+    let released = lease.map_or(Ok(()), Lease::release);
     let mut unknown_releases = stand_ins.close()?;
+    released?;
+
     unknown_releases.retain(|version| !svm::is_before_0_8(version));
-    if let Some(lease) = lease {
-        lease.release()?;
-    }
     Ok(Finished {
-        status,
+        status: status?,
         unknown_releases,
     })
 }

@@ -11,6 +11,7 @@ use crate::{process, test_bed, workspace};
 
 const TEST: &str = "test -vv";
 const SCRIPT: &str = "script test/Switch.t.sol --target-contract Switch";
+const COVERAGE: &str = "coverage -vv";
 const UP_TO_DATE: &str = "No files changed";
 /// A key of the metadata at the end of ferrosol's code.
 const FERROSOL_IN_HEX: &str = "666572726f736f6c";
@@ -47,12 +48,39 @@ pub(super) fn check(folder: &Path) -> Result<()> {
     CodeHashes::parse(&project.with_ferrosol(SCRIPT)?)?.ensure_other_compiler(&by_solc)?;
     by_ferrosol.ensure_in(&project.with_ferrosol(TEST)?)?;
     by_solc.ensure_in(&project.with_solc(TEST)?)?;
+    let covered_by_solc = CodeHashes::parse(&project.with_solc(COVERAGE)?)?;
 
     // Here solc seems to have been interrupted between writing the artifacts and the cache file.
     fs::remove_file(project.root.join("cache/solidity-files-cache.json"))?;
     by_ferrosol.ensure_in(&project.with_ferrosol(TEST)?)?;
 
+    CodeHashes::parse(&project.with_ferrosol(COVERAGE)?)?
+        .ensure_other_compiler(&covered_by_solc)?;
+
+    follows_profiles(&project, &by_ferrosol, &by_solc)?;
     follows_flags(&project)
+}
+
+/// The profile `ci` has the same `out` as the default one, but another cache folder.
+fn follows_profiles(
+    project: &Project,
+    by_ferrosol: &CodeHashes,
+    by_solc: &CodeHashes,
+) -> Result<()> {
+    for (is_ferrosol, profile) in [
+        (false, "ci"),
+        (true, "default"),
+        (false, "ci"),
+        (true, "ci"),
+    ] {
+        let mut command = project.command(is_ferrosol)?;
+        command
+            .args(TEST.split(' '))
+            .env("FOUNDRY_PROFILE", profile);
+        let expected = if is_ferrosol { by_ferrosol } else { by_solc };
+        expected.ensure_in(&process::output(&mut command)?)?;
+    }
+    Ok(())
 }
 
 /// A compiler that is named by its path is replaced too, in a project that is named by `--root`.

@@ -226,6 +226,38 @@ fn solcs_artifacts_and_cache_are_gone_before_forge_starts() {
 }
 
 #[test]
+fn the_environment_may_name_the_project() {
+    let folder = project();
+    let artifact = format!("other/{ARTIFACT}");
+    for variable in ["FOUNDRY_ROOT", "DAPP_ROOT"] {
+        folder.write(&artifact, "solc");
+        output(forge(&folder, "build --root .", "true").env(variable, "other"));
+        assert!(!exists(&folder, &artifact), "{variable}");
+    }
+}
+
+#[test]
+fn each_cache_file_that_lists_the_artifacts_is_removed() {
+    let folder = project();
+    folder.write("lib/other/foundry.toml", "");
+    let caches = [
+        ("cache-ci", "out", false),
+        ("build/cache/lite", "out", false),
+        ("cache-ir", "out-ir", true),
+        ("lib/other/cache", "out", true),
+    ];
+    let file_in = |cache: &str| format!("{cache}/solidity-files-cache.json");
+    for (cache, out, _) in caches {
+        let contents = json!({ "paths": { "artifacts": out }, "files": {} });
+        folder.write(&file_in(cache), &contents.to_string());
+    }
+    build(&folder, BUILD);
+    for (cache, _, is_kept) in caches {
+        assert_eq!(exists(&folder, &file_in(cache)), is_kept, "{cache}");
+    }
+}
+
+#[test]
 fn artifacts_stay_only_as_this_binary_has_left_them() {
     let folder = project();
     let is_kept = |command: &mut Command| {
@@ -247,17 +279,20 @@ fn artifacts_stay_only_as_this_binary_has_left_them() {
 fn between_runs_only_what_solc_would_overwrite_has_its_name() {
     let folder = project();
     let entry = |imports: &[&str], path: &str| json!({ "imports": imports, "artifacts": { "C": { "0.8.1": { "default": { "path": path } } } } });
-    let cache = json!({ "files": {
+    let cache = json!({ "paths": { "artifacts": "out" }, "files": {
         "src/A.sol": entry(&["lib/Used.sol"], "A.sol/A.json"),
+        "src/linked/B.sol": entry(&[], "B.sol/C.json"),
         "lib/Used.sol": entry(&[], "Used.sol/C.json"),
         "test/Used.sol": entry(&[], "Used.sol/Mock.json"),
     }});
     folder.write("cache.json", &cache.to_string());
     let body = r#"cp cache.json "$FOUNDRY_CACHE_PATH/solidity-files-cache.json"
-        mkdir out/Used.sol out/Gone.sol; touch out/Used.sol/C.json out/Used.sol/Mock.json out/Gone.sol/C.json"#;
+        cd out; mkdir B.sol Used.sol Gone.sol; touch B.sol/C.json Used.sol/C.json Used.sol/Mock.json Gone.sol/C.json"#;
     build(&folder, &format!("{BUILD}; {body}"));
 
-    assert!(exists(&folder, ARTIFACT) && exists(&folder, "out/Used.sol/C.json"));
+    for name in [ARTIFACT, "out/B.sol/C.json", "out/Used.sol/C.json"] {
+        assert!(exists(&folder, name), "{name}");
+    }
     for name in ["out/Used.sol/Mock.json", "out/Gone.sol/C.json"] {
         assert!(!exists(&folder, name));
         build(&folder, &format!("test -f {name}"));
