@@ -4,19 +4,18 @@
 // enough. Hardhat writes the cache after the artifacts, so a build that fails or is interrupted can
 // leave one compiler's artifacts under the other's entries. Nor does it notice another binary.
 //
-// So each build ends by recording the binary and the artifacts. If the next one finds another
-// binary, or an artifact that is not as it was recorded, it starts by removing Hardhat's cache file
-// and all artifacts.
+// So each build ends by recording the binary, Hardhat's cache file and the artifacts. If the next
+// one finds any of them not as it was recorded, it starts by removing the cache file and all
+// artifacts. ferrosol thus never writes an artifact while there is an entry of solc's for it.
 
 "use strict";
 
 const fs = require("node:fs");
 const path = require("node:path");
 
-const { binaryPath } = require("../binary.js");
-
 /**
  * @typedef {object} Places
+ * @property {string} binary
  * @property {string[]} artifactFolders
  * @property {string} cacheFile The file in which Hardhat lists what it has compiled.
  */
@@ -29,15 +28,16 @@ const { binaryPath } = require("../binary.js");
  * @param {() => Promise<T>} build
  * @returns {Promise<T>}
  */
-async function withOwnArtifacts({ artifactFolders, cacheFile }, build) {
+async function withOwnArtifacts({ binary, artifactFolders, cacheFile }, build) {
   const recordFile = path.join(path.dirname(cacheFile), "ferrosol-artifacts.txt");
-  const binary = stamp(binaryPath());
+  // The cache file goes first, so that an interrupted removal leaves none that lists an artifact.
+  const listOutputs = () => [cacheFile, ...artifactFolders.flatMap(artifactsIn)];
+  const binaryStamp = stamp(binary);
 
   const recorded = new Set(readLines(recordFile));
-  const artifacts = artifactFolders.flatMap(artifactsIn);
-  if (!recorded.has(binary) || !artifacts.every((file) => recorded.has(stamp(file)))) {
-    // The cache file goes first, so that an interruption leaves none that lists an artifact.
-    for (const file of [cacheFile, ...artifacts]) {
+  const outputs = listOutputs();
+  if (!recorded.has(binaryStamp) || !outputs.every((file) => recorded.has(stamp(file)))) {
+    for (const file of outputs) {
       fs.rmSync(file, { force: true });
     }
   }
@@ -45,7 +45,7 @@ async function withOwnArtifacts({ artifactFolders, cacheFile }, build) {
   try {
     return await build();
   } finally {
-    const stamps = [binary, ...artifactFolders.flatMap(artifactsIn).map(stamp)];
+    const stamps = [binaryStamp, ...listOutputs().map(stamp)];
     fs.mkdirSync(path.dirname(recordFile), { recursive: true });
     fs.writeFileSync(recordFile, stamps.join("\n"));
   }

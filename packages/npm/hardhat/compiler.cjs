@@ -37,6 +37,13 @@ function standsInFor(version) {
 const longVersions = new Map();
 
 /**
+ * The path of the binary. As with the functions below, an error is a rejection.
+ */
+async function findBinary() {
+  return binaryPath();
+}
+
+/**
  * ferrosol, acting as the given release.
  *
  * @param {string} version
@@ -68,7 +75,10 @@ async function getCompiler(version, cacheFolder) {
  * @param {NodeJS.ProcessEnv} env
  */
 async function askVersion(version, env) {
-  const printed = await run(["--version"], env, "");
+  const printed = await run(["--version"], env, "").catch((cause) => {
+    const reason = cause.stderr || cause.message;
+    throw new Error(`The configuration needs solc ${version}, and ferrosol cannot act as it.\n${reason}`, { cause });
+  });
   const longVersion = /^Version: (\S+)/m.exec(printed)?.[1];
   // A binary with a name such as `solc-0.8.26` acts only as that release.
   if (!longVersion?.startsWith(`${version}+`) || !printed.includes("ferrosol")) {
@@ -91,4 +101,4 @@ async function run(flags, env, input) {
   return (await running).stdout;
 }
 
-module.exports = { getCompiler, standsInFor };
+module.exports = { findBinary, getCompiler, standsInFor };

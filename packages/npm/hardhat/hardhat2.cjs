@@ -9,13 +9,14 @@ const { subtask } = require("hardhat/config");
 const { HardhatPluginError } = require("hardhat/plugins");
 
 const { withOwnArtifacts } = require("./artifacts.cjs");
-const { getCompiler, standsInFor } = require("./compiler.cjs");
+const { findBinary, getCompiler, standsInFor } = require("./compiler.cjs");
 
 /** @import { CompilationJob } from "hardhat/types" */
 /** @typedef {{ input: object, solcVersion: string }} CompileArguments */
 
-subtask(names.TASK_COMPILE_SOLIDITY, (args, { artifacts, config }, runSuper) => {
+subtask(names.TASK_COMPILE_SOLIDITY, async (args, { artifacts, config }, runSuper) => {
   const places = {
+    binary: await findBinary().catch(report),
     artifactFolders: [config.paths.artifacts],
     cacheFile: path.join(config.paths.cache, "solidity-files-cache.json"),
   };

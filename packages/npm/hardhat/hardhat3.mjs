@@ -8,7 +8,7 @@ import path from "node:path";
 import { HardhatPluginError } from "hardhat/plugins";
 
 import { withOwnArtifacts } from "./artifacts.cjs";
-import { getCompiler, standsInFor } from "./compiler.cjs";
+import { findBinary, getCompiler, standsInFor } from "./compiler.cjs";
 
 /** @import { SolidityBuildProfileConfig, SolidityCompilerType } from "hardhat/types/config" */
 /** @import { ConfigHooks, SolidityHooks } from "hardhat/types/hooks" */
@@ -22,7 +22,7 @@ const configHooks = {
   async resolveUserConfig(userConfig, resolveVariable, next) {
     const config = await next(userConfig, resolveVariable);
     if (config.solidity.registeredCompilerTypes === undefined) {
-      throw new HardhatPluginError(NAME, "This Hardhat has no types of compilers. Upgrade it.");
+      throw new HardhatPluginError(NAME, "The plugin needs Hardhat 3.3 or later. Upgrade Hardhat.");
     }
     config.solidity.registeredCompilerTypes.push(COMPILER_TYPE);
     for (const profile of Object.values(config.solidity.profiles)) {
@@ -42,9 +42,10 @@ const solidityHooks = {
     return { ...compiler, compile: (input) => compiler.compile(input).catch(report) };
   },
 
-  build(context, rootFiles, options, next) {
+  async build(context, rootFiles, options, next) {
     const { artifacts, cache } = context.config.paths;
     const places = {
+      binary: await findBinary().catch(report),
       artifactFolders: [artifacts, path.join(cache, "test-artifacts")],
       cacheFile: path.join(cache, "compile-cache.json"),
     };

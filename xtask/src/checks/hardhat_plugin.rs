@@ -25,6 +25,9 @@ pragma solidity 0.8.26;
 import "../contracts/Late.sol";
 contract LateTest { function testCounts() external { require(new Late().next(1) == 2); } }"#;
 
+/// A source that fails in the slowest job, so that the others end first.
+const BROKEN: &str = "pragma solidity 0.7.6; contract Broken { uint8 small = 256; }";
+
 struct Project {
     hardhat: HardhatProject,
     major: Major,
@@ -60,7 +63,18 @@ fn alternate(project: &Project) -> Result<()> {
 
     project.install_solcs(&[OLD_RELEASE, PINNED_RELEASES[0], PINNED_RELEASES[1]])?;
     project.configure(false)?;
-    CodeHashes::parse(&project.probe()?)?.ensure_other_compiler(&by_ferrosol)?;
+    let by_solc = CodeHashes::parse(&project.probe()?)?;
+    by_solc.ensure_other_compiler(&by_ferrosol)?;
+
+    // A build that fails may write some artifacts, and leave the cache file as it was.
+    let broken = project.hardhat.folder.join("contracts/Broken.sol");
+    process::write(&broken, BROKEN)?;
+    fs::remove_dir_all(project.hardhat.folder.join("artifacts"))?;
+    project.configure(true)?;
+    ensure!(project.run("compile").is_err());
+    fs::remove_file(broken)?;
+    project.configure(false)?;
+    by_solc.ensure_in(&project.probe()?)?;
 
     // Here solc seems to have been interrupted between writing the artifacts and the cache file.
     process::write(&cache_file, &ferrosols_cache)?;
@@ -71,6 +85,14 @@ fn alternate(project: &Project) -> Result<()> {
     fs::copy(workspace::ferrosol(), &project.binary)?;
     let printed = project.run("compile")?;
     ensure!(printed.contains("Compiled"), "a new binary goes unnoticed");
+
+    fs::remove_file(&project.binary)?;
+    let error = project
+        .run("compile")
+        .err()
+        .context("no binary is needed")?;
+    let error = format!("{error:#}");
+    ensure!(error.contains("plugin ferrosol:"), "{error}");
     Ok(())
 }
 
