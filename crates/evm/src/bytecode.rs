@@ -21,6 +21,8 @@ pub struct Bytecode {
     pub link_references: Vec<SymbolReference>,
     /// Where the 32 bytes of each immutable go in the object's own code, in order of offset.
     pub immutable_references: Vec<SymbolReference>,
+    /// Where each trailer lies, those of embedded objects too, in order of offset.
+    pub trailers: Vec<Range<usize>>,
     /// One entry for each of the object's own instructions.
     pub source_map: Vec<SourceMapEntry>,
     /// The functions that still have an address of their own.

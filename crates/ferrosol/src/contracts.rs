@@ -7,7 +7,7 @@ use ferrosol_artifacts::{Json, Numbering, abi, ethdebug, json, natspec};
 use ferrosol_cost::GasFormulas;
 use ferrosol_ir::{ObjectId, SymbolId};
 use ferrosol_lower::{ContractObjects, LateBoundSymbol};
-use ferrosol_sema::hir::{ContractId, Declarations, VariableKind};
+use ferrosol_sema::hir::{ContractId, Declarations, VariableId, VariableKind};
 use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
@@ -173,15 +173,18 @@ impl Describer for Contracts<'_, '_> {
         self.interfaces.numbering
     }
 
-    /// As in solc, the key of a variable is its AST id.
+    /// As in solc, the key of a variable is its AST id. All places under one key hold the same
+    /// value, so the length of a `code` variable has a key of its own.
     fn immutable_key(&self, symbol: SymbolId) -> String {
-        let (LateBoundSymbol::Immutable(id) | LateBoundSymbol::Length(id)) = self.symbols[symbol]
-        else {
-            return self.compiled.program.symbols[symbol].clone();
+        let ast_id = |id: VariableId| {
+            let syntax = self.declarations().variables[id].syntax;
+            self.numbering().node_id(syntax.span.file, syntax.id)
         };
-        let syntax = self.declarations().variables[id].syntax;
-        let ast_id = self.numbering().node_id(syntax.span.file, syntax.id);
-        ast_id.to_string()
+        match self.symbols[symbol] {
+            LateBoundSymbol::Immutable(id) => ast_id(id).to_string(),
+            LateBoundSymbol::Length(id) => format!("{}.length", ast_id(id)),
+            _ => self.compiled.program.symbols[symbol].clone(),
+        }
     }
 
     fn trailer(&self, object: ObjectId) -> Vec<u8> {

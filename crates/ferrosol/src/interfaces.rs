@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use ferrosol_artifacts::metadata::{self, MetadataOutput};
@@ -16,7 +17,7 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::input::{Artifact, Machine, RevertStrings};
+use crate::input::{Artifact, Machine, Profile, RevertStrings};
 use crate::session::Session;
 
 /// An analyzed program, with the descriptions of its contracts that have been made so far.
@@ -28,9 +29,6 @@ pub(crate) struct Interfaces<'c, 'a> {
     abis: IndexVec<ContractId, OnceLock<Json>>,
     metadata: IndexVec<ContractId, OnceLock<String>>,
     trailers: IndexVec<ContractId, OnceLock<Vec<u8>>>,
-    /// The optimizer's settings as metadata records them. They include the hash of a profile, which
-    /// is too expensive to compute for each contract.
-    recorded_optimizer: serde_json::Value,
     /// Each file's entry in the `sources` of metadata, which holds its hashes.
     file_entries: IndexVec<FileId, OnceLock<String>>,
 }
@@ -51,7 +49,6 @@ impl<'c, 'a> Interfaces<'c, 'a> {
             abis: contracts.iter().map(|_| OnceLock::new()).collect(),
             metadata: contracts.iter().map(|_| OnceLock::new()).collect(),
             trailers: contracts.iter().map(|_| OnceLock::new()).collect(),
-            recorded_optimizer: json!(session.settings().optimizer),
             file_entries: sources.iter().map(|_| OnceLock::new()).collect(),
         }
     }
@@ -153,16 +150,20 @@ impl<'c, 'a> Interfaces<'c, 'a> {
         let contract = &self.program.declarations.contracts[id];
         let remappings = settings.remappings.iter();
         let mut remappings: Vec<String> = remappings.map(ToString::to_string).collect();
-        remappings.sort();
+        // Of two rules for one context and prefix the later applies, so they keep their order.
+        remappings.sort_by_cached_key(|rule| rule.split_inclusive('=').next().map(str::to_owned));
 
         let mut recorded = json!({
             "compilationTarget": { self.sources[contract.file].name: contract.name },
             "evmVersion": self.session.target.evm_version.name(),
             "libraries": settings.library_addresses(),
             "metadata": { "bytecodeHash": settings.metadata.bytecode_hash.unwrap_or_default() },
-            "optimizer": self.recorded_optimizer,
+            "optimizer": settings.optimizer,
             "remappings": remappings,
         });
+        if let Some(profile) = &settings.optimizer.profile {
+            recorded["optimizer"]["profile"] = self.recorded_profile(profile, id);
+        }
         if settings.target != Machine::Evm {
             recorded["target"] = json!(settings.target);
             recorded["llvmVersion"] = json!(self.session.services.toolchain.version().ok());
@@ -183,5 +184,16 @@ impl<'c, 'a> Interfaces<'c, 'a> {
             recorded["experimental"] = true.into();
         }
         recorded
+    }
+
+    /// The part of a profile that a contract's code depends on: its own counts, and those of the
+    /// contracts that it embeds.
+    fn recorded_profile(&self, profile: &Profile, id: ContractId) -> serde_json::Value {
+        let mut contracts = BTreeMap::new();
+        for contract in ferrosol_lower::with_embedded_contracts(self.program, &[id]) {
+            let name = self.program.declarations.qualified_name(contract);
+            contracts.extend(profile.contracts.get_key_value(&name));
+        }
+        json!({ "contracts": contracts, "version": profile.version })
     }
 }

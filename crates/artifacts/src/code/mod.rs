@@ -41,7 +41,7 @@ pub fn object(code: &Bytecode, symbols: &SymbolNames) -> Json {
     json(&hex)
 }
 
-/// The bytes of the code that a linker or a constructor fills in.
+/// Bytes of the code that can differ between two deployments of the same program.
 #[derive(Serialize)]
 struct ReferenceRange {
     length: usize,
@@ -76,6 +76,15 @@ pub fn immutable_references(code: &Bytecode, key: impl Fn(SymbolId) -> String) -
             });
     }
     json(&immutables)
+}
+
+/// Where the trailers lie, which hold the hashes of metadata.
+pub fn trailer_references(code: &Bytecode) -> Json {
+    let ranges = code.trailers.iter().map(|trailer| ReferenceRange {
+        length: trailer.len(),
+        start: trailer.start,
+    });
+    json(&ranges.collect::<Vec<_>>())
 }
 
 #[derive(Serialize)]

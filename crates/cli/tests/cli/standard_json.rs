@@ -77,7 +77,7 @@ fn own_flags_apply_as_if_they_were_in_the_request() {
     ]);
     assert_contains(
         &folder.ok("--standard-json request.json --profile profile.json"),
-        r#"\"profile\":\"0x"#,
+        r#"\"profile\":{\"contracts\":{},"#,
     );
     assert!(
         folder

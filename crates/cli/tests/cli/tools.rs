@@ -138,7 +138,7 @@ fn a_profile_makes_its_calls_cheaper_and_the_code_no_larger() {
 
     let build = "--optimize --bin --metadata math/=vendor/ src/C.sol";
     let profiled = folder.ok(&format!("{build} --profile profile.json"));
-    assert!(profiled.contains("\"profile\":\"0x") && !folder.ok(build).contains("\"profile\""));
+    assert!(profiled.contains("\"counts\":[[") && !folder.ok(build).contains("\"profile\""));
     assert_eq!(
         folder.ok(&format!("{build} --profile profile.json --jobs 1")),
         profiled

@@ -86,22 +86,33 @@ impl<'s, 'a> DataSection<'s, 'a> {
         self.size_before_trailer + self.trailer.len()
     }
 
-    /// Appends the section to the code, with the library references of the embedded objects.
+    /// Appends the section to the code, with the library references and the trailers of the
+    /// embedded objects.
     pub(super) fn append_to(&self, out: &mut Bytecode) {
         if self.has_separator {
             out.bytes.push(Opcode::Invalid as u8);
         }
         for &data in &self.pieces {
             if let Data::Object(id) = data {
-                for reference in &(self.embedded)(id).link_references {
+                let object = (self.embedded)(id);
+                let start = out.bytes.len();
+                for reference in &object.link_references {
                     out.link_references.push(SymbolReference {
                         symbol: reference.symbol,
-                        offset: out.bytes.len() + reference.offset,
+                        offset: start + reference.offset,
                     });
+                }
+                for trailer in &object.trailers {
+                    out.trailers
+                        .push(start + trailer.start..start + trailer.end);
                 }
             }
             out.bytes.extend(self.content(data));
         }
-        out.bytes.extend(self.trailer);
+        if !self.trailer.is_empty() {
+            let start = out.bytes.len();
+            out.bytes.extend(self.trailer);
+            out.trailers.push(start..out.bytes.len());
+        }
     }
 }

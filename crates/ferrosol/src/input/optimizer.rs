@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::profile::{self, Profile};
+use super::profile::Profile;
 
 /// The letters that name solc's Yul steps. Only older releases have `R`.
 const STEP_LETTERS: &str = "acdefghijlmnoprstuvxCDEFILMORSTUV";
@@ -42,11 +42,9 @@ pub struct Optimizer {
     /// The optional passes that run, which by default are all. solc has no such setting.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passes: Option<Vec<String>>,
-    /// Execution counts to optimize for. It is serialized as its hash. solc has no such setting.
-    #[serde(
-        skip_serializing_if = "Option::is_none",
-        serialize_with = "profile::serialize_as_hash"
-    )]
+    /// Execution counts to optimize for. solc has no such setting. It is not serialized, because
+    /// the metadata of a contract records only a part of it.
+    #[serde(skip_serializing)]
     pub profile: Option<Profile>,
     /// How often the deployed code is expected to be called. A higher number gives cheaper calls
     /// and larger code.
@@ -133,7 +131,7 @@ impl Optimizer {
     /// That is not always what `enabled` says. Coverage tools need code that follows the source,
     /// and ask for as little of solc's optimizer as gets them past "stack too deep": they turn
     /// every step off, or without `enabled` ask only for stack allocation. Both count as off here.
-    pub(crate) fn is_on(&self) -> bool {
+    pub fn is_on(&self) -> bool {
         let Some(details) = &self.details else {
             return self.enabled;
         };

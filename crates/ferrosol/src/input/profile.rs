@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 /// The only version of the format that this compiler reads.
 const SUPPORTED_VERSION: u64 = 1;
@@ -57,14 +57,4 @@ impl TryFrom<u64> for ProfileVersion {
         }
         Ok(ProfileVersion(version))
     }
-}
-
-/// Writes a profile's hash in its place. The code depends on the profile, so the metadata must
-/// identify it, but it is too large to hold.
-pub(super) fn serialize_as_hash<S: Serializer>(
-    profile: &Option<Profile>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    let hash = ferrosol_target::keccak256(ferrosol_artifacts::json(profile).get());
-    serializer.serialize_str(&const_hex::encode_prefixed(hash))
 }

@@ -79,11 +79,13 @@ pub enum CodePart {
     Opcodes,
     /// The source range of each instruction, in solc's compressed form.
     SourceMap,
+    /// The offsets of the CBOR trailers, those of embedded contracts too. solc has no such output.
+    TrailerReferences,
 }
 
 /// Each output with its path in Standard JSON. The order is that in which outputs are written, and
 /// an output's index is its bit in a [`Selection`].
-const NAMES: [(Artifact, &str); 38] = [
+const NAMES: [(Artifact, &str); 40] = [
     (Artifact::Abi, "abi"),
     (Artifact::Ast, "ast"),
     (Artifact::Devdoc, "devdoc"),
@@ -116,6 +118,10 @@ const NAMES: [(Artifact, &str); 38] = [
         "evm.bytecode.sourceMap",
     ),
     (
+        Artifact::Creation(CodePart::TrailerReferences),
+        "evm.bytecode.trailerReferences",
+    ),
+    (
         Artifact::Runtime(CodePart::Ethdebug),
         "evm.deployedBytecode.ethdebug",
     ),
@@ -146,6 +152,10 @@ const NAMES: [(Artifact, &str); 38] = [
     (
         Artifact::Runtime(CodePart::SourceMap),
         "evm.deployedBytecode.sourceMap",
+    ),
+    (
+        Artifact::Runtime(CodePart::TrailerReferences),
+        "evm.deployedBytecode.trailerReferences",
     ),
     (Artifact::GasByLine, "evm.gasByLine"),
     (Artifact::GasEstimates, "evm.gasEstimates"),
@@ -243,7 +253,9 @@ impl Artifact {
             || self.is_yul()
             || matches!(
                 self,
-                Artifact::Explanation
+                Artifact::Creation(CodePart::TrailerReferences)
+                    | Artifact::Runtime(CodePart::TrailerReferences)
+                    | Artifact::Explanation
                     | Artifact::GasByLine
                     | Artifact::GasFormulas
                     | Artifact::Llvm

@@ -90,6 +90,7 @@ impl DescribedCode<'_> {
             CodePart::ImmutableReferences => {
                 code::immutable_references(bytecode, |symbol| describer.immutable_key(symbol))
             }
+            CodePart::TrailerReferences => code::trailer_references(bytecode),
             CodePart::FunctionDebugData => {
                 code::function_debug_data(bytecode, |span| describer.function_id(span))
             }
