@@ -71,6 +71,10 @@ impl<'p, 'a> DocumentBuilder<'p, 'a> {
         };
         document.insert("kind".to_owned(), kind.into());
         document.insert("version".to_owned(), 1.into());
+
+        // The metadata is hashed, so its order must not depend on serde_json's `preserve_order`.
+        let mut document = Value::Object(document);
+        document.sort_all_objects();
         crate::json(&document)
     }
 

@@ -183,6 +183,8 @@ impl<'c, 'a> Interfaces<'c, 'a> {
         if settings.experimental {
             recorded["experimental"] = true.into();
         }
+        // A program that embeds the compiler may turn on serde_json's feature `preserve_order`.
+        recorded.sort_all_objects();
         recorded
     }
 
