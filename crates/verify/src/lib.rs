@@ -7,6 +7,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `metadata`, `source_search` | Turn a metadata file into a request to the compiler |
 //! | `rebuild`, `declarations` | Compile a request, and read the outputs |
 //! | `template` | Compares the bytes of code with one piece of a build |
 //! | `matching`, `immutables`, `values` | Check and decode what a deployment has filled in |
@@ -20,7 +21,9 @@ mod difference;
 mod immutables;
 mod introspection;
 mod matching;
+mod metadata;
 mod rebuild;
+mod source_search;
 mod template;
 mod trailer;
 mod values;
@@ -33,8 +36,10 @@ pub use crate::difference::Difference;
 use crate::introspection::ChangedTrailers;
 use crate::matching::Fit;
 pub use crate::matching::Match;
+pub use crate::metadata::Metadata;
 use crate::rebuild::Rebuild;
 pub use crate::rebuild::{Candidates, SourceLine};
+pub use crate::source_search::SourceSearch;
 pub use crate::template::CodeKind;
 use crate::trailer::Trailer;
 pub use crate::values::NamedValue;
