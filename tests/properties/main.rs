@@ -15,6 +15,7 @@ mod guide;
 mod imports;
 mod known_bugs;
 mod limits;
+mod recorded_outputs;
 mod recursion_depth;
 mod shuffles;
 mod ssa;

@@ -12,8 +12,8 @@ pub(super) const COMPILER: &str = "ferrosol";
 /// ferrosol's own version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The commit that fixed the output of [`VERSION`]. A commit cannot hold its own hash, so a later
-/// one records it. `docs/verification.md` has the steps.
+/// The commit by which explorers know [`VERSION`]. A commit cannot hold its own hash, so this is
+/// an earlier one than the release. `docs/verification.md` has the steps.
 pub const COMMIT: &str = "51ff4850";
 
 /// The version in the metadata, by which explorers choose a compiler.
