@@ -110,7 +110,7 @@ pub(super) fn check(folder: &Path) -> Result<()> {
             Ok(printed) => println!(
                 "     {}: {}",
                 package.spec,
-                process::last_lines(&printed, 1)
+                process::last_lines(&printed, 2)
             ),
             Err(error) => {
                 println!("     {}: {error:#}", package.spec);
@@ -169,5 +169,13 @@ fn compare(package: &Package, project: &Path) -> Result<String> {
             command.arg(path?.strip_prefix(project)?);
         }
     }
-    process::output(command.current_dir(project))
+    let finished = command.current_dir(project).output()?;
+    let printed = String::from_utf8(finished.stdout)?;
+    // Status 3 says that the builds agree on every call, but that some branches were not reached.
+    ensure!(
+        matches!(finished.status.code(), Some(0 | 3)) && printed.contains(": tested"),
+        "{printed}{}",
+        String::from_utf8_lossy(&finished.stderr)
+    );
+    Ok(printed)
 }
