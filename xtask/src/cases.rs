@@ -102,6 +102,11 @@ impl ExecutionCase {
         }
     }
 
+    /// Whether a step calls the function with this signature.
+    pub(crate) fn calls_function(&self, signature: &str) -> bool {
+        self.steps.iter().any(|step| step["function"] == signature)
+    }
+
     /// The calls to the contract. Their receiver is left for the caller to fill in.
     pub(crate) fn calls(&self) -> impl Iterator<Item = Transaction> {
         let is_call = |step: &&Value| OTHER_STEP_KEYS.iter().all(|key| step.get(key).is_none());

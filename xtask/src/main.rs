@@ -26,6 +26,7 @@ mod workspace;
 use clap::Parser;
 
 use crate::checks::through_yul;
+use crate::proofs::saved_solc;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -68,6 +69,9 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     if let Ok(author) = std::env::var(through_yul::AUTHOR_VARIABLE) {
         return through_yul::serve(&author);
+    }
+    if let Some(file) = std::env::var_os(saved_solc::ANSWER_VARIABLE) {
+        return saved_solc::serve(file.as_ref());
     }
     match Task::parse() {
         Task::Bench(bench) => bench.run(),

@@ -13,7 +13,7 @@ use super::{Dialect, memory, next, solidity, yul};
 
 /// The generators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-pub(super) enum ProgramKind {
+pub(crate) enum ProgramKind {
     /// Large contracts that use most of Solidity
     Solidity,
     /// Yul objects

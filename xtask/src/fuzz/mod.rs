@@ -36,8 +36,10 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use ferrosol::{EvmVersion, Language};
 use ferrosol_reference::Solc;
+use serde_json::{Value, json};
 
-use self::case::{Case, ProgramKind};
+use self::case::Case;
+pub(crate) use self::case::ProgramKind;
 use self::compilers::Compilers;
 use self::oracle::{Failure, Verdict, judge};
 use self::program::Calls;
@@ -189,6 +191,15 @@ impl Fuzz {
         println!("{summary}\nwritten to {}", path.display());
         Ok(())
     }
+}
+
+/// The program of a seed as a request in Standard JSON, with the settings of its optimized build.
+pub(crate) fn optimized_request(seed: u64, kinds: &[ProgramKind]) -> Result<Value> {
+    let case = Case::generate(seed, kinds, false);
+    let mut request = compilers::request(&case)?;
+    let runs = case.variants[0].runs;
+    request["settings"]["optimizer"] = json!({ "enabled": true, "runs": runs });
+    Ok(request)
 }
 
 /// Shrinks the program of `case`, and updates `failure` to describe the smaller program.
