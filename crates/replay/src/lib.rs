@@ -8,6 +8,8 @@
 //!
 //! The same calls give a profile, when they run on one build under an observer.
 
+mod player;
 mod recording;
+mod stage;
 
 pub use recording::{Recorder, Recording};
