@@ -8,8 +8,11 @@
 //!
 //! The same calls give a profile, when they run on one build under an observer.
 
+mod comparison;
 mod player;
 mod recording;
+mod report;
 mod stage;
 
 pub use recording::{Recorder, Recording};
+pub use report::{Replayed, TestReport, TestReports, TestVerdict};
