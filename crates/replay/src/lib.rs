@@ -8,11 +8,13 @@
 //!
 //! The same calls give a profile, when they run on one build under an observer.
 
+mod calls;
 mod comparison;
 mod player;
 mod recording;
 mod report;
 mod stage;
 
+pub use calls::{CallsFile, SetUp, is_function_named};
 pub use recording::{Recorder, Recording};
 pub use report::{Replayed, TestReport, TestReports, TestVerdict};

@@ -1,22 +1,19 @@
 //! `ferrosol profile`: replays calls on an unoptimized build, and records how often its code runs.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
-use ferrosol::{Optimizer, Profile, Selection};
-use ferrosol_chain::{ACCOUNTS, Address, Chain, Status, Transaction};
-use ferrosol_compare::{Build, Interface, ProfileRecorder, json_values};
-use serde::Deserialize;
-use serde_json::Value;
+use anyhow::{Context, Result, ensure};
+use ferrosol::{EvmVersion, Optimizer, Profile, Selection};
+use ferrosol_compare::{Contract, ProfileRecorder};
+use ferrosol_project::ProjectKind;
+use ferrosol_replay::{CallsFile, Recorder, Recording};
 
-use super::is_function_named;
-use super::project::ProjectArguments;
-use crate::files;
-
-const MAX_REPEATS: u32 = 1_000_000;
+use super::project::{ProjectArguments, Workload};
+use crate::{files, terminal};
 
 /// The arguments of `ferrosol profile`.
 #[derive(Debug, clap::Args)]
@@ -24,71 +21,125 @@ pub(crate) struct ProfileCommand {
     #[command(flatten)]
     project: ProjectArguments,
     /// A JSON list of deployments and calls
-    #[arg(long, value_name = "FILE")]
-    calls: PathBuf,
+    #[arg(long, value_name = "FILE", required_unless_present = "tests")]
+    calls: Option<PathBuf>,
+    #[command(flatten)]
+    tests: TestArguments,
     /// Where the profile is written
     #[arg(long, short, value_name = "FILE", default_value = "profile.json")]
     output: PathBuf,
 }
 
-/// An entry of the `--calls` file: a deployment if it has `deploy`, and a call if it has `to`.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object that describes a call")]
-struct ReplayEntry {
-    /// The contract to deploy, as `Name` or `File.sol:Name`.
-    deploy: Option<String>,
-    /// The name by which later entries refer to the deployed contract. The default is its own.
-    r#as: Option<String>,
-    /// The receiver: a deployed contract or an address.
-    to: Option<String>,
-    /// The name or the signature of the function to call.
-    function: Option<String>,
-    #[serde(default)]
-    args: Vec<Value>,
-    /// The calldata or the encoded constructor arguments in hex, instead of `function` and `args`.
-    data: Option<String>,
-    /// The sender: a deployed contract or an address.
-    from: Option<String>,
-    /// The wei that is sent.
-    value: Option<Value>,
-    repeat: Option<u32>,
+/// The arguments with which a tool takes calls from the project's tests.
+#[derive(Debug, clap::Args)]
+pub(super) struct TestArguments {
+    /// Replay the calls of the project's forge tests
+    #[arg(long)]
+    tests: bool,
+    /// How many runs of each fuzz test and invariant test are replayed
+    #[arg(long, value_name = "N", default_value_t = 4, requires = "tests")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    fuzz_cases: u32,
+    /// Arguments for `forge test`, such as `--match-contract VaultTest`
+    #[arg(last = true, value_name = "FORGE_ARGS", requires = "tests")]
+    forge_arguments: Vec<OsString>,
 }
 
-impl ReplayEntry {
-    fn repeats(&self) -> u32 {
-        self.repeat.unwrap_or(1)
+impl TestArguments {
+    /// Has forge run the tests, if they are asked for.
+    pub(super) fn record(&self, workload: Option<&Workload>) -> Result<Option<Recording>> {
+        if !self.tests {
+            return Ok(None);
+        }
+        let project = workload.and_then(|workload| workload.project.as_ref());
+        let project = project
+            .filter(|project| project.kind == ProjectKind::Foundry)
+            .context(
+                "`--tests` replays forge's tests, and these sources are in no Foundry project",
+            )?;
+        let recorder = Recorder {
+            ferrosol: &std::env::current_exe().context("cannot find the ferrosol program")?,
+            root: &project.root,
+            profile: workload.and_then(|workload| workload.plan.as_ref()?.profile.as_deref()),
+            arguments: &self.forge_arguments,
+            random_cases: self.fuzz_cases,
+        };
+        terminal::show_status("Running the tests under forge");
+        let recording = recorder.record();
+        terminal::show_status("");
+        recording.map(Some)
+    }
+}
+
+/// The contracts of all units without the optimizer, and a recorder for the code of each unit.
+struct PlainBuild {
+    contracts: Vec<Contract>,
+    recorders: Vec<ProfileRecorder>,
+    /// The newest that any unit is compiled for.
+    evm_version: EvmVersion,
+}
+
+impl PlainBuild {
+    fn new(workload: &mut Workload) -> Result<PlainBuild> {
+        let mut contracts = BTreeMap::new();
+        let mut recorders = Vec::new();
+        let mut evm_version = EvmVersion::Homestead;
+        for unit in &mut workload.units {
+            unit.input.settings.optimizer = Optimizer::default();
+            let names = ProfileRecorder::OUTPUTS.into_iter();
+            let output = unit.compile_all(names.flat_map(|name| Selection::named(name).iter()))?;
+            // A contract that several units import takes its code from the first.
+            for contract in Contract::all_from_outputs(&[&output])? {
+                contracts.entry(contract.name.clone()).or_insert(contract);
+            }
+            recorders.push(ProfileRecorder::new(&output));
+            evm_version = evm_version.max(unit.evm_version());
+        }
+        Ok(PlainBuild {
+            contracts: contracts.into_values().collect(),
+            recorders,
+            evm_version,
+        })
+    }
+
+    fn profile(&self) -> Result<Profile> {
+        let mut recorders = self.recorders.iter();
+        let first = recorders.next().expect("a workload has a unit");
+        let mut profile: Profile = serde_json::from_value(first.profile())?;
+        for recorder in recorders {
+            let other: Profile = serde_json::from_value(recorder.profile())?;
+            for (name, contract) in other.contracts {
+                profile.contracts.entry(name).or_insert(contract);
+            }
+        }
+        Ok(profile)
     }
 }
 
 impl ProfileCommand {
     /// Replays the calls, prints a summary and writes the profile.
     pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let entries: Vec<ReplayEntry> = files::read_json(&self.calls)?;
-        let mut project = self.project.load()?;
-        project.input.settings.optimizer = Optimizer::default();
-        let outputs = ProfileRecorder::OUTPUTS.into_iter();
-        let output = project.compile_all(outputs.flat_map(|name| Selection::named(name).iter()))?;
+        let calls = self.calls.as_deref().map(files::read_json::<CallsFile>);
+        let calls = calls.transpose()?;
+        let mut workload = self.project.workload()?;
+        workload.print_settings(out)?;
+        let mut build = PlainBuild::new(&mut workload)?;
 
-        let mut replay = Replay {
-            output: &output,
-            chain: Chain::new(project.evm_version()),
-            recorder: ProfileRecorder::new(&output),
-            deployed: BTreeMap::new(),
-        };
-        for (entry, number) in entries.iter().zip(1..) {
-            let failures = replay
-                .run(entry)
-                .with_context(|| format!("entry {number} of `{}`", self.calls.display()))?;
-            if failures > 0 {
-                writeln!(
-                    out,
-                    "entry {number} fails {failures} of {} times",
-                    entry.repeats()
-                )?;
+        if let (Some(calls), Some(path)) = (calls, &self.calls) {
+            let failures = calls
+                .observe(&build.contracts, build.evm_version, &mut build.recorders)
+                .with_context(|| format!("cannot run `{}`", path.display()))?;
+            for failure in failures {
+                writeln!(out, "{failure}")?;
             }
         }
+        if let Some(recording) = self.tests.record(Some(&workload))? {
+            let tests =
+                recording.observe(&build.contracts, build.evm_version, &mut build.recorders);
+            write!(out, "{tests}")?;
+        }
 
-        let profile: Profile = serde_json::from_value(replay.recorder.profile())?;
+        let profile = build.profile()?;
         ensure!(!profile.contracts.is_empty(), "no contract was called");
         for (name, contract) in &profile.contracts {
             let calls: u64 = contract.calls.values().sum();
@@ -98,161 +149,4 @@ impl ProfileCommand {
         files::write(&self.output, serde_json::to_string(&profile)?)?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// The chain on which the entries run, and what has been recorded so far.
-struct Replay<'r> {
-    /// The compiler's output in Standard JSON.
-    output: &'r Value,
-    chain: Chain,
-    recorder: ProfileRecorder,
-    /// The contracts by the names that their entries gave them.
-    deployed: BTreeMap<String, DeployedContract>,
-}
-
-struct DeployedContract {
-    address: Address,
-    interface: Interface,
-}
-
-impl Replay<'_> {
-    /// Runs an entry, and returns how many of its calls failed. A failed deployment is an error.
-    fn run(&mut self, entry: &ReplayEntry) -> Result<usize> {
-        let mut transaction = Transaction {
-            sender: ACCOUNTS[0],
-            ..Transaction::default()
-        };
-        if let Some(name) = &entry.from {
-            transaction.sender = self.resolve_address(name)?;
-        }
-        if let Some(value) = &entry.value {
-            transaction.value = json_values::number(value)?;
-        }
-        self.chain.fund(transaction.sender);
-
-        match (&entry.deploy, &entry.to) {
-            (Some(contract), None) => {
-                self.deploy(contract, entry, transaction)?;
-                Ok(0)
-            }
-            (None, Some(receiver)) => self.call(receiver, entry, transaction),
-            _ => bail!("give either `deploy` or `to`"),
-        }
-    }
-
-    /// Sends the call as often as the entry says, and counts the failures.
-    fn call(
-        &mut self,
-        receiver: &str,
-        entry: &ReplayEntry,
-        mut transaction: Transaction,
-    ) -> Result<usize> {
-        transaction.data = match (&entry.function, &entry.data) {
-            (Some(function), None) => self.encode_call(receiver, function, &entry.args)?,
-            (None, Some(data)) => decode_data(data)?,
-            (None, None) => Vec::new(),
-            (Some(_), Some(_)) => bail!("give either `function` or `data`"),
-        };
-        transaction.to = Some(self.resolve_address(receiver)?);
-        ensure!(
-            entry.repeats() <= MAX_REPEATS,
-            "`repeat` is at most {MAX_REPEATS}"
-        );
-
-        let mut failures = 0;
-        for _ in 0..entry.repeats() {
-            let receipt = self
-                .chain
-                .run_observed(&transaction, Some(&mut self.recorder));
-            if receipt.outcome.status != Status::Success {
-                failures += 1;
-            }
-        }
-        Ok(failures)
-    }
-
-    /// Builds the calldata for the one function of `receiver` that `name` matches.
-    fn encode_call(&self, receiver: &str, name: &str, arguments: &[Value]) -> Result<Vec<u8>> {
-        let contract = self
-            .deployed
-            .get(receiver)
-            .with_context(|| format!("`{receiver}` is not deployed"))?;
-        let functions = contract.interface.functions.iter();
-        let found: Vec<_> = functions
-            .filter(|function| is_function_named(&function.signature, name))
-            .collect();
-        let [function] = found[..] else {
-            bail!("`{receiver}` has {} functions `{name}`", found.len())
-        };
-        let resolve = |name: &str| self.resolve_address(name);
-        let mut calldata = function.selector().to_vec();
-        calldata.extend(json_values::encode_arguments(
-            &function.inputs,
-            arguments,
-            &resolve,
-        )?);
-        Ok(calldata)
-    }
-
-    fn deploy(
-        &mut self,
-        contract: &str,
-        entry: &ReplayEntry,
-        mut transaction: Transaction,
-    ) -> Result<()> {
-        let (file, name) = find_contract(self.output, contract)?;
-        let build = Build::from_output(self.output, file, name)
-            .with_context(|| format!("`{contract}` has no code"))?;
-        let interface = Interface::from_json(&self.output["contracts"][file][name]["abi"])?;
-        let resolve = |name: &str| self.resolve_address(name);
-        let arguments = match &entry.data {
-            Some(data) => decode_data(data)?,
-            None => {
-                json_values::encode_arguments(&interface.constructor.inputs, &entry.args, &resolve)?
-            }
-        };
-
-        build.install_libraries(&mut self.chain);
-        transaction.data = [build.creation, arguments].concat();
-        let receipt = self
-            .chain
-            .run_observed(&transaction, Some(&mut self.recorder));
-        let address = receipt.created.context("the deployment fails")?;
-        let alias = entry.r#as.as_deref().unwrap_or(name);
-        self.deployed
-            .insert(alias.to_owned(), DeployedContract { address, interface });
-        Ok(())
-    }
-
-    /// Looks `name` up among the deployed contracts, or else parses it as an address.
-    fn resolve_address(&self, name: &str) -> Result<Address> {
-        if let Some(contract) = self.deployed.get(name) {
-            return Ok(contract.address);
-        }
-        name.parse().ok().with_context(|| {
-            format!("`{name}` is neither an address nor a contract that has been deployed")
-        })
-    }
-}
-
-/// Returns the file and the name of the one contract that `Name` or `File.sol:Name` matches.
-fn find_contract<'a>(output: &'a Value, contract: &'a str) -> Result<(&'a str, &'a str)> {
-    let (wanted_file, name) = match contract.rsplit_once(':') {
-        Some((file, name)) => (Some(file), name),
-        None => (None, contract),
-    };
-    let mut files = Vec::new();
-    for (file, contracts) in output["contracts"].as_object().into_iter().flatten() {
-        if wanted_file.is_none_or(|wanted| wanted == file) && contracts.get(name).is_some() {
-            files.push(file.as_str());
-        }
-    }
-    let [file] = files[..] else {
-        bail!("there are {} contracts `{contract}`", files.len())
-    };
-    Ok((file, name))
-}
-
-fn decode_data(hex: &str) -> Result<Vec<u8>> {
-    const_hex::decode(hex).context("`data` is not hex")
 }
