@@ -13,6 +13,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use ferrosol_replay::is_function_named;
 
 /// A subcommand with its arguments.
 #[derive(Debug, clap::Subcommand)]
@@ -46,9 +47,4 @@ impl Tool {
             Tool::VerifyContract(verify) => verify.run(out),
         }
     }
-}
-
-/// Whether `wanted` is the whole signature of a function, or just its name.
-fn is_function_named(signature: &str, wanted: &str) -> bool {
-    signature == wanted || signature.split('(').next() == Some(wanted)
 }

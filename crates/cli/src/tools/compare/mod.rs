@@ -1,13 +1,14 @@
 //! `ferrosol compare`: evidence that two builds of the same contracts behave alike.
 //!
 //! [`builds`] makes the two builds. The evidence then comes from three places, in order of cost:
-//! the project's own tests, generated calls, and [`proofs`]. [`report`] turns it into one verdict
+//! the user's own [`scenarios`], generated calls, and [`proofs`]. [`report`] turns it into one verdict
 //! for each function, and [`text`] prints that.
 
 mod builds;
 mod proofs;
 mod reference;
 mod report;
+mod scenarios;
 mod text;
 
 use std::io::Write;
@@ -21,7 +22,8 @@ use self::builds::{BytecodeArguments, Comparison};
 use self::proofs::ProofArguments;
 use self::reference::ReferenceArguments;
 use self::report::{ContractReport, Report};
-use super::project::ProjectArguments;
+use self::scenarios::{Findings, ScenarioArguments, Scenarios};
+use super::project::{ProjectArguments, Workload};
 use crate::{files, terminal};
 
 /// The arguments of `ferrosol compare`.
@@ -33,6 +35,8 @@ pub(crate) struct CompareCommand {
     reference: ReferenceArguments,
     #[command(flatten)]
     bytecode: BytecodeArguments,
+    #[command(flatten)]
+    scenarios: ScenarioArguments,
     #[command(flatten)]
     proofs: ProofArguments,
     /// The seed from which all calls are generated
@@ -59,12 +63,13 @@ pub(crate) struct CompareCommand {
 impl CompareCommand {
     /// Compares the builds, and prints each group of contracts as soon as its result is known.
     pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let comparisons = self.build(out)?;
+        let (workload, comparisons) = self.build(out)?;
         out.flush()?;
+        let mut scenarios = self.scenarios.load(workload.as_ref(), &comparisons)?;
 
         let mut contracts: Vec<ContractReport> = Vec::new();
         for comparison in &comparisons {
-            for contract in self.compare(comparison)? {
+            for contract in self.compare(comparison, &mut scenarios, out)? {
                 text::print_contract(&contract, out)?;
                 contracts.push(contract);
             }
@@ -74,7 +79,7 @@ impl CompareCommand {
             }
         }
 
-        let report = Report::new(contracts, self.min_coverage);
+        let report = Report::new(contracts, scenarios.into_tests(), self.min_coverage);
         text::print_summary(&report, self.proofs.prove, out)?;
         if let Some(path) = &self.report {
             files::write(path, serde_json::to_string_pretty(&report)? + "\n")?;
@@ -82,10 +87,11 @@ impl CompareCommand {
         Ok(report.status.exit_code())
     }
 
-    /// Makes both builds, in one comparison for each group of settings.
-    fn build(&self, out: &mut dyn Write) -> Result<Vec<Comparison>> {
+    /// Makes both builds, in one comparison for each group of settings. Files of bytecode have no
+    /// workload.
+    fn build(&self, out: &mut dyn Write) -> Result<(Option<Workload>, Vec<Comparison>)> {
         if let Some(comparison) = self.bytecode.read(&self.project.request)? {
-            return Ok(vec![comparison]);
+            return Ok((None, vec![comparison]));
         }
         let workload = self.project.workload_for(&self.reference.needs())?;
         workload.print_settings(out)?;
@@ -105,10 +111,15 @@ impl CompareCommand {
                 writeln!(out, "{note}")?;
             }
         }
-        Ok(comparisons)
+        Ok((Some(workload), comparisons))
     }
 
-    fn compare(&self, comparison: &Comparison) -> Result<Vec<ContractReport>> {
+    fn compare(
+        &self,
+        comparison: &Comparison,
+        scenarios: &mut Scenarios,
+        out: &mut dyn Write,
+    ) -> Result<Vec<ContractReport>> {
         let contracts = &comparison.contracts;
         let campaign = Campaign {
             evm_version: comparison.evm_version,
@@ -118,9 +129,17 @@ impl CompareCommand {
         };
         let mut coverage = Coverage::new(contracts);
         let selected: Vec<usize> = (0..contracts.len()).collect();
-        terminal::show_status("Making calls");
-        let calls = ferrosol_compare::fuzz(contracts, &selected, &[], &campaign, &mut coverage);
-        terminal::show_status("");
+        let Findings {
+            seeds,
+            mut divergences,
+        } = scenarios.run(comparison, &mut coverage, out)?;
+        if !self.fail_fast || divergences.is_empty() {
+            terminal::show_status("Making calls");
+            let calls =
+                ferrosol_compare::fuzz(contracts, &selected, &seeds, &campaign, &mut coverage);
+            terminal::show_status("");
+            divergences.extend(calls.divergences);
+        }
 
         let mut reports = Vec::new();
         for index in selected {
@@ -130,7 +149,7 @@ impl CompareCommand {
                 coverage.report(index),
             ));
         }
-        for divergence in calls.divergences {
+        for divergence in divergences {
             report::add_divergence(&mut reports, divergence);
         }
 

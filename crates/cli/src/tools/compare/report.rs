@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use ferrosol_compare::{AbiFunction, Build, Divergence};
 use ferrosol_prover::{Bounds, ProofResult};
+use ferrosol_replay::TestReports;
 use ferrosol_target::keccak256;
 use serde::Serialize;
 
@@ -27,6 +28,9 @@ pub(super) struct Report {
     /// In percent.
     pub min_coverage: u8,
     pub contracts: Vec<ContractReport>,
+    /// The project's tests, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tests: Option<TestReports>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -104,20 +108,32 @@ pub(super) struct BranchReport {
 }
 
 impl Report {
-    pub(super) fn new(contracts: Vec<ContractReport>, min_coverage: u8) -> Report {
+    pub(super) fn new(
+        contracts: Vec<ContractReport>,
+        tests: Option<TestReports>,
+        min_coverage: u8,
+    ) -> Report {
         let mut report = Report {
             version: FORMAT_VERSION,
             ferrosol: env!("CARGO_PKG_VERSION"),
             status: Status::Inconclusive,
             min_coverage,
             contracts,
+            tests,
         };
         if report.contracts.iter().any(ContractReport::differs) {
             report.status = Status::Different;
-        } else if report.functions().all(|each| each.passes(min_coverage)) {
+        } else if !report.has_silent_tests()
+            && report.functions().all(|each| each.passes(min_coverage))
+        {
             report.status = Status::Passed;
         }
         report
+    }
+
+    /// Whether the tests were asked for, and none of them has told anything about the builds.
+    pub(super) fn has_silent_tests(&self) -> bool {
+        self.tests.as_ref().is_some_and(TestReports::are_all_silent)
     }
 
     pub(super) fn functions(&self) -> impl Iterator<Item = &FunctionReport> {

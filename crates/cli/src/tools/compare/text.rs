@@ -148,6 +148,9 @@ pub(super) fn print_summary(report: &Report, has_proved: bool, out: &mut dyn Wri
             counts.push(format!("{count} {}", name_of(verdict)));
         }
     }
+    if let Some(tests) = &report.tests {
+        write!(out, "\n{tests}")?;
+    }
     writeln!(out, "\n{}", counts.join(", "))?;
 
     let coverage = report.min_coverage;
@@ -155,6 +158,12 @@ pub(super) fn print_summary(report: &Report, has_proved: bool, out: &mut dyn Wri
     match report.status {
         Status::Passed => writeln!(out, "Passed: every function is {standard}.")?,
         Status::Different => writeln!(out, "Failed: the builds behave differently.")?,
+        Status::Inconclusive if report.has_silent_tests() => {
+            writeln!(
+                out,
+                "Inconclusive: no test that calls these contracts was replayed."
+            )?;
+        }
         Status::Inconclusive => {
             let advice = if has_proved { "" } else { " Try `--prove`." };
             writeln!(
