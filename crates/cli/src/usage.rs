@@ -169,8 +169,11 @@ fn check_tool(tool: &Command, matches: &ArgMatches) -> Result<()> {
                 || PROJECT_ONLY.contains(&flag)
                 || matches!(flag, "contract" | "no-optimize")
         };
+        let proves = given.names.contains(&"prove");
+        let applies =
+            |flag: &str| flag == "evm-version" || (proves && matches!(flag, "jobs" | "cache-dir"));
         given.reject(
-            |flag| flag != "evm-version" && needs_sources(flag),
+            |flag| !applies(flag) && needs_sources(flag),
             "has no effect beside `--bytecode`",
         )?;
     } else if request.is_json() {

@@ -80,7 +80,8 @@ fn compare_sources(original: &str, changed: &str, flags: &str) -> Run {
     folder.ok("--bin --abi -o a a/C.sol");
     folder.ok("--bin --optimize -o b b/C.sol");
     let builds = "--bytecode a/C.bin b/C.bin --abi a/C.abi";
-    folder.run(&format!("compare --cache-dir cache {builds}{flags}"))
+    let flags = flags.replace("--prove", "--prove --cache-dir cache");
+    folder.run(&format!("compare {builds}{flags}"))
 }
 
 #[track_caller]

@@ -37,6 +37,7 @@ fn print_verdict(function: &FunctionReport, out: &mut dyn Write) -> Result<()> {
     let mut details = Vec::new();
     if function.verdict == Verdict::Tested {
         match &function.branches {
+            Some(branches) if branches.total == 0 => write!(out, " (it has no branches)")?,
             Some(branches) => {
                 write!(
                     out,
