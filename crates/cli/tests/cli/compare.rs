@@ -158,7 +158,7 @@ fn a_bug_that_needs_earlier_calls_gets_the_shortest_sequence() {
     run.fails_with("DIFFERENT in storage");
     // The deployment and three deposits are all that it takes.
     let count = |text: &str| run.out.matches(text).count();
-    assert_eq!(count("deposit(uint64) from"), 3, "{}", run.out);
+    assert_eq!(count("deposit(uint64) at"), 3, "{}", run.out);
     assert_eq!(count(" from "), 4, "{}", run.out);
 }
 
