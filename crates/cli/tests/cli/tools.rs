@@ -79,6 +79,18 @@ fn gas_selects_functions_and_takes_values() {
         fixed + 3.0 * each
     );
 
+    // With a value for each symbol, the cost of a line is a number too.
+    let lines = folder.ok("gas src --function total --lines --with *=10");
+    let in_loop = lines
+        .lines()
+        .find(|line| line.contains("s += a[i];"))
+        .unwrap();
+    let cost = in_loop.split_whitespace().next().unwrap();
+    assert!(
+        cost.parse::<u64>().unwrap() > 100 && !in_loop.contains('·'),
+        "{lines}"
+    );
+
     folder.assert_fails("gas src --function f", "there is no function `f`");
     folder.assert_fails("gas src --with b.length=1", "no formula has `b.length`");
     folder.assert_fails(

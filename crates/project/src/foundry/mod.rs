@@ -2,9 +2,10 @@
 //!
 //! forge chooses a release and a compiler profile for each file, and puts the file with all its
 //! imports into the request for those. So a file can be in several requests, which do not say
-//! which of them is the file's own. But forge gives a file the newest release and then the first
-//! profile that the file allows, and a file that imports it allows no more than it does. The jobs
-//! are therefore sorted in that order, and the first that has a file is its primary one.
+//! which of them is the file's own. But forge gives a file the first profile that the file allows,
+//! and a file that imports it allows no more than it does. The jobs are therefore sorted by
+//! profile, and the first that has a file is its primary one. Among the releases of one profile,
+//! each of which forge saves an artifact for, the newest comes first.
 
 mod config;
 mod recorder;
@@ -144,7 +145,7 @@ impl DryRun<'_> {
                 jobs.push(self.job(recording, &cache_file)?);
             }
         }
-        jobs.sort_by_key(|job| (Reverse(job.version.clone()), job.compiler_profile.clone()));
+        jobs.sort_by_key(|job| (job.compiler_profile.clone(), Reverse(job.version.clone())));
         Ok(jobs)
     }
 

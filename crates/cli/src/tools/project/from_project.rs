@@ -266,7 +266,10 @@ impl Selector<'_> {
 
     /// The job's settings, overridden by the flags that the build tool adds and then by the user's.
     fn settings(&self, job: &Job, of_tool: RequestArguments) -> Result<Settings> {
-        let mut settings: Settings = serde_json::from_value(job.settings.clone().into())
+        let mut of_job = job.settings.clone();
+        // solc's model checker has no effect on the code.
+        of_job.remove("modelChecker");
+        let mut settings: Settings = serde_json::from_value(of_job.into())
             .context("the project's compiler settings are not valid")?;
         let mut extra = of_tool.own_settings;
         extra.profile = extra.profile.map(|path| self.root.join(path));

@@ -77,7 +77,7 @@ pub(super) fn describe_settings(input: &Input) -> String {
         parts.push(format!("details {}", json!(details)));
     }
     if let Some(passes) = &optimizer.passes {
-        parts.push(format!("{} optional passes", passes.len()));
+        parts.push(format!("passes {}", json!(passes)));
     }
     if optimizer.profile.is_some() {
         parts.push("with a profile of calls".to_owned());

@@ -21,12 +21,11 @@ pub(super) fn advise(plan: &BuildPlan, trials: &[Trial]) -> Advice {
             continue;
         }
         // An override inherits nothing, except the remappings, which Hardhat adds itself.
-        let mut settings = json!(job.settings);
+        let mut settings = job.settings.clone();
+        settings.remove("remappings");
+        let mut settings = json!(settings);
         settings["optimizer"]["enabled"] = true.into();
         settings["optimizer"]["runs"] = best.runs.into();
-        settings
-            .as_object_mut()
-            .map(|keys| keys.remove("remappings"));
         let name = json!(job.sources[&trial.contract.file].config_name);
         let version = &job.version;
         let path = job

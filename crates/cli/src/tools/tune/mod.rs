@@ -175,10 +175,13 @@ fn print_result(trial: &Trial, choice: usize, out: &mut dyn Write) -> Result<()>
         // Keeping to the size limit, or sharing settings with another contract, can cost gas.
         let saved = given.total - tuned.total;
         let outcome = if saved < 0.0 { "lost" } else { "saved" };
-        let calls = trial.candidates[0].runs;
+        let calls = match trial.candidates[0].runs {
+            1 => "1 call".to_owned(),
+            runs => format!("{runs} calls"),
+        };
         writeln!(
             out,
-            "  {:.0} gas {outcome} over {calls} calls, net of the cost of deployment",
+            "  {:.0} gas {outcome} over {calls}, net of the cost of deployment",
             saved.abs()
         )?;
     }

@@ -168,6 +168,16 @@ fn dependencies_and_tests_count_only_when_they_are_named() {
 }
 
 #[test]
+fn the_model_checker_is_no_obstacle() {
+    let folder = project();
+    let mut checked = late_job(&folder, 1);
+    checked["settings"]["modelChecker"] = json!({ "engine": "chc" });
+    folder.write("jobs/default/0.8.26.json", &checked.to_string());
+    let report = run(&folder, "gas --json src/A.sol");
+    assert_eq!(sizes(&report)["src/A.sol:A"], size_of_a(&folder, 1));
+}
+
+#[test]
 fn forges_own_complaint_is_shown() {
     let folder = project();
     folder.write("complaint", "a key is wrong");
