@@ -120,10 +120,7 @@ impl GasCommand {
 
         workload.print_settings(out)?;
         if self.function.is_empty() {
-            // A library that has only internal functions is never called, so it is not listed.
-            contracts.retain(|ContractReport { formulas, .. }| {
-                !formulas.is_library || !formulas.external.is_empty()
-            });
+            contracts.retain(|report| can_be_called(&report.formulas));
         }
         if contracts.is_empty() {
             writeln!(out, "No contract here has code that can be called.")?;
@@ -317,6 +314,11 @@ impl GasCommand {
         }
         Ok(())
     }
+}
+
+/// A library that has only internal functions is never called, so reports in text leave it out.
+pub(super) fn can_be_called(formulas: &GasFormulas) -> bool {
+    !formulas.is_library || !formulas.external.is_empty()
 }
 
 /// The constructor and the external functions, each with its signature.

@@ -20,7 +20,6 @@ use ferrosol::{Input, Release, Selection};
 use ferrosol_project::{BuildPlan, Project, ProjectKind, Query, Solc};
 
 use self::unit::{ANY, Picks};
-#[allow(unused_imports, reason = "the tools are moving to it")]
 pub(crate) use self::unit::{CompilationUnit, ContractPath, compile_checked};
 use crate::loader::{self, FileLoader};
 use crate::request::{PositionalArguments, RequestArguments};
@@ -98,7 +97,6 @@ impl Workload {
     }
 
     /// Finds the solc that the project would compile a unit with.
-    #[allow(dead_code, reason = "the tools are moving to it")]
     pub(crate) fn solc(&self, unit: &CompilationUnit) -> Result<Solc> {
         let version = unit.input.options.release.to_string().parse()?;
         let job = self

@@ -141,7 +141,9 @@ fn print_report(
     let mut report = Vec::new();
     workload.print_settings(&mut report)?;
     for (trial, &choice) in trials.iter().zip(&advice.choices) {
-        print_result(trial, choice, &mut report)?;
+        if trial.can_be_called {
+            print_result(trial, choice, &mut report)?;
+        }
     }
     let Some(configuration) = &advice.configuration else {
         return Ok(out.write_all(&report)?);

@@ -7,6 +7,7 @@ use ferrosol::{Artifact, GasFormulas, Machine, Optimizer, Pipeline};
 
 use super::score::{BuildScore, Cost, Scorer};
 use crate::terminal;
+use crate::tools::gas;
 use crate::tools::project::{CompilationUnit, ContractPath};
 
 /// The values of `runs` that are tried, from the one that favours size most.
@@ -28,6 +29,7 @@ pub(super) struct Trial {
     pub contract: ContractPath,
     /// The index of the build tool's job that the contract is from.
     pub job: Option<usize>,
+    pub can_be_called: bool,
     /// The settings that were tried. The first are the given ones.
     pub candidates: Vec<Optimizer>,
     /// The result of each candidate.
@@ -122,6 +124,7 @@ pub(super) fn run(
                 scores: scorer.score_all(&contract.to_string(), &builds, &candidates[0]),
                 contract,
                 job: unit.job,
+                can_be_called: gas::can_be_called(&builds[0]),
                 candidates: candidates.clone(),
             });
             all_builds.extend(builds);
