@@ -143,11 +143,6 @@ impl ProjectArguments {
         Ok(workload)
     }
 
-    /// Reads and checks the sources.
-    pub(crate) fn load(&self) -> Result<CompilationUnit> {
-        Ok(self.workload()?.units.swap_remove(0))
-    }
-
     /// The question to a build tool that these arguments stand for.
     pub(crate) fn query(&self) -> Result<Query> {
         let release = forced_release()?.map(|release| release.to_string().parse());
