@@ -25,7 +25,7 @@ pub(crate) struct RequestArguments {
     #[arg(long, conflicts_with = "strict_assembly")]
     pub ssa: bool,
 
-    /// Check the IR after every pass, and the stack code against the IR
+    /// Check the IR after every pass, the stack code against the IR, and the bytes against that
     #[arg(long)]
     pub verify: bool,
     /// The number of threads [default: one for each core]
