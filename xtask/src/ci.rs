@@ -20,6 +20,12 @@ use crate::{process, test_bed};
 /// How many of its last lines a step that passes shows.
 const SHOWN_LINES: usize = 14;
 
+/// Patterns for the JavaScript that runs under Node.js. The plugin for Hardhat needs the types of
+/// each Hardhat, so `check hardhat-plugin` checks those.
+const NODE_SCRIPTS: &str = "tools/*.js tools/fixtures/*.js tools/switch/*.js \
+    tools/switch/hardhat/*.cjs tools/verification/*.js packages/npm/*.js packages/npm/solc/*.js \
+    crates/soljson/*.js crates/project/src/**/*.cjs";
+
 struct CiStep {
     name: String,
     action: Box<dyn FnOnce() -> Result<String> + Send>,
@@ -33,8 +39,13 @@ pub(crate) fn run() -> Result<()> {
         vec![lints()],
         vec![tests()],
         vec![generated_programs(), real_contracts()],
+        vec![packages()],
     ];
-    let outside = vec![vec![conformance()], vec![against_solc(), on_projects()]];
+    let outside = vec![
+        vec![conformance()],
+        vec![against_solc(), on_projects()],
+        vec![comparisons(), switching()],
+    ];
 
     for stage in own {
         run_stage(stage)?;
@@ -108,7 +119,11 @@ fn lints() -> Lane {
         )),
         step(with_files(
             tool(&tsc_path, &format!("{tsc} {node_types}")),
-            "tools/*.js tools/fixtures/*.js",
+            NODE_SCRIPTS,
+        )),
+        step(with_files(
+            tool(&tsc_path, &format!("{tsc} --module es2022")),
+            "packages/playground/*.js",
         )),
         step(with_files(
             tool(&tsc_path, tsc),
@@ -130,7 +145,9 @@ fn tests() -> Lane {
 pub(crate) const FUZZ_SLICE: [&str; 2] = ["fuzz --count 3000", "fuzz --count 200 --next"];
 
 fn generated_programs() -> Lane {
-    FUZZ_SLICE.map(task).into()
+    let mut lane = Vec::from(FUZZ_SLICE.map(task));
+    lane.push(task("proofs generated --count 40"));
+    lane
 }
 
 fn real_contracts() -> Lane {
@@ -142,6 +159,10 @@ fn real_contracts() -> Lane {
         task("wasm --uups"),
         task("fuzz --count 200 --quick --solc tools/node_modules/solc"),
     ]
+}
+
+fn packages() -> Lane {
+    vec![task("web"), task("check soljson playground install")]
 }
 
 fn conformance() -> Lane {
@@ -210,6 +231,20 @@ fn on_projects() -> Lane {
         task("check hardhat2-traces hardhat3-traces"),
         task("check coverage-permit2 coverage-solmate coverage-hardhat"),
     ]
+}
+
+fn comparisons() -> Lane {
+    vec![
+        task("proofs projects --project solmate,morpho-blue"),
+        task("proofs mutants --project morpho-blue --count 10"),
+        task("check replay"),
+    ]
+}
+
+fn switching() -> Lane {
+    vec![task(
+        "check forge-switch hardhat-plugin project-model verification",
+    )]
 }
 
 fn next_examples() -> Result<String> {
