@@ -88,7 +88,7 @@ impl BlockChecker<'_> {
         let mut not_taken = path.fork(otherwise);
 
         if let Terminator::Switch { value, cases, .. } = self.terminator() {
-            let operand = self.terms.of_value(*value);
+            let operand = self.term_of(*value);
             // A test of a constant folds to a constant, which no longer shows what was compared.
             if self.terms.as_constant(operand).is_some()
                 && !matches!(self.terms.get(condition), SymbolicWord::Computed { .. })
@@ -110,7 +110,7 @@ impl BlockChecker<'_> {
             }
         } else {
             let operand = self.terminator().operands().first();
-            let expected = operand.map(|&value| self.terms.of_value(value));
+            let expected = operand.map(|&value| self.term_of(value));
             let is_right = path.selected_edge.is_none() && expected == Some(condition);
             require(is_right, "it branches on the wrong word")?;
             taken.selected_edge = Some(0);
@@ -157,7 +157,7 @@ impl BlockChecker<'_> {
         let Terminator::Switch { value, cases, .. } = self.terminator() else {
             return Err("it has a table and no switch");
         };
-        let operand = self.terms.of_value(*value);
+        let operand = self.term_of(*value);
         let is_on_top = path.stack.last() == Some(&operand);
         require(is_on_top, "it looks up the wrong word")?;
 
@@ -262,12 +262,12 @@ impl BlockChecker<'_> {
 
         for (&found, &word) in path.stack.iter().zip(layout) {
             if let Some(value) = word {
-                let expected = self.terms.of_value(substitute(value));
+                let expected = self.term_of(substitute(value));
                 require(found == expected, "it hands over the wrong stack")?;
             }
         }
         for (slot, value) in self.slots_live_into(edge.target) {
-            let expected = self.terms.of_value(substitute(value));
+            let expected = self.term_of(substitute(value));
             let is_right = path.spill_slots.get(&slot) == Some(&expected);
             require(is_right, "it hands over the wrong spill slot")?;
         }

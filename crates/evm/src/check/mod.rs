@@ -6,8 +6,8 @@
 //! there. A false claim cannot hide an error, because every edge is checked against the claim for
 //! its target.
 //!
-//! It runs before the spill slots have addresses and before [`crate::asm_passes`], so it covers
-//! neither.
+//! It runs before the spill slots have addresses and before [`crate::asm_passes`]. From there on,
+//! [`spills`] checks those addresses, and [`bytes`] checks the final bytes against the stack code.
 //!
 //! # Algorithm
 //!
@@ -40,6 +40,7 @@ mod step;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use ferrosol_ir::liveness::LiveIn;
 use ferrosol_ir::{
@@ -105,7 +106,9 @@ struct BlockChecker<'c> {
     block: Block,
     code: &'c StackCode,
     claims: &'c Claims<'c>,
-    terms: StackTermTable<'c>,
+    terms: StackTermTable,
+    /// The terms of the values that the block computes.
+    defined: FxHashMap<Value, StackTerm>,
     /// The instructions of the block that write any state, in order.
     effects: Vec<&'c InstData>,
 }
@@ -145,33 +148,33 @@ impl<'c> BlockChecker<'c> {
         claims: &'c Claims<'c>,
     ) -> Self {
         let function = &module.functions[id];
-        let mut terms = StackTermTable::new(function, claims.return_address);
-        let mut effects = Vec::new();
-        for inst in function.block_insts(block) {
-            if matches!(inst.op, Op::DebugEnd(_)) {
-                continue;
-            }
-            if inst.op.effects().writes.is_empty() {
-                terms.define(inst, effects.len());
-            } else {
-                effects.push(inst);
-            }
-        }
-        BlockChecker {
+        let mut checker = BlockChecker {
             module,
             id,
             function,
             block,
             code,
             claims,
-            terms,
-            effects,
+            terms: StackTermTable::default(),
+            defined: FxHashMap::default(),
+            effects: Vec::new(),
+        };
+        for inst in function.block_insts(block) {
+            if matches!(inst.op, Op::DebugEnd(_)) {
+                continue;
+            }
+            if inst.op.effects().writes.is_empty() {
+                checker.define(inst, checker.effects.len());
+            } else {
+                checker.effects.push(inst);
+            }
         }
+        checker
     }
 
     fn check(mut self, start: &BlockStart) -> CheckResult {
         let stack = start.stack.iter().map(|&word| match word {
-            Some(value) => self.terms.of_value(value),
+            Some(value) => self.term_of(value),
             None => self.terms.unknown(),
         });
         let stack = stack.collect();
@@ -180,7 +183,7 @@ impl<'c> BlockChecker<'c> {
         let mut spill_slots = FxHashMap::default();
         if self.block != Block::ENTRY {
             for (slot, value) in self.slots_live_into(self.block) {
-                spill_slots.insert(slot, self.terms.of_value(value));
+                spill_slots.insert(slot, self.term_of(value));
             }
         }
 

@@ -71,7 +71,7 @@ impl BlockChecker<'_> {
 
     fn step_opcode(&mut self, path: &mut CheckedPath, opcode: Opcode) -> CheckResult {
         let top = path.stack.last();
-        let spill_slot = top.and_then(|&top| self.terms.as_spill_slot(top));
+        let spill_slot = top.and_then(|&top| self.terms.as_spill_slot(top, self.id));
         match (opcode, spill_slot) {
             (Opcode::Pop, _) => {
                 path.pop()?;
@@ -129,12 +129,12 @@ impl BlockChecker<'_> {
             // A call has its last argument on top.
             operands.reverse();
         }
-        let expected = self.terms.of_values(&inst.args);
+        let expected = self.terms_of(&inst.args);
         require(operands == expected, "an effect has the wrong operands")?;
 
         path.effect_count += 1;
         for result in inst.results.iter() {
-            path.stack.push(self.terms.of_value(result));
+            path.stack.push(self.term_of(result));
         }
         Ok(())
     }
@@ -200,8 +200,8 @@ impl BlockChecker<'_> {
         values: &[Value],
         address_position: usize,
     ) -> CheckResult {
-        let mut expected = self.terms.of_values(values);
-        let address = self.terms.of_value(self.claims.return_address);
+        let mut expected = self.terms_of(values);
+        let address = self.term_of(self.claims.return_address);
         expected.insert(address_position, address);
         require(path.stack[..] == expected[..], "it leaves the wrong stack")
     }

@@ -4,10 +4,10 @@
 //! are folded and commuted operands are put in one order, because the scheduler may compute a long
 //! constant from short ones, and may turn `lt a, b` into `gt b, a`.
 
-use ferrosol_ir::{Function, InstData, U256, Value};
+use ferrosol_ir::{FuncId, U256, Value};
 use ferrosol_target::word;
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use crate::asm::{Instr, Label};
@@ -24,6 +24,8 @@ pub(super) enum SymbolicWord {
     Address(Label),
     /// A value that comes from outside the block, or that is the result of an effect.
     Opaque(Value),
+    /// The word that was at this depth of the stack when a path started.
+    Input(usize),
     Computed {
         instr: Instr,
         args: StackTerms,
@@ -35,25 +37,13 @@ pub(super) enum SymbolicWord {
     Unknown(usize),
 }
 
-/// The terms of one block.
-pub(super) struct StackTermTable<'f> {
-    function: &'f Function,
-    return_address: Value,
+/// The terms of one stretch of code.
+#[derive(Default)]
+pub(super) struct StackTermTable {
     words: IndexSet<SymbolicWord, FxBuildHasher>,
-    /// The terms of the values that the block computes.
-    defined: FxHashMap<Value, StackTerm>,
 }
 
-impl<'f> StackTermTable<'f> {
-    pub(super) fn new(function: &'f Function, return_address: Value) -> Self {
-        StackTermTable {
-            function,
-            return_address,
-            words: IndexSet::default(),
-            defined: FxHashMap::default(),
-        }
-    }
-
+impl StackTermTable {
     pub(super) fn intern(&mut self, word: SymbolicWord) -> StackTerm {
         let (id, _) = self.words.insert_full(word);
         id
@@ -65,47 +55,6 @@ impl<'f> StackTermTable<'f> {
 
     pub(super) fn unknown(&mut self) -> StackTerm {
         self.intern(SymbolicWord::Unknown(self.words.len()))
-    }
-
-    /// Records the term of an instruction that writes nothing, and that follows `time` effects.
-    pub(super) fn define(&mut self, inst: &InstData, time: usize) {
-        let term = self.of_inst(inst, time);
-        self.defined.insert(inst.result(), term);
-    }
-
-    pub(super) fn of_value(&mut self, value: Value) -> StackTerm {
-        if let Some(&term) = self.defined.get(&value) {
-            return term;
-        }
-        if value != self.return_address {
-            if let Some(&word) = self.function.as_constant(value) {
-                return self.constant(word);
-            }
-            if let Some(inst) = self.function.definition(value)
-                && self.is_rematerializable(inst)
-            {
-                return self.of_inst(inst, 0);
-            }
-        }
-        self.intern(SymbolicWord::Opaque(value))
-    }
-
-    pub(super) fn of_values(&mut self, values: &[Value]) -> StackTerms {
-        values.iter().map(|&value| self.of_value(value)).collect()
-    }
-
-    fn of_inst(&mut self, inst: &InstData, time: usize) -> StackTerm {
-        let args = self.of_values(&inst.args);
-        self.apply(Instr::from_op(inst.op), args, time)
-    }
-
-    /// Whether an instruction gives the same result anywhere, so that any block may repeat it.
-    fn is_rematerializable(&self, inst: &InstData) -> bool {
-        let is_leaf = |leaf: &InstData| leaf.args.is_empty() && leaf.op.effects().is_pure();
-        let is_fixed = |&arg: &Value| {
-            self.function.is_constant(arg) || self.function.definition(arg).is_some_and(is_leaf)
-        };
-        inst.op.effects().is_pure() && inst.args.iter().all(is_fixed)
     }
 
     /// The result of an instruction that writes nothing, and that follows `time` effects.
@@ -154,14 +103,39 @@ impl<'f> StackTermTable<'f> {
         }
     }
 
-    /// The spill slot that a term is the address of, if it is one.
-    pub(super) fn as_spill_slot(&self, term: StackTerm) -> Option<u32> {
+    /// The spill slot of `owner` that a term is the address of, if it is one.
+    pub(super) fn as_spill_slot(&self, term: StackTerm, owner: FuncId) -> Option<u32> {
         match self.words[term] {
             SymbolicWord::Computed {
-                instr: Instr::SpillSlot(_, slot),
+                instr: Instr::SpillSlot(function, slot),
                 ..
-            } => Some(slot),
+            } if function == owner => Some(slot),
             _ => None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ferrosol_ir::Opcode;
+
+    use super::*;
+
+    /// The scheduler and the peephole optimizer use the same table, so no check would notice a
+    /// wrong entry.
+    #[test]
+    fn a_commuted_opcode_gives_the_same_result() {
+        let words = [U256::ZERO, U256::ONE, U256::from(6), U256::MAX];
+        for &opcode in Opcode::ALL {
+            let Some(commuted) = opcode.commuted() else {
+                continue;
+            };
+            for a in words {
+                for b in words {
+                    let result = word::eval(opcode, &[a, b]).unwrap();
+                    assert_eq!(word::eval(commuted, &[b, a]), Some(result), "{opcode:?}");
+                }
+            }
         }
     }
 }
