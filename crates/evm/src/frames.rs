@@ -9,6 +9,8 @@
 //!                                          | g     |
 //! ```
 
+use std::ops::Range;
+
 use ferrosol_ir::{CallGraph, FuncId, Module};
 use oxc_index::{IndexVec, index_vec};
 
@@ -92,15 +94,24 @@ impl SpillFrames {
         })
     }
 
+    /// The addresses that the frames take if they start at `base`. The heap starts where they end.
+    pub(crate) fn area(&self, base: u32) -> Range<u32> {
+        base..base + self.size()
+    }
+
+    /// The address of a spill slot if the frames start at `base`.
+    pub(crate) fn slot_address(&self, base: u32, function: FuncId, slot: u32) -> u32 {
+        base + SLOT_BYTES * (PADDING_WORDS + self.starts[function] + slot)
+    }
+
     /// Puts the frames at `base` and the heap after them, and writes the addresses into the code.
     pub(crate) fn assign_addresses(&self, base: u32, code: &mut StackCode) {
-        let heap_start = base + self.size();
+        let heap_start = self.area(base).end;
         code.spill_area = base as usize..heap_start as usize;
         for item in code.blocks.iter_mut().flat_map(|block| &mut block.items) {
             match item.instr {
                 Instr::SpillSlot(function, slot) => {
-                    let word = PADDING_WORDS + self.starts[function] + slot;
-                    item.instr = Instr::Push(base + SLOT_BYTES * word);
+                    item.instr = Instr::Push(self.slot_address(base, function, slot));
                 }
                 Instr::HeapStart(offset) => item.instr = Instr::Push(heap_start + offset),
                 _ => {}

@@ -10,6 +10,7 @@
 //! 4. Run the peephole optimizer, tail merging, outlining and block layout (`asm_passes`).
 //!
 //! [`ObjectAssembly::link`] then fixes the addresses, given the bytecode of the embedded objects.
+//! On request, `check` shows that the stack code does what the IR does, and the bytes likewise.
 
 mod asm;
 mod asm_passes;
@@ -31,6 +32,7 @@ mod trees;
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::tuning::backend::MAX_SHORT_ADDRESS_INSTS;
@@ -42,6 +44,9 @@ use crate::asm::{MAX_SHORT_ADDRESS, SIMPLE_INSTRUCTION_GAS};
 pub use crate::bytecode::{
     Bytecode, FunctionEntry, InlinedCall, JumpKind, SourceMapEntry, SymbolReference,
 };
+pub use crate::check::bytes::LinkInputs;
+use crate::check::bytes::Reference;
+use crate::check::spills::SpillLayout;
 pub use crate::dump::{LayoutDump, StackLayout};
 use crate::frames::SpillFrames;
 pub use crate::link::{AssemblyLine, ObjectAssembly};
@@ -65,7 +70,8 @@ pub struct Options {
     pub cost: CostModel,
     /// The largest `n` for which `DUPn` and `SWAPn` are used. Tests lower it to exercise spilling.
     pub stack_reach: usize,
-    /// Whether to check the stack code against the IR, and panic where they differ.
+    /// Whether to check the stack code against the IR, and panic where they differ. It also keeps
+    /// that code for [`ObjectAssembly::verify`].
     pub verify: bool,
     /// Whether to keep [`ObjectAssembly::layout_dump`].
     pub dumps_layouts: bool,
@@ -167,7 +173,13 @@ pub fn assemble(
     let spill_base = if is_shifted { 0 } else { heap_base };
 
     // If the code turns out too long for its jump tables, it is made once more without any.
+    let mut reference = None;
     let order = loop {
+        if options.verify {
+            let spills = SpillLayout::new(&scheduled.code, &scheduled.frames, spill_base);
+            spills.check(&graph, spill_base, &object.name);
+            reference = Some(Reference::new(&mut scheduled.code, spills, object));
+        }
         let code = &mut scheduled.code;
         let order = monitor.run("polish", &object.name, || {
             scheduled.frames.assign_addresses(spill_base, code);
@@ -185,6 +197,7 @@ pub fn assemble(
         let layouts = std::mem::take(&mut code.layouts);
         let mut assembly = ObjectAssembly::new(code.flatten(&order), id, object, &module, &options);
         assembly.is_shifted = is_shifted;
+        assembly.reference = reference.map(Arc::new);
         if options.dumps_layouts {
             assembly.layout_dump = Some(LayoutDump { module, layouts });
         }

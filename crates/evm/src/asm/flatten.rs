@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ferrosol_ir::{Opcode, U256};
-use oxc_index::index_vec;
+use oxc_index::{IndexVec, index_vec};
 
 use super::{AsmBlock, AsmItem, BlockRole, Exit, Instr, JumpTable, Label, StackCode};
 use crate::bytecode::{InlinedCall, JumpKind, SourceMapEntry};
@@ -18,6 +18,7 @@ pub(crate) struct FlatCode {
     pub tables: Vec<JumpTable>,
     pub inlined_calls: Vec<InlinedCall>,
     pub spill_area: Range<usize>,
+    pub aliases: IndexVec<Label, Label>,
 }
 
 impl FlatCode {
@@ -75,6 +76,7 @@ impl StackCode {
             tables: self.tables,
             inlined_calls: self.inlined_calls,
             spill_area: self.spill_area,
+            aliases: self.aliases,
         };
         flat.mark_jump_targets();
         flat.drop_redundant_marks();

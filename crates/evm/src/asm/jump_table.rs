@@ -36,9 +36,9 @@ const ALIGN_GAS: f32 = 6.0;
 #[derive(Clone, Debug)]
 pub(crate) struct JumpTable {
     /// The position in the word of the index's lowest bit.
-    shift: u32,
+    pub shift: u32,
     /// The width of the index.
-    bits: u32,
+    pub bits: u32,
     /// The label for each index.
     pub targets: Vec<Label>,
 }

@@ -262,7 +262,7 @@ pub(crate) struct BlockStart {
 pub(crate) type BlockStarts = IndexVec<Block, Option<BlockStart>>;
 
 /// The stack code of a whole object.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct StackCode {
     pub blocks: IndexVec<Label, AsmBlock>,
     /// The long constants. They are kept apart so that an [`Instr`] stays small.
@@ -276,6 +276,9 @@ pub(crate) struct StackCode {
     pub inlined_calls: Vec<InlinedCall>,
     /// The addresses of the spill slots, once the frames are placed.
     pub spill_area: Range<usize>,
+    /// For each label that the scheduler has made, the label that is now used in its place. It is
+    /// empty unless the final bytes are to be checked.
+    pub aliases: IndexVec<Label, Label>,
 }
 
 impl StackCode {
@@ -329,7 +332,8 @@ impl StackCode {
         for block in &mut self.blocks {
             block.map_labels(&map);
         }
-        for label in self.tables.iter_mut().flat_map(|table| &mut table.targets) {
+        let table_targets = self.tables.iter_mut().flat_map(|table| &mut table.targets);
+        for label in table_targets.chain(&mut self.aliases) {
             *label = map(*label);
         }
     }

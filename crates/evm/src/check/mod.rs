@@ -35,7 +35,9 @@
 //! to next   a                `next` starts with its parameter, whose argument is a
 //! ```
 
+pub(crate) mod bytes;
 mod control;
+pub(crate) mod spills;
 mod step;
 mod terms;
 #[cfg(test)]

@@ -96,6 +96,15 @@ impl<'e, 'a> Encoder<'e, 'a> {
         Some(number)
     }
 
+    /// Each instruction with its address.
+    pub(super) fn placed_instrs(&self) -> impl Iterator<Item = (usize, Instr)> {
+        let mut end = 0;
+        self.items.iter().zip(&self.sizes).map(move |(item, size)| {
+            end += size;
+            (end - size, item.instr)
+        })
+    }
+
     /// Writes the code. The data section is yet to be appended.
     pub(super) fn encode(&self) -> Bytecode {
         let mut out = Bytecode {

@@ -24,8 +24,10 @@
 mod data;
 mod encode;
 mod listing;
+mod verify;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use ferrosol_ir::{Data, EvmVersion, Function, Module, Object, ObjectId, Opcode};
 use indexmap::IndexSet;
@@ -38,6 +40,7 @@ use crate::asm::{
     WORD_BYTES, significant_bytes,
 };
 use crate::bytecode::{Bytecode, FunctionEntry};
+use crate::check::bytes::Reference;
 use crate::dump::LayoutDump;
 use crate::{Blobs, Options, debug_convention};
 
@@ -56,6 +59,8 @@ pub struct ObjectAssembly {
     /// An entry for each function of the module. The offsets are not known yet.
     functions: Vec<FunctionEntry>,
     pub(crate) is_shifted: bool,
+    /// What the bytes are checked against, if [`Options::verify`] has asked for that.
+    pub(crate) reference: Option<Arc<Reference>>,
     /// The scheduler's choices, if [`Options::dumps_layouts`] has asked for them.
     pub layout_dump: Option<LayoutDump>,
 }
@@ -102,6 +107,7 @@ impl ObjectAssembly {
             always_ends_in_invalid: options.is_traced && object.is_creation,
             functions: module.functions.iter().map(describe).collect(),
             is_shifted: false,
+            reference: None,
             layout_dump: None,
         }
     }

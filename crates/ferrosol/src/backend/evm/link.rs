@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use ferrosol_evm::{Bytecode, ObjectAssembly};
-use ferrosol_ir::ObjectId;
+use ferrosol_evm::{Bytecode, LinkInputs, ObjectAssembly};
+use ferrosol_ir::{ObjectId, SymbolId};
 use oxc_index::IndexVec;
 
 use crate::backend::CodeContext;
@@ -61,19 +61,34 @@ impl EvmCode {
             assembly.link(embedded, &program.blobs, &trailer)
         });
         link_libraries(context, &mut bytecode);
+
+        if context.session.options().verify {
+            let inputs = LinkInputs {
+                embedded: &embedded,
+                blobs: &program.blobs,
+                trailer: &trailer,
+                library_address: &|symbol| library_address(context, symbol),
+            };
+            monitor.run("verify-bytes", &program.objects[id].name, || {
+                assembly.verify(&bytecode, &inputs);
+            });
+        }
         bytecode
     }
 }
 
+fn library_address(context: CodeContext, symbol: SymbolId) -> Option<[u8; 20]> {
+    let name = &context.program.symbols[symbol];
+    Some(context.session.settings().library_address(name)?.0)
+}
+
 /// Writes the library addresses that the settings give. The other references stay unresolved.
 pub(crate) fn link_libraries(context: CodeContext, bytecode: &mut Bytecode) {
-    let settings = context.session.settings();
     bytecode.link_references.retain(|reference| {
-        let name = &context.program.symbols[reference.symbol];
-        let Some(address) = settings.library_address(name) else {
+        let Some(address) = library_address(context, reference.symbol) else {
             return true;
         };
-        bytecode.bytes[reference.offset..][..address.0.len()].copy_from_slice(&address.0);
+        bytecode.bytes[reference.offset..][..address.len()].copy_from_slice(&address);
         false
     });
 }
