@@ -1,5 +1,8 @@
 //! Hands a linked object to the checker, with the linker's claims about where things are.
 
+#[cfg(test)]
+mod tests;
+
 use rustc_hash::FxHashMap;
 
 use super::ObjectAssembly;
