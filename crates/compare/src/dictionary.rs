@@ -25,6 +25,8 @@ pub(crate) struct Dictionary {
     pub calls: Vec<Rc<PastCall>>,
     /// Results, words of logs, and stored values, the oldest first.
     pub words: Vec<U256>,
+    /// How many different functions the calls have.
+    function_count: usize,
 }
 
 pub(crate) struct PastCall {
@@ -34,6 +36,16 @@ pub(crate) struct PastCall {
 }
 
 impl PastCall {
+    /// How many words of these parameters its arguments can fill.
+    pub(crate) fn resemblance(&self, types: &[DynSolType]) -> usize {
+        let is_present = |ty: &&DynSolType| self.arguments.iter().any(|value| ty.matches(value));
+        types
+            .iter()
+            .filter(is_present)
+            .map(DynSolType::minimum_words)
+            .sum()
+    }
+
     /// The arguments, and the members and elements in them, that have this type.
     pub(crate) fn parts_of_type(&self, ty: &DynSolType) -> Vec<&DynSolValue> {
         let mut found = Vec::new();
@@ -57,7 +69,9 @@ impl PastCall {
 impl Dictionary {
     pub(crate) fn add_call(&mut self, function: &AbiFunction, call: &Call) {
         let is_same = |past: &Rc<PastCall>| past.function == function.signature;
-        if self.calls.iter().filter(|past| is_same(past)).count() == MAX_CALLS_OF_FUNCTION
+        let count = self.calls.iter().filter(|past| is_same(past)).count();
+        self.function_count += usize::from(count == 0);
+        if count == MAX_CALLS_OF_FUNCTION
             && let Some(oldest) = self.calls.iter().position(is_same)
         {
             self.calls.remove(oldest);
@@ -67,6 +81,10 @@ impl Dictionary {
             sender: call.sender,
             arguments: function.decode_arguments(&call.data).unwrap_or_default(),
         }));
+    }
+
+    pub(crate) fn function_count(&self) -> usize {
+        self.function_count
     }
 
     pub(crate) fn add_effects(&mut self, receipt: &Receipt) {

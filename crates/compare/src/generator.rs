@@ -98,17 +98,14 @@ impl<'a> CallGenerator<'a> {
     }
 
     pub(crate) fn call(&mut self, function: &AbiFunction) -> Call {
-        let model = self
-            .rng
-            .choice(&self.dictionary.calls)
-            .filter(|_| self.is_plausible);
+        let model = self.model_for(function);
         self.sender = match model {
             _ if function.kind == EntryKind::Constructor => ACCOUNTS[0],
             Some(model) if self.rng.bool() => model.sender,
             _ => self.any_sender(),
         };
         let arguments = match model {
-            Some(model) if self.rng.bool() => self.arguments_like(&function.inputs, model),
+            Some(model) if !self.one_in(3) => self.arguments_like(&function.inputs, model),
             _ => self.values(&function.inputs),
         };
         let mut data = match function.kind {
@@ -130,6 +127,17 @@ impl<'a> CallGenerator<'a> {
             data,
             ..Call::default()
         }
+    }
+
+    /// An earlier call to imitate. One with the same types of arguments is preferred.
+    fn model_for(&mut self, function: &AbiFunction) -> Option<&'a PastCall> {
+        if !self.is_plausible {
+            return None;
+        }
+        let calls = &self.dictionary.calls;
+        let drawn = [(); 4].map(|()| self.rng.choice(calls));
+        let models = drawn.into_iter().flatten();
+        Some(models.max_by_key(|model| model.resemblance(&function.inputs))?)
     }
 
     /// The first account, which has deployed and so owns most things, makes most calls.
@@ -192,7 +200,7 @@ impl<'a> CallGenerator<'a> {
     }
 
     /// A value of this type from one of a few earlier calls.
-    fn earlier_value(&mut self, ty: &DynSolType) -> Option<DynSolValue> {
+    pub(crate) fn earlier_value(&mut self, ty: &DynSolType) -> Option<DynSolValue> {
         for _ in 0..4 {
             let parts = self.rng.choice(&self.dictionary.calls)?.parts_of_type(ty);
             if let Some(part) = self.rng.choice(parts) {

@@ -152,6 +152,10 @@ impl Step {
         }
     }
 
+    pub(crate) fn answers(&self) -> &[Answer] {
+        self.call().map_or(&[], |call| &call.answers)
+    }
+
     /// The contract that the step creates or calls.
     pub fn address(&self) -> Option<Address> {
         match self {

@@ -12,6 +12,8 @@ use crate::code::{CodePattern, PANIC_SELECTOR};
 const WORD_BYTES: usize = 32;
 /// The free memory pointer and the zero word, which no pointer into the heap reaches.
 const RESERVED_MEMORY: std::ops::Range<usize> = 0x40..0x80;
+/// A slot with more bits may come from a hash.
+const MAX_PLAIN_SLOT_BITS: usize = 64;
 /// A pushed number below this may be a `bool` or an enum that decides a later branch.
 const FLAG_LIMIT: usize = 4;
 
@@ -27,6 +29,9 @@ pub(super) struct AbstractState {
     return_data: WordId,
     /// The next read of the first word of calldata gives this, if it is not zero.
     first_word: WordId,
+    /// In a constructor, the constant slots that may have been written, with their words where
+    /// those are constants too. All other constant slots are still zero.
+    written_slots: Option<BTreeMap<U256, Option<U256>>>,
     pub facts: Facts,
 }
 
@@ -50,6 +55,8 @@ pub(super) enum BlockEnd {
 /// What is known of the calldata.
 #[derive(Clone, Copy)]
 pub(crate) enum Calldata {
+    /// The code is a constructor, so its storage starts blank too.
+    Creation,
     Empty,
     /// It starts with this selector.
     Selecting([u8; 4]),
@@ -76,6 +83,19 @@ impl AbstractState {
     /// Keeps what `self` and `other` agree on. Both have the same markers in the same places.
     pub(super) fn join(&mut self, other: &AbstractState, block: usize, terms: &mut TermPool) {
         self.facts.intersect(&other.facts);
+        match (&mut self.written_slots, &other.written_slots) {
+            (Some(ours), Some(theirs)) => {
+                for &slot in theirs.keys() {
+                    ours.entry(slot).or_default();
+                }
+                for (slot, word) in ours {
+                    if theirs.get(slot) != Some(word) {
+                        *word = None;
+                    }
+                }
+            }
+            (ours, _) => *ours = None,
+        }
         self.memory
             .retain(|address, _| other.memory.contains_key(address));
 
@@ -99,7 +119,7 @@ impl AbstractState {
                 let word = AbstractWord::Merged {
                     block,
                     position,
-                    depends_on_size: terms.depends_on_size(*ours) || terms.depends_on_size(theirs),
+                    origin: terms.origin(*ours).join(terms.origin(theirs)),
                 };
                 *ours = *merged
                     .entry((*ours, theirs))
@@ -151,7 +171,7 @@ impl<'a> Machine<'a> {
                     self.terms.assume(size, true, &mut facts);
                 }
             }
-            Calldata::Empty => {}
+            Calldata::Creation | Calldata::Empty => {}
         }
         AbstractState {
             stack: Vec::new(),
@@ -159,6 +179,7 @@ impl<'a> Machine<'a> {
             storage: TermPool::ZERO,
             return_data: TermPool::ZERO,
             first_word,
+            written_slots: matches!(self.calldata, Calldata::Creation).then(BTreeMap::new),
             facts,
         }
     }
@@ -272,11 +293,15 @@ impl<'a> Machine<'a> {
         if let Some(known) = self.read(opcode, operands, state) {
             return known;
         }
-        let unknown = self.terms.intern(unknown);
+        let mut unknown = self.terms.intern(unknown);
+        if opcode == Opcode::Keccak256 {
+            unknown = self.terms.apply(opcode, &[unknown], &state.facts);
+        }
         let writes = opcode.effects().writes;
         if writes.intersects(Spaces::STATE) {
             state.storage = unknown;
         }
+        self.note_written_slot(opcode, operands, state);
         match opcode {
             Opcode::MStore => {
                 self.forget(operands[0], Some(WORD_BYTES), state);
@@ -314,6 +339,33 @@ impl<'a> Machine<'a> {
         unknown
     }
 
+    /// A slot that is computed from a hash is taken to be no constant one. No callee can call back
+    /// a contract that has no code yet.
+    fn note_written_slot(&self, opcode: Opcode, operands: &[WordId], state: &mut AbstractState) {
+        let Some(written) = &mut state.written_slots else {
+            return;
+        };
+        match opcode {
+            Opcode::SStore => match self.terms.value(operands[0]) {
+                Some(slot) => written.extend([(slot, self.terms.value(operands[1]))]),
+                None if self.terms.origin(operands[0]).is_hashed => {}
+                None => state.written_slots = None,
+            },
+            Opcode::DelegateCall | Opcode::CallCode => state.written_slots = None,
+            _ => {}
+        }
+    }
+
+    fn stored_constant(&self, slot: WordId, state: &AbstractState) -> Option<U256> {
+        let slot = self.terms.value(slot)?;
+        // An element of an array may have been written through a computed slot.
+        if slot.bit_len() > MAX_PLAIN_SLOT_BITS {
+            return None;
+        }
+        let written = state.written_slots.as_ref()?.get(&slot);
+        written.map_or(Some(U256::ZERO), |&word| word)
+    }
+
     /// The result of an opcode that changes nothing, if a term can stand for it.
     fn read(
         &mut self,
@@ -323,8 +375,11 @@ impl<'a> Machine<'a> {
     ) -> Option<WordId> {
         let first_offset = operands.first().and_then(|&word| self.terms.offset(word));
         let arguments: &[WordId] = match (opcode, self.calldata) {
-            (Opcode::CallDataSize | Opcode::CallDataLoad, Calldata::Empty) => {
+            (Opcode::CallDataSize | Opcode::CallDataLoad, Calldata::Creation | Calldata::Empty) => {
                 return Some(TermPool::ZERO);
+            }
+            (Opcode::SLoad, _) if let Some(word) = self.stored_constant(operands[0], state) => {
+                return Some(self.terms.number(word));
             }
             (Opcode::CallDataLoad, Calldata::Selecting(selector)) if first_offset == Some(0) => {
                 return Some(self.terms.intern(AbstractWord::Selector(selector)));

@@ -35,14 +35,31 @@ pub(super) enum AbstractWord {
     Merged {
         block: usize,
         position: usize,
-        depends_on_size: bool,
+        origin: Origin,
     },
+}
+
+/// What a word is computed from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Origin {
+    /// On some path, from the length of the input or of return data.
+    pub depends_on_size: bool,
+    /// On every path, by adding to a hash, as the slot of an element is.
+    pub is_hashed: bool,
+}
+
+impl Origin {
+    pub(super) fn join(self, other: Origin) -> Origin {
+        Origin {
+            depends_on_size: self.depends_on_size || other.depends_on_size,
+            is_hashed: self.is_hashed && other.is_hashed,
+        }
+    }
 }
 
 pub(super) struct TermPool {
     words: IndexSet<AbstractWord, FxBuildHasher>,
-    /// For each word, whether it is computed from the length of the input or of return data.
-    depends_on_size: Vec<bool>,
+    origins: Vec<Origin>,
 }
 
 /// The words that are known to be zero (`false`) or not zero (`true`), in the order of their ids.
@@ -73,7 +90,7 @@ impl TermPool {
     pub(super) fn new() -> TermPool {
         let mut pool = TermPool {
             words: IndexSet::default(),
-            depends_on_size: Vec::new(),
+            origins: Vec::new(),
         };
         pool.number(U256::ZERO);
         pool
@@ -82,21 +99,31 @@ impl TermPool {
     pub(super) fn intern(&mut self, word: AbstractWord) -> WordId {
         let (index, is_new) = self.words.insert_full(word);
         if is_new {
-            self.depends_on_size.push(match word {
-                AbstractWord::Operation(
-                    Opcode::CallDataSize | Opcode::ReturnDataSize | Opcode::CodeSize,
-                    _,
-                ) => true,
-                AbstractWord::Operation(_, [a, b]) => {
-                    self.depends_on_size(a) || self.depends_on_size(b)
-                }
-                AbstractWord::Merged {
-                    depends_on_size, ..
-                } => depends_on_size,
-                _ => false,
-            });
+            self.origins.push(self.origin_of(word));
         }
         WordId(index as u32)
+    }
+
+    fn origin_of(&self, word: AbstractWord) -> Origin {
+        use Opcode::{Add, CallDataSize, CodeSize, Keccak256, ReturnDataSize};
+        match word {
+            AbstractWord::Operation(opcode, operands) => {
+                let [a, b] = operands.map(|operand| self.origin(operand));
+                let is_size = matches!(opcode, CallDataSize | ReturnDataSize | CodeSize);
+                Origin {
+                    depends_on_size: is_size || a.depends_on_size || b.depends_on_size,
+                    is_hashed: opcode == Keccak256
+                        || (opcode == Add && (a.is_hashed || b.is_hashed)),
+                }
+            }
+            // An optimizer may have computed the hash.
+            AbstractWord::Number(value) => Origin {
+                depends_on_size: false,
+                is_hashed: value.bit_len() > ADDRESS_BITS && value.leading_ones() < MIN_LIMIT_BITS,
+            },
+            AbstractWord::Merged { origin, .. } => origin,
+            _ => Origin::default(),
+        }
     }
 
     pub(super) fn get(&self, id: WordId) -> AbstractWord {
@@ -123,8 +150,8 @@ impl TermPool {
         matches!(self.get(id), AbstractWord::Marker(_))
     }
 
-    pub(super) fn depends_on_size(&self, id: WordId) -> bool {
-        self.depends_on_size[id.0 as usize]
+    pub(super) fn origin(&self, id: WordId) -> Origin {
+        self.origins[id.0 as usize]
     }
 
     /// The same word, but not as a marker.
@@ -267,7 +294,7 @@ impl TermPool {
     /// the address of a library.
     pub(super) fn is_validation(&mut self, id: WordId) -> bool {
         let (word, _) = self.condition(id);
-        if self.depends_on_size(word) {
+        if self.origin(word).depends_on_size {
             return true;
         }
         let AbstractWord::Operation(opcode, [a, b]) = self.get(word) else {

@@ -1,5 +1,7 @@
 //! Finds the entry point of a compared contract that a frame runs.
 
+use std::sync::{Arc, OnceLock};
+
 use ferrosol_chain::{B256, FrameCode};
 use rustc_hash::FxHashMap;
 
@@ -16,21 +18,38 @@ pub(crate) struct EntryId {
     pub entry: usize,
 }
 
-/// The code of all contracts in one build.
+/// The code of all contracts in one build. Clones share the code, and its analysis.
+#[derive(Clone)]
 pub(super) struct CodeIndex<'c> {
     contracts: &'c [Contract],
-    indexed: Vec<IndexedContract>,
+    indexed: Vec<Arc<IndexedContract>>,
+    /// If the compiler has not given a runtime code, it is missing until a deployment succeeds.
+    runtimes: Vec<Option<Arc<AnalyzedCode>>>,
     /// The contracts that have the runtime code with each hash.
     by_hash: FxHashMap<B256, Vec<usize>>,
 }
 
 struct IndexedContract {
-    creation: CodePattern,
-    /// If the compiler has not given it, it is missing until a deployment succeeds.
-    runtime: Option<CodePattern>,
+    creation: AnalyzedCode,
     functions: FxHashMap<[u8; 4], usize>,
     fallback: Option<usize>,
     receive: Option<usize>,
+}
+
+struct AnalyzedCode {
+    pattern: CodePattern,
+    /// By entry point. Each is made when it is first needed.
+    branch_maps: Vec<OnceLock<Option<BranchMap>>>,
+}
+
+impl AnalyzedCode {
+    fn new(pattern: CodePattern, contract: &Contract) -> AnalyzedCode {
+        let entry_points = contract.interface.entry_points();
+        AnalyzedCode {
+            pattern,
+            branch_maps: entry_points.map(|_| OnceLock::new()).collect(),
+        }
+    }
 }
 
 impl IndexedContract {
@@ -46,61 +65,71 @@ impl IndexedContract {
 impl<'c> CodeIndex<'c> {
     pub(super) fn new(contracts: &'c [Contract], build: usize) -> CodeIndex<'c> {
         let mut indexed = Vec::new();
+        let mut runtimes = Vec::new();
         for contract in contracts {
             let code = &contract.builds[build];
+            let interface = &contract.interface;
+            let analyzed =
+                |bytes, layout| AnalyzedCode::new(CodePattern::new(bytes, layout), contract);
             let entry_of = |kind| {
-                contract
-                    .interface
+                interface
                     .entry_points()
                     .position(|entry| entry.kind == kind)
             };
-            let selectors = contract
-                .interface
-                .functions
-                .iter()
-                .map(AbiFunction::selector);
-            indexed.push(IndexedContract {
-                creation: CodePattern::new(&code.creation, &code.creation_layout),
-                runtime: code
-                    .runtime
-                    .as_ref()
-                    .map(|bytes| CodePattern::new(bytes, &code.runtime_layout)),
+            let selectors = interface.functions.iter().map(AbiFunction::selector);
+            indexed.push(Arc::new(IndexedContract {
+                creation: analyzed(&code.creation, &code.creation_layout),
                 functions: selectors.zip(1..).collect(),
                 fallback: entry_of(EntryKind::Fallback),
                 receive: entry_of(EntryKind::Receive),
-            });
+            }));
+            let runtime = code.runtime.as_ref();
+            runtimes.push(runtime.map(|bytes| Arc::new(analyzed(bytes, &code.runtime_layout))));
         }
         CodeIndex {
             contracts,
             indexed,
+            runtimes,
             by_hash: FxHashMap::default(),
         }
     }
 
     pub(super) fn learn_runtime(&mut self, contract: usize, code: &[u8]) {
-        self.indexed[contract]
-            .runtime
-            .get_or_insert_with(|| CodePattern::of_deployed(code));
+        if self.runtimes[contract].is_none() {
+            let pattern = CodePattern::of_deployed(code);
+            let analyzed = AnalyzedCode::new(pattern, &self.contracts[contract]);
+            self.runtimes[contract] = Some(Arc::new(analyzed));
+            self.by_hash.clear();
+        }
+    }
+
+    /// Takes the runtime code that a clone has learnt.
+    pub(super) fn merge(&mut self, other: CodeIndex) {
+        for (known, learnt) in self.runtimes.iter_mut().zip(other.runtimes) {
+            *known = known.take().or(learnt);
+        }
+        self.by_hash.clear();
     }
 
     pub(super) fn runtime_size(&self, contract: usize) -> usize {
-        let runtime = self.indexed[contract].runtime.as_ref();
-        runtime.map_or(0, |pattern| pattern.bytes.len())
+        let runtime = self.runtimes[contract].as_ref();
+        runtime.map_or(0, |code| code.pattern.bytes.len())
     }
 
+    /// The entry point that a frame runs, in each contract that has its code.
     pub(super) fn entry_points(&mut self, frame: &FrameCode) -> Vec<EntryId> {
         let all = 0..self.indexed.len();
         let Some(hash) = frame.hash else {
-            let created =
-                all.filter(|&contract| self.indexed[contract].creation.is_prefix_of(frame.code));
+            let creation = |contract: usize| &self.indexed[contract].creation.pattern;
+            let created = all.filter(|&contract| creation(contract).is_prefix_of(frame.code));
             return created
                 .map(|contract| EntryId { contract, entry: 0 })
                 .collect();
         };
         let has_code = |&contract: &usize| {
-            let runtime = self.indexed[contract].runtime.as_ref();
-            runtime.is_some_and(|pattern| {
-                pattern.bytes.len() == frame.code.len() && pattern.is_prefix_of(frame.code)
+            self.runtimes[contract].as_ref().is_some_and(|code| {
+                code.pattern.bytes.len() == frame.code.len()
+                    && code.pattern.is_prefix_of(frame.code)
             })
         };
         let contracts = self
@@ -114,24 +143,33 @@ impl<'c> CodeIndex<'c> {
         contracts.iter().filter_map(entry_of).collect()
     }
 
-    /// The code that an entry point is in.
-    pub(super) fn code(&self, id: EntryId) -> Option<&CodePattern> {
-        let indexed = &self.indexed[id.contract];
+    fn analyzed_code(&self, id: EntryId) -> Option<&AnalyzedCode> {
         if id.entry == 0 {
-            Some(&indexed.creation)
+            Some(&self.indexed[id.contract].creation)
         } else {
-            indexed.runtime.as_ref()
+            self.runtimes[id.contract].as_deref()
         }
     }
 
-    pub(super) fn branch_map(&self, id: EntryId) -> Option<BranchMap> {
+    /// The code that an entry point is in.
+    pub(super) fn code(&self, id: EntryId) -> Option<&[u8]> {
+        Some(&self.analyzed_code(id)?.pattern.bytes)
+    }
+
+    /// Returns `None` if the code is not known yet, or if its analysis fails.
+    pub(super) fn branch_map(&self, id: EntryId) -> Option<&BranchMap> {
+        let code = self.analyzed_code(id)?;
+        let analyze = || BranchMap::new(&code.pattern, self.calldata(id)?);
+        code.branch_maps[id.entry].get_or_init(analyze).as_ref()
+    }
+
+    fn calldata(&self, id: EntryId) -> Option<Calldata> {
         let indexed = &self.indexed[id.contract];
-        let function = self.contracts[id.contract]
-            .interface
-            .entry_points()
-            .nth(id.entry)?;
-        let calldata = match function.kind {
-            EntryKind::Constructor | EntryKind::Receive => Calldata::Empty,
+        let interface = &self.contracts[id.contract].interface;
+        let function = interface.entry_points().nth(id.entry)?;
+        Some(match function.kind {
+            EntryKind::Constructor => Calldata::Creation,
+            EntryKind::Receive => Calldata::Empty,
             EntryKind::Function => Calldata::Selecting(function.selector()),
             EntryKind::Fallback => {
                 let mut selectors = (0..=u32::MAX).map(u32::to_be_bytes);
@@ -142,7 +180,6 @@ impl<'c> CodeIndex<'c> {
                     may_be_empty: indexed.receive.is_none(),
                 }
             }
-        };
-        BranchMap::new(self.code(id)?, calldata)
+        })
     }
 }

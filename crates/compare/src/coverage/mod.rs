@@ -13,7 +13,7 @@ mod trace;
 
 use std::cell::OnceCell;
 
-use ferrosol_chain::Probe;
+use ferrosol_chain::{Address, Probe};
 use ferrosol_target::U256;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -63,10 +63,19 @@ struct EntryRecord {
     /// Where an ordered comparison has had equal operands, with whether that call succeeded. Only
     /// there do `<` and `<=` differ.
     ties: FxHashSet<(usize, bool)>,
-    branch_map: OnceCell<Option<BranchMap>>,
+    /// How many things its calls have been the first to show.
+    discoveries: usize,
 }
 
-/// A comparison of the last transaction that could lead somewhere new.
+/// What a transaction tells about how to get further.
+pub(crate) struct Hints {
+    pub open: Vec<OpenComparison>,
+    /// The slots of storage that it has read, each with its account.
+    pub loads: Vec<(Address, U256)>,
+}
+
+/// A comparison that could lead somewhere new.
+#[derive(Clone, Copy)]
 pub(crate) struct OpenComparison {
     pub operands: [U256; 2],
     /// The build, the entry point and the offset.
@@ -78,7 +87,7 @@ pub(crate) struct OpenComparison {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Goal {
     /// A branch that has not been reached.
-    Branch,
+    Branch(Edge),
     /// The way that successful calls go, which this call has left.
     Success,
     /// Equal operands.
@@ -110,6 +119,36 @@ impl<'c> Coverage<'c> {
             contracts,
             builds: (0..build_count).map(new_build).collect(),
             discoveries: 0,
+        }
+    }
+
+    /// Coverage for another thread. It knows what has been reached, and counts calls from zero.
+    pub(crate) fn fork(&self) -> Coverage<'c> {
+        let fork_build = |build: &BuildCoverage<'c>| {
+            let fork_all =
+                |records: &Vec<EntryRecord>| records.iter().map(EntryRecord::fork).collect();
+            BuildCoverage {
+                index: build.index.clone(),
+                pending: Trace::default(),
+                committed: Trace::default(),
+                records: build.records.iter().map(fork_all).collect(),
+            }
+        };
+        Coverage {
+            contracts: self.contracts,
+            builds: self.builds.iter().map(fork_build).collect(),
+            discoveries: 0,
+        }
+    }
+
+    /// Adds what a [fork](Coverage::fork) has counted.
+    pub(crate) fn merge(&mut self, fork: Coverage) {
+        for (build, other) in self.builds.iter_mut().zip(fork.builds) {
+            build.index.merge(other.index);
+            let records = build.records.iter_mut().flatten();
+            for (record, other) in records.zip(other.records.into_iter().flatten()) {
+                record.merge(other);
+            }
         }
     }
 
@@ -159,12 +198,36 @@ impl<'c> Coverage<'c> {
         self.discoveries
     }
 
+    /// Like [`Coverage::discoveries`], for the code of one contract.
+    pub(crate) fn discoveries_in(&self, contract: usize) -> usize {
+        let records = self
+            .builds
+            .iter()
+            .flat_map(|build| &build.records[contract]);
+        records.map(|record| record.discoveries).sum()
+    }
+
+    pub(crate) fn inconclusive_calls(&self, id: EntryId) -> u64 {
+        self.builds[0].record(id).inconclusive_calls
+    }
+
     /// The first build's trace of the last transaction, if that was committed.
     pub(crate) fn last_trace(&self) -> &Trace {
         &self.builds[0].committed
     }
 
-    pub(crate) fn open_comparisons(&self) -> Vec<OpenComparison> {
+    /// Whether the last transaction has taken the branch that a comparison was to lead to.
+    pub(crate) fn has_taken_branch(&self, comparison: &OpenComparison) -> bool {
+        let Goal::Branch(edge) = comparison.goal else {
+            return false;
+        };
+        let (build, id, _) = comparison.place;
+        let mut frames = self.builds[build].committed.frames.iter();
+        frames.any(|frame| frame.entries.contains(&id) && frame.edges.contains(&edge))
+    }
+
+    /// The hints of the last transaction.
+    pub(crate) fn hints(&self) -> Hints {
         let mut open = Vec::new();
         for (index, build) in self.builds.iter().enumerate() {
             for comparison in &build.committed.comparisons {
@@ -178,7 +241,8 @@ impl<'c> Coverage<'c> {
                 }
             }
         }
-        open
+        let loads = self.last_trace().loads.clone();
+        Hints { open, loads }
     }
 
     /// Whether an entry point has a call that succeeded, or needs none, and has no missed branch.
@@ -245,7 +309,7 @@ impl<'c> Coverage<'c> {
             } else {
                 &code.runtime_layout
             };
-            let bytes = &build.index.code(id)?.bytes;
+            let bytes = build.index.code(id)?;
             let mapped = OnceCell::new();
             for edge in build.missed_edges(id) {
                 let mapped = mapped.get_or_init(|| {
@@ -272,12 +336,7 @@ impl BuildCoverage<'_> {
     }
 
     fn branch_map(&self, id: EntryId) -> Option<&BranchMap> {
-        // Runtime code that is not known yet may be later.
-        self.index.code(id)?;
-        self.record(id)
-            .branch_map
-            .get_or_init(|| self.index.branch_map(id))
-            .as_ref()
+        self.index.branch_map(id)
     }
 
     /// Whether an edge is a branch that has not been reached.
@@ -306,14 +365,14 @@ impl BuildCoverage<'_> {
         let other = edge.opposite();
         let is_wrong_turn =
             !frame.is_kept && !has_succeeded(edge) && can_succeed(edge) != Some(true);
-        if self.is_missed(id, other) {
-            Some(Goal::Branch)
-        } else if is_wrong_turn
-            && (has_succeeded(other)
-                || frame.edges.last() == Some(&edge)
-                || can_succeed(edge) == Some(false))
-        {
+        let other_is_better = match can_succeed(other) {
+            Some(can_succeed) => can_succeed,
+            None => has_succeeded(other) || frame.edges.last() == Some(&edge),
+        };
+        if is_wrong_turn && other_is_better {
             Some(Goal::Success)
+        } else if self.is_missed(id, other) {
+            Some(Goal::Branch(other))
         } else if wants_tie && (can_succeed(edge).is_some() || map.is_none()) {
             Some(Goal::Tie)
         } else {
@@ -353,6 +412,26 @@ impl BuildCoverage<'_> {
 }
 
 impl EntryRecord {
+    fn fork(&self) -> EntryRecord {
+        EntryRecord {
+            edges: self.edges.clone(),
+            ties: self.ties.clone(),
+            ..EntryRecord::default()
+        }
+    }
+
+    fn merge(&mut self, other: EntryRecord) {
+        self.calls += other.calls;
+        self.successes += other.successes;
+        self.inconclusive_calls += other.inconclusive_calls;
+        self.gas += other.gas;
+        self.ties.extend(other.ties);
+        for (edge, progress) in other.edges {
+            let best = self.edges.entry(edge).or_insert(progress);
+            *best = progress.max(*best);
+        }
+    }
+
     fn add_frame(&mut self, frame: &FrameTrace) -> usize {
         let mut discoveries = usize::from(frame.is_kept && self.successes == 0);
         self.calls += 1;
@@ -373,6 +452,7 @@ impl EntryRecord {
                 discoveries += 1;
             }
         }
+        self.discoveries += discoveries;
         discoveries
     }
 }

@@ -2,23 +2,25 @@
 
 use std::rc::Rc;
 
-use ferrosol_chain::{Address, Receipt, Status};
+use ferrosol_chain::{Address, Receipt, Status, StorageSlot};
 use ferrosol_target::U256;
 
 use super::mutate::Mutator;
 use super::snapshot::Snapshot;
 use super::stand_ins::StandIns;
-use super::{Candidate, Fuzzer, SavedCall, draw_weighted};
+use super::{Candidate, Finding, Fuzzer, SavedCall, draw_weighted};
 use crate::abi::AbiFunction;
 use crate::coverage::{Goal, OpenComparison};
 use crate::generator::CallGenerator;
-use crate::script::Step;
-use crate::world::{GAS_LIMIT, RUNAWAY_FACTOR, StepEnd};
+use crate::script::{StateChange, Step, Store};
+use crate::world::{FIRST_NONCE, GAS_LIMIT, RUNAWAY_FACTOR, StepEnd};
 
 /// How often in a row a call is changed and made again.
-const MAX_FOLLOW_UPS: usize = 10;
+const MAX_FOLLOW_UPS: usize = 12;
 /// A state keeps no further deployment once it has this many of the same contract.
 const MAX_INSTANCES: usize = 2;
+/// A state that has taken more steps is not kept for its variety.
+const MAX_MILESTONE_STEPS: usize = 200;
 /// A function that has succeeded gets this much gas at least. Less than the limit ends a loop over
 /// a huge length sooner.
 const MIN_GAS: u64 = 1_000_000;
@@ -27,11 +29,22 @@ const FRESH_WEIGHT: u32 = 64;
 /// The weight of not following up a call.
 const STOP_WEIGHT: u32 = 192;
 
-impl<'c> Fuzzer<'_, 'c, '_> {
+/// A call that has been made.
+struct Trial<'c> {
+    before: Snapshot<'c>,
+    candidate: Candidate<'c>,
+    /// It is `None` unless the call has succeeded in all builds.
+    after: Option<Snapshot<'c>>,
+    /// How many conditional jumps its outermost frame has passed.
+    length: usize,
+    is_new: bool,
+}
+
+impl<'c> Fuzzer<'c, '_> {
     fn generator<'g>(&'g mut self, state: &'g Snapshot<'c>, contract: usize) -> CallGenerator<'g> {
         CallGenerator::new(
             &mut self.rng,
-            &self.subjects[contract].constants,
+            &self.project.constants[contract],
             &state.dictionary,
             &state.world,
         )
@@ -76,65 +89,97 @@ impl<'c> Fuzzer<'_, 'c, '_> {
         candidate
     }
 
-    /// Makes a call, and then variants of it that aim at its open comparisons. Returns the state
-    /// after one that has succeeded, or else the same state.
+    /// Makes a call, and then variants of it that aim at its open comparisons. Each variant is made
+    /// from the best one so far. Returns the state after one that has succeeded, or else the same
+    /// state.
     pub(super) fn pursue(
         &mut self,
         start: &Snapshot<'c>,
-        mut candidate: Candidate<'c>,
+        candidate: Candidate<'c>,
     ) -> Snapshot<'c> {
-        let mut state = start.clone();
-        let mut reached = None;
-        for _ in 0..=MAX_FOLLOW_UPS {
-            let discoveries = self.coverage.discoveries();
-            let after = self.attempt(&state, &mut candidate);
-            let is_new = self.coverage.discoveries() > discoveries;
-            if is_new {
-                self.save(&state, &candidate, after.as_ref());
-            }
-            // A forged state is worth going on from only if it has shown something.
-            if after.is_some()
-                && (is_new || (reached.is_none() && state.is_forged == start.is_forged))
-            {
-                reached = after;
-            }
-
-            let Some(comparison) = self.choose_comparison().filter(|_| self.calls_left > 0) else {
+        let mut best = self.trial(start.clone(), candidate);
+        let mut hints = self.coverage.hints();
+        let mut reached = best.after.clone();
+        for _ in 0..MAX_FOLLOW_UPS.min(self.calls_left) {
+            let Some(comparison) = self.choose_comparison(&hints.open) else {
                 break;
             };
-            let change = if self.may_forge && comparison.goal != Goal::Edge && self.rng.bool() {
-                state.is_forged = true;
-                let loads = self.coverage.last_trace().loads.clone();
-                self.mutator(&state, &mut candidate)
-                    .forge_state(comparison.operands, &loads)
-            } else {
-                self.mutator(&state, &mut candidate)
-                    .solve(comparison.operands)
-            };
-            if let Some(change) = change {
-                self.apply(&mut state, change);
+            let trial = self.aim_at(&comparison, &best, &hints.loads);
+
+            // A forged state is worth going on from only if it has shown something.
+            let is_first = reached.is_none() && trial.before.is_forged == start.is_forged;
+            if trial.after.is_some() && (trial.is_new || is_first) {
+                reached.clone_from(&trial.after);
+            }
+            let gets_further =
+                best.after.is_none() && (trial.after.is_some() || trial.length >= best.length);
+            if trial.is_new || gets_further || self.coverage.has_taken_branch(&comparison) {
+                best = trial;
+                hints = self.coverage.hints();
             }
         }
         reached.unwrap_or_else(|| start.clone())
     }
 
-    /// Draws a comparison of the last call to aim at, or none. The more often one has been tried,
-    /// the less likely it is to be possible.
-    fn choose_comparison(&mut self) -> Option<OpenComparison> {
-        let mut open = self.coverage.open_comparisons();
+    /// Makes a variant of a call, or the same call in a forged state.
+    fn aim_at(
+        &mut self,
+        comparison: &OpenComparison,
+        base: &Trial<'c>,
+        loads: &[(Address, U256)],
+    ) -> Trial<'c> {
+        let mut state = base.before.clone();
+        let mut candidate = base.candidate.clone();
+        let forges = self.may_forge && comparison.goal != Goal::Edge && self.rng.u8(..3) == 0;
+        let mut mutator = self.mutator(&state, &mut candidate);
+        let change = if forges {
+            mutator.forge_state(comparison.operands, loads)
+        } else {
+            mutator.solve(comparison.operands)
+        };
+        if let Some(change) = change {
+            state.is_forged |= forges;
+            self.apply(&mut state, change);
+        }
+        self.trial(state, candidate)
+    }
+
+    /// Makes a call, and saves it if it does something new.
+    fn trial(&mut self, before: Snapshot<'c>, mut candidate: Candidate<'c>) -> Trial<'c> {
+        let discoveries = self.coverage.discoveries();
+        let after = self.attempt(&before, &mut candidate);
+        let is_new = self.coverage.discoveries() > discoveries;
+        if is_new {
+            self.save(&before, &candidate, after.as_ref());
+        }
+        let frames = &self.coverage.last_trace().frames;
+        Trial {
+            length: frames.first().map_or(0, |frame| frame.edges.len()),
+            before,
+            candidate,
+            after,
+            is_new,
+        }
+    }
+
+    /// Draws a comparison to aim at, or none. The more often one has been tried, the less likely it
+    /// is to be possible.
+    fn choose_comparison(&mut self, open: &[OpenComparison]) -> Option<OpenComparison> {
         let weight = |comparison: &OpenComparison| {
             let tries = self.tries.get(&comparison.place).copied().unwrap_or(0);
             match comparison.goal {
-                Goal::Success => STOP_WEIGHT,
-                Goal::Branch => (8 * FRESH_WEIGHT / (1 + tries / 32)).max(FRESH_WEIGHT / 2),
+                Goal::Success => 2 * STOP_WEIGHT,
+                Goal::Branch(_) => (8 * FRESH_WEIGHT / (1 + tries / 32)).max(FRESH_WEIGHT),
                 Goal::Tie => 2 * FRESH_WEIGHT / (1 + tries / 2),
                 Goal::Edge => FRESH_WEIGHT / (1 + tries),
             }
         };
         let weights: Vec<u32> = open.iter().map(weight).chain([STOP_WEIGHT]).collect();
-        let index = draw_weighted(&mut self.rng, &weights).filter(|&index| index < open.len())?;
-        *self.tries.entry(open[index].place).or_default() += 1;
-        Some(open.swap_remove(index))
+        let comparison = *open.get(draw_weighted(&mut self.rng, &weights)?)?;
+        if comparison.goal != Goal::Success {
+            *self.tries.entry(comparison.place).or_default() += 1;
+        }
+        Some(comparison)
     }
 
     fn save(
@@ -144,13 +189,11 @@ impl<'c> Fuzzer<'_, 'c, '_> {
         after: Option<&Snapshot<'c>>,
     ) {
         self.history.keep();
-        self.subjects[candidate.contract]
-            .corpus
-            .push(Rc::new(SavedCall {
-                before: before.clone(),
-                candidate: candidate.clone(),
-                after: after.unwrap_or(before).clone(),
-            }));
+        self.corpus.push(Rc::new(SavedCall {
+            before: before.clone(),
+            candidate: candidate.clone(),
+            after: after.unwrap_or(before).clone(),
+        }));
     }
 
     /// Makes one call, and adds the answers that it gets to `candidate`. Returns the state after it,
@@ -165,16 +208,16 @@ impl<'c> Fuzzer<'_, 'c, '_> {
         call.value = call
             .value
             .min(state.world.chains[0].balance(call.sender) / U256::from(2));
-        let max_gas = self.subjects[candidate.contract]
+        let max_gas = self
             .max_gas
-            .get(&candidate.function.signature[..]);
+            .get(&(candidate.contract, &candidate.function.signature[..]));
         let lower_limit = max_gas.map(|gas| (2 * RUNAWAY_FACTOR * gas).clamp(MIN_GAS, GAS_LIMIT));
         call.gas_limit = lower_limit.filter(|_| self.rng.u8(..32) != 0);
 
         let mut step = self.step_of(state, candidate);
         let mut next = state.clone();
         let replaces_contracts = self.may_forge && self.rng.u8(..8) == 0;
-        let constants = &self.subjects[candidate.contract].constants;
+        let constants = &self.project.constants[candidate.contract];
         let mut stand_ins = StandIns {
             generator: CallGenerator::new(
                 &mut self.rng,
@@ -183,19 +226,23 @@ impl<'c> Fuzzer<'_, 'c, '_> {
                 &state.world,
             ),
             ledger: &mut next.ledger,
-            contracts: self.contracts,
+            project: self.project,
+            callees: &mut self.callees,
             replaces_contracts,
             may_call_back: true,
         };
         stand_ins.generator.sender = candidate.call.sender;
-        let end =
-            next.world
-                .execute_responding(&mut step, Some(&mut stand_ins), Some(self.coverage));
+        let end = next.world.execute_responding(
+            &mut step,
+            Some(&mut stand_ins),
+            Some(&mut self.coverage),
+        );
         candidate.call.answers.clone_from(&step.call()?.answers);
 
         match end {
             Ok(StepEnd::Agreed(receipts)) => {
                 self.result.calls += 1;
+                self.reads_block |= self.coverage.last_trace().reads_block;
                 let succeeds = receipts[0].outcome.status == Status::Success;
                 return succeeds.then(|| self.learn(state, next, candidate, step, &receipts));
             }
@@ -217,11 +264,9 @@ impl<'c> Fuzzer<'_, 'c, '_> {
     ) -> Snapshot<'c> {
         let receipt = &receipts[0];
         let trace = self.coverage.last_trace();
-        let subject = &mut self.subjects[candidate.contract];
-        subject.reads_block |= trace.reads_block;
-        let max_gas = subject
+        let max_gas = self
             .max_gas
-            .entry(&candidate.function.signature)
+            .entry((candidate.contract, &candidate.function.signature))
             .or_default();
         *max_gas = receipts
             .iter()
@@ -273,28 +318,86 @@ impl<'c> Fuzzer<'_, 'c, '_> {
         dictionary.add_call(candidate.function, &candidate.call);
         dictionary.add_effects(receipt);
         self.history.append(&mut after, step);
+        self.note_milestone(candidate, &after);
         if is_deployment && self.may_forge && self.rng.u8(..3) == 0 {
-            self.forge_proxy(
-                &mut after,
-                changes.storage.iter().map(|slot| (slot.address, slot.slot)),
-            );
+            self.forge_proxy(&mut after, &changes.storage);
         }
         after
     }
 
-    /// Reduces the first difference in each function.
-    fn report(&mut self, state: &Snapshot<'c>, candidate: &Candidate<'c>, step: Step) {
-        let contract = &self.contracts[candidate.contract].name;
-        let mut known = self.result.divergences.iter();
-        if known
-            .any(|known| known.contract == *contract && known.function == candidate.call.function)
-        {
+    /// Keeps, for each function, the state after it that the most different functions have shaped.
+    /// Coverage alone does not reward a deposit that only a later loan needs.
+    fn note_milestone(&mut self, candidate: &Candidate<'c>, state: &Snapshot<'c>) {
+        if state.is_forged || state.step_count > MAX_MILESTONE_STEPS {
             return;
+        }
+        let key = (candidate.contract, &candidate.function.signature[..]);
+        let variety = state.dictionary.function_count();
+        let is_better = match self.milestones.get(&key) {
+            Some(known) => {
+                variety + usize::from(self.rng.u8(..8) == 0) > known.dictionary.function_count()
+            }
+            None => true,
+        };
+        if is_better {
+            self.history.keep();
+            self.milestones.insert(key, state.clone());
+        }
+    }
+
+    /// Clears what a constructor has stored, which gives the state that a proxy starts from.
+    fn forge_proxy(&mut self, state: &mut Snapshot<'c>, stored: &[StorageSlot]) {
+        let mut change = StateChange::default();
+        for &StorageSlot { address, slot, .. } in stored {
+            let word = U256::ZERO;
+            change.storage.push(Store {
+                address,
+                slot,
+                word,
+            });
+        }
+        state.is_forged = true;
+        self.apply(state, change);
+    }
+
+    fn step_of(&self, state: &Snapshot, candidate: &Candidate) -> Step {
+        let call = candidate.call.clone();
+        match candidate.to {
+            Some(to) => Step::Call { to, call },
+            None => Step::Deploy {
+                contract: self.project.contracts[candidate.contract].name.clone(),
+                nonce: FIRST_NONCE + state.world.instances.len() as u64,
+                call,
+            },
+        }
+    }
+
+    /// The index of the difference that has been found in a function.
+    pub(super) fn finding(&self, contract: usize, function: &str) -> Option<usize> {
+        let name = &self.project.contracts[contract].name;
+        self.findings.iter().position(|Finding { divergence, .. }| {
+            divergence.contract == *name && divergence.function == function
+        })
+    }
+
+    /// Reduces and keeps the first difference in each function. One in a forged state gives way to
+    /// one that calls alone lead to.
+    fn report(&mut self, state: &Snapshot<'c>, candidate: &Candidate<'c>, step: Step) {
+        if let Some(index) = self.finding(candidate.contract, &candidate.call.function) {
+            if state.is_forged || !self.findings[index].is_forged {
+                return;
+            }
+            self.findings.remove(index);
         }
         let divergence = state.root.confirm(self.history.script(state, step));
         let mut divergence = divergence.expect("a script does the same each time");
         // A world does not know the contracts that other contracts create.
-        divergence.contract.clone_from(contract);
-        self.result.divergences.push(divergence);
+        divergence
+            .contract
+            .clone_from(&self.project.contracts[candidate.contract].name);
+        self.findings.push(Finding {
+            divergence,
+            is_forged: state.is_forged,
+        });
     }
 }

@@ -89,8 +89,9 @@ impl Mutator<'_, '_> {
         match self.generator.rng.u8(..10) {
             0 => self.call.sender = self.generator.any_sender(),
             1 => self.generator.damage(&mut self.call.data),
-            2 | 3 => {
-                let kept = self.generator.rng.usize(..self.call.answers.len().max(1));
+            2 if !self.call.answers.is_empty() => self.change_answer(),
+            3 if !self.call.answers.is_empty() => {
+                let kept = self.generator.rng.usize(..self.call.answers.len());
                 self.call.answers.truncate(kept);
             }
             4..=6 => self.change_amount(|generator, amount| match generator.rng.u8(..4) {
@@ -107,8 +108,28 @@ impl Mutator<'_, '_> {
         if let Some(mut arguments) = self.function.decode_arguments(&self.call.data)
             && let Some(index) = self.generator.rng.choice(0..arguments.len())
         {
-            arguments[index] = self.generator.value(&self.function.inputs[index]);
+            let ty = &self.function.inputs[index];
+            let earlier = self
+                .generator
+                .rng
+                .bool()
+                .then(|| self.generator.earlier_value(ty));
+            arguments[index] = earlier
+                .flatten()
+                .unwrap_or_else(|| self.generator.value(ty));
             self.call.data = self.function.encode_call(arguments);
+        }
+    }
+
+    /// Makes a callee fail or succeed, or answer with nothing, with `false` or with `true`.
+    fn change_answer(&mut self) {
+        let Some(answer) = self.generator.rng.choice(&mut self.call.answers) else {
+            return;
+        };
+        match self.generator.rng.u8(..3) {
+            0 => answer.succeeds = !answer.succeeds,
+            1 if !answer.output.is_empty() => answer.output.clear(),
+            _ => answer.output = U256::from(self.generator.rng.bool()).to_be_bytes_vec(),
         }
     }
 
@@ -152,6 +173,19 @@ impl Mutator<'_, '_> {
 
     /// Tries to change the outcome of a comparison. Returns a change to the block if it needs one.
     pub(super) fn solve(&mut self, operands: [U256; 2]) -> Option<StateChange> {
+        // A test of a flag tells little about where the flag came from.
+        if operands.iter().all(|&operand| operand <= U256::ONE) {
+            match self.generator.rng.u8(..5) {
+                0 if !self.call.answers.is_empty() => self.change_answer(),
+                1 | 2 => self.regenerate_argument(),
+                _ => return self.substitute(operands),
+            }
+            return None;
+        }
+        self.substitute(operands)
+    }
+
+    fn substitute(&mut self, operands: [U256; 2]) -> Option<StateChange> {
         let substitutions = self.substitutions(operands);
         for substitution in substitutions {
             if let Some(change) = self.change_block(substitution) {
@@ -166,8 +200,10 @@ impl Mutator<'_, '_> {
         if self.generator.one_in(4) {
             self.mutate();
         } else {
-            self.change_amount(|generator, amount| match generator.rng.u8(..4) {
+            self.change_amount(|generator, amount| match generator.rng.u8(..6) {
                 0 if !old.is_zero() => generator.near(amount.saturating_mul(new) / old),
+                // A smaller amount passes most checks.
+                2 | 3 if amount > U256::ONE => amount >> generator.rng.usize(1..amount.bit_len()),
                 1 => amount.wrapping_sub(new).wrapping_add(old),
                 _ => amount.wrapping_add(new).wrapping_sub(old),
             });
@@ -225,12 +261,23 @@ impl Mutator<'_, '_> {
         true
     }
 
-    /// Gives a new length to the arrays and byte strings that have the old one.
+    /// Gives a new length to an answer, an array or a byte string that has the old one.
     fn resize(&mut self, Substitution { old, new }: Substitution) -> bool {
         let [old, new] = [old, new].map(|length| length.saturating_to::<usize>());
         if old > MAX_LENGTH || new > MAX_LENGTH {
             return false;
         }
+        let answers = self.call.answers.iter_mut();
+        let fitting: Vec<_> = answers
+            .filter(|answer| answer.output.len() == old)
+            .collect();
+        if let Some(answer) = self.generator.rng.choice(fitting)
+            && self.generator.rng.bool()
+        {
+            answer.output.resize(new, 0);
+            return true;
+        }
+
         let Some(mut arguments) = self.function.decode_arguments(&self.call.data) else {
             return false;
         };

@@ -16,6 +16,7 @@ pub(super) struct Snapshot<'c> {
     pub root: Rc<World<'c>>,
     /// The index of the last step in the [`History`].
     pub last_step: Option<usize>,
+    pub step_count: usize,
     /// Whether a step has made up a state, which calls may be unable to reach.
     pub is_forged: bool,
 }
@@ -37,6 +38,7 @@ impl<'c> Snapshot<'c> {
             dictionary: Rc::default(),
             ledger: Rc::default(),
             last_step: None,
+            step_count: 0,
             is_forged: false,
         }
     }
@@ -46,6 +48,7 @@ impl History {
     pub(super) fn append(&mut self, snapshot: &mut Snapshot, step: Step) {
         self.steps.push((step, snapshot.last_step));
         snapshot.last_step = Some(self.steps.len() - 1);
+        snapshot.step_count += 1;
     }
 
     /// Keeps all steps so far, because a snapshot is saved.

@@ -9,6 +9,7 @@
 //! The `ecrecover` precompile is answered too, with a known account, so every signature can be
 //! valid. The builds must still ask it about the same hash.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
@@ -17,8 +18,7 @@ use ferrosol_chain::{Address, Message};
 use ferrosol_target::{U256, keccak256};
 use rustc_hash::FxHashMap;
 
-use crate::abi::AbiFunction;
-use crate::build::Contract;
+use super::Project;
 use crate::generator::{CallGenerator, address_word, word_value};
 use crate::script::{Answer, Callback};
 use crate::world::{Responder, World};
@@ -114,7 +114,9 @@ pub(super) struct Ledger {
 pub(super) struct StandIns<'a, 'g> {
     pub generator: CallGenerator<'g>,
     pub ledger: &'a mut Rc<Ledger>,
-    pub contracts: &'a [Contract],
+    pub project: &'a Project<'a>,
+    /// Collects the contracts that could take the place of a stand-in.
+    pub callees: &'a mut BTreeSet<usize>,
     /// Whether a contract that is there is answered for as well, to make it fail.
     pub replaces_contracts: bool,
     /// Whether a stand-in may still call back. One callback in a transaction is enough.
@@ -138,6 +140,9 @@ impl Responder for StandIns<'_, '_> {
         if !is_replaced && !World::is_stand_in(&world.chains[0], to) {
             return None;
         }
+        let functions = self.project.functions_for(&message.data);
+        self.callees
+            .extend(functions.iter().map(|&(contract, _)| contract));
 
         if self
             .generator
@@ -182,7 +187,7 @@ impl StandIns<'_, '_> {
 
     /// A call to a function of the caller.
     fn callback(&mut self, message: &Message) -> Option<Callback> {
-        let contract = &self.contracts[self.generator.world.contract_at(message.caller)?];
+        let contract = &self.project.contracts[self.generator.world.contract_at(message.caller)?];
         let drawn = [(); 3].map(|()| self.generator.rng.choice(&contract.interface.functions));
         let function = drawn
             .into_iter()
@@ -298,16 +303,12 @@ impl StandIns<'_, '_> {
     }
 
     fn draw_answer(&mut self, selector: [u8; 4]) -> Vec<u8> {
-        let functions = self
-            .contracts
-            .iter()
-            .flat_map(|contract| &contract.interface.functions);
-        let mut with_results = functions.filter(|function| !function.outputs.is_empty());
         if self.generator.rng.bool()
-            && let Some(AbiFunction { outputs, .. }) =
-                with_results.find(|function| function.selector() == selector)
+            && let Some((_, function)) = self.project.functions_for(&selector).first()
+            && !function.outputs.is_empty()
         {
-            return DynSolValue::Tuple(self.generator.values(outputs)).abi_encode_params();
+            let results = self.generator.values(&function.outputs);
+            return DynSolValue::Tuple(results).abi_encode_params();
         }
 
         let mut words = [(); ANSWER_WORDS].map(|()| self.generator.number());

@@ -8,11 +8,13 @@
 //! answer any call, and one of them also stands at every address that the code names.
 
 mod answers;
+mod heap_limit;
 mod mismatch;
 mod own_code;
 mod reduce;
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use ferrosol_chain::{
     ACCOUNTS, Address, Chain, Instruments, Observer, Probe, Receipt, Status, Transaction, hex,
@@ -21,6 +23,7 @@ use ferrosol_target::{EvmVersion, U256};
 
 pub(crate) use self::answers::Responder;
 use self::answers::ScriptedAnswers;
+use self::heap_limit::{HeapLimit, is_allocation_panic};
 pub use self::mismatch::Mismatch;
 pub use self::own_code::CodeReads;
 use self::own_code::returned_code;
@@ -28,7 +31,7 @@ pub use self::reduce::Divergence;
 use crate::build::{Contract, Library};
 use crate::code;
 use crate::coverage::Coverage;
-use crate::script::{Answer, StateChange, Step};
+use crate::script::{StateChange, Step};
 
 /// The gas of a transaction that sets no limit of its own.
 pub(crate) const GAS_LIMIT: u64 = 30_000_000;
@@ -78,6 +81,19 @@ pub struct World<'c> {
     pub instances: Vec<Instance>,
     /// What has made the state that this world started from, if that was not an empty chain.
     pub origin: Option<String>,
+    last_deployment: Option<Arc<Deployment>>,
+    /// For each build, what is known of its code before any transaction.
+    code_reads: Arc<OnceLock<Vec<CodeReads>>>,
+}
+
+/// A deployment that has succeeded. Its immutables may hold words that come from code, so it is
+/// run again if a later transaction differs.
+struct Deployment {
+    chains_before: Vec<Chain>,
+    step: Step,
+    previous: Option<Arc<Deployment>>,
+    /// For each build, what is known of its code after this deployment.
+    code_reads: OnceLock<Vec<CodeReads>>,
 }
 
 /// How a step has ended, if the builds do not differ in it.
@@ -135,6 +151,8 @@ impl<'c> World<'c> {
             chains,
             instances,
             origin,
+            last_deployment: None,
+            code_reads: Arc::default(),
         }
     }
 
@@ -170,6 +188,12 @@ impl<'c> World<'c> {
         self.instances
             .retain(|instance| instance.address != address);
         self.instances.push(Instance { address, contract });
+    }
+
+    pub(crate) fn has_instance(&self, contract: usize) -> bool {
+        self.instances
+            .iter()
+            .any(|instance| instance.contract == contract)
     }
 
     /// The index of the contract at an address.
@@ -274,10 +298,7 @@ impl<'c> World<'c> {
         mut responder: Option<&mut dyn Responder>,
         mut coverage: Option<&mut Coverage>,
     ) -> Result<StepEnd, Mismatch> {
-        let mut answers = step
-            .call()
-            .map(|call| call.answers.clone())
-            .unwrap_or_default();
+        let mut answers = step.answers().to_vec();
         let mut chains = self.chains.clone();
         let mut receipts = Vec::with_capacity(chains.len());
         for (build, chain) in chains.iter_mut().enumerate() {
@@ -307,9 +328,15 @@ impl<'c> World<'c> {
             }
         }
         if let Ok(StepEnd::Agreed(receipts)) = &end {
-            self.chains = chains;
+            let chains_before = std::mem::replace(&mut self.chains, chains);
             if let (Step::Deploy { contract, .. }, Some(address)) = (&*step, receipts[0].created) {
                 self.add_instance(address, self.contract_named(contract));
+                self.last_deployment = Some(Arc::new(Deployment {
+                    chains_before,
+                    step: step.clone(),
+                    previous: self.last_deployment.take(),
+                    code_reads: OnceLock::new(),
+                }));
             }
         }
         end
@@ -374,10 +401,9 @@ impl<'c> World<'c> {
                 [&chains[0], &chains[build]],
             );
             if let Some(mismatch) = mismatch {
-                let [expected, found] = [0, build].map(|index| self.derived_from_code(index, step));
-                let depends_on_code =
-                    expected != found && !expected.is_empty() && !found.is_empty();
-                return if depends_on_code {
+                return if self.meets_heap_limit(build, step, &receipts) {
+                    Ok(StepEnd::OutOfGas)
+                } else if self.depends_on_code(build, step) {
                     Ok(StepEnd::DependsOnCode)
                 } else {
                     Err(mismatch)
@@ -387,12 +413,59 @@ impl<'c> World<'c> {
         Ok(StepEnd::Agreed(receipts))
     }
 
-    fn derived_from_code(&self, build: usize, step: &Step) -> Vec<Vec<u8>> {
-        let mut reads = CodeReads::new(self.contracts, build);
-        let mut answers: Vec<Answer> = step
-            .call()
-            .map(|call| call.answers.clone())
-            .unwrap_or_default();
+    /// Whether one of the two builds panics in an allocation that just fits in the other.
+    fn meets_heap_limit(&self, build: usize, step: &Step, receipts: &[Receipt]) -> bool {
+        let other = match [0, build].map(|index| is_allocation_panic(&receipts[index])) {
+            [true, false] => build,
+            [false, true] => 0,
+            _ => return false,
+        };
+        let mut limit = HeapLimit::default();
+        let receipt = self.observe(&self.chains, other, step, &mut limit);
+        limit.is_approached && receipt.outcome.status != Status::Success
+    }
+
+    /// Whether `build` and the first build each derive something from code that the other does not.
+    fn depends_on_code(&self, build: usize, step: &Step) -> bool {
+        let known = self.code_reads_after(self.last_deployment.as_deref());
+        let [first, other] = [0, build].map(|index| {
+            let mut reads = known[index].clone();
+            let receipt = self.observe(&self.chains, index, step, &mut reads);
+            reads.finish(&receipt)
+        });
+        first.iter().any(|item| !other.contains(item))
+            && other.iter().any(|item| !first.contains(item))
+    }
+
+    fn code_reads_after<'a>(&'a self, deployment: Option<&'a Deployment>) -> &'a [CodeReads] {
+        let Some(deployment) = deployment else {
+            let builds = 0..self.chains.len();
+            let new_reads = |build| CodeReads::new(self.contracts, build);
+            return self
+                .code_reads
+                .get_or_init(|| builds.map(new_reads).collect());
+        };
+        deployment.code_reads.get_or_init(|| {
+            let mut all = self
+                .code_reads_after(deployment.previous.as_deref())
+                .to_vec();
+            for (build, reads) in all.iter_mut().enumerate() {
+                self.observe(&deployment.chains_before, build, &deployment.step, reads);
+                reads.end_transaction();
+            }
+            all
+        })
+    }
+
+    /// Runs a transaction again, on a copy of one build's chain.
+    fn observe(
+        &self,
+        chains: &[Chain],
+        build: usize,
+        step: &Step,
+        observer: &mut dyn Observer,
+    ) -> Receipt {
+        let mut answers = step.answers().to_vec();
         let mut hook = ScriptedAnswers {
             answers: &mut answers,
             used: 0,
@@ -401,10 +474,9 @@ impl<'c> World<'c> {
         let instruments = Instruments {
             hook: Some(&mut hook),
             probe: None,
-            observer: Some(&mut reads as &mut dyn Observer),
+            observer: Some(observer),
         };
-        let receipt = self.run_on(&mut self.chains[build].clone(), build, step, instruments);
-        reads.finish(&receipt)
+        self.run_on(&mut chains[build].clone(), build, step, instruments)
     }
 }
 

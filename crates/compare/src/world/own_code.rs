@@ -4,8 +4,10 @@
 //! out that code. Such a call shows nothing about them. It is recognized by running it again, and
 //! noting each word and each piece of data that is derived from code.
 
+use std::collections::BTreeSet;
+
 use alloy_dyn_abi::DynSolValue;
-use ferrosol_chain::{Observer, Receipt, TraceStep};
+use ferrosol_chain::{Bytes, Observer, Receipt, TraceStep};
 use ferrosol_target::{Opcode, U256, keccak256};
 use memchr::memmem;
 
@@ -13,15 +15,21 @@ use crate::build::Contract;
 
 /// Shorter code could be found in any data by chance.
 const MIN_CODE_BYTES: usize = 16;
+/// The bytes of a hash that make an address.
+const ADDRESS_BYTES: usize = 20;
 
 /// Watches one build's run of a transaction for what it derives from code.
+#[derive(Clone)]
 pub struct CodeReads {
-    /// The build's pieces of code, and their hashes.
-    needles: Vec<Vec<u8>>,
+    /// The build's pieces of code, and the ends of the hashes that are derived from them.
+    needles: BTreeSet<Bytes>,
     /// The top two words of the stack before the instruction that is running.
     operands: [U256; 2],
-    sizes: Vec<U256>,
-    derived: Vec<Vec<u8>>,
+    /// The sizes of code that have been read.
+    sizes: BTreeSet<U256>,
+    /// Those of them that `EXTCODESIZE` gave. Code also uses its own size to find its arguments.
+    account_sizes: BTreeSet<U256>,
+    derived: BTreeSet<Vec<u8>>,
 }
 
 fn pieces_of_code(contracts: &[Contract], build: usize) -> impl Iterator<Item = &Vec<u8>> {
@@ -43,35 +51,56 @@ pub(super) fn returned_code(contracts: &[Contract], build: usize, output: &[u8])
 impl CodeReads {
     /// Looks for the code that these contracts have in the build with this index.
     pub fn new(contracts: &[Contract], build: usize) -> CodeReads {
-        let mut needles = Vec::new();
+        let mut reads = CodeReads {
+            needles: BTreeSet::new(),
+            operands: [U256::ZERO; 2],
+            sizes: BTreeSet::new(),
+            account_sizes: BTreeSet::new(),
+            derived: BTreeSet::new(),
+        };
         for code in pieces_of_code(contracts, build) {
             if code.len() >= MIN_CODE_BYTES {
-                needles.extend([code.clone(), keccak256(code).to_vec()]);
+                reads.needles.insert(code.clone().into());
+                reads.follow_hash(U256::from_be_bytes(keccak256(code)));
             }
         }
-        CodeReads {
-            needles,
-            operands: [U256::ZERO; 2],
-            sizes: Vec::new(),
-            derived: Vec::new(),
-        }
+        reads
     }
 
-    fn search(&mut self, data: &[u8]) {
-        let found = self
-            .needles
-            .iter()
-            .filter(|needle| memmem::find(data, needle).is_some());
-        self.derived.extend(found.cloned());
+    /// Forgets a transaction, but keeps looking for the hashes that it has derived. A constructor
+    /// may have put them into immutables.
+    pub(super) fn end_transaction(&mut self) {
+        self.sizes.clear();
+        self.account_sizes.clear();
+        self.derived.clear();
+    }
+
+    fn follow_hash(&mut self, hash: U256) {
+        let bytes = hash.to_be_bytes::<32>();
+        let end = &bytes[bytes.len() - ADDRESS_BYTES..];
+        self.needles.insert(Bytes::copy_from_slice(end));
+    }
+
+    /// Returns whether the data has anything that comes from code.
+    fn search(&mut self, data: &[u8]) -> bool {
+        let mut is_found = false;
+        for needle in &self.needles {
+            if needle.len() <= data.len() && memmem::find(data, needle).is_some() {
+                self.derived.insert(needle.to_vec());
+                is_found = true;
+            }
+        }
+        is_found
     }
 
     /// All that the run has derived from code. `visible` is the data that can be seen from outside.
-    /// A size counts only if it is in there, because most code asks only whether it is zero.
+    /// A size counts only if it is in there or has been computed with, because most code asks only
+    /// whether it is zero.
     pub fn derived(mut self, visible: &[u8]) -> Vec<Vec<u8>> {
-        self.needles
-            .extend(self.sizes.iter().map(U256::to_be_bytes_vec));
+        let sizes = self.sizes.iter().map(|size| size.to_be_bytes_vec().into());
+        self.needles.extend(sizes);
         self.search(visible);
-        self.derived
+        self.derived.into_iter().collect()
     }
 
     /// Like [`CodeReads::derived`], for what a receipt shows.
@@ -95,20 +124,38 @@ impl Observer for CodeReads {
     fn step(&mut self, step: TraceStep) {
         let mut from_top = step.stack.iter().rev().copied();
         let top = [(); 2].map(|()| from_top.next().unwrap_or_default());
-        let [start, length] =
-            std::mem::replace(&mut self.operands, top).map(|word| word.saturating_to::<usize>());
+        let operands = std::mem::replace(&mut self.operands, top);
+        let result = top[0];
         match Opcode::from_byte(step.opcode) {
-            Some(Opcode::ExtCodeHash) => self.derived.push(top[0].to_be_bytes_vec()),
-            Some(Opcode::ExtCodeSize | Opcode::CodeSize) if !top[0].is_zero() => {
-                self.sizes.push(top[0])
+            Some(Opcode::ExtCodeHash) => {
+                self.derived.insert(result.to_be_bytes_vec());
+                self.follow_hash(result);
             }
-            // The code that is copied has been measured before.
-            Some(Opcode::ExtCodeCopy) => self
-                .derived
-                .extend(self.sizes.last().map(U256::to_be_bytes_vec)),
+            Some(opcode @ (Opcode::ExtCodeSize | Opcode::CodeSize)) if !result.is_zero() => {
+                self.sizes.insert(result);
+                if opcode == Opcode::ExtCodeSize {
+                    self.account_sizes.insert(result);
+                }
+            }
+            Some(Opcode::ExtCodeCopy) => {
+                // The code that is copied has been measured before.
+                let sizes = self.account_sizes.iter().map(U256::to_be_bytes_vec);
+                self.derived.extend(sizes);
+            }
             Some(Opcode::Keccak256) => {
+                let [start, length] = operands.map(|word| word.saturating_to::<usize>());
                 let hashed = step.memory.get(start..start.saturating_add(length));
-                self.search(hashed.unwrap_or_default());
+                if self.search(hashed.unwrap_or_default()) {
+                    self.follow_hash(result);
+                }
+            }
+            Some(opcode) if opcode.effects().is_pure() && opcode.inputs() == 2 => {
+                let tests_for_code = operands.contains(&U256::ZERO);
+                for operand in operands {
+                    if !tests_for_code && self.account_sizes.contains(&operand) {
+                        self.derived.insert(operand.to_be_bytes_vec());
+                    }
+                }
             }
             _ => {}
         }

@@ -1,0 +1,245 @@
+//! Chooses where each sequence starts and what it calls, and decides when a contract is done.
+
+use std::rc::Rc;
+
+use ferrosol_target::U256;
+
+use super::snapshot::Snapshot;
+use super::{Campaign, Candidate, Fuzzer, SavedCall, draw_weighted};
+use crate::abi::{AbiFunction, EntryKind, UNMATCHED};
+use crate::coverage::EntryId;
+use crate::generator::DURATIONS;
+use crate::script::{StateChange, Step};
+
+/// How many other contracts are deployed along with the one under test.
+const MAX_COMPANIONS: usize = 3;
+/// A contract is done when this share of the campaign's sequences, in a row, has shown nothing new.
+const QUIET_SHARE: usize = 4;
+/// The same, for a contract whose branches are all reached.
+const QUIET_SHARE_WHEN_COMPLETE: usize = 16;
+/// The same, after which states may be forged.
+const STALLED_SHARE: usize = 32;
+/// A function is seldom called once this many of its calls could not be compared.
+const MAX_INCONCLUSIVE_CALLS: u64 = 16;
+/// How much more often a function is called while it has something left to reach.
+const OPEN_FACTOR: u32 = 6;
+const BLOCK_SECONDS: u64 = 12;
+
+fn base_weight(function: &AbiFunction) -> u32 {
+    if !function.is_callable {
+        0
+    } else if function.kind == EntryKind::Constructor
+        || (function.inputs.is_empty() && !function.changes_state)
+    {
+        1
+    } else if function.changes_state {
+        6
+    } else {
+        2
+    }
+}
+
+impl<'c> Fuzzer<'c, '_> {
+    pub(super) fn run(&mut self, campaign: &Campaign) {
+        let mut last_discovery = 0;
+        let mut has_stalled = false;
+        for sequence in 0..campaign.sequences {
+            let is_complete = self.update_weights();
+            let share = if is_complete {
+                QUIET_SHARE_WHEN_COMPLETE
+            } else {
+                QUIET_SHARE
+            };
+            if sequence - last_discovery > campaign.sequences / share {
+                break;
+            }
+            has_stalled |= sequence - last_discovery > campaign.sequences / STALLED_SHARE;
+            let is_late = sequence > campaign.sequences / 3;
+            self.may_forge = (has_stalled || is_late) && self.rng.bool();
+            self.calls_left = campaign.calls_per_sequence;
+
+            let before = self.progress();
+            self.run_sequence();
+            self.history.end_sequence();
+            if self.progress() > before {
+                last_discovery = sequence;
+            }
+        }
+    }
+
+    fn progress(&self) -> usize {
+        self.coverage.discoveries_in(self.focus) + self.findings.len()
+    }
+
+    /// Prefers the entry points that have something left to reach. Returns whether none has.
+    fn update_weights(&mut self) -> bool {
+        let contract = self.focus;
+        let interface = &self.project.contracts[contract].interface;
+        let mut is_complete = true;
+        self.weights.clear();
+        for (entry, function) in interface.entry_points().enumerate() {
+            let id = EntryId { contract, entry };
+            let weight = base_weight(function);
+            let differs = self
+                .finding(contract, &function.signature)
+                .is_some_and(|index| !self.findings[index].is_forged);
+            if differs || self.coverage.inconclusive_calls(id) > MAX_INCONCLUSIVE_CALLS {
+                self.weights.push(1);
+            } else if weight == 0 || self.coverage.is_complete(id) {
+                self.weights.push(weight);
+            } else {
+                self.weights.push(OPEN_FACTOR * weight);
+                is_complete = false;
+            }
+        }
+        is_complete
+    }
+
+    fn run_sequence(&mut self) {
+        let mut state = self.start();
+        while self.calls_left > 0 {
+            if self.reads_block && self.rng.u8(..12) == 0 {
+                self.advance_time(&mut state);
+            }
+            if self.rng.u8(..4) == 0
+                && let Some(saved) = self.saved_call()
+            {
+                // The sequence moves to another state only if that has led to something new.
+                let discoveries = self.coverage.discoveries();
+                let candidate = self.mutated(&saved.before, &saved.candidate);
+                let reached = self.pursue(&saved.before, candidate);
+                if self.coverage.discoveries() > discoveries {
+                    state = reached;
+                }
+            } else if let Some(candidate) = self.choose(&state) {
+                state = self.pursue(&state, candidate);
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// A call from the corpus. Late ones are preferred, because they tend to be deep.
+    fn saved_call(&mut self) -> Option<Rc<SavedCall<'c>>> {
+        let drawn = [(); 6].map(|()| self.rng.choice(0..self.corpus.len()));
+        let is_allowed = |&index: &usize| self.may_forge || !self.corpus[index].after.is_forged;
+        let allowed = drawn.into_iter().flatten().filter(is_allowed);
+        Some(self.corpus[allowed.take(2).max()?].clone())
+    }
+
+    /// A milestone in which the contract under test exists. Varied ones are preferred.
+    fn milestone(&mut self) -> Option<Snapshot<'c>> {
+        let drawn = [(); 2].map(|()| self.rng.choice(self.milestones.values()));
+        let usable = drawn
+            .into_iter()
+            .flatten()
+            .filter(|state| state.world.has_instance(self.focus));
+        usable
+            .max_by_key(|state| state.dictionary.function_count())
+            .cloned()
+    }
+
+    fn start(&mut self) -> Snapshot<'c> {
+        if self.rng.u8(..5) < 2
+            && let Some(milestone) = self.milestone()
+        {
+            return milestone;
+        }
+        if self.rng.u8(..3) != 0
+            && let Some(saved) = self.saved_call()
+        {
+            return saved.after.clone();
+        }
+        if self.rng.u8(..4) != 0
+            && let Some(seed) = self.rng.choice(&self.seeds)
+        {
+            return seed.clone();
+        }
+
+        let contracts = self.project.contracts;
+        let mut others = if self.rng.u8(..4) == 0 {
+            self.project.selected.to_vec()
+        } else {
+            Vec::from_iter(self.callees.iter().copied())
+        };
+        others.retain(|&other| other != self.focus && !contracts[other].is_library);
+        let count = self.rng.usize(..=MAX_COMPANIONS);
+        let mut state = Snapshot::new(self.project.empty.clone());
+        for companion in self.rng.choose_multiple(others, count) {
+            let constructor = &contracts[companion].interface.constructor;
+            let deployment = self.generate(&state, companion, constructor, None);
+            state = self.pursue(&state, deployment);
+        }
+        state
+    }
+
+    /// The next call in a state. Returns `None` if the contract has nothing that can be called.
+    fn choose(&mut self, state: &Snapshot<'c>) -> Option<Candidate<'c>> {
+        let contracts = self.project.contracts;
+        let mut instances = state.world.instances.clone();
+        let exists = state.world.has_instance(self.focus);
+        let allows_others = exists && self.rng.u8(..6) == 0;
+        instances.retain(|instance| {
+            instance.contract == self.focus
+                || (allows_others && !contracts[instance.contract].is_library)
+        });
+        let instance = self.rng.choice(instances);
+        let contract = instance.map_or(self.focus, |instance| instance.contract);
+
+        let interface = &contracts[contract].interface;
+        let entry = if instance.is_none() {
+            0
+        } else if contract == self.focus {
+            draw_weighted(&mut self.rng, &self.weights)?
+        } else {
+            let weights: Vec<u32> = interface.entry_points().map(base_weight).collect();
+            draw_weighted(&mut self.rng, &weights)?
+        };
+        let mut function = interface.entry_points().nth(entry)?;
+        let mut to = None;
+        if entry > 0 {
+            to = Some(instance?.address);
+            if self.rng.u8(..100) == 0 {
+                function = &UNMATCHED;
+            }
+        }
+
+        // A call that was of use in another state may be so in this one.
+        if self.rng.u8(..5) == 0
+            && let Some(call) = self.saved_call_of(function)
+        {
+            let candidate = Candidate { to, ..call };
+            return Some(if self.rng.bool() {
+                candidate
+            } else {
+                self.mutated(state, &candidate)
+            });
+        }
+        Some(self.generate(state, contract, function, to))
+    }
+
+    fn saved_call_of(&mut self, function: &AbiFunction) -> Option<Candidate<'c>> {
+        let all = self.corpus.iter().map(|saved| &saved.candidate);
+        let similar: Vec<_> = all
+            .filter(|call| std::ptr::eq(call.function, function))
+            .collect();
+        self.rng.choice(similar).cloned()
+    }
+
+    fn advance_time(&mut self, state: &mut Snapshot<'c>) {
+        let seconds = DURATIONS[self.rng.usize(..DURATIONS.len())];
+        let environment = &state.world.chains[0].environment;
+        let later = |now: U256, span: u64| Some(now.saturating_to::<u64>().saturating_add(span));
+        let change = StateChange {
+            timestamp: later(environment.timestamp, seconds),
+            number: later(environment.number, seconds.div_ceil(BLOCK_SECONDS)),
+            ..StateChange::default()
+        };
+        self.apply(state, change);
+    }
+
+    pub(super) fn apply(&mut self, state: &mut Snapshot<'c>, change: StateChange) {
+        state.world.set(&change);
+        self.history.append(state, Step::Set(change));
+    }
+}
