@@ -83,6 +83,16 @@ impl Dictionary {
         }));
     }
 
+    pub(crate) fn has_call_of(&self, function: &AbiFunction) -> bool {
+        self.calls
+            .iter()
+            .any(|past| past.function == function.signature)
+    }
+
+    pub(crate) fn has_argument(&self, value: &DynSolValue) -> bool {
+        self.calls.iter().any(|past| past.arguments.contains(value))
+    }
+
     pub(crate) fn function_count(&self) -> usize {
         self.function_count
     }

@@ -58,7 +58,7 @@ pub(crate) fn distinct_constants(code: &[u8]) -> Vec<U256> {
 pub(crate) struct CallGenerator<'a> {
     pub rng: &'a mut Rng,
     constants: &'a [U256],
-    dictionary: &'a Dictionary,
+    pub dictionary: &'a Dictionary,
     pub world: &'a World<'a>,
     pub sender: Address,
     pub is_plausible: bool,
@@ -129,13 +129,17 @@ impl<'a> CallGenerator<'a> {
         }
     }
 
-    /// An earlier call to imitate. One with the same types of arguments is preferred.
+    /// An earlier call to imitate. One with the same types of arguments is preferred, and then the
+    /// latest.
     fn model_for(&mut self, function: &AbiFunction) -> Option<&'a PastCall> {
         if !self.is_plausible {
             return None;
         }
         let calls = &self.dictionary.calls;
-        let drawn = [(); 4].map(|()| self.rng.choice(calls));
+        let mut drawn = [(); 4].map(|()| self.rng.choice(calls));
+        if self.rng.bool() {
+            drawn[3] = calls.last();
+        }
         let models = drawn.into_iter().flatten();
         Some(models.max_by_key(|model| model.resemblance(&function.inputs))?)
     }
@@ -331,7 +335,9 @@ impl<'a> CallGenerator<'a> {
     pub(crate) fn number(&mut self) -> U256 {
         let kinds = if self.is_plausible { 16 } else { 28 };
         match self.rng.u8(..kinds) {
-            0..=3 => U256::ZERO,
+            0..=2 => U256::ZERO,
+            // This is a percentage, as a fixed-point number.
+            3 => U256::from(self.rng.u64(1..=100) * 10_u64.pow(self.pick(&[2, 16, 16]))),
             4 | 5 => U256::from(self.rng.u8(1..4)),
             6 | 7 => U256::from(self.rng.u16(..300)),
             8 | 9 => {

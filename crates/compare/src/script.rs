@@ -37,6 +37,14 @@ pub enum Step {
         /// The values of the immutables. Those that are left out are zero.
         immutables: BTreeMap<String, U256>,
     },
+    /// Gives an account the code of a contract that exists. That is how the contract runs behind a
+    /// proxy: at another address, and with blank storage.
+    Copy {
+        /// The contract.
+        original: Address,
+        /// The account.
+        address: Address,
+    },
     /// Creates a contract.
     Deploy {
         /// The contract's full name.
@@ -141,14 +149,14 @@ impl Step {
     pub fn call(&self) -> Option<&Call> {
         match self {
             Step::Deploy { call, .. } | Step::Call { call, .. } => Some(call),
-            Step::Set(_) | Step::Install { .. } => None,
+            Step::Set(_) | Step::Install { .. } | Step::Copy { .. } => None,
         }
     }
 
     pub(crate) fn call_mut(&mut self) -> Option<&mut Call> {
         match self {
             Step::Deploy { call, .. } | Step::Call { call, .. } => Some(call),
-            Step::Set(_) | Step::Install { .. } => None,
+            Step::Set(_) | Step::Install { .. } | Step::Copy { .. } => None,
         }
     }
 
@@ -160,7 +168,9 @@ impl Step {
     pub fn address(&self) -> Option<Address> {
         match self {
             Step::Set(_) => None,
-            Step::Install { address, .. } | Step::Call { to: address, .. } => Some(*address),
+            Step::Install { address, .. }
+            | Step::Copy { address, .. }
+            | Step::Call { to: address, .. } => Some(*address),
             Step::Deploy { nonce, call, .. } => Some(call.sender.create(*nonce)),
         }
     }
@@ -194,6 +204,12 @@ impl fmt::Display for Step {
                     writeln!(formatter, "  with {name} = {word:#x}")?;
                 }
                 Ok(())
+            }
+            Step::Copy { original, .. } => {
+                writeln!(
+                    formatter,
+                    "copy the code at {original:#x} to {address:#x}, as a proxy runs it"
+                )
             }
             Step::Deploy { contract, call, .. } => {
                 write!(formatter, "constructor of {contract} at {address:#x}{call}")
@@ -263,8 +279,7 @@ impl Call {
     /// The arguments, if the calldata is exactly their standard encoding.
     pub(crate) fn arguments(&self) -> Option<Vec<DynSolValue>> {
         let function = AbiFunction::from_signature(&self.function, &TypeNames::default());
-        let arguments = function.decode_arguments(&self.data)?;
-        (function.encode_call(arguments.clone()) == self.data).then_some(arguments)
+        function.decode_exactly(&self.data)
     }
 }
 

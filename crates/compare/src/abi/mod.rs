@@ -247,6 +247,12 @@ impl AbiFunction {
         Some(tuple.abi_decode_params(encoded).ok()?.as_tuple()?.to_vec())
     }
 
+    /// The arguments, if the data is exactly their standard encoding.
+    pub(crate) fn decode_exactly(&self, data: &[u8]) -> Option<Vec<DynSolValue>> {
+        let arguments = self.decode_arguments(data)?;
+        (self.encode_call(arguments.clone()) == data).then_some(arguments)
+    }
+
     /// The number of words that the arguments take, if that is the same in every call.
     pub fn static_words(&self) -> Option<usize> {
         let arguments = DynSolType::Tuple(self.inputs.clone());

@@ -74,12 +74,20 @@ pub(super) struct Machine<'a> {
     jump_targets: FxHashSet<usize>,
     /// Whether paths that have pushed different flags are kept apart.
     keeps_flags: bool,
+    /// The first value of the free memory pointer. Return addresses are spilled below it.
+    heap_start: Option<usize>,
     pub terms: TermPool,
     /// Whether the block that ran last has made the selector of `Panic(uint256)`.
     pub made_panic: bool,
 }
 
 impl AbstractState {
+    /// How many things it holds.
+    pub(super) fn size(&self) -> usize {
+        let slots = self.written_slots.as_ref().map_or(0, BTreeMap::len);
+        self.stack.len() + self.memory.len() + self.facts.len() + slots
+    }
+
     /// Keeps what `self` and `other` agree on. Both have the same markers in the same places.
     pub(super) fn join(&mut self, other: &AbstractState, block: usize, terms: &mut TermPool) {
         self.facts.intersect(&other.facts);
@@ -142,6 +150,7 @@ impl<'a> Machine<'a> {
             calldata,
             jump_targets,
             keeps_flags,
+            heap_start: None,
             terms: TermPool::new(),
             made_panic: false,
         }
@@ -186,7 +195,7 @@ impl<'a> Machine<'a> {
 
     /// Whether a marker can be the address that an internal function returns to.
     pub(super) fn is_label(&self, word: WordId) -> bool {
-        self.terms.is_marker(word) && self.terms.offset(word) >= Some(FLAG_LIMIT)
+        matches!(self.terms.get(word), AbstractWord::Label { .. })
     }
 
     /// Runs the block that starts at `start`. Returns `None` if it jumps to an unknown place.
@@ -206,7 +215,8 @@ impl<'a> Machine<'a> {
             }
 
             let result = AbstractWord::Result { block, offset };
-            let pushed = |value| self.pushed_word(value, offset + 1..next);
+            let height = state.stack.len();
+            let pushed = |value| self.pushed_word(value, offset + 1..next, height);
             match step(&mut state.stack, instruction, pushed) {
                 StepOutcome::Done => {}
                 StepOutcome::Invalid => return Some(BlockEnd::Fault),
@@ -225,7 +235,7 @@ impl<'a> Machine<'a> {
         Some(BlockEnd::Success)
     }
 
-    fn pushed_word(&mut self, value: U256, bytes: std::ops::Range<usize>) -> WordId {
+    fn pushed_word(&mut self, value: U256, bytes: std::ops::Range<usize>, height: usize) -> WordId {
         let number = value.saturating_to::<usize>();
         let word = if let Some(offset) = self.code.variable(&bytes) {
             // An immutable is the same in every block.
@@ -233,8 +243,14 @@ impl<'a> Machine<'a> {
                 block: usize::MAX,
                 offset,
             }
-        } else if self.jump_targets.contains(&number) || (self.keeps_flags && number < FLAG_LIMIT) {
-            AbstractWord::Marker(value)
+        } else if self.jump_targets.contains(&number) {
+            AbstractWord::Label {
+                value,
+                offset: bytes.start,
+                height,
+            }
+        } else if self.keeps_flags && number < FLAG_LIMIT {
+            AbstractWord::Flag(value)
         } else {
             AbstractWord::Number(value)
         };
@@ -306,9 +322,14 @@ impl<'a> Machine<'a> {
             Opcode::MStore => {
                 self.forget(operands[0], Some(WORD_BYTES), state);
                 if let Some(address) = self.terms.offset(operands[0]) {
-                    // A flag in memory is mostly dead data, which must not keep paths apart.
                     let stored = operands[1];
-                    let stored = if self.is_label(stored) {
+                    if address == RESERVED_MEMORY.start && self.heap_start.is_none() {
+                        self.heap_start = self.terms.offset(stored);
+                    }
+                    // Other markers in memory are mostly dead data, which must not keep paths apart.
+                    let is_below_heap = self.heap_start.is_none_or(|start| address < start);
+                    let is_spill = is_below_heap && address != RESERVED_MEMORY.start;
+                    let stored = if is_spill && self.is_label(stored) {
                         stored
                     } else {
                         self.terms.plain(stored)

@@ -30,15 +30,19 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(crate) use self::machine::Calldata;
 use self::machine::{AbstractState, BlockEnd, Machine};
-use self::terms::WordId;
+use self::terms::{AbstractWord, WordId};
 use crate::code::{CodePattern, Edge};
 
-/// How often blocks may run while flags are kept apart, and then while they are not.
-const MAX_PRECISE_RUNS: usize = 30_000;
-const MAX_COARSE_RUNS: usize = 400_000;
+/// The limits on the sizes of all states together, while flags are kept apart and then while they
+/// are not. They bound both time and memory.
+const MAX_PRECISE_WORK: usize = 4_000_000;
+const MAX_COARSE_WORK: usize = 16_000_000;
+/// What a state costs apart from its size.
+const WORK_PER_STATE: usize = 40;
 /// After this many runs, what is known at the start of a block can only shrink. This ends loops.
 const MAX_EXACT_JOINS: usize = 12;
-/// A label that is on the stack more often than this shows a recursion, which is followed no deeper.
+/// If one instruction has pushed more of the labels on the stack, that shows a recursion, which is
+/// followed no deeper.
 const MAX_RECURSION: usize = 3;
 
 /// The conditional jumps of one entry point.
@@ -76,6 +80,7 @@ struct FlowGraph<'a> {
     machine: Machine<'a>,
     blocks: IndexMap<BlockKey, AbstractBlock, FxBuildHasher>,
     pending: BTreeSet<usize>,
+    work: usize,
     /// Whether a recursion has been followed only in part.
     is_cut_short: bool,
 }
@@ -83,25 +88,26 @@ struct FlowGraph<'a> {
 impl BranchMap {
     /// Returns `None` if a jump cannot be resolved, or if there are too many contexts.
     pub(crate) fn new(code: &CodePattern, calldata: Calldata) -> Option<BranchMap> {
-        let explore = |keeps_flags, max_runs| {
-            FlowGraph::explore(Machine::new(code, calldata, keeps_flags), max_runs)
+        let explore = |keeps_flags, max_work| {
+            FlowGraph::explore(Machine::new(code, calldata, keeps_flags), max_work)
         };
-        let graph = explore(true, MAX_PRECISE_RUNS).or_else(|| explore(false, MAX_COARSE_RUNS));
+        let graph = explore(true, MAX_PRECISE_WORK).or_else(|| explore(false, MAX_COARSE_WORK));
         Some(graph?.branch_map())
     }
 }
 
 impl<'a> FlowGraph<'a> {
-    fn explore(mut machine: Machine<'a>, max_runs: usize) -> Option<FlowGraph<'a>> {
+    fn explore(mut machine: Machine<'a>, max_work: usize) -> Option<FlowGraph<'a>> {
         let initial_state = machine.initial_state();
         let mut graph = FlowGraph {
             machine,
             blocks: IndexMap::default(),
             pending: BTreeSet::new(),
+            work: 0,
             is_cut_short: false,
         };
         graph.arrive((usize::MAX, false), 0, initial_state);
-        for _ in 0..max_runs {
+        while graph.work < max_work {
             match graph.pending.pop_first() {
                 Some(block) => graph.run_block(block)?,
                 None => return Some(graph),
@@ -116,6 +122,7 @@ impl<'a> FlowGraph<'a> {
             self.is_cut_short = true;
             return None;
         }
+        self.work += WORK_PER_STATE + state.size();
         let terms = &self.machine.terms;
         let on_stack = state.stack.iter().copied().enumerate();
         let in_memory = state.memory.iter().map(|(address, &word)| (!address, word));
@@ -136,16 +143,18 @@ impl<'a> FlowGraph<'a> {
         Some(index)
     }
 
-    /// How often the most frequent label is on the stack.
+    /// The most labels on the stack that one instruction has pushed.
     fn recursion_depth(&self, state: &AbstractState) -> usize {
-        let mut labels = state.stack.clone();
-        labels.retain(|&word| self.machine.is_label(word));
-        labels.sort_unstable();
-        labels
-            .chunk_by(PartialEq::eq)
-            .map(<[_]>::len)
-            .max()
-            .unwrap_or(0)
+        let mut pushes = Vec::new();
+        for &word in &state.stack {
+            if let AbstractWord::Label { offset, height, .. } = self.machine.terms.get(word) {
+                pushes.push((offset, height));
+            }
+        }
+        pushes.sort_unstable();
+        pushes.dedup();
+        let by_instruction = pushes.chunk_by(|a, b| a.0 == b.0);
+        by_instruction.map(<[_]>::len).max().unwrap_or(0)
     }
 
     fn run_block(&mut self, index: usize) -> Option<()> {

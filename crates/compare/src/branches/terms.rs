@@ -20,8 +20,15 @@ pub(super) struct WordId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum AbstractWord {
     Number(U256),
-    /// A pushed number that is kept apart where paths meet: a jump target, or a flag.
-    Marker(U256),
+    /// A small pushed number, which is kept apart where paths meet.
+    Flag(U256),
+    /// A pushed jump target, which is kept apart too. The instruction at `offset` has pushed it onto
+    /// a stack of this height, so copies are equal and the labels of a recursion are not.
+    Label {
+        value: U256,
+        offset: usize,
+        height: usize,
+    },
     /// The first word of calldata, of which the selector is known.
     Selector([u8; 4]),
     /// An opcode on up to two operands. [`TermPool::ZERO`] stands for one that is missing.
@@ -67,6 +74,10 @@ pub(super) struct TermPool {
 pub(super) struct Facts(Vec<(WordId, bool)>);
 
 impl Facts {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
     fn get(&self, word: WordId) -> Option<bool> {
         let index = self.0.binary_search_by_key(&word, |fact| fact.0).ok()?;
         Some(self.0[index].1)
@@ -136,7 +147,9 @@ impl TermPool {
 
     pub(super) fn value(&self, id: WordId) -> Option<U256> {
         match self.get(id) {
-            AbstractWord::Number(value) | AbstractWord::Marker(value) => Some(value),
+            AbstractWord::Number(value)
+            | AbstractWord::Flag(value)
+            | AbstractWord::Label { value, .. } => Some(value),
             _ => None,
         }
     }
@@ -146,8 +159,12 @@ impl TermPool {
         Some(offset as usize)
     }
 
+    /// Whether a word is a flag or a label.
     pub(super) fn is_marker(&self, id: WordId) -> bool {
-        matches!(self.get(id), AbstractWord::Marker(_))
+        matches!(
+            self.get(id),
+            AbstractWord::Flag(_) | AbstractWord::Label { .. }
+        )
     }
 
     pub(super) fn origin(&self, id: WordId) -> Origin {
@@ -157,7 +174,7 @@ impl TermPool {
     /// The same word, but not as a marker.
     pub(super) fn plain(&mut self, id: WordId) -> WordId {
         match self.get(id) {
-            AbstractWord::Marker(value) => self.number(value),
+            AbstractWord::Flag(value) | AbstractWord::Label { value, .. } => self.number(value),
             _ => id,
         }
     }
@@ -196,7 +213,9 @@ impl TermPool {
         let mut greatest = [U256::ZERO; 2];
         for (index, &operand) in operands.iter().enumerate() {
             (least[index], greatest[index]) = match self.get(operand) {
-                AbstractWord::Number(value) | AbstractWord::Marker(value) => (value, value),
+                AbstractWord::Number(value)
+                | AbstractWord::Flag(value)
+                | AbstractWord::Label { value, .. } => (value, value),
                 AbstractWord::Selector(selector) if is_monotone => {
                     let word = U256::from_be_slice(&selector) << SELECTOR_SHIFT;
                     (word, word | low_mask(SELECTOR_SHIFT))

@@ -28,6 +28,9 @@ use crate::build::Contract;
 use crate::code::Edge;
 use crate::source_map;
 
+/// More products than this are nothing new, because a loop can make any number.
+const MAX_PRODUCTS: usize = 64;
+
 /// What has been tested of a set of contracts.
 pub struct Coverage<'c> {
     contracts: &'c [Contract],
@@ -63,6 +66,11 @@ struct EntryRecord {
     /// Where an ordered comparison has had equal operands, with whether that call succeeded. Only
     /// there do `<` and `<=` differ.
     ties: FxHashSet<(usize, bool)>,
+    /// Where an ordered comparison has had operands of which neither is zero. Getting there often
+    /// takes a state that no branch tells from others.
+    nonzero_comparisons: FxHashSet<usize>,
+    /// For the last edge of calls that have failed, their most products that were not zero.
+    most_products: FxHashMap<Edge, usize>,
     /// How many things its calls have been the first to show.
     discoveries: usize,
 }
@@ -400,12 +408,10 @@ impl BuildCoverage<'_> {
             }
         }
         for comparison in &self.committed.comparisons {
-            if comparison.is_ordered && comparison.operands[0] == comparison.operands[1] {
-                let frame = &self.committed.frames[comparison.frame];
-                let id = frame.entries[0];
-                let ties = &mut self.records[id.contract][id.entry].ties;
-                discoveries += usize::from(ties.insert((comparison.offset, frame.is_kept)));
-            }
+            let frame = &self.committed.frames[comparison.frame];
+            let id = frame.entries[0];
+            let record = &mut self.records[id.contract][id.entry];
+            discoveries += record.add_comparison(comparison, frame.is_kept);
         }
         discoveries
     }
@@ -432,12 +438,28 @@ impl EntryRecord {
         }
     }
 
+    fn add_comparison(&mut self, comparison: &Comparison, is_kept: bool) -> usize {
+        if !comparison.is_ordered {
+            return 0;
+        }
+        let [a, b] = comparison.operands;
+        let is_new_tie = a == b && self.ties.insert((comparison.offset, is_kept));
+        let is_nonzero = !a.is_zero() && !b.is_zero();
+        let is_new_nonzero = is_nonzero && self.nonzero_comparisons.insert(comparison.offset);
+        usize::from(is_new_tie || is_new_nonzero)
+    }
+
     fn add_frame(&mut self, frame: &FrameTrace) -> usize {
         let mut discoveries = usize::from(frame.is_kept && self.successes == 0);
         self.calls += 1;
         if frame.is_kept {
             self.successes += 1;
             self.gas += frame.gas;
+        } else if let Some(&last) = frame.edges.last() {
+            let products = frame.nonzero_products.min(MAX_PRODUCTS);
+            let most = self.most_products.entry(last).or_insert(products);
+            discoveries += usize::from(products > *most);
+            *most = products.max(*most);
         }
         for (position, &edge) in frame.edges.iter().enumerate() {
             let progress = if frame.is_kept {

@@ -1,15 +1,17 @@
 //! Records what the compared code does in one transaction on one chain.
 
-use ferrosol_chain::{Address, FrameCode, Probe, Reply, Status};
+use ferrosol_chain::{ACCOUNTS, Address, FrameCode, Probe, Reply, Status};
 use ferrosol_target::{Opcode, U256};
 
 use super::index::{CodeIndex, EntryId};
 use crate::code::{Edge, PANIC_SELECTOR};
+use crate::generator::address_word;
+use crate::world::STAND_INS;
 
 /// How many comparisons, and how many reads of storage, are kept of one transaction.
 const MAX_HINTS: usize = 768;
 
-const WATCHED: [Opcode; 21] = {
+const WATCHED: [Opcode; 24] = {
     use Opcode::*;
     [
         JumpI,
@@ -21,6 +23,9 @@ const WATCHED: [Opcode; 21] = {
         IsZero,
         Sub,
         Xor,
+        Mul,
+        Div,
+        ExtCodeSize,
         SLoad,
         SStore,
         TStore,
@@ -61,6 +66,9 @@ pub(crate) struct FrameTrace {
     /// Whether the frame has succeeded, and so has each frame around it.
     pub is_kept: bool,
     pub gas: u64,
+    /// How many products and quotients were not zero. Where a formula gives zero, this tells how
+    /// near its inputs are to giving more.
+    pub nonzero_products: usize,
 }
 
 /// Two words that the code has compared.
@@ -135,6 +143,7 @@ impl Probe for Tracer<'_, '_> {
             edges_before_effect: 0,
             is_kept: true,
             gas: 0,
+            nonzero_products: 0,
         });
     }
 
@@ -157,6 +166,20 @@ impl Probe for Tracer<'_, '_> {
             (Opcode::Sub | Opcode::Xor, &[.., b, a]) => self.last_difference = [a, b],
             (Opcode::Lt | Opcode::Gt | Opcode::SLt | Opcode::SGt | Opcode::Eq, &[.., b, a]) => {
                 self.compare(index, offset, [a, b], opcode != Opcode::Eq);
+            }
+            (Opcode::Mul | Opcode::Div, &[.., b, a]) => {
+                let least = if opcode == Opcode::Div { b } else { U256::ONE };
+                frame.nonzero_products += usize::from(a >= least && !b.is_zero());
+            }
+            (Opcode::ExtCodeSize, &[.., account]) => {
+                // This is like a comparison with an account of the other kind.
+                let is_stand_in = STAND_INS.map(address_word).contains(&account);
+                let other = if is_stand_in {
+                    ACCOUNTS[1]
+                } else {
+                    STAND_INS[0]
+                };
+                self.compare(index, offset, [account, address_word(other)], false);
             }
             (Opcode::SLoad, &[.., slot]) => {
                 if self.trace.loads.len() < MAX_HINTS {

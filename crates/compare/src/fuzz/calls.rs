@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ferrosol_chain::{Address, Receipt, Status, StorageSlot};
+use ferrosol_chain::{Address, Receipt, Status};
 use ferrosol_target::U256;
 
 use super::mutate::Mutator;
@@ -12,15 +12,20 @@ use super::{Candidate, Finding, Fuzzer, SavedCall, draw_weighted};
 use crate::abi::AbiFunction;
 use crate::coverage::{Goal, OpenComparison};
 use crate::generator::CallGenerator;
-use crate::script::{StateChange, Step, Store};
+use crate::script::{Script, Step};
 use crate::world::{FIRST_NONCE, GAS_LIMIT, RUNAWAY_FACTOR, StepEnd};
 
-/// How often in a row a call is changed and made again.
-const MAX_FOLLOW_UPS: usize = 12;
+/// How often in a row a call is changed and made again without getting further.
+const MAX_VAIN_FOLLOW_UPS: usize = 8;
+/// One in this many changes to a call is made to the calls before it too.
+const REWRITE_ODDS: u8 = 8;
+/// The limits of the sizes that arguments are sorted into, and for how many words that is done.
+const ARGUMENT_BITS: [usize; 4] = [0, 16, 48, 128];
+const MAX_SIZED_WORDS: usize = 8;
 /// A state keeps no further deployment once it has this many of the same contract.
 const MAX_INSTANCES: usize = 2;
 /// A state that has taken more steps is not kept for its variety.
-const MAX_MILESTONE_STEPS: usize = 200;
+const MAX_MILESTONE_STEPS: usize = 48;
 /// A function that has succeeded gets this much gas at least. Less than the limit ends a loop over
 /// a huge length sooner.
 const MIN_GAS: u64 = 1_000_000;
@@ -30,13 +35,13 @@ const FRESH_WEIGHT: u32 = 64;
 const STOP_WEIGHT: u32 = 192;
 
 /// A call that has been made.
-struct Trial<'c> {
-    before: Snapshot<'c>,
+pub(super) struct Trial<'c> {
+    pub before: Snapshot<'c>,
     candidate: Candidate<'c>,
     /// It is `None` unless the call has succeeded in all builds.
-    after: Option<Snapshot<'c>>,
-    /// How many conditional jumps its outermost frame has passed.
-    length: usize,
+    pub after: Option<Snapshot<'c>>,
+    /// How far its outermost frame got: the number of its edges, and then of its nonzero products.
+    length: (usize, usize),
     is_new: bool,
 }
 
@@ -85,7 +90,8 @@ impl<'c> Fuzzer<'c, '_> {
         original: &Candidate<'c>,
     ) -> Candidate<'c> {
         let mut candidate = original.clone();
-        self.mutator(state, &mut candidate).mutate();
+        self.mutator(state, &mut candidate)
+            .carefully(Mutator::mutate);
         candidate
     }
 
@@ -100,7 +106,8 @@ impl<'c> Fuzzer<'c, '_> {
         let mut best = self.trial(start.clone(), candidate);
         let mut hints = self.coverage.hints();
         let mut reached = best.after.clone();
-        for _ in 0..MAX_FOLLOW_UPS.min(self.calls_left) {
+        let mut failures = 0;
+        while self.calls_left > 0 && failures < MAX_VAIN_FOLLOW_UPS {
             let Some(comparison) = self.choose_comparison(&hints.open) else {
                 break;
             };
@@ -111,9 +118,19 @@ impl<'c> Fuzzer<'c, '_> {
             if trial.after.is_some() && (trial.is_new || is_first) {
                 reached.clone_from(&trial.after);
             }
-            let gets_further =
-                best.after.is_none() && (trial.after.is_some() || trial.length >= best.length);
-            if trial.is_new || gets_further || self.coverage.has_taken_branch(&comparison) {
+            let is_as_far = trial.after.is_some() || trial.length >= best.length;
+            let is_further = trial.after.is_some() || trial.length > best.length;
+            let tries = self.tries.entry(comparison.place).or_default();
+            if trial.is_new || (best.after.is_none() && is_further) {
+                *tries /= 2;
+                failures = 0;
+            } else {
+                *tries += 1;
+                failures += 1;
+            }
+
+            let repairs = best.after.is_none() && is_as_far;
+            if trial.is_new || repairs || self.coverage.has_taken_branch(&comparison) {
                 best = trial;
                 hints = self.coverage.hints();
             }
@@ -131,35 +148,65 @@ impl<'c> Fuzzer<'c, '_> {
         let mut state = base.before.clone();
         let mut candidate = base.candidate.clone();
         let forges = self.may_forge && comparison.goal != Goal::Edge && self.rng.u8(..3) == 0;
+        let rewrites = !forges && self.rng.u8(..REWRITE_ODDS) == 0;
         let mut mutator = self.mutator(&state, &mut candidate);
         let change = if forges {
             mutator.forge_state(comparison.operands, loads)
-        } else {
+        } else if rewrites || comparison.goal == Goal::Edge {
             mutator.solve(comparison.operands)
+        } else {
+            mutator.carefully(|mutator| mutator.solve(comparison.operands))
         };
         if let Some(change) = change {
             state.is_forged |= forges;
-            self.apply(&mut state, change);
+            self.apply(&mut state, Step::Set(change));
+        } else if rewrites
+            && let Some(rewritten) = self.rewrite(&state, &base.candidate, &candidate)
+        {
+            state = rewritten;
         }
         self.trial(state, candidate)
     }
 
     /// Makes a call, and saves it if it does something new.
-    fn trial(&mut self, before: Snapshot<'c>, mut candidate: Candidate<'c>) -> Trial<'c> {
+    pub(super) fn trial(
+        &mut self,
+        before: Snapshot<'c>,
+        mut candidate: Candidate<'c>,
+    ) -> Trial<'c> {
         let discoveries = self.coverage.discoveries();
         let after = self.attempt(&before, &mut candidate);
-        let is_new = self.coverage.discoveries() > discoveries;
+        let has_effect = after
+            .as_ref()
+            .is_some_and(|after| after.step_count > before.step_count);
+        let is_new_size = has_effect && !before.is_forged && self.note_argument_sizes(&candidate);
+        let is_new = is_new_size || self.coverage.discoveries() > discoveries;
         if is_new {
             self.save(&before, &candidate, after.as_ref());
         }
         let frames = &self.coverage.last_trace().frames;
         Trial {
-            length: frames.first().map_or(0, |frame| frame.edges.len()),
+            length: frames
+                .first()
+                .map_or((0, 0), |frame| (frame.edges.len(), frame.nonzero_products)),
             before,
             candidate,
             after,
             is_new,
         }
+    }
+
+    /// Returns whether an argument is of a size that the function has not taken there before. A
+    /// market with a ratio of zero covers the same code as any other, but allows no loan.
+    fn note_argument_sizes(&mut self, candidate: &Candidate<'c>) -> bool {
+        let (_, words) = candidate.call.data.as_rchunks::<32>();
+        let mut is_new = false;
+        for (index, word) in words.iter().take(MAX_SIZED_WORDS).enumerate() {
+            let bits = U256::from_be_bytes(*word).bit_len();
+            let size = ARGUMENT_BITS.partition_point(|&limit| limit < bits);
+            is_new |= self.argument_sizes.insert((candidate.key(), index, size));
+        }
+        is_new
     }
 
     /// Draws a comparison to aim at, or none. The more often one has been tried, the less likely it
@@ -168,18 +215,14 @@ impl<'c> Fuzzer<'c, '_> {
         let weight = |comparison: &OpenComparison| {
             let tries = self.tries.get(&comparison.place).copied().unwrap_or(0);
             match comparison.goal {
-                Goal::Success => 2 * STOP_WEIGHT,
+                Goal::Success => (4 * STOP_WEIGHT / (1 + tries / 8)).max(FRESH_WEIGHT / 2),
                 Goal::Branch(_) => (8 * FRESH_WEIGHT / (1 + tries / 32)).max(FRESH_WEIGHT),
                 Goal::Tie => 2 * FRESH_WEIGHT / (1 + tries / 2),
                 Goal::Edge => FRESH_WEIGHT / (1 + tries),
             }
         };
         let weights: Vec<u32> = open.iter().map(weight).chain([STOP_WEIGHT]).collect();
-        let comparison = *open.get(draw_weighted(&mut self.rng, &weights)?)?;
-        if comparison.goal != Goal::Success {
-            *self.tries.entry(comparison.place).or_default() += 1;
-        }
-        Some(comparison)
+        open.get(draw_weighted(&mut self.rng, &weights)?).copied()
     }
 
     fn save(
@@ -204,13 +247,12 @@ impl<'c> Fuzzer<'c, '_> {
         candidate: &mut Candidate<'c>,
     ) -> Option<Snapshot<'c>> {
         self.calls_left = self.calls_left.saturating_sub(1);
+        let key = candidate.key();
         let call = &mut candidate.call;
         call.value = call
             .value
             .min(state.world.chains[0].balance(call.sender) / U256::from(2));
-        let max_gas = self
-            .max_gas
-            .get(&(candidate.contract, &candidate.function.signature[..]));
+        let max_gas = self.max_gas.get(&key);
         let lower_limit = max_gas.map(|gas| (2 * RUNAWAY_FACTOR * gas).clamp(MIN_GAS, GAS_LIMIT));
         call.gas_limit = lower_limit.filter(|_| self.rng.u8(..32) != 0);
 
@@ -264,10 +306,7 @@ impl<'c> Fuzzer<'c, '_> {
     ) -> Snapshot<'c> {
         let receipt = &receipts[0];
         let trace = self.coverage.last_trace();
-        let max_gas = self
-            .max_gas
-            .entry((candidate.contract, &candidate.function.signature))
-            .or_default();
+        let max_gas = self.max_gas.entry(candidate.key()).or_default();
         *max_gas = receipts
             .iter()
             .map(|receipt| receipt.gas.total)
@@ -319,9 +358,6 @@ impl<'c> Fuzzer<'c, '_> {
         dictionary.add_effects(receipt);
         self.history.append(&mut after, step);
         self.note_milestone(candidate, &after);
-        if is_deployment && self.may_forge && self.rng.u8(..3) == 0 {
-            self.forge_proxy(&mut after, &changes.storage);
-        }
         after
     }
 
@@ -331,7 +367,7 @@ impl<'c> Fuzzer<'c, '_> {
         if state.is_forged || state.step_count > MAX_MILESTONE_STEPS {
             return;
         }
-        let key = (candidate.contract, &candidate.function.signature[..]);
+        let key = candidate.key();
         let variety = state.dictionary.function_count();
         let is_better = match self.milestones.get(&key) {
             Some(known) => {
@@ -343,21 +379,6 @@ impl<'c> Fuzzer<'c, '_> {
             self.history.keep();
             self.milestones.insert(key, state.clone());
         }
-    }
-
-    /// Clears what a constructor has stored, which gives the state that a proxy starts from.
-    fn forge_proxy(&mut self, state: &mut Snapshot<'c>, stored: &[StorageSlot]) {
-        let mut change = StateChange::default();
-        for &StorageSlot { address, slot, .. } in stored {
-            let word = U256::ZERO;
-            change.storage.push(Store {
-                address,
-                slot,
-                word,
-            });
-        }
-        state.is_forged = true;
-        self.apply(state, change);
     }
 
     fn step_of(&self, state: &Snapshot, candidate: &Candidate) -> Step {
@@ -389,7 +410,12 @@ impl<'c> Fuzzer<'c, '_> {
             }
             self.findings.remove(index);
         }
-        let divergence = state.root.confirm(self.history.script(state, step));
+        let mut steps = self.history.steps(state);
+        steps.push(step);
+        let divergence = state.root.confirm(Script {
+            origin: None,
+            steps,
+        });
         let mut divergence = divergence.expect("a script does the same each time");
         // A world does not know the contracts that other contracts create.
         divergence

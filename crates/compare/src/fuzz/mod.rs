@@ -13,7 +13,9 @@
 //! So a seed gives the same run on any machine, with any number of threads.
 
 mod calls;
+mod forge;
 mod mutate;
+mod rewrite;
 mod seeds;
 mod sequences;
 mod snapshot;
@@ -27,7 +29,7 @@ use ferrosol_chain::Address;
 use ferrosol_target::{EvmVersion, U256};
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub use self::seeds::Seed;
 use self::snapshot::{History, Snapshot};
@@ -93,6 +95,15 @@ struct Candidate<'c> {
     call: Call,
 }
 
+/// The index of a contract, and the signature of one of its functions.
+type FunctionKey<'c> = (usize, &'c str);
+
+impl<'c> Candidate<'c> {
+    fn key(&self) -> FunctionKey<'c> {
+        (self.contract, &self.function.signature)
+    }
+}
+
 /// A call that has done something new, or that a seed has brought.
 struct SavedCall<'c> {
     before: Snapshot<'c>,
@@ -117,15 +128,17 @@ struct Fuzzer<'c, 'v> {
     weights: Vec<u32>,
     corpus: Vec<Rc<SavedCall<'c>>>,
     seeds: Vec<Snapshot<'c>>,
-    /// For each function, by contract and signature, a state that it has helped to make.
-    milestones: IndexMap<(usize, &'c str), Snapshot<'c>, FxBuildHasher>,
+    /// For each function, a state that it has helped to make.
+    milestones: IndexMap<FunctionKey<'c>, Snapshot<'c>, FxBuildHasher>,
     history: History,
     /// The contracts that have a function which a stand-in was asked for.
     callees: BTreeSet<usize>,
-    /// The most gas that a successful call of each function has used, by contract and signature.
-    max_gas: FxHashMap<(usize, &'c str), u64>,
+    /// The most gas that a successful call of each function has used.
+    max_gas: FxHashMap<FunctionKey<'c>, u64>,
     /// How often each comparison has been tried, by its build, entry point and offset.
     tries: FxHashMap<(usize, EntryId, usize), u32>,
+    /// The sizes that each word of a function's arguments has had, in calls that changed the state.
+    argument_sizes: FxHashSet<(FunctionKey<'c>, usize, usize)>,
     reads_block: bool,
     /// Whether the current sequence may forge states, and how many calls it has left.
     may_forge: bool,
@@ -223,6 +236,7 @@ impl<'c, 'v> Fuzzer<'c, 'v> {
             callees: BTreeSet::new(),
             max_gas: FxHashMap::default(),
             tries: FxHashMap::default(),
+            argument_sizes: FxHashSet::default(),
             reads_block: false,
             may_forge: false,
             calls_left: 0,

@@ -8,11 +8,10 @@
 use alloy_dyn_abi::DynSolValue;
 use ferrosol_chain::Address;
 use ferrosol_target::U256;
-use ferrosol_target::word::low_mask;
 
 use crate::abi::AbiFunction;
 use crate::generator::{CallGenerator, address_word};
-use crate::script::{Call, StateChange, Store};
+use crate::script::{Call, StateChange};
 
 const WORD_BYTES: usize = 32;
 /// The greatest length that an array or a byte string is given.
@@ -22,9 +21,9 @@ const OPAQUE_BITS: std::ops::RangeInclusive<usize> = 150..=160;
 
 /// An operand that a comparison had, and the one that it should have.
 #[derive(Clone, Copy)]
-struct Substitution {
-    old: U256,
-    new: U256,
+pub(super) struct Substitution {
+    pub old: U256,
+    pub new: U256,
 }
 
 /// A place in a call that holds a word.
@@ -36,6 +35,8 @@ enum InputWord {
     Data(usize),
     /// An answer's index, and a byte of its output.
     Answer(usize, usize),
+    /// An answer's index, and a byte of the calldata of its first callback.
+    Callback(usize, usize),
 }
 
 impl InputWord {
@@ -46,34 +47,38 @@ impl InputWord {
         for (index, answer) in call.answers.iter().enumerate() {
             words.extend(
                 starts(&answer.output)
-                    .take(3)
+                    .take(2)
                     .map(|start| InputWord::Answer(index, start)),
             );
+            if let Some(callback) = answer.callbacks.first() {
+                words.extend(starts(&callback.data).map(|start| InputWord::Callback(index, start)));
+            }
         }
         words
     }
 
     fn read(self, call: &Call) -> U256 {
-        match self {
-            InputWord::Sender => address_word(call.sender),
-            InputWord::Value => call.value,
-            InputWord::Data(start) => U256::from_be_slice(&call.data[start..][..WORD_BYTES]),
-            InputWord::Answer(index, start) => {
-                U256::from_be_slice(&call.answers[index].output[start..][..WORD_BYTES])
-            }
-        }
+        let bytes = match self {
+            InputWord::Sender => return address_word(call.sender),
+            InputWord::Value => return call.value,
+            InputWord::Data(start) => &call.data[start..],
+            InputWord::Answer(index, start) => &call.answers[index].output[start..],
+            InputWord::Callback(index, start) => &call.answers[index].callbacks[0].data[start..],
+        };
+        U256::from_be_slice(&bytes[..WORD_BYTES])
     }
 
     fn write(self, call: &mut Call, word: U256) {
-        let bytes = word.to_be_bytes::<WORD_BYTES>();
-        match self {
-            InputWord::Sender => call.sender = Address::from_word(bytes.into()),
-            InputWord::Value => call.value = word,
-            InputWord::Data(start) => call.data[start..][..WORD_BYTES].copy_from_slice(&bytes),
-            InputWord::Answer(index, start) => {
-                call.answers[index].output[start..][..WORD_BYTES].copy_from_slice(&bytes)
+        let bytes = match self {
+            InputWord::Sender => return call.sender = Address::from_word(word.into()),
+            InputWord::Value => return call.value = word,
+            InputWord::Data(start) => &mut call.data[start..],
+            InputWord::Answer(index, start) => &mut call.answers[index].output[start..],
+            InputWord::Callback(index, start) => {
+                &mut call.answers[index].callbacks[0].data[start..]
             }
-        }
+        };
+        bytes[..WORD_BYTES].copy_from_slice(&word.to_be_bytes::<WORD_BYTES>());
     }
 }
 
@@ -84,6 +89,30 @@ pub(super) struct Mutator<'a, 'g> {
 }
 
 impl Mutator<'_, '_> {
+    /// Tries a change a few times, until it leaves the call as likely to get far as it was.
+    pub(super) fn carefully<T>(&mut self, change: impl Fn(&mut Self) -> T) -> T {
+        let original = self.call.clone();
+        let promise = self.promise();
+        loop {
+            let result = change(self);
+            let is_harmless = self.call.data == original.data || self.promise() >= promise;
+            if is_harmless || self.generator.one_in(8) {
+                return result;
+            }
+            self.call.clone_from(&original);
+        }
+    }
+
+    /// How many of the arguments are structs that earlier calls had. It is `None` if the calldata is
+    /// malformed.
+    fn promise(&self) -> Option<usize> {
+        let arguments = self.function.decode_exactly(&self.call.data)?;
+        let is_known_struct = |value: &&DynSolValue| {
+            value.as_tuple().is_some() && self.generator.dictionary.has_argument(value)
+        };
+        Some(arguments.iter().filter(is_known_struct).count())
+    }
+
     /// Changes one thing at random.
     pub(super) fn mutate(&mut self) {
         match self.generator.rng.u8(..10) {
@@ -153,7 +182,7 @@ impl Mutator<'_, '_> {
     }
 
     /// The two ways to change the outcome of a comparison, in a random order.
-    fn substitutions(&mut self, mut operands: [U256; 2]) -> [Substitution; 2] {
+    pub(super) fn substitutions(&mut self, mut operands: [U256; 2]) -> [Substitution; 2] {
         self.generator.rng.shuffle(&mut operands);
         let [a, b] = operands;
         [[a, b], [b, a]].map(|[old, other]| {
@@ -204,6 +233,10 @@ impl Mutator<'_, '_> {
                 0 if !old.is_zero() => generator.near(amount.saturating_mul(new) / old),
                 // A smaller amount passes most checks.
                 2 | 3 if amount > U256::ONE => amount >> generator.rng.usize(1..amount.bit_len()),
+                // A product that rounds to zero needs a far greater factor.
+                0 | 4 if old.is_zero() || new <= U256::ONE => {
+                    amount.max(U256::ONE) << generator.rng.usize(1..100)
+                }
                 1 => amount.wrapping_sub(new).wrapping_add(old),
                 _ => amount.wrapping_add(new).wrapping_sub(old),
             });
@@ -300,60 +333,5 @@ impl Mutator<'_, '_> {
             return true;
         }
         false
-    }
-
-    /// Makes up a state in which a comparison may come out otherwise. `loads` are the slots that the
-    /// call has read.
-    pub(super) fn forge_state(
-        &mut self,
-        operands: [U256; 2],
-        loads: &[(Address, U256)],
-    ) -> Option<StateChange> {
-        let chain = &self.generator.world.chains[0];
-        let substitutions = self.substitutions(operands);
-        let mut change = StateChange::default();
-        let chain_id = chain.environment.chain_id;
-        if operands == [U256::from(chain_id); 2] && self.generator.rng.bool() {
-            change.chain_id = Some(chain_id.wrapping_add(1));
-            return Some(change);
-        }
-
-        let mut stores = Vec::new();
-        for &(address, slot) in loads {
-            let held = chain.load(address, slot);
-            let replaced = substitutions.map(|substitution| self.replace_field(held, substitution));
-            stores.extend(replaced.into_iter().flatten().map(|word| Store {
-                address,
-                slot,
-                word,
-            }));
-        }
-        if stores.is_empty() || self.generator.one_in(4) {
-            let &(address, slot) = self.generator.rng.choice(loads)?;
-            let word = self.generator.any_word();
-            stores = vec![Store {
-                address,
-                slot,
-                word,
-            }];
-        }
-        change.storage.extend(self.generator.rng.choice(stores));
-        Some(change)
-    }
-
-    /// Replaces an operand in a slot, where it may be packed with other fields.
-    fn replace_field(
-        &mut self,
-        held: U256,
-        Substitution { old, new }: Substitution,
-    ) -> Option<U256> {
-        if held == old && !self.generator.one_in(4) {
-            return Some(new);
-        }
-        let bits = (old | new).bit_len().next_multiple_of(8);
-        let mut shifts: Vec<usize> = (0..=256 - bits).step_by(8).collect();
-        shifts.retain(|&shift| (held >> shift) & low_mask(bits) == old);
-        let shift = self.generator.rng.choice(shifts)?;
-        Some(held ^ ((old ^ new) << shift))
     }
 }

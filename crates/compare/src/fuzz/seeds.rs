@@ -47,9 +47,19 @@ impl<'c> Fuzzer<'c, '_> {
 
     /// Finds the function that a step calls. If the receiver is not a compared contract, it is
     /// taken for a proxy or a router in front of the contract under test.
-    fn recognize(&self, world: &World, step: &Step) -> Option<Candidate<'c>> {
-        let Step::Call { to, call } = step else {
-            return None;
+    pub(super) fn recognize(&self, world: &World, step: &Step) -> Option<Candidate<'c>> {
+        let (to, call) = match step {
+            Step::Call { to, call } => (to, call),
+            Step::Deploy { contract, call, .. } => {
+                let contract = world.contract_named(contract);
+                return Some(Candidate {
+                    contract,
+                    function: &self.project.contracts[contract].interface.constructor,
+                    to: None,
+                    call: call.clone(),
+                });
+            }
+            Step::Set(_) | Step::Install { .. } | Step::Copy { .. } => return None,
         };
         let functions = self.project.functions_for(&call.data);
         let function_in = |contract| functions.iter().find(|&&(owner, _)| owner == contract);

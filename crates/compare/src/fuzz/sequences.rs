@@ -21,8 +21,13 @@ const QUIET_SHARE_WHEN_COMPLETE: usize = 16;
 const STALLED_SHARE: usize = 32;
 /// A function is seldom called once this many of its calls could not be compared.
 const MAX_INCONCLUSIVE_CALLS: u64 = 16;
-/// How much more often a function is called while it has something left to reach.
+/// How much more often a function is called while it has something left to reach, or has not yet
+/// changed the state at hand.
 const OPEN_FACTOR: u32 = 6;
+/// After this many sequences, milestones are collected anew.
+const MILESTONE_LIFETIME: usize = 128;
+/// No contract creates so many others, so the address with this nonce is free for its proxy.
+const PROXY_NONCE: u64 = 1 << 60;
 const BLOCK_SECONDS: u64 = 12;
 
 fn base_weight(function: &AbiFunction) -> u32 {
@@ -56,6 +61,10 @@ impl<'c> Fuzzer<'c, '_> {
             has_stalled |= sequence - last_discovery > campaign.sequences / STALLED_SHARE;
             let is_late = sequence > campaign.sequences / 3;
             self.may_forge = (has_stalled || is_late) && self.rng.bool();
+            // Milestones grow from each other, so they may all share one bad choice.
+            if sequence % MILESTONE_LIFETIME == 0 {
+                self.milestones.clear();
+            }
             self.calls_left = campaign.calls_per_sequence;
 
             let before = self.progress();
@@ -97,6 +106,9 @@ impl<'c> Fuzzer<'c, '_> {
 
     fn run_sequence(&mut self) {
         let mut state = self.start();
+        if self.may_forge && self.rng.u8(..6) == 0 {
+            self.forge_proxy(&mut state);
+        }
         while self.calls_left > 0 {
             if self.reads_block && self.rng.u8(..12) == 0 {
                 self.advance_time(&mut state);
@@ -105,10 +117,10 @@ impl<'c> Fuzzer<'c, '_> {
                 && let Some(saved) = self.saved_call()
             {
                 // The sequence moves to another state only if that has led to something new.
-                let discoveries = self.coverage.discoveries();
+                let corpus_size = self.corpus.len();
                 let candidate = self.mutated(&saved.before, &saved.candidate);
                 let reached = self.pursue(&saved.before, candidate);
-                if self.coverage.discoveries() > discoveries {
+                if self.corpus.len() > corpus_size {
                     state = reached;
                 }
             } else if let Some(candidate) = self.choose(&state) {
@@ -189,10 +201,14 @@ impl<'c> Fuzzer<'c, '_> {
         let interface = &contracts[contract].interface;
         let entry = if instance.is_none() {
             0
-        } else if contract == self.focus {
+        } else if contract == self.focus && self.rng.u8(..4) != 0 {
             draw_weighted(&mut self.rng, &self.weights)?
         } else {
-            let weights: Vec<u32> = interface.entry_points().map(base_weight).collect();
+            let weight = |function: &AbiFunction| {
+                let is_unused = function.changes_state && !state.dictionary.has_call_of(function);
+                base_weight(function) * if is_unused { OPEN_FACTOR } else { 1 }
+            };
+            let weights: Vec<u32> = interface.entry_points().map(weight).collect();
             draw_weighted(&mut self.rng, &weights)?
         };
         let mut function = interface.entry_points().nth(entry)?;
@@ -205,7 +221,7 @@ impl<'c> Fuzzer<'c, '_> {
         }
 
         // A call that was of use in another state may be so in this one.
-        if self.rng.u8(..5) == 0
+        if self.rng.u8(..4) == 0
             && let Some(call) = self.saved_call_of(function)
         {
             let candidate = Candidate { to, ..call };
@@ -223,7 +239,8 @@ impl<'c> Fuzzer<'c, '_> {
         let similar: Vec<_> = all
             .filter(|call| std::ptr::eq(call.function, function))
             .collect();
-        self.rng.choice(similar).cloned()
+        let drawn = [(); 2].map(|()| self.rng.choice(0..similar.len()));
+        Some(similar[drawn.into_iter().max()??].clone())
     }
 
     fn advance_time(&mut self, state: &mut Snapshot<'c>) {
@@ -235,11 +252,27 @@ impl<'c> Fuzzer<'c, '_> {
             number: later(environment.number, seconds.div_ceil(BLOCK_SECONDS)),
             ..StateChange::default()
         };
-        self.apply(state, change);
+        self.apply(state, Step::Set(change));
     }
 
-    pub(super) fn apply(&mut self, state: &mut Snapshot<'c>, change: StateChange) {
-        state.world.set(&change);
-        self.history.append(state, Step::Set(change));
+    /// Adds a copy of the contract under test, as a proxy would run it.
+    fn forge_proxy(&mut self, state: &mut Snapshot<'c>) {
+        let mut instances = state.world.instances.iter();
+        let Some(instance) = instances.find(|instance| instance.contract == self.focus) else {
+            return;
+        };
+        let original = instance.address;
+        let address = original.create(PROXY_NONCE);
+        if state.world.contract_at(address).is_none() {
+            state.is_forged = true;
+            self.apply(state, Step::Copy { original, address });
+        }
+    }
+
+    /// Runs a step that is no transaction.
+    pub(super) fn apply(&mut self, state: &mut Snapshot<'c>, step: Step) {
+        let result = state.world.execute(&step, None);
+        result.expect("only a transaction can differ");
+        self.history.append(state, step);
     }
 }

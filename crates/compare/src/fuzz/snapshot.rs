@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::stand_ins::Ledger;
 use crate::dictionary::Dictionary;
-use crate::script::{Script, Step};
+use crate::script::Step;
 use crate::world::World;
 
 #[derive(Clone)]
@@ -60,15 +60,11 @@ impl History {
         self.steps.truncate(self.kept);
     }
 
-    /// The steps that lead to a snapshot, and then `last`.
-    pub(super) fn script(&self, snapshot: &Snapshot, last: Step) -> Script {
+    /// The steps that lead to a snapshot.
+    pub(super) fn steps(&self, snapshot: &Snapshot) -> Vec<Step> {
         let indexes = std::iter::successors(snapshot.last_step, |&index| self.steps[index].1);
-        let mut steps = vec![last];
-        steps.extend(indexes.map(|index| self.steps[index].0.clone()));
+        let mut steps: Vec<Step> = indexes.map(|index| self.steps[index].0.clone()).collect();
         steps.reverse();
-        Script {
-            origin: snapshot.root.origin.clone(),
-            steps,
-        }
+        steps
     }
 }

@@ -27,7 +27,7 @@ const ECRECOVER: Address = Address::with_last_byte(1);
 /// What an account that is no compared contract owns of each token at the start.
 const INITIAL_HOLDING: u128 = 10_u128.pow(30);
 /// An answer of unknown type has this many words, which is enough for most structs.
-const ANSWER_WORDS: usize = 8;
+const ANSWER_WORDS: usize = 16;
 
 #[derive(Clone, Copy)]
 enum KnownFunction {

@@ -209,7 +209,7 @@ impl<'c> World<'c> {
     /// # Panics
     ///
     /// If a script names a contract that the world was not made with.
-    fn contract_named(&self, name: &str) -> usize {
+    pub(crate) fn contract_named(&self, name: &str) -> usize {
         let index = self
             .contracts
             .iter()
@@ -244,6 +244,7 @@ impl<'c> World<'c> {
                 address,
                 immutables,
             } => self.install(self.contract_named(contract), *address, immutables),
+            Step::Copy { original, address } => self.copy(*original, *address),
             Step::Deploy { .. } | Step::Call { .. } => {
                 return self.transact(step, responder, coverage);
             }
@@ -251,7 +252,7 @@ impl<'c> World<'c> {
         Ok(StepEnd::Applied)
     }
 
-    pub(crate) fn set(&mut self, change: &StateChange) {
+    fn set(&mut self, change: &StateChange) {
         for chain in &mut self.chains {
             for store in &change.storage {
                 chain.store(store.address, store.slot, store.word);
@@ -290,6 +291,16 @@ impl<'c> World<'c> {
             chain.set_nonce(address, 1);
         }
         self.add_instance(address, contract);
+    }
+
+    fn copy(&mut self, original: Address, address: Address) {
+        for chain in &mut self.chains {
+            chain.install(address, &chain.code(original));
+            chain.set_nonce(address, 1);
+        }
+        if let Some(contract) = self.contract_at(original) {
+            self.add_instance(address, contract);
+        }
     }
 
     fn transact(
@@ -361,7 +372,9 @@ impl<'c> World<'c> {
                 (call, None, &contract.builds[build].creation[..])
             }
             Step::Call { to, call } => (call, Some(*to), &[][..]),
-            Step::Set(_) | Step::Install { .. } => unreachable!("the step is a transaction"),
+            Step::Set(_) | Step::Install { .. } | Step::Copy { .. } => {
+                unreachable!("the step is a transaction")
+            }
         };
         chain.gas_limit = call.gas_limit.unwrap_or(GAS_LIMIT);
         let transaction = Transaction {

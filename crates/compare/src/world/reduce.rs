@@ -133,11 +133,15 @@ impl Reducer<'_, '_> {
                 answer.callbacks.clear();
             }
         });
-        self.attempt_on_call(index, |call| {
-            for answer in &mut call.answers {
-                answer.output.truncate(WORD_BYTES);
+        for position in 0..original.answers.len() {
+            for words in [8, 4, 2, 1] {
+                self.attempt_on_call(index, |call| {
+                    if let Some(answer) = call.answers.get_mut(position) {
+                        answer.output.truncate(words * WORD_BYTES);
+                    }
+                });
             }
-        });
+        }
 
         // A word is not set to zero if that turns well-formed arguments into raw bytes.
         let is_well_formed = original.arguments().is_some();
