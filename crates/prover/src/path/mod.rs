@@ -6,6 +6,7 @@
 //! no difference. Every fact is implied by the conditions. So a simplified term has the value of the
 //! original wherever the conditions hold, and the solver needs only the conditions.
 
+mod integers;
 mod range;
 mod simplify;
 #[cfg(test)]
@@ -24,7 +25,7 @@ pub(crate) struct Infeasible;
 
 #[derive(Default)]
 pub(crate) struct Path {
-    /// The conditions, as they were assumed.
+    /// The conditions, each simplified by those before it.
     conditions: Vec<Term>,
     /// Conditions that are implied, each in its latest simplified form, with their values.
     literals: Vec<(Term, bool)>,
@@ -64,12 +65,12 @@ impl Path {
 
     pub(crate) fn assume(&mut self, condition: Term, terms: &mut Terms) -> Result<(), Infeasible> {
         let simplified = self.simplify(condition, terms);
-        self.conditions.push(condition);
+        self.conditions.push(simplified);
         self.learn(simplified, true, terms)?;
         self.clear_caches();
 
         // The new facts may change how the older ones are spelt, and then lookups would miss them.
-        let mut has_changed = false;
+        let mut has_changed = self.respell_replacements(terms);
         for (literal, value) in std::mem::take(&mut self.literals) {
             let respelt = self.simplify_operands(literal, terms);
             if respelt == literal {
@@ -88,6 +89,23 @@ impl Path {
         let negation = terms.not(condition);
         self.simplified.insert(negation, Term::ZERO);
         Ok(())
+    }
+
+    /// Returns whether any has changed.
+    fn respell_replacements(&mut self, terms: &mut Terms) -> bool {
+        let mut has_changed = false;
+        for (term, replacement) in self.replacements.clone() {
+            let respelt = self.simplify_operands(term, terms);
+            if terms.value(respelt).is_none() && !self.replacements.contains_key(&respelt) {
+                let replacement = self.simplify(replacement, terms);
+                // Two terms must not replace each other.
+                if replacement != respelt && !self.replacements.contains_key(&replacement) {
+                    self.replacements.insert(respelt, replacement);
+                    has_changed = true;
+                }
+            }
+        }
+        has_changed
     }
 
     fn clear_caches(&mut self) {
@@ -150,7 +168,10 @@ impl Path {
         self.narrow(a, range_b, terms)?;
         self.narrow(b, range_a, terms)?;
         match terms.value(b) {
-            Some(word) => self.learn_bits(a, word, terms),
+            Some(word) => {
+                self.replacements.insert(a, b);
+                self.learn_bits(a, word, terms);
+            }
             // The older term cannot contain the newer one.
             None => _ = self.replacements.insert(a.max(b), a.min(b)),
         }

@@ -124,20 +124,6 @@ impl Path {
         }
         Some(Range::new(least, least.checked_add(spread)?))
     }
-
-    /// Whether a sum, with its constant and factors read as signed, is its value in the integers.
-    pub(super) fn never_wraps(&mut self, sum: &Linear, terms: &Terms) -> bool {
-        let [added, subtracted] = sum.split_by_sign().map(|side| {
-            let mut total = Range::only(side.constant);
-            for (term, factor) in side.parts {
-                let range = self.range(term, terms);
-                total.max = total.max.checked_add(range.max.checked_mul(factor)?)?;
-                total.min += range.min * factor;
-            }
-            Some(total)
-        });
-        added.zip(subtracted).is_some_and(|(a, b)| a.min >= b.max)
-    }
 }
 
 fn range_of_operation(opcode: Opcode, a: Range, b: Range) -> Option<Range> {

@@ -1,10 +1,10 @@
 //! Rewrites terms with the facts of a path.
 
-use ferrosol_target::word::{is_negative, low_mask};
+use ferrosol_target::word::{is_negative, low_mask, sign_extend};
 use ferrosol_target::{Opcode, U256};
 
 use super::Path;
-use crate::term::{Node, Slice, Term, Terms, unsigned};
+use crate::term::{Linear, Node, Slice, Term, Terms, unsigned};
 
 impl Path {
     /// A term that has the same value wherever the path's conditions hold.
@@ -19,6 +19,10 @@ impl Path {
         if simplified == term {
             let rebuilt = self.simplify_operands(term, terms);
             simplified = self.look_up(rebuilt, terms);
+        }
+        // A word that is zero or one is spelt as its lowest bit, which is a condition.
+        if terms.is_condition(term) || self.range(simplified, terms).max == U256::ONE {
+            simplified = terms.extract(simplified, 0, 1);
         }
         self.simplified.insert(term, simplified);
         simplified
@@ -39,11 +43,14 @@ impl Path {
             // The normal form of a comparison can be made of conditions that are new.
             Node::Not(inner) => {
                 let inner = self.look_up(*inner, terms);
-                terms.not(inner)
+                terms.is_zero(inner)
             }
             Node::All(conjuncts) => {
-                let known = conjuncts.iter().map(|&inner| self.look_up(inner, terms));
-                let known: Vec<Term> = known.collect();
+                let mut known = Vec::new();
+                for &conjunct in conjuncts {
+                    let conjunct = self.look_up(conjunct, terms);
+                    known.push(terms.is_nonzero(conjunct));
+                }
                 if known == *conjuncts {
                     return term;
                 }
@@ -66,7 +73,7 @@ impl Path {
         match *terms.node(rebuilt) {
             Node::Not(inner) if rebuilt != term => {
                 let inner = self.apply_rules(inner, terms).unwrap_or(inner);
-                terms.not(inner)
+                terms.is_zero(inner)
             }
             _ => self.apply_rules(rebuilt, terms).unwrap_or(rebuilt),
         }
@@ -78,15 +85,30 @@ impl Path {
             Node::Concat(constant, ref slices) => self.trim_slices(constant, slices, terms),
             Node::Less(a, b) => self
                 .without_division(term, terms)
-                .or_else(|| self.less_in_integers(a, b, terms)),
+                .or_else(|| self.compare_integers(Opcode::Lt, a, b, terms)),
             Node::Equal(..) => self.without_division(term, terms),
             Node::Operation(Opcode::SignExtend, ref operands) => {
                 let sign_bit = 8 * terms.value(operands[0])?.to::<usize>() + 7;
                 let is_positive = self.range(operands[1], terms).max.bit_len() <= sign_bit;
-                is_positive.then_some(operands[1])
+                is_positive.then(|| self.simplify(operands[1], terms))
+            }
+            Node::Operation(Opcode::Or | Opcode::Xor, ref operands) => {
+                let [a, b] = [operands[0], operands[1]].map(|operand| {
+                    let used = self.range(operand, terms).max.bit_len();
+                    terms.extract(operand, 0, used)
+                });
+                let joined = terms.join(a, b)?;
+                let (constant, slices) = terms.slices(joined);
+                self.trim_slices(constant, &slices, terms)
             }
             Node::Operation(opcode, ref operands) => {
                 let unsigned = unsigned(opcode)?;
+                if opcode == Opcode::SLt
+                    && let Some(less) =
+                        self.compare_integers(opcode, operands[0], operands[1], terms)
+                {
+                    return Some(less);
+                }
                 let mut ranges = operands.iter().map(|&operand| self.range(operand, terms));
                 if ranges.any(|range| is_negative(range.max)) {
                     return None;
@@ -102,6 +124,7 @@ impl Path {
     fn trim_slices(&mut self, constant: U256, slices: &[Slice], terms: &mut Terms) -> Option<Term> {
         if let [slice] = slices
             && slice.from == 0
+            && slice.width > 1
             && self.range(slice.source, terms).max <= low_mask(slice.width)
         {
             let shift = terms.number(slice.to);
@@ -115,7 +138,11 @@ impl Path {
         for slice in slices {
             let used = self.range(slice.source, terms).max.bit_len();
             let width = slice.width.min(used.saturating_sub(slice.from));
-            let bits = terms.extract(slice.source, slice.from, width);
+            let mut source = slice.source;
+            if slice.from + slice.width < used {
+                source = self.low_bits_of_sum(source, slice.from + slice.width, terms);
+            }
+            let bits = terms.extract(source, slice.from, width);
             let bits = match slices.len() {
                 1 if slice.to == 0 => bits,
                 _ => self.look_up(bits, terms),
@@ -126,39 +153,22 @@ impl Path {
         Some(word)
     }
 
+    /// A word with the same `width` low bits. Those of a sum depend only on those of its parts.
+    fn low_bits_of_sum(&mut self, term: Term, width: usize, terms: &mut Terms) -> Term {
+        let Node::Sum(sum) = &*terms.node(term) else {
+            return term;
+        };
+        let mut reduced = Linear::constant(sign_extend(width, sum.constant));
+        for &(part, factor) in &sum.parts {
+            let low = terms.extract(part, 0, width);
+            let low = self.simplify(low, terms);
+            reduced.add(&terms.linear(low), sign_extend(width, factor));
+        }
+        terms.sum(reduced)
+    }
+
     fn without_division(&mut self, condition: Term, terms: &mut Terms) -> Option<Term> {
         let (divisor, meaning) = terms.as_overflow_test(condition)?;
         (!self.range(divisor, terms).min.is_zero()).then_some(meaning)
     }
-
-    /// Where neither side of a comparison wraps around, common parts cancel.
-    fn less_in_integers(&mut self, a: Term, b: Term, terms: &mut Terms) -> Option<Term> {
-        let sides = [a, b].map(|side| terms.linear(side));
-        let is_plain = |index: usize| match sides[index].parts[..] {
-            [] => true,
-            [(_, factor)] => factor == U256::ONE && sides[index].constant.is_zero(),
-            _ => false,
-        };
-        if is_plain(0) && is_plain(1) {
-            return None;
-        }
-        // Small numbers keep their signs when one side is subtracted from the other.
-        let is_small = |word: U256| magnitude_bits(word) < 254;
-        for side in &sides {
-            let are_small = is_small(side.constant) && side.parts.iter().all(|p| is_small(p.1));
-            if !are_small || !self.never_wraps(side, terms) {
-                return None;
-            }
-        }
-        let [left, right] = terms.difference(a, b).split_by_sign();
-        if !self.never_wraps(&left, terms) || !self.never_wraps(&right, terms) {
-            return None;
-        }
-        let operands = [left, right].map(|side| terms.sum(side));
-        Some(terms.apply(Opcode::Lt, &operands))
-    }
-}
-
-fn magnitude_bits(word: U256) -> usize {
-    ferrosol_target::word::magnitude(word).bit_len()
 }

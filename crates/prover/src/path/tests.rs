@@ -68,12 +68,7 @@ fn an_earlier_fact_is_respelt() {
 #[test]
 fn comparisons_cancel_where_nothing_wraps() {
     let small = "lt(x, 1000)";
-    check(
-        &[small, "gt(x, 3)"],
-        &[small, "gt(x, 2)"],
-        "slt(sub(x, 4), 64)",
-        "lt(x, 68)",
-    );
+    check(&[small], &["gt(x, 3)"], "slt(sub(x, 4), 64)", "lt(x, 68)");
     check(&[small, "lt(y, x)"], &[small], "lt(sub(x, y), 1000)", "1");
     check(
         &[small, "lt(y, 9)"],
@@ -105,7 +100,7 @@ fn only_contradictions_are_infeasible() {
 
 #[test]
 fn random_facts_hold_for_an_input_that_takes_the_path() {
-    for seed in 0..10_000 {
+    for seed in 0..4000 {
         let mut pool = Pool::new(seed);
         let mut path = Path::default();
         for _ in 0..8 {

@@ -71,7 +71,7 @@ impl Terms {
     }
 
     /// The bitwise `or` of two terms, if no bit can be set in both.
-    pub(super) fn join(&mut self, a: Term, b: Term) -> Option<Term> {
+    pub(crate) fn join(&mut self, a: Term, b: Term) -> Option<Term> {
         if !(self.possible_bits(a) & self.possible_bits(b)).is_zero() {
             return None;
         }

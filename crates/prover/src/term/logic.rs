@@ -153,6 +153,24 @@ impl Terms {
                 Term::ZERO
             };
         }
+        for (word, other) in [(a, b), (b, a)] {
+            // A word that equals its own test for zero is a clean Boolean.
+            if self.is_condition(other)
+                && !self.is_condition(word)
+                && self.value(other).is_none()
+                && self.is_nonzero(word) == other
+            {
+                let two = self.number(2);
+                return self.apply(Opcode::Lt, &[word, two]);
+            }
+        }
+        let is_concat = |term| matches!(*self.node(term), Node::Concat(..));
+        if is_concat(a)
+            && is_concat(b)
+            && let Some(condition) = self.equal_by_slices(a, b)
+        {
+            return condition;
+        }
         if is_negative(first_factor) {
             difference = self.difference(b, a);
         }
@@ -290,6 +308,13 @@ impl Terms {
             return Term::from_bool(!limit.is_zero());
         }
         let constant = self.constant(limit);
+        if let Node::Operation(Opcode::Or, operands) = &*self.node(term)
+            && limit.is_power_of_two()
+        {
+            let both = [operands[0], operands[1]]
+                .map(|operand| self.apply(Opcode::Lt, &[operand, constant]));
+            return self.all(&both);
+        }
         match limit {
             U256::ONE => self.is_zero(term),
             U256::MAX => {

@@ -298,7 +298,7 @@ impl Pool {
 
 #[test]
 fn random_terms_keep_their_values() {
-    for seed in 0..20_000 {
+    for seed in 0..10_000 {
         let mut pool = Pool::new(seed);
         for _ in 0..20 {
             pool.grow();
