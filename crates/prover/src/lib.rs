@@ -81,9 +81,7 @@ pub fn prove(task: &ProofTask) -> io::Result<ProofResult> {
         Ok(bounds) => ProofResult::ProvedWithinBounds(bounds),
         Err(Failure::Different(divergence)) => ProofResult::Different(divergence),
         Err(Failure::Undecided(reason)) => ProofResult::Undecided(reason),
-        Err(Failure::Exhausted) => {
-            ProofResult::Undecided("it has too many paths for the time limit".to_owned())
-        }
+        Err(Failure::Exhausted) => ProofResult::Undecided("the proof takes too long".to_owned()),
         Err(Failure::Solver(error)) => return Err(error),
     })
 }

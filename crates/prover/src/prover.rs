@@ -22,7 +22,7 @@ use crate::explore::{Deployment, Explorer, Failure, ReturnedCode, Start, Summary
 use crate::machine::Program;
 use crate::runtime;
 use crate::solver::Solver;
-use crate::term::{Symbol, Term, Terms, Transaction};
+use crate::term::{Term, Terms, Transaction};
 use crate::trace::trace;
 
 /// Work is counted in stretches of a path between two splits. This is the price of a query.
@@ -94,7 +94,7 @@ impl<'t> Prover<'t> {
             let subjects = [self.runtime_code()];
             let has_immutables = matches!(subjects[0].origin, Origin::AnyImmutables);
             match self.deepen(&subjects, ReturnedCode::None) {
-                Err(Failure::Undecided(_)) if has_immutables => {}
+                Err(Failure::Undecided(_) | Failure::Exhausted) if has_immutables => {}
                 result => return result,
             }
         }
@@ -166,11 +166,15 @@ impl<'t> Prover<'t> {
                 |subject: &&mut Subject| (0..2).all(|i| subject.programs[i].code == code[i]);
             match subjects.iter_mut().find(is_same) {
                 Some(subject) => subject.conditions.retain(|c| trace.conditions.contains(c)),
-                None => subjects.push(Subject {
-                    programs: self.programs(code, false),
-                    conditions: trace.conditions.clone(),
-                    origin: Origin::Deployed(trace),
-                }),
+                None => {
+                    let immutables =
+                        runtime::read_immutables(self.contract(), code.each_ref(), &mut self.terms);
+                    subjects.push(Subject {
+                        programs: self.programs(code, false),
+                        conditions: trace.conditions.clone(),
+                        origin: Origin::Deployed(trace, immutables),
+                    });
+                }
             }
         }
         if subjects.is_empty() {
@@ -257,24 +261,12 @@ impl<'t> Prover<'t> {
         function: &AbiFunction,
         shapes: &[Shape],
     ) -> Vec<Start<'s>> {
-        // A library runs at the address of its caller, and any other contract at its own.
-        let is_elsewhere = function.kind == EntryKind::Constructor && self.contract().is_library;
-        let transaction = if is_elsewhere {
-            Transaction::Deployment
-        } else {
-            Transaction::Call
-        };
-        let address = self
-            .terms
-            .input(Symbol::Environment(transaction, Opcode::Address));
-
         let mut starts = Vec::new();
         for shape in shapes {
             for (calldata, conditions) in self.inputs(function, shape) {
                 starts.extend(subjects.iter().map(|subject| Start {
                     programs: &subject.programs,
                     calldata: calldata.clone(),
-                    address,
                     conditions: [&subject.conditions[..], &conditions].concat(),
                     origin: &subject.origin,
                 }));

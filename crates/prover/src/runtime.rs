@@ -8,7 +8,7 @@ use crate::bytes::{Bytes, WORD};
 use crate::term::{Symbol, Term, Terms};
 
 /// The word of each immutable, by its name.
-pub(crate) type Immutables<'c> = BTreeMap<&'c str, Term>;
+pub(crate) type Immutables = BTreeMap<String, Term>;
 
 /// Whether the compilers have given the runtime code. That of a library holds the library's own
 /// address in a place that they do not list.
@@ -17,12 +17,12 @@ pub(crate) fn is_known(contract: &Contract) -> bool {
 }
 
 /// An unknown word for each immutable that either build has.
-pub(crate) fn unknown_immutables<'c>(contract: &'c Contract, terms: &mut Terms) -> Immutables<'c> {
+pub(crate) fn unknown_immutables(contract: &Contract, terms: &mut Terms) -> Immutables {
     let mut immutables = Immutables::new();
     for build in &contract.builds {
         for name in build.runtime_layout.immutables.keys() {
             let word = terms.input(Symbol::Immutable(immutables.len()));
-            immutables.entry(name).or_insert(word);
+            immutables.entry(name.clone()).or_insert(word);
         }
     }
     immutables
@@ -32,7 +32,7 @@ pub(crate) fn unknown_immutables<'c>(contract: &'c Contract, terms: &mut Terms) 
 pub(crate) fn with_immutables(build: &Build, immutables: &Immutables, terms: &mut Terms) -> Bytes {
     let mut code = Bytes::constant(build.runtime.as_deref().unwrap_or_default(), terms);
     for (name, places) in &build.runtime_layout.immutables {
-        let word = Bytes::from_word(immutables.get(name.as_str()).copied().unwrap_or(Term::ZERO));
+        let word = Bytes::from_word(immutables.get(name).copied().unwrap_or(Term::ZERO));
         for place in places {
             let bytes = word.read(WORD.saturating_sub(place.len()), place.len(), terms);
             code.write(place.start, &bytes, terms);
@@ -41,13 +41,16 @@ pub(crate) fn with_immutables(build: &Build, immutables: &Immutables, terms: &mu
     code
 }
 
-/// The condition that each constructor has returned its build's runtime code, and that one set of
-/// immutables fits both.
-pub(crate) fn is_returned(contract: &Contract, returned: [&Bytes; 2], terms: &mut Terms) -> Term {
+/// The immutables in the code that the constructors have returned.
+pub(crate) fn read_immutables(
+    contract: &Contract,
+    returned: [&Bytes; 2],
+    terms: &mut Terms,
+) -> Immutables {
     let mut places = Vec::new();
     for (build, code) in contract.builds.iter().zip(returned) {
         for (name, ranges) in &build.runtime_layout.immutables {
-            places.extend(ranges.iter().map(|range| (name.as_str(), range, code)));
+            places.extend(ranges.iter().map(|range| (name, range, code)));
         }
     }
     // The widest place of an immutable comes last, and gives its word.
@@ -55,8 +58,18 @@ pub(crate) fn is_returned(contract: &Contract, returned: [&Bytes; 2], terms: &mu
     places.sort_by_key(|(_, range, _)| range.len());
     let mut immutables = Immutables::new();
     for (name, range, code) in places {
-        immutables.insert(name, code.read_number(range.start, range.len(), terms));
+        immutables.insert(
+            name.clone(),
+            code.read_number(range.start, range.len(), terms),
+        );
     }
+    immutables
+}
+
+/// The condition that each constructor has returned its build's runtime code, and that one set of
+/// immutables fits both.
+pub(crate) fn is_returned(contract: &Contract, returned: [&Bytes; 2], terms: &mut Terms) -> Term {
+    let immutables = read_immutables(contract, returned, terms);
 
     let mut conditions = Vec::new();
     for (build, code) in contract.builds.iter().zip(returned) {

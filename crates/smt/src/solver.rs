@@ -25,14 +25,14 @@ pub enum Satisfiability {
     Unknown,
 }
 
-/// Asks whether some conditions can all hold, on words of 256 bits.
+/// Asks whether some conditions can all hold.
 #[derive(Clone, Debug, Default)]
 pub struct Question {
-    /// Declarations, definitions and assertions.
+    /// Declarations, definitions and assertions. No prelude is added.
     pub script: String,
     /// The names of the Boolean constants that are to be true.
     pub assumptions: Vec<String>,
-    /// The words whose values are wanted, if there is a model.
+    /// The bit vectors or natural numbers whose values are wanted, if there is a model.
     pub wanted: Vec<String>,
 }
 
@@ -134,9 +134,7 @@ impl Solver {
         deadline: Instant,
     ) -> io::Result<Option<CoreOrModel>> {
         let commands = format!(
-            "(set-option :produce-unsat-cores true)\n(set-logic QF_UFBV)\n{}{}\n\
-             (check-sat-assuming ({}))",
-            prelude(256),
+            "(set-option :produce-unsat-cores true)\n{}\n(check-sat-assuming ({}))",
             question.script,
             question.assumptions.join(" ")
         );
@@ -186,7 +184,7 @@ impl Solver {
             .iter()
             .map(|term| format!("(eval {term} :completion true)\n"));
         let answer = self.ask(&commands.collect::<String>(), deadline)?;
-        let parse = |line: &str| U256::from_str_radix(line.trim().strip_prefix("#x")?, 16).ok();
+        let parse = |line: &str| line.trim().replace("#x", "0x").parse().ok();
         let values: Option<Vec<U256>> = answer.lines().map(parse).collect();
         let values = values.filter(|values| values.len() == terms.len());
         values.ok_or_else(|| unexpected(&answer))

@@ -18,6 +18,7 @@ use crate::calldata::Calldata;
 use crate::explore::LAST_PRECOMPILE;
 use crate::machine::Message;
 use crate::prover::Prover;
+use crate::runtime::Immutables;
 use crate::term::{Symbol, Term, Terms, Transaction};
 use crate::trace::trace;
 
@@ -39,83 +40,130 @@ pub(crate) enum Origin {
     /// a counterexample, so none is sought.
     AnyImmutables,
     /// The constructor has returned the code, on this path.
-    Deployed(Trace),
+    Deployed(Trace, Immutables),
 }
 
-/// Searches for inputs that have the trace. If there are some, returns what running them shows.
+/// What has come of a search for inputs that have a trace.
+pub(crate) enum Finding {
+    NoInput,
+    /// There are such inputs, but no run has shown a difference.
+    Unconfirmed,
+    Different(Box<Divergence>),
+}
+
+/// Searches for inputs that have the trace, starting from `seed`, and runs them.
 pub(crate) fn find(
     prover: &mut Prover,
     origin: &Origin,
     trace: &Trace,
     seed: Assignment,
     steps: usize,
-) -> Option<Option<Divergence>> {
+) -> Finding {
     let task = prover.task;
     let contract = &task.contracts[task.contract];
+    let terms = &mut prover.terms;
     let mut traces = vec![trace];
-    if let Origin::Deployed(deployment) = origin {
+    if let Origin::Deployed(deployment, _) = origin {
         traces.insert(0, deployment);
     }
-    let terms = &mut prover.terms;
     let mut conditions = Vec::new();
+    let mut inputs = Vec::new();
+    let mut defaults = Assignment::default();
     for trace in &traces {
         conditions.extend(&trace.conditions);
         conditions.extend(replay_conditions(trace, terms));
+        inputs.push(script::symbolic_data(trace, terms));
+        // Data that is cut short may lack the offsets and lengths that the path has assumed.
+        defaults.insert(
+            trace.calldata.size,
+            U256::from(trace.calldata.standard_size()),
+        );
     }
-    let data: Vec<_> = traces
-        .iter()
-        .map(|trace| script::symbolic_data(trace, terms))
-        .collect();
 
+    // Code that must be reached by a delegate call is copied to another address.
     let created = DEPLOYER.create(NONCE);
-    let address = match contract.is_library {
-        true => Library::address_of(&contract.name),
-        false => created,
-    };
-    let word = |address: Address| U256::from_be_slice(address.as_slice());
-    let fixed = [
-        (
-            Symbol::Environment(Transaction::Call, Opcode::Address),
-            word(address),
-        ),
-        (
-            Symbol::Environment(Transaction::Deployment, Opcode::Address),
-            word(created),
-        ),
-        (
-            Symbol::Environment(Transaction::Deployment, Opcode::Caller),
-            word(DEPLOYER),
-        ),
-        (
-            Symbol::Environment(Transaction::Deployment, Opcode::Origin),
-            word(DEPLOYER),
-        ),
-    ];
-    let mut search = Search {
-        terms,
-        conditions: &conditions,
-        fixed: &fixed,
-        random: &mut prover.random,
-    };
-    let assignment = search.run(seed, steps)?;
-    if matches!(origin, Origin::AnyImmutables) {
-        return Some(None);
+    let mut addresses = vec![created];
+    if contract.is_library {
+        addresses = vec![Library::address_of(&contract.name)];
+    } else if matches!(origin, Origin::Deployed(_, immutables) if !immutables.is_empty()) {
+        addresses.push(DEPLOYER.create(NONCE + 1));
     }
 
-    let mut model = Model::new(terms, &assignment, &fixed);
-    for &condition in &conditions {
-        model.value(condition);
+    for address in addresses {
+        let fixed = fixed_accounts(created, address, &traces);
+        let mut search = Search {
+            terms,
+            conditions: &conditions,
+            fixed: &fixed,
+            defaults: &defaults,
+            random: &mut prover.random,
+        };
+        let Some(assignment) = search.run(seed.clone(), steps) else {
+            continue;
+        };
+        let mut model = Model::new(terms, &assignment, &fixed);
+        for &condition in &conditions {
+            model.value(condition);
+        }
+
+        let mut writer = ScriptWriter::new(task, address, model);
+        match origin {
+            Origin::AnyImmutables => return Finding::Unconfirmed,
+            Origin::Creation => {}
+            Origin::Installed => writer.install(&Immutables::new()),
+            Origin::Deployed(..) if contract.is_library => {}
+            Origin::Deployed(deployment, _) if address == created => {
+                writer.transact(deployment, &inputs[0])
+            }
+            Origin::Deployed(_, immutables) => writer.install(immutables),
+        }
+        writer.transact(trace, &inputs[traces.len() - 1]);
+        let script = writer.finish(matches!(origin, Origin::Creation));
+        trace!("running the script\n{script}");
+        return match World::new(task.contracts, task.evm_version).confirm(script) {
+            Some(divergence) => Finding::Different(Box::new(divergence)),
+            None => Finding::Unconfirmed,
+        };
     }
-    let mut writer = ScriptWriter::new(task, address, model);
-    if matches!(origin, Origin::Installed) {
-        writer.install();
+    Finding::NoInput
+}
+
+/// The accounts that a script cannot choose.
+fn fixed_accounts(created: Address, called: Address, traces: &[&Trace]) -> Vec<(Symbol, U256)> {
+    let accounts = [
+        (Transaction::Call, Opcode::Address, called),
+        (Transaction::Deployment, Opcode::Address, created),
+        (Transaction::Deployment, Opcode::Caller, DEPLOYER),
+        (Transaction::Deployment, Opcode::Origin, DEPLOYER),
+    ];
+    let mut fixed = Vec::new();
+    for (transaction, opcode, account) in accounts {
+        fixed.push((
+            Symbol::Environment(transaction, opcode),
+            account.into_word().into(),
+        ));
     }
-    for (trace, data) in traces.iter().zip(&data) {
-        writer.transact(trace, data);
+
+    // The address that `CREATE` gives follows from the creator's nonce, which starts at one.
+    let mut nonce = 1;
+    for trace in traces {
+        let transaction = trace.calldata.transaction;
+        let creator = if transaction == Transaction::Call {
+            called
+        } else {
+            created
+        };
+        for (index, message) in trace.messages.iter().enumerate() {
+            if message.opcode == Opcode::Create {
+                fixed.push((
+                    Symbol::Created(transaction, index),
+                    creator.create(nonce).into_word().into(),
+                ));
+            }
+            nonce += u64::from(message.is_creation());
+        }
     }
-    let script = writer.finish(matches!(origin, Origin::Creation));
-    trace!("running the script\n{script}");
-    Some(World::new(task.contracts, task.evm_version).confirm(script))
+    fixed
 }
 
 /// What a script needs besides the conditions of the path.

@@ -1,7 +1,5 @@
 //! Writes the steps that bring a model about.
 
-use std::collections::BTreeMap;
-
 use alloy_primitives::Address;
 use ferrosol_compare::{Answer, Call, Contract, Script, StateChange, Step, Store};
 use ferrosol_target::{Opcode, U256};
@@ -9,6 +7,7 @@ use ferrosol_target::{Opcode, U256};
 use super::{Model, Trace};
 use crate::ProofTask;
 use crate::bytes::{Bytes, WORD, join_words};
+use crate::runtime::Immutables;
 use crate::term::{Space, Symbol, Terms, Transaction};
 
 pub(super) const DEPLOYER: Address = Address::repeat_byte(0xa1);
@@ -46,11 +45,15 @@ impl<'a> ScriptWriter<'a> {
         }
     }
 
-    pub(super) fn install(&mut self) {
+    pub(super) fn install(&mut self, immutables: &Immutables) {
+        let immutables = immutables
+            .iter()
+            .map(|(name, &word)| (name.clone(), self.model.value(word)))
+            .collect();
         self.steps.push(Step::Install {
             contract: self.contract.name.clone(),
             address: self.address,
-            immutables: BTreeMap::new(),
+            immutables,
         });
     }
 

@@ -18,11 +18,14 @@ pub(super) struct Search<'a> {
     pub terms: &'a Terms,
     pub conditions: &'a [Term],
     pub fixed: &'a [(Symbol, U256)],
+    /// The values that every attempt starts with.
+    pub defaults: &'a Assignment,
     pub random: &'a mut Rng,
 }
 
 impl Search<'_> {
     pub(super) fn run(&mut self, mut current: Assignment, steps: usize) -> Option<Assignment> {
+        current.extend(self.defaults);
         let mut fewest = usize::MAX;
         let mut last_progress = 0;
         let mut step = 0;
@@ -36,7 +39,7 @@ impl Search<'_> {
                 (fewest, last_progress) = (failing.len(), step);
             }
             if step > last_progress + PATIENCE {
-                (current, fewest) = (Assignment::default(), usize::MAX);
+                (current, fewest) = (self.defaults.clone(), usize::MAX);
                 continue;
             }
 

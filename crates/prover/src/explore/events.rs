@@ -61,7 +61,10 @@ impl Explorer<'_, '_> {
         }
 
         match events {
-            [Event::Send(message), _] => self.answer(state, message, start),
+            [Event::Send(message), _] => {
+                self.summary.has_message = true;
+                self.answer(state, message, start);
+            }
             [Event::Return(first), Event::Return(second)] => {
                 self.summary.has_success = true;
                 if self.returned_code == ReturnedCode::Collect {

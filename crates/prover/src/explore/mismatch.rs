@@ -3,9 +3,11 @@
 //! The solver may show that they are equal all the same, or that the path is infeasible. Otherwise
 //! an input is sought on which they differ, and is run. Only a run makes a difference certain.
 
+use std::time::Instant;
+
 use super::events::Obligation;
 use super::{Explorer, Failure, Start, State};
-use crate::counterexample::{self, Assignment, Trace};
+use crate::counterexample::{self, Assignment, Finding, Origin, Trace};
 use crate::machine::{Event, Machine};
 use crate::solver::{Answer, Precision};
 use crate::term::{Node, Term};
@@ -16,6 +18,14 @@ const MAX_DOUBTS: usize = 24;
 /// The steps of the local search before the solver is asked, and after it has found a model.
 const QUICK_SEARCH: usize = 150;
 const LONG_SEARCH: usize = 4000;
+
+#[derive(PartialEq, Eq)]
+enum Feasibility {
+    Impossible,
+    /// The search or the solver has a model. The solver's may be one that no real input has.
+    Possible,
+    Unknown,
+}
 
 impl State {
     pub(super) fn trace(&self, start: &Start) -> Trace {
@@ -55,16 +65,15 @@ impl Explorer<'_, '_> {
                     state.machines.each_ref().map(Machine::pc),
                     self.prover.terms.show_list(&trace.conditions)
                 );
-                if self.refute(&trace, start)? {
-                    if part == Term::ZERO {
-                        return Ok(false);
-                    }
-                    continue;
-                }
-
-                self.doubt(format!(
-                    "{what} may differ, but no call was found that shows it"
-                ))?;
+                let reason = match self.examine(&trace, start)? {
+                    Feasibility::Impossible if part == Term::ZERO => return Ok(false),
+                    Feasibility::Impossible => continue,
+                    Feasibility::Possible => Some(format!(
+                        "{what} may differ, but no call was found that shows it"
+                    )),
+                    Feasibility::Unknown => None,
+                };
+                self.doubt(reason, start)?;
                 if let [Event::Send(message), Event::Send(_)] = events {
                     let mut diverged = state.clone();
                     diverged.has_diverged = true;
@@ -96,8 +105,8 @@ impl Explorer<'_, '_> {
                 Event::Revert(_) | Event::Fail,
             ] => {}
             _ => {
-                if !self.refute(&state.trace(start), start)? {
-                    self.doubt(String::new())?;
+                if self.examine(&state.trace(start), start)? != Feasibility::Impossible {
+                    self.doubt(None, start)?;
                 }
             }
         }
@@ -105,41 +114,69 @@ impl Explorer<'_, '_> {
     }
 
     /// The path cannot be followed, so there is no proof unless it is infeasible.
-    pub(super) fn give_up(&mut self, state: &State, reason: &str) -> Result<(), Failure> {
-        match self.ask(state.path.conditions(), Precision::Abstract)? {
+    pub(super) fn give_up(
+        &mut self,
+        state: &State,
+        reason: &str,
+        start: &Start,
+    ) -> Result<(), Failure> {
+        match self.ask(state.path.conditions(), Precision::Linear)? {
             Answer::Impossible => Ok(()),
-            _ => self.doubt(reason.to_owned()),
+            _ => self.doubt(Some(reason.to_owned()), start),
         }
     }
 
-    fn doubt(&mut self, reason: String) -> Result<(), Failure> {
+    /// Notes that there is no proof. Without a reason, the solver has only been too slow.
+    fn doubt(&mut self, reason: Option<String>, start: &Start) -> Result<(), Failure> {
         self.doubts.push(reason);
-        if self.doubts.len() >= MAX_DOUBTS || self.level.is_none() {
+        if self.doubts.len() >= MAX_DOUBTS || !self.seeks_counterexample(start) {
             return Err(Failure::Exhausted);
         }
         Ok(())
     }
 
-    /// Returns whether no input has this trace. Fails if one does, and the builds differ on it.
-    fn refute(&mut self, trace: &Trace, start: &Start) -> Result<bool, Failure> {
+    fn seeks_counterexample(&self, start: &Start) -> bool {
+        self.level.is_some() && !matches!(start.origin, Origin::AnyImmutables)
+    }
+
+    /// Finds out whether some input has this trace. Fails if the builds differ on one.
+    fn examine(&mut self, trace: &Trace, start: &Start) -> Result<Feasibility, Failure> {
         if self.prover.solver.has_refuted(&trace.conditions) {
-            return Ok(true);
+            return Ok(Feasibility::Impossible);
         }
         if self.try_inputs(trace, start, Assignment::default(), QUICK_SEARCH)? {
-            return Ok(false);
+            return Ok(Feasibility::Possible);
         }
-        for precision in [Precision::Abstract, Precision::Exact] {
-            let model = match self.ask(&trace.conditions, precision)? {
-                Answer::Impossible => return Ok(true),
-                Answer::Possible(model) => model,
-                Answer::Unknown => Assignment::default(),
+
+        // Once there is no proof, the time is better spent on other paths than on hard questions.
+        let mut precisions = vec![Precision::Linear];
+        if self.doubts.is_empty() {
+            precisions.push(Precision::Bitwise);
+        }
+        if self.doubts.is_empty() && self.seeks_counterexample(start) {
+            precisions.push(Precision::Exact);
+        }
+        let mut feasibility = Feasibility::Unknown;
+        for precision in precisions {
+            let mut seed = Assignment::default();
+            match self.ask(&trace.conditions, precision)? {
+                Answer::Impossible => return Ok(Feasibility::Impossible),
+                Answer::Possible(model) => (seed, feasibility) = (model, Feasibility::Possible),
+                Answer::Unknown if Instant::now() > self.prover.deadline => {
+                    return Err(Failure::Exhausted);
+                }
+                Answer::Unknown => {}
+            }
+            let steps = if precision == Precision::Linear && self.doubts.is_empty() {
+                QUICK_SEARCH
+            } else {
+                LONG_SEARCH
             };
-            // Once there is no proof, the time is better spent on other paths.
-            if self.try_inputs(trace, start, model, LONG_SEARCH)? || !self.doubts.is_empty() {
-                break;
+            if self.try_inputs(trace, start, seed, steps)? {
+                return Ok(Feasibility::Possible);
             }
         }
-        Ok(false)
+        Ok(feasibility)
     }
 
     fn ask(&mut self, conditions: &[Term], precision: Precision) -> Result<Answer, Failure> {
@@ -158,12 +195,13 @@ impl Explorer<'_, '_> {
         seed: Assignment,
         steps: usize,
     ) -> Result<bool, Failure> {
-        if self.level.is_none() {
+        if !self.seeks_counterexample(start) {
             return Ok(false);
         }
         match counterexample::find(self.prover, start.origin, trace, seed, steps) {
-            Some(Some(divergence)) => Err(Failure::Different(Box::new(divergence))),
-            found => Ok(found.is_some()),
+            Finding::Different(divergence) => Err(Failure::Different(divergence)),
+            Finding::Unconfirmed => Ok(true),
+            Finding::NoInput => Ok(false),
         }
     }
 }

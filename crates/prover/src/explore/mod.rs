@@ -28,6 +28,7 @@ use crate::machine::{Context, Machine, Message, Program, Stop};
 use crate::path::Path;
 use crate::prover::Prover;
 use crate::term::Term;
+use crate::trace::trace;
 
 /// Why an exploration has ended without a proof.
 pub(crate) enum Failure {
@@ -48,7 +49,7 @@ impl From<io::Error> for Failure {
 pub(crate) struct Start<'a> {
     pub programs: &'a [Rc<Program>; 2],
     pub calldata: Calldata,
-    pub address: Term,
+
     /// What is known before the first instruction.
     pub conditions: Vec<Term>,
     /// How a counterexample gets the code onto the chain.
@@ -67,13 +68,15 @@ pub(crate) struct Summary {
     pub bounds: Bounds,
     /// Whether the builds agree on some path that does not revert.
     pub has_success: bool,
+    /// Whether they agree on an outgoing call. Some functions make one only to revert with its answer.
+    pub has_message: bool,
     pub deployments: Vec<Deployment>,
 }
 
 impl Summary {
     /// Whether the bounds may have left out every path that succeeds.
     pub(crate) fn is_cut_short(&self) -> bool {
-        !self.has_success && self.bounds.depend_on_level()
+        !self.has_success && !self.has_message && self.bounds.depend_on_level()
     }
 }
 
@@ -101,7 +104,7 @@ pub(crate) struct Explorer<'p, 't> {
     pending: Vec<State>,
     summary: Summary,
     /// Why there is no proof. The search for a counterexample goes on for a while.
-    doubts: Vec<String>,
+    doubts: Vec<Option<String>>,
 }
 
 impl<'p, 't> Explorer<'p, 't> {
@@ -124,8 +127,10 @@ impl<'p, 't> Explorer<'p, 't> {
 
     pub(crate) fn explore_all(mut self, starts: &[Start]) -> Result<Summary, Failure> {
         let result = starts.iter().try_for_each(|start| self.explore(start));
-        match (result, self.doubts.into_iter().next()) {
+        let has_doubts = !self.doubts.is_empty();
+        match (result, self.doubts.into_iter().flatten().next()) {
             (Ok(()) | Err(Failure::Exhausted), Some(doubt)) => Err(Failure::Undecided(doubt)),
+            (Ok(()), None) if has_doubts => Err(Failure::Exhausted),
             (result, _) => result.map(|()| self.summary),
         }
     }
@@ -144,6 +149,7 @@ impl<'p, 't> Explorer<'p, 't> {
         while let Some(mut state) = self.pending.pop() {
             self.prover.work += 1;
             if self.prover.work > self.work_limit || Instant::now() > self.prover.deadline {
+                trace!("giving up after {} units of work", self.prover.work);
                 return Err(Failure::Exhausted);
             }
             let mut context = self.context(&mut state.path, start);
@@ -184,7 +190,7 @@ impl<'p, 't> Explorer<'p, 't> {
             path,
             bounds: &mut self.summary.bounds,
             calldata: &start.calldata,
-            address: start.address,
+
             evm_version: self.prover.task.evm_version,
             has_free_offsets: self.level.is_none(),
         }

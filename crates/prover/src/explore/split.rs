@@ -46,10 +46,10 @@ impl Explorer<'_, '_> {
                 let pivot = find_pivot(word, FEW_CODE_OFFSETS, &mut state.path, terms);
                 match all_values(pivot, FEW_CODE_OFFSETS, &mut state.path, terms) {
                     Some(values) => self.split_on_values(&state, pivot, &values),
-                    None => self.give_up(&state, "it uses an unknown offset in its code")?,
+                    None => self.give_up(&state, "it uses an unknown offset in its code", start)?,
                 }
             }
-            Question::Unsupported(reason) => self.give_up(&state, reason)?,
+            Question::Unsupported(reason) => self.give_up(&state, reason, start)?,
         }
         Ok(())
     }

@@ -1,15 +1,15 @@
 //! The instructions that read the transaction, the block and other accounts.
 
-use ferrosol_target::{Instruction, Opcode};
+use ferrosol_target::Opcode;
 
 use super::{Context, Machine, Question};
-use crate::bounds::Bound;
+
 use crate::bytes::WORD;
 use crate::term::{Symbol, Term, Transaction};
 
 impl Machine {
     pub(super) fn observe(
-        &self,
+        &mut self,
         opcode: Opcode,
         operands: &[Term],
         context: &mut Context,
@@ -20,8 +20,9 @@ impl Machine {
         let current = |opcode| Symbol::State(transaction, opcode, self.epoch);
         let terms = &mut *context.terms;
         Ok(match opcode {
-            Opcode::Address => context.address,
-            Opcode::Origin
+            // After a delegate call, code runs at another address than its constructor did.
+            Opcode::Address
+            | Opcode::Origin
             | Opcode::Caller
             | Opcode::CallValue
             | Opcode::GasPrice
@@ -36,16 +37,20 @@ impl Machine {
             | Opcode::SlotNum => terms.input(fixed),
             Opcode::BlockHash | Opcode::BlobHash => terms.input_at(fixed, operands[0]),
 
-            Opcode::SelfBalance => terms.input_at(current(Opcode::Balance), context.address),
+            Opcode::SelfBalance => {
+                let address = terms.input(Symbol::Environment(transaction, Opcode::Address));
+                terms.input_at(current(Opcode::Balance), address)
+            }
             Opcode::Balance | Opcode::ExtCodeSize | Opcode::ExtCodeHash => {
                 let account = terms.extract(operands[0], 0, 160);
                 terms.input_at(current(opcode), account)
             }
             Opcode::Gas => {
-                if !self.passes_gas_on() {
-                    context.bounds.insert(Bound::SameGas);
+                let gas = terms.input(current(opcode));
+                if !self.gas_readings.contains(&gas) {
+                    self.gas_readings.push(gas);
                 }
-                terms.input(current(opcode))
+                gas
             }
 
             Opcode::CallDataSize | Opcode::CallDataLoad if is_creation => Term::ZERO,
@@ -79,16 +84,18 @@ impl Machine {
         })
     }
 
-    /// Whether the next instruction is a call, which takes the result of this `GAS` as its gas.
-    fn passes_gas_on(&self) -> bool {
-        matches!(
-            self.program.instruction(self.pc + 1),
-            Some((
-                Instruction::Op(
-                    Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall
-                ),
-                _
-            ))
-        )
+    /// Whether an instruction uses a result of `GAS` other than as the gas of a call.
+    pub(super) fn observes_gas(&self, opcode: Opcode, operands: &[Term]) -> bool {
+        let unobserved = match opcode {
+            Opcode::Pop
+            | Opcode::Call
+            | Opcode::CallCode
+            | Opcode::DelegateCall
+            | Opcode::StaticCall => 1,
+            _ => 0,
+        };
+        operands[unobserved..]
+            .iter()
+            .any(|operand| self.gas_readings.contains(operand))
     }
 }

@@ -83,7 +83,7 @@ pub(crate) struct Context<'a> {
     pub path: &'a mut Path,
     pub bounds: &'a mut Bounds,
     pub calldata: &'a Calldata,
-    pub address: Term,
+
     pub evm_version: EvmVersion,
     /// Whether calldata can be read at unknown offsets. No counterexample can be built from that.
     pub has_free_offsets: bool,
@@ -126,6 +126,8 @@ pub(crate) struct Machine {
     last_call: Option<usize>,
     answer: Option<calls::Answer>,
     branch_counts: BranchCounts,
+    /// The words that `GAS` has given.
+    gas_readings: Vec<Term>,
     pub instruction_count: usize,
     /// Kept so that a machine that waits for the other does not compute its event again.
     event: Option<Event>,
@@ -146,6 +148,7 @@ impl Machine {
             last_call: None,
             answer: None,
             branch_counts: BranchCounts::default(),
+            gas_readings: Vec::new(),
             instruction_count: 0,
             event: None,
         }
@@ -214,6 +217,9 @@ impl Machine {
     ) -> Result<Option<Term>, Stop> {
         if !context.evm_version.has(opcode) {
             return Err(Event::Fail.into());
+        }
+        if self.observes_gas(opcode, operands) {
+            context.bounds.insert(Bound::SameGas);
         }
         match opcode {
             Opcode::Pop | Opcode::JumpDest => {}

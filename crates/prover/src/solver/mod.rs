@@ -1,6 +1,10 @@
 //! Asks an SMT solver whether conditions can all hold, and remembers those that cannot.
 
-mod encode;
+mod bit_vectors;
+mod integers;
+mod script;
+#[cfg(test)]
+mod tests;
 
 use std::io;
 use std::path::Path;
@@ -9,14 +13,26 @@ use std::time::{Duration, Instant};
 use ferrosol_smt::{CoreOrModel, Question};
 use rustc_hash::FxHashSet;
 
-pub(crate) use self::encode::Precision;
-use self::encode::{Encoding, condition_name, word_name};
+use self::bit_vectors::BitVectors;
+use self::integers::Integers;
+use self::script::{condition_name, encode, word_name};
 use crate::counterexample::Assignment;
 use crate::term::{Node, Term, Terms};
 use crate::trace::trace;
 
+/// How much of the EVM's arithmetic a question keeps. The rest is left as unknown functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    /// Sums, slices and comparisons.
+    Linear,
+    /// Those and all operations on bits.
+    Bitwise,
+    /// All but powers and hashes.
+    Exact,
+}
+
 /// One question must not take the time of a whole proof.
-const QUERY_TIME: Duration = Duration::from_secs(10);
+const QUERY_TIME: Duration = Duration::from_secs(8);
 
 pub(crate) enum Answer {
     Impossible,
@@ -60,7 +76,11 @@ impl Solver {
         let mut inputs = subterms.clone();
         inputs.retain(|&term| matches!(*terms.node(term), Node::Input(..)));
         let question = Question {
-            script: Encoding::of(&subterms, precision, terms),
+            script: match precision {
+                Precision::Linear => encode(Integers::new(&subterms, terms), &subterms, terms),
+                Precision::Bitwise => encode(BitVectors { multiplies: false }, &subterms, terms),
+                Precision::Exact => encode(BitVectors { multiplies: true }, &subterms, terms),
+            },
             assumptions: conditions
                 .iter()
                 .map(|&term| condition_name(term))
@@ -72,7 +92,7 @@ impl Solver {
         let deadline = deadline.min(started + QUERY_TIME);
         let answer = self.process.check_assuming(&question, deadline)?;
         trace!(
-            "the solver took {:?} for {} terms",
+            "the solver took {:?} for {} terms at {precision:?} precision",
             started.elapsed(),
             subterms.len()
         );
