@@ -36,6 +36,14 @@ pub(crate) struct PastCall {
 }
 
 impl PastCall {
+    pub(crate) fn new(function: &AbiFunction, call: &Call) -> PastCall {
+        PastCall {
+            function: function.signature.clone(),
+            sender: call.sender,
+            arguments: function.decode_arguments(&call.data).unwrap_or_default(),
+        }
+    }
+
     /// How many words of these parameters its arguments can fill.
     pub(crate) fn resemblance(&self, types: &[DynSolType]) -> usize {
         let is_present = |ty: &&DynSolType| self.arguments.iter().any(|value| ty.matches(value));
@@ -76,11 +84,7 @@ impl Dictionary {
         {
             self.calls.remove(oldest);
         }
-        self.calls.push(Rc::new(PastCall {
-            function: function.signature.clone(),
-            sender: call.sender,
-            arguments: function.decode_arguments(&call.data).unwrap_or_default(),
-        }));
+        self.calls.push(Rc::new(PastCall::new(function, call)));
     }
 
     pub(crate) fn has_call_of(&self, function: &AbiFunction) -> bool {

@@ -99,13 +99,17 @@ impl<'a> CallGenerator<'a> {
 
     pub(crate) fn call(&mut self, function: &AbiFunction) -> Call {
         let model = self.model_for(function);
+        self.call_like(function, model)
+    }
+
+    pub(crate) fn call_like(&mut self, function: &AbiFunction, model: Option<&PastCall>) -> Call {
         self.sender = match model {
             _ if function.kind == EntryKind::Constructor => ACCOUNTS[0],
             Some(model) if self.rng.bool() => model.sender,
             _ => self.any_sender(),
         };
         let arguments = match model {
-            Some(model) if !self.one_in(3) => self.arguments_like(&function.inputs, model),
+            Some(model) if !self.one_in(4) => self.arguments_like(&function.inputs, model),
             _ => self.values(&function.inputs),
         };
         let mut data = match function.kind {
@@ -187,8 +191,14 @@ impl<'a> CallGenerator<'a> {
         let mut arguments = Vec::new();
         for ty in types {
             let position = unused.iter().position(|value| ty.matches(value));
+            // Amounts are worth changing more often than the things that they are amounts of.
+            let odds = if matches!(ty, DynSolType::Uint(_)) {
+                3
+            } else {
+                10
+            };
             arguments.push(match position.map(|position| unused.remove(position)) {
-                Some(value) if !self.one_in(6) => value.clone(),
+                Some(value) if !self.one_in(odds) => value.clone(),
                 _ => self.value(ty),
             });
         }

@@ -14,11 +14,14 @@
 //! - a revert that passes on the data of a failed call, or
 //! - a revert without data, where the condition validates the input (see `is_validation`).
 //!
-//! The result may have branches that no input takes. It lacks none, unless a write through an
-//! unknown pointer changes the free memory pointer or a return address, or constants drive a
-//! recursion deep. The caller can detect both, because a run then takes an edge that is not in
-//! [`BranchMap::edges`]. A jump to a computed place, such as a function pointer from storage, makes
-//! the analysis fail.
+//! The result may have branches that no input takes. It lacks none, unless
+//!
+//! - a write through an unknown pointer changes the free memory pointer or a return address,
+//! - a constructor's write to a slot that comes from a hash changes a small slot, or
+//! - constants drive a recursion deep.
+//!
+//! The caller must check that no run takes an edge outside [`BranchMap::edges`]. A jump to a
+//! computed place, such as a function pointer from storage, makes the analysis fail.
 
 mod machine;
 mod terms;

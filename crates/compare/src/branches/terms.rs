@@ -185,6 +185,14 @@ impl TermPool {
         if let Some(value) = self.fold(opcode, operands) {
             return self.number(value);
         }
+        if let (Opcode::Lt | Opcode::Gt | Opcode::SLt | Opcode::SGt | Opcode::Eq, &[a, b]) =
+            (opcode, operands)
+        {
+            let known = [a, b].map(|operand| self.known_equal(operand, facts));
+            if let Some(value) = self.fold(opcode, &known) {
+                return self.number(value);
+            }
+        }
         let mut pair = [TermPool::ZERO; 2];
         for (slot, &operand) in pair.iter_mut().zip(operands) {
             *slot = self.plain(operand);
@@ -200,6 +208,25 @@ impl TermPool {
         };
         let simplified = self.simplify(opcode, a, b, facts);
         simplified.unwrap_or_else(|| self.intern(AbstractWord::Operation(opcode, [a, b])))
+    }
+
+    /// The number that a path has found a word to be, or else the word itself.
+    fn known_equal(&self, word: WordId, facts: &Facts) -> WordId {
+        if self.value(word).is_some() {
+            return word;
+        }
+        for &(fact, holds) in &facts.0 {
+            match self.get(fact) {
+                _ if fact == word && !holds => return TermPool::ZERO,
+                AbstractWord::Operation(Opcode::Eq, [a, b])
+                    if holds && a == word && self.value(b).is_some() =>
+                {
+                    return b;
+                }
+                _ => {}
+            }
+        }
+        word
     }
 
     fn fold(&self, opcode: Opcode, operands: &[WordId]) -> Option<U256> {

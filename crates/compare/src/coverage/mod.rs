@@ -172,9 +172,44 @@ impl<'c> Coverage<'c> {
 
     /// Counts what the probes have seen, because the builds agree on it.
     pub fn commit(&mut self) {
+        self.drop_unmatched_frames();
         for build in &mut self.builds {
             build.committed = std::mem::take(&mut build.pending);
             self.discoveries += build.record_committed();
+        }
+    }
+
+    /// A caller may ignore what its callee returns, so the builds can agree on a transaction and
+    /// still differ in an inner frame. Such a frame counts for nothing.
+    fn drop_unmatched_frames(&mut self) {
+        if self
+            .builds
+            .iter()
+            .all(|build| build.pending.frames.len() <= 1)
+        {
+            return;
+        }
+        let outcomes_of = |build: &BuildCoverage| -> FxHashSet<u64> {
+            build
+                .pending
+                .frames
+                .iter()
+                .map(|frame| frame.outcome)
+                .collect()
+        };
+        let outcomes: Vec<_> = self.builds.iter().map(outcomes_of).collect();
+        for build in &mut self.builds {
+            let Trace {
+                frames,
+                comparisons,
+                ..
+            } = &mut build.pending;
+            for frame in frames.iter_mut().skip(1) {
+                if !outcomes.iter().all(|seen| seen.contains(&frame.outcome)) {
+                    frame.entries.clear();
+                }
+            }
+            comparisons.retain(|comparison| !frames[comparison.frame].entries.is_empty());
         }
     }
 

@@ -1,7 +1,10 @@
 //! Records what the compared code does in one transaction on one chain.
 
+use std::hash::BuildHasher;
+
 use ferrosol_chain::{ACCOUNTS, Address, FrameCode, Probe, Reply, Status};
 use ferrosol_target::{Opcode, U256};
+use rustc_hash::FxBuildHasher;
 
 use super::index::{CodeIndex, EntryId};
 use crate::code::{Edge, PANIC_SELECTOR};
@@ -66,6 +69,8 @@ pub(crate) struct FrameTrace {
     /// Whether the frame has succeeded, and so has each frame around it.
     pub is_kept: bool,
     pub gas: u64,
+    /// A hash of its owner, its status and its output, unless that is new code.
+    pub outcome: u64,
     /// How many products and quotients were not zero. Where a formula gives zero, this tells how
     /// near its inputs are to giving more.
     pub nonzero_products: usize,
@@ -143,6 +148,7 @@ impl Probe for Tracer<'_, '_> {
             edges_before_effect: 0,
             is_kept: true,
             gas: 0,
+            outcome: 0,
             nonzero_products: 0,
         });
     }
@@ -199,6 +205,9 @@ impl Probe for Tracer<'_, '_> {
         };
         let frame = &mut self.trace.frames[index];
         frame.gas = reply.gas_used();
+        let is_code = frame.is_creation && reply.status == Status::Success;
+        let output = (!is_code).then_some(&reply.output);
+        frame.outcome = FxBuildHasher.hash_one((frame.owner, reply.status as u8, output));
         if reply.status == Status::Success {
             if frame.is_creation {
                 for entry in &frame.entries {

@@ -11,6 +11,7 @@ use super::stand_ins::StandIns;
 use super::{Candidate, Finding, Fuzzer, SavedCall, draw_weighted};
 use crate::abi::AbiFunction;
 use crate::coverage::{Goal, OpenComparison};
+use crate::dictionary::PastCall;
 use crate::generator::CallGenerator;
 use crate::script::{Script, Step};
 use crate::world::{FIRST_NONCE, GAS_LIMIT, RUNAWAY_FACTOR, StepEnd};
@@ -19,9 +20,6 @@ use crate::world::{FIRST_NONCE, GAS_LIMIT, RUNAWAY_FACTOR, StepEnd};
 const MAX_VAIN_FOLLOW_UPS: usize = 8;
 /// One in this many changes to a call is made to the calls before it too.
 const REWRITE_ODDS: u8 = 8;
-/// The limits of the sizes that arguments are sorted into, and for how many words that is done.
-const ARGUMENT_BITS: [usize; 4] = [0, 16, 48, 128];
-const MAX_SIZED_WORDS: usize = 8;
 /// A state keeps no further deployment once it has this many of the same contract.
 const MAX_INSTANCES: usize = 2;
 /// A state that has taken more steps is not kept for its variety.
@@ -81,6 +79,24 @@ impl<'c> Fuzzer<'c, '_> {
             function,
             to,
             call: self.generator(state, contract).call(function),
+        }
+    }
+
+    /// A call to another function of the same contract, with arguments like those of `model`.
+    pub(super) fn imitate(
+        &mut self,
+        state: &Snapshot<'c>,
+        model: &Candidate<'c>,
+        function: &'c AbiFunction,
+    ) -> Candidate<'c> {
+        let past = PastCall::new(model.function, &model.call);
+        let mut generator = self.generator(state, model.contract);
+        generator.is_plausible = true;
+        Candidate {
+            contract: model.contract,
+            function,
+            to: model.to,
+            call: generator.call_like(function, Some(&past)),
         }
     }
 
@@ -176,11 +192,7 @@ impl<'c> Fuzzer<'c, '_> {
     ) -> Trial<'c> {
         let discoveries = self.coverage.discoveries();
         let after = self.attempt(&before, &mut candidate);
-        let has_effect = after
-            .as_ref()
-            .is_some_and(|after| after.step_count > before.step_count);
-        let is_new_size = has_effect && !before.is_forged && self.note_argument_sizes(&candidate);
-        let is_new = is_new_size || self.coverage.discoveries() > discoveries;
+        let is_new = self.coverage.discoveries() > discoveries;
         if is_new {
             self.save(&before, &candidate, after.as_ref());
         }
@@ -194,19 +206,6 @@ impl<'c> Fuzzer<'c, '_> {
             after,
             is_new,
         }
-    }
-
-    /// Returns whether an argument is of a size that the function has not taken there before. A
-    /// market with a ratio of zero covers the same code as any other, but allows no loan.
-    fn note_argument_sizes(&mut self, candidate: &Candidate<'c>) -> bool {
-        let (_, words) = candidate.call.data.as_rchunks::<32>();
-        let mut is_new = false;
-        for (index, word) in words.iter().take(MAX_SIZED_WORDS).enumerate() {
-            let bits = U256::from_be_bytes(*word).bit_len();
-            let size = ARGUMENT_BITS.partition_point(|&limit| limit < bits);
-            is_new |= self.argument_sizes.insert((candidate.key(), index, size));
-        }
-        is_new
     }
 
     /// Draws a comparison to aim at, or none. The more often one has been tried, the less likely it

@@ -7,6 +7,7 @@ use ferrosol_chain::{Address, Chain};
 use ferrosol_target::word::low_mask;
 use ferrosol_target::{U256, keccak256};
 
+use super::late_index;
 use super::mutate::{Mutator, Substitution};
 use crate::script::{StateChange, Store};
 
@@ -23,7 +24,8 @@ fn has_array_data(chain: &Chain, address: Address, slot: U256) -> bool {
 }
 
 impl Mutator<'_, '_> {
-    /// `loads` are the slots that the call has read, in order.
+    /// `loads` are the slots that the call has read, in order. Late ones are preferred, because a
+    /// call that fails has mostly just read the word that stops it.
     pub(super) fn forge_state(
         &mut self,
         operands: [U256; 2],
@@ -88,10 +90,10 @@ impl Mutator<'_, '_> {
             }
         }
         if !stores.is_empty() && !self.generator.one_in(3) {
-            return Some(stores[self.late_index(stores.len())?]);
+            return Some(stores[late_index(self.generator.rng, stores.len())?]);
         }
 
-        let (address, slot) = loads[self.late_index(loads.len())?];
+        let (address, slot) = loads[late_index(self.generator.rng, loads.len())?];
         let word = if self.generator.rng.bool() {
             self.generator.any_word()
         } else {
@@ -103,13 +105,6 @@ impl Mutator<'_, '_> {
             slot,
             word,
         })
-    }
-
-    /// A call that fails has mostly just read the word that stops it.
-    fn late_index(&mut self, length: usize) -> Option<usize> {
-        let rng = &mut *self.generator.rng;
-        let draws = [1, 2, 8][rng.usize(..3)];
-        (0..draws).filter_map(|_| rng.choice(0..length)).max()
     }
 
     /// Replaces an operand in a slot, where it may be packed with other fields.

@@ -29,7 +29,7 @@ use ferrosol_chain::Address;
 use ferrosol_target::{EvmVersion, U256};
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub use self::seeds::Seed;
 use self::snapshot::{History, Snapshot};
@@ -137,8 +137,6 @@ struct Fuzzer<'c, 'v> {
     max_gas: FxHashMap<FunctionKey<'c>, u64>,
     /// How often each comparison has been tried, by its build, entry point and offset.
     tries: FxHashMap<(usize, EntryId, usize), u32>,
-    /// The sizes that each word of a function's arguments has had, in calls that changed the state.
-    argument_sizes: FxHashSet<(FunctionKey<'c>, usize, usize)>,
     reads_block: bool,
     /// Whether the current sequence may forge states, and how many calls it has left.
     may_forge: bool,
@@ -236,7 +234,6 @@ impl<'c, 'v> Fuzzer<'c, 'v> {
             callees: BTreeSet::new(),
             max_gas: FxHashMap::default(),
             tries: FxHashMap::default(),
-            argument_sizes: FxHashSet::default(),
             reads_block: false,
             may_forge: false,
             calls_left: 0,
@@ -256,4 +253,10 @@ fn draw_weighted(rng: &mut Rng, weights: &[u32]) -> Option<usize> {
         remaining -= weight;
     }
     None
+}
+
+/// Draws an index below `length`, and prefers high ones. Returns `None` if there is none.
+fn late_index(rng: &mut Rng, length: usize) -> Option<usize> {
+    let draws = [1, 3, 16][rng.usize(..3)];
+    (0..draws).filter_map(|_| rng.choice(0..length)).max()
 }

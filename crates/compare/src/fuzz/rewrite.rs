@@ -26,16 +26,15 @@ fn words_of(data: &[u8]) -> Vec<U256> {
 }
 
 impl ChangedWord {
-    /// The first word that differs. Zero is too common to be replaced everywhere.
+    /// The first word that differs.
     fn between(old: &[u8], new: &[u8]) -> Option<ChangedWord> {
         let [old, new] = [old, new].map(words_of);
         let index = old.iter().zip(&new).position(|(old, new)| old != new)?;
-        let change = ChangedWord {
+        Some(ChangedWord {
             previous: old[..index].last().copied(),
             old: old[index],
             new: new[index],
-        };
-        (!change.old.is_zero()).then_some(change)
+        })
     }
 
     /// Where the old word is in some calldata.
@@ -44,7 +43,9 @@ impl ChangedWord {
         let mut indexes: Vec<usize> = (0..words.len()).collect();
         indexes.retain(|&index| words[index] == self.old);
         let has_same_neighbour = |&index: &usize| words[..index].last() == self.previous.as_ref();
-        if indexes.iter().any(has_same_neighbour) {
+        // Zero is too common to be replaced everywhere.
+        let is_common = self.old.is_zero() && words.len() > 1;
+        if is_common || indexes.iter().any(has_same_neighbour) {
             indexes.retain(has_same_neighbour);
         }
         let start = |index| data.len() % WORD_BYTES + index * WORD_BYTES;

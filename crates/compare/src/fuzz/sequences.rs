@@ -5,8 +5,8 @@ use std::rc::Rc;
 use ferrosol_target::U256;
 
 use super::snapshot::Snapshot;
-use super::{Campaign, Candidate, Fuzzer, SavedCall, draw_weighted};
-use crate::abi::{AbiFunction, EntryKind, UNMATCHED};
+use super::{Campaign, Candidate, Fuzzer, SavedCall, draw_weighted, late_index};
+use crate::abi::{AbiFunction, EntryKind, Interface, UNMATCHED};
 use crate::coverage::EntryId;
 use crate::generator::DURATIONS;
 use crate::script::{StateChange, Step};
@@ -28,6 +28,10 @@ const OPEN_FACTOR: u32 = 6;
 const MILESTONE_LIFETIME: usize = 128;
 /// No contract creates so many others, so the address with this nonce is free for its proxy.
 const PROXY_NONCE: u64 = 1 << 60;
+/// How many calls are put before a saved one.
+const MAX_PREPARATIONS: usize = 2;
+/// A longer type counts no more towards the likeness of two functions.
+const MAX_SHARED_WORDS: usize = 8;
 const BLOCK_SECONDS: u64 = 12;
 
 fn base_weight(function: &AbiFunction) -> u32 {
@@ -113,13 +117,12 @@ impl<'c> Fuzzer<'c, '_> {
             if self.reads_block && self.rng.u8(..12) == 0 {
                 self.advance_time(&mut state);
             }
-            if self.rng.u8(..4) == 0
+            if self.rng.u8(..3) == 0
                 && let Some(saved) = self.saved_call()
             {
                 // The sequence moves to another state only if that has led to something new.
                 let corpus_size = self.corpus.len();
-                let candidate = self.mutated(&saved.before, &saved.candidate);
-                let reached = self.pursue(&saved.before, candidate);
+                let reached = self.revisit(&saved);
                 if self.corpus.len() > corpus_size {
                     state = reached;
                 }
@@ -131,12 +134,77 @@ impl<'c> Fuzzer<'c, '_> {
         }
     }
 
-    /// A call from the corpus. Late ones are preferred, because they tend to be deep.
+    /// Makes a saved call again, either with a change or after a few calls that resemble it.
+    fn revisit(&mut self, saved: &SavedCall<'c>) -> Snapshot<'c> {
+        let candidate = &saved.candidate;
+        let mut state = saved.before.clone();
+        if self.rng.bool() {
+            let mutated = self.mutated(&state, candidate);
+            return self.pursue(&state, mutated);
+        }
+        let interface = &self.project.contracts[candidate.contract].interface;
+        for _ in 0..self.rng.usize(1..=MAX_PREPARATIONS) {
+            let Some(function) = self.preparing_function(interface, candidate.function) else {
+                break;
+            };
+            if candidate.to.is_some() && self.calls_left > 0 {
+                let preparation = self.imitate(&state, candidate, function);
+                state = self.pursue(&state, preparation);
+            }
+        }
+        if self.calls_left == 0 {
+            return state;
+        }
+        if self.reads_block && self.rng.u8(..4) == 0 {
+            self.advance_time(&mut state);
+        }
+        self.pursue(&state, candidate.clone())
+    }
+
+    /// A function that changes state. One that shares types with `goal` is preferred.
+    fn preparing_function(
+        &mut self,
+        interface: &'c Interface,
+        goal: &AbiFunction,
+    ) -> Option<&'c AbiFunction> {
+        let weight = |function: &AbiFunction| {
+            let shared = function.inputs.iter().filter(|ty| goal.inputs.contains(ty));
+            let words: usize = shared
+                .map(|ty| ty.minimum_words().min(MAX_SHARED_WORDS))
+                .sum();
+            u32::from(function.changes_state && function.is_callable) * (1 + words as u32)
+        };
+        let weights: Vec<u32> = interface.functions.iter().map(weight).collect();
+        interface
+            .functions
+            .get(draw_weighted(&mut self.rng, &weights)?)
+    }
+
+    /// A call from the corpus, mostly to a function that has something left to reach.
     fn saved_call(&mut self) -> Option<Rc<SavedCall<'c>>> {
-        let drawn = [(); 6].map(|()| self.rng.choice(0..self.corpus.len()));
-        let is_allowed = |&index: &usize| self.may_forge || !self.corpus[index].after.is_forged;
-        let allowed = drawn.into_iter().flatten().filter(is_allowed);
-        Some(self.corpus[allowed.take(2).max()?].clone())
+        let interface = &self.project.contracts[self.focus].interface;
+        if self.rng.u8(..4) != 0
+            && let Some(entry) = draw_weighted(&mut self.rng, &self.weights)
+            && let Some(saved) = self.saved_call_of(interface.entry_points().nth(entry))
+        {
+            return Some(saved);
+        }
+        self.saved_call_of(None)
+    }
+
+    /// A call from the corpus, to the given function or to any. Late ones are preferred, because
+    /// they tend to be deep.
+    fn saved_call_of(&mut self, function: Option<&AbiFunction>) -> Option<Rc<SavedCall<'c>>> {
+        let mut allowed = Vec::new();
+        for saved in &self.corpus {
+            let fits =
+                function.is_none_or(|function| std::ptr::eq(saved.candidate.function, function));
+            if fits && (self.may_forge || !saved.after.is_forged) {
+                allowed.push(saved);
+            }
+        }
+        let index = late_index(&mut self.rng, allowed.len())?;
+        Some(allowed[index].clone())
     }
 
     /// A milestone in which the contract under test exists. Varied ones are preferred.
@@ -222,9 +290,12 @@ impl<'c> Fuzzer<'c, '_> {
 
         // A call that was of use in another state may be so in this one.
         if self.rng.u8(..4) == 0
-            && let Some(call) = self.saved_call_of(function)
+            && let Some(saved) = self.saved_call_of(Some(function))
         {
-            let candidate = Candidate { to, ..call };
+            let candidate = Candidate {
+                to,
+                ..saved.candidate.clone()
+            };
             return Some(if self.rng.bool() {
                 candidate
             } else {
@@ -232,15 +303,6 @@ impl<'c> Fuzzer<'c, '_> {
             });
         }
         Some(self.generate(state, contract, function, to))
-    }
-
-    fn saved_call_of(&mut self, function: &AbiFunction) -> Option<Candidate<'c>> {
-        let all = self.corpus.iter().map(|saved| &saved.candidate);
-        let similar: Vec<_> = all
-            .filter(|call| std::ptr::eq(call.function, function))
-            .collect();
-        let drawn = [(); 2].map(|()| self.rng.choice(0..similar.len()));
-        Some(similar[drawn.into_iter().max()??].clone())
     }
 
     fn advance_time(&mut self, state: &mut Snapshot<'c>) {
