@@ -11,7 +11,7 @@ use ferrosol_target::EvmVersion;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::player::function_called;
+use crate::player::cast::function_called;
 
 const MAX_REPEATS: u32 = 1_000_000;
 

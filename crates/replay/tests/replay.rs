@@ -105,7 +105,7 @@ fn verdict_of<'t>(tests: &'t TestReports, function: &str) -> &'t TestVerdict {
 fn correct_builds_agree_and_every_other_test_is_named() {
     let tests = replay(&answers(), &builds([NO_EDIT; 2]));
     expect![[r#"
-        Tests: 22 of 29 replayed, with 55 calls; 1 with no call of these contracts; 6 not replayed
+        Tests: 24 of 31 replayed, with 58 calls; 1 with no call of these contracts; 6 not replayed
           not replayed, because `Factory.predict(bytes32,uint256)` depends on the bytes of the code:
             test/Factory.t.sol:FactoryTest.test_predictedAddress()
           not replayed, because `Sensor.codeHash()` depends on the bytes of the code:
@@ -211,6 +211,25 @@ fn a_difference_names_its_test_and_the_pranked_call() {
 }
 
 #[test]
+fn each_way_to_deploy_gets_the_code_of_the_build() {
+    let tests = replay(&answers(), &builds([NO_EDIT, ["+= step", "+= step + 1"]]));
+    for test in [
+        "saltedCreation",
+        "deployedFromArtifact",
+        "etchedContract",
+        "etchedConstructor",
+        "delegatedAccount",
+        "invariant_",
+    ] {
+        let verdict = verdict_of(&tests, test);
+        assert!(
+            matches!(verdict, TestVerdict::Different(_)),
+            "{test}: {verdict:?}"
+        );
+    }
+}
+
+#[test]
 fn builds_that_depart_alike_from_the_recording_do_not_agree_with_it() {
     let contracts = builds([["* oracle.price()", "+ oracle.price()"]; 2]);
     let mut coverage = Coverage::new(&contracts);
@@ -229,7 +248,8 @@ fn builds_that_depart_alike_from_the_recording_do_not_agree_with_it() {
         let reports = reports.filter(|report| report.signature == signature);
         reports.map(|report| report.calls).sum::<u64>()
     };
-    assert_eq!(calls_of("worth(address)"), 0);
+    // Only the call that reverts before it has a price is as forge recorded it.
+    assert_eq!(calls_of("worth(address)"), 1);
     assert_eq!(calls_of("withdraw(uint256)"), 2);
 }
 

@@ -6,8 +6,8 @@
 use ferrosol_chain::{Instruments, Observer, Status, TraceStep};
 use ferrosol_compare::{Call, CodeReads, Contract, Divergence, Script, Step};
 
+use crate::player::Playback;
 use crate::player::event::{Action, Event};
-use crate::player::{Playback, function_of};
 use crate::recording::trace::Frame;
 use crate::report::TestVerdict;
 use crate::stage::Stage;
@@ -42,10 +42,10 @@ fn explain<'r>(
     let Event {
         frame,
         sender,
-        contract,
+        entry,
         ..
     } = *events[0];
-    let Some(contract) = contract else {
+    let Some(entry) = entry else {
         // Its code is the same in both builds, and so is all that it has been told.
         let address = frame.address;
         return not_replayed(format!(
@@ -53,9 +53,9 @@ fn explain<'r>(
         ));
     };
     let cast = &stages[0].session.cast;
-    let contract = &cast.contracts[contract];
-    let function = function_of(contract, frame);
-    let name = format!("`{}.{function}`", contract.short_name());
+    let contract = &cast.contracts[entry.contract];
+    let function = entry.function(cast.contracts, frame);
+    let name = entry.describe(cast.contracts, frame);
 
     if events.iter().any(|event| event.ran_out_of_gas) {
         if !is_runaway(events) {

@@ -10,7 +10,8 @@ use ferrosol_chain::{Instruments, Message, Observer};
 use ferrosol_compare::{Call, Contract, Coverage, Seed, Step, World};
 use ferrosol_target::EvmVersion;
 
-use crate::player::{Playback, function_called};
+use crate::player::Playback;
+use crate::player::cast::function_called;
 use crate::recording::artifacts::KnownCode;
 use crate::recording::trace::Frame;
 use crate::recording::{Fixture, Recording};

@@ -308,9 +308,9 @@ impl Cheatcodes {
         }
     }
 
-    /// Whether forge has answered this call with a mock.
+    /// Whether forge has answered this call itself, as a mock or as the console.
     pub(crate) fn is_mocked(&self, frame: &Frame) -> bool {
-        frame.is_idle() && self.mocked.contains(&frame.address)
+        frame.address == CONSOLE || (frame.is_idle() && self.mocked.contains(&frame.address))
     }
 
     /// Applies pranks and mocked functions to a message from a frame at `depth`. Returns the origin

@@ -6,6 +6,7 @@ use ferrosol_chain::{Address, Bytes, CallKind, Log, Status, StorageSlot};
 use ferrosol_compare::Mismatch;
 use ferrosol_target::U256;
 
+use super::cast::Entry;
 use crate::recording::trace::Frame;
 
 /// The most characters of a value that a report shows.
@@ -17,8 +18,8 @@ pub(crate) struct Event<'r> {
     pub frame: &'r Frame,
     /// Its caller, after any prank.
     pub sender: Address,
-    /// The contract under comparison whose code runs, if any.
-    pub contract: Option<usize>,
+    /// It is `None` unless the code is under comparison.
+    pub entry: Option<Entry>,
     /// Whether any frame of the transaction has run out of gas by now.
     pub ran_out_of_gas: bool,
     /// Whether the frame ends here, and has used only a tiny part of its gas.

@@ -18,13 +18,12 @@ pub(crate) mod cheatcodes;
 pub(crate) mod event;
 
 use ferrosol_chain::{Address, CallKind, Hook, Log, Machine, Message, Reply, Status};
-use ferrosol_compare::{Contract, EntryKind, RUNAWAY_FACTOR};
+use ferrosol_compare::RUNAWAY_FACTOR;
 
-use cast::Cast;
+use cast::{Cast, Entry};
 use cheatcodes::{Cheatcode, Cheatcodes, VM};
 use event::{Action, Ending, Event, Request};
 
-use crate::recording::artifacts::KnownCreation;
 use crate::recording::trace::Frame;
 
 /// The gas that a call may use however little it has used in forge, where tests can stop the meter.
@@ -53,7 +52,7 @@ pub(crate) struct Playback<'r> {
 impl Playback<'_> {
     /// How many frames have run code of the contracts under comparison.
     pub(crate) fn compared_frames(&self) -> usize {
-        let events = self.events.iter().filter(|event| event.contract.is_some());
+        let events = self.events.iter().filter(|event| event.entry.is_some());
         events
             .filter(|event| matches!(event.action, Action::End(_)))
             .count()
@@ -63,8 +62,8 @@ impl Playback<'_> {
 struct OpenFrame<'r> {
     frame: &'r Frame,
     sender: Address,
-    /// The contract under comparison whose code runs, if any.
-    contract: Option<usize>,
+    /// It is `None` unless the code is under comparison.
+    entry: Option<Entry>,
     /// How many of the recorded calls it has made.
     calls_made: usize,
     /// Its own events so far.
@@ -122,18 +121,9 @@ impl<'p, 'r> Player<'p, 'r> {
     }
 
     fn depart(&mut self, how: &str) {
-        let &mut OpenFrame {
-            frame, contract, ..
-        } = self.innermost();
-        let name = match contract {
-            Some(index) => {
-                let contract = &self.session.cast.contracts[index];
-                format!(
-                    "`{}.{}`",
-                    contract.short_name(),
-                    function_of(contract, frame)
-                )
-            }
+        let &mut OpenFrame { frame, entry, .. } = self.innermost();
+        let name = match entry {
+            Some(entry) => entry.describe(self.session.cast.contracts, frame),
             None => format!("the contract at {:#x}", frame.address),
         };
         self.playback.departure = Some(format!("{name} {how}"));
@@ -143,13 +133,13 @@ impl<'p, 'r> Player<'p, 'r> {
         let &mut OpenFrame {
             frame,
             sender,
-            contract,
+            entry,
             ..
         } = self.innermost();
         self.playback.events.push_mut(Event {
             frame,
             sender,
-            contract,
+            entry,
             ran_out_of_gas: machine.ran_out_of_gas(),
             has_gas_to_spare: false,
             action,
@@ -249,7 +239,7 @@ impl<'p, 'r> Player<'p, 'r> {
             cast, cheatcodes, ..
         } = self.session;
         if frame.is_success
-            && let Err(reason) = cheatcodes.apply(frame, machine, |code| cast.swap_runtime(code))
+            && let Err(reason) = cheatcodes.apply(frame, machine, |code| cast.swap_etched(code))
         {
             self.playback.departure = Some(reason);
         }
@@ -280,19 +270,7 @@ impl<'p, 'r> Player<'p, 'r> {
 
     /// Runs the code of a frame, and checks its result.
     fn run(&mut self, frame: &'r Frame, mut message: Message, machine: &mut Machine) -> Reply {
-        let cast = &self.session.cast;
-        let creation = cast.identify(frame);
-        let contract = match creation {
-            Some(known) => {
-                cast.swap_creation(&mut message, frame, known);
-                Some(known.contract)
-            }
-            None => {
-                let owner = machine.code_owner(message.code_address);
-                cast.contract_at(owner, machine.code_hash(owner))
-            }
-        };
-
+        let entry = self.session.cast.enter(frame, &mut message, machine);
         if self.open.is_empty() && matches!(frame.kind, CallKind::Call | CallKind::StaticCall) {
             self.playback.calls.push(message.clone());
         }
@@ -305,15 +283,15 @@ impl<'p, 'r> Player<'p, 'r> {
         self.open.push(OpenFrame {
             frame,
             sender: message.caller,
-            contract,
+            entry,
             calls_made: 0,
             logs: Vec::new(),
             log_count: machine.log_count(),
         });
         let reply = machine.execute(&message, self);
         if !self.has_ended() {
-            let ending = self.ending_of(&reply, creation, change_count, machine);
-            let departure = self.check(&ending, creation.is_some());
+            let ending = self.ending_of(&reply, change_count, machine);
+            let departure = self.check(&ending);
             let has_gas_to_spare = reply.gas_used() < message.gas_limit / RUNAWAY_FACTOR;
             self.add_event(Action::End(ending), machine)
                 .has_gas_to_spare = has_gas_to_spare;
@@ -325,13 +303,7 @@ impl<'p, 'r> Player<'p, 'r> {
         reply
     }
 
-    fn ending_of(
-        &mut self,
-        reply: &Reply,
-        creation: Option<KnownCreation>,
-        change_count: usize,
-        machine: &mut Machine,
-    ) -> Ending {
+    fn ending_of(&mut self, reply: &Reply, change_count: usize, machine: &mut Machine) -> Ending {
         let mut ending = Ending {
             status: reply.status,
             output: reply.output.clone(),
@@ -343,22 +315,28 @@ impl<'p, 'r> Player<'p, 'r> {
             let open = self.innermost();
             ending.logs = std::mem::take(&mut open.logs);
             ending.logs.extend(machine.logs_since(open.log_count));
-            if let Some(known) = creation {
+            if let Some(entry) = open.entry
+                && entry.is_constructor
+            {
                 let recorded = &open.frame.output;
                 let code = std::mem::take(&mut ending.output);
                 self.session
                     .cast
-                    .add_deployment(known.contract, recorded, code);
+                    .add_deployment(entry.contract, recorded, code);
             }
         }
         ending
     }
 
     /// Says how the end of the innermost frame departs from the recording, if it does.
-    fn check(&mut self, ending: &Ending, is_swapped: bool) -> Option<&'static str> {
+    fn check(&mut self, ending: &Ending) -> Option<&'static str> {
         let &mut OpenFrame {
-            frame, calls_made, ..
+            frame,
+            entry,
+            calls_made,
+            ..
         } = self.innermost();
+        let returns_own_code = entry.is_some_and(|entry| entry.is_constructor);
         let is_success = ending.status == Status::Success;
         let content = |log: &Log| (log.topics.clone(), log.data.clone());
         if is_success && !frame.is_success {
@@ -367,7 +345,7 @@ impl<'p, 'r> Player<'p, 'r> {
             Some("fails, but it succeeded in forge")
         } else if calls_made < frame.children.len() {
             Some("makes fewer calls than in forge")
-        } else if ending.output != frame.output && !(is_swapped && is_success) {
+        } else if ending.output != frame.output && !(returns_own_code && is_success) {
             Some("gives another result than in forge")
         } else if is_success
             && !ending
@@ -414,28 +392,4 @@ fn recorded_reply(frame: &Frame) -> Reply {
         Status::Revert
     };
     Reply::new(status, frame.output.clone())
-}
-
-/// The signature of the entry point that a frame runs.
-pub(crate) fn function_of<'c>(contract: &'c Contract, frame: &Frame) -> &'c str {
-    if frame.kind.is_creation() {
-        return &contract.interface.constructor.signature;
-    }
-    function_called(Some(contract), &frame.data)
-}
-
-/// The signature of the entry point that takes some calldata, for reports.
-pub(crate) fn function_called<'c>(contract: Option<&'c Contract>, calldata: &[u8]) -> &'c str {
-    let Some(contract) = contract else {
-        return "a call";
-    };
-    let entry = contract
-        .interface
-        .entry_points()
-        .find(|entry| match entry.kind {
-            EntryKind::Function => calldata.starts_with(&entry.selector()),
-            EntryKind::Receive => calldata.is_empty(),
-            _ => false,
-        });
-    entry.map_or("fallback", |entry| &entry.signature)
 }

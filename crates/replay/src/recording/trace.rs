@@ -6,6 +6,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use alloy_dyn_abi::{DynSolType, DynSolValue};
 use anyhow::{Context, Result, bail};
 use ferrosol_chain::{Address, B256, Bytes, CallKind, Log};
 use ferrosol_target::U256;
@@ -110,6 +111,10 @@ impl Node {
             topics: raw_log.topics.iter().map(|topic| topic.0.into()).collect(),
             data: raw_log.data.0,
         });
+        let mut output = trace.output.0;
+        if !trace.success && is_forge_diagnosis(&output) {
+            output.clear();
+        }
         Ok(Frame {
             kind,
             caller: trace.caller.0,
@@ -119,11 +124,20 @@ impl Node {
             gas_limit: trace.gas_limit,
             gas_used: trace.gas_used,
             is_success: trace.success,
-            output: trace.output.0,
+            output,
             logs: logs.collect(),
             children,
         })
     }
+}
+
+/// Whether revert data is forge's explanation of a revert that had none.
+fn is_forge_diagnosis(output: &[u8]) -> bool {
+    let Ok(DynSolValue::String(text)) = DynSolType::String.abi_decode(output) else {
+        return false;
+    };
+    let text = text.trim_start_matches("delegate");
+    text.starts_with("call to non-contract address ")
 }
 
 /// A value that JSON has as a string without escapes.

@@ -36,6 +36,11 @@ contract BankTest is Borrower {
         bank.deposit{value: 5}();
     }
 
+    function test_callOfAnAccountWithoutCode() public {
+        vm.expectRevert();
+        bank.worth(ALICE);
+    }
+
     function test_mockedCalls() public {
         vm.mockCall(address(oracle), abi.encodeCall(Oracle.price, ()), abi.encode(2));
         require(bank.worth(ALICE) == 1400);

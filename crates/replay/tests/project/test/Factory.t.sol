@@ -30,6 +30,13 @@ contract FactoryTest {
         require(Counter(ALICE).add(2) == 2);
     }
 
+    function test_etchedConstructor() public {
+        vm.etch(ALICE, abi.encodePacked(type(Counter).creationCode, uint256(3)));
+        (, bytes memory code) = ALICE.call("");
+        vm.etch(ALICE, code);
+        require(Counter(ALICE).add(2) == 5);
+    }
+
     function test_copiedAccounts() public {
         Counter original = new Counter(4);
         vm.cloneAccount(address(original), ALICE);
