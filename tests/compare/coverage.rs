@@ -137,3 +137,12 @@ fn a_result_that_the_caller_ignores_counts_only_if_the_builds_agree_on_it() {
     assert_eq!(successes(&[]), 1);
     assert_eq!(successes(&[("return 1", "return 2")]), 0);
 }
+
+#[test]
+fn an_assertion_and_a_test_for_an_exact_length_are_branches() {
+    for check in ["assert(x != 77)", "require(x + msg.data.length != 77)"] {
+        let members = format!("function f(uint x) external {{ {check}; }}");
+        assert_eq!(branches_after(&members, &[1]), (2, 4), "{check}");
+        assert_eq!(branches_after(&members, &[1, 41, 77]), (4, 4), "{check}");
+    }
+}

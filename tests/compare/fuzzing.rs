@@ -26,6 +26,8 @@ fn a_lending_market_without_solvency_checks_differs() {
         for divergence in findings.result.divergences {
             let script = divergence.script;
             let is_loan = divergence.function.starts_with("borrow");
+            let is_forged = script.to_string().contains("set slot");
+            assert!(!is_loan || !is_forged, "{script}");
             assert!(!is_loan || script.steps.len() <= 7, "{script}");
             assert!(
                 World::new(&contracts, EVM_VERSION)
@@ -173,6 +175,8 @@ fn gas_and_the_bytes_of_code_are_no_difference() {
         function domainOf() external view returns (bytes32) { return domain; }
         function measure() external { left = gasleft(); }
         function size() external view returns (uint) { return address(this).code.length; }
+        function length() external pure returns (uint) { return type(Child).creationCode.length; }
+        function end() external view returns (uint r) { assembly { r := add(codesize(), 1) } }
         function hash() external view returns (bytes32) { return address(this).codehash; }
         function code() external pure returns (bytes memory) { return type(Child).runtimeCode; }
         function make(bytes32 salt) external returns (Child) { return new Child{salt: salt}(); }
@@ -189,7 +193,14 @@ fn gas_and_the_bytes_of_code_are_no_difference() {
     for signature in ["measure()", "code()", "make(bytes32)"] {
         assert!(findings.function(signature).is_reached(), "{signature}");
     }
-    for signature in ["size()", "hash()", "predict(bytes32)", "domainOf()"] {
+    for signature in [
+        "size()",
+        "length()",
+        "end()",
+        "hash()",
+        "predict(bytes32)",
+        "domainOf()",
+    ] {
         let function = findings.function(signature);
         assert!(
             !function.is_reached() && function.inconclusive_calls > 0,
@@ -241,4 +252,16 @@ fn code_that_runs_only_behind_a_proxy_is_reached() {
         Findings::of(&builds_with_fault(source, &[("s = 1", "s = 2")])).differing(),
         ["f"]
     );
+}
+
+#[test]
+fn a_difference_in_a_callback_is_blamed_on_the_function_that_has_it() {
+    let source = "interface Hook { function run() external; }
+    contract C {
+        uint s;
+        function enter(Hook hook) external { hook.run(); }
+        function set() external { s = 1; }
+    }";
+    let contracts = builds_with_fault(source, &[("s = 1", "s = 2")]);
+    assert_eq!(Findings::of(&contracts).differing(), ["set"]);
 }

@@ -95,6 +95,11 @@ impl Contract {
         Ok(contracts)
     }
 
+    /// Whether it is a library with functions that are not internal.
+    pub(crate) fn is_callable_library(&self) -> bool {
+        self.is_library && !self.interface.functions.is_empty()
+    }
+
     /// The name without its file.
     pub fn short_name(&self) -> &str {
         self.name.rsplit(':').next().unwrap_or_default()
@@ -192,7 +197,7 @@ impl Library {
             for library in &build.libraries {
                 libraries.insert(library.address, &library.creation);
             }
-            if contract.is_library {
+            if contract.is_callable_library() {
                 libraries.insert(Library::address_of(&contract.name), &build.creation);
             }
         }

@@ -31,6 +31,10 @@ impl Edge {
         self.0 / 2
     }
 
+    pub(crate) fn is_taken(self) -> bool {
+        self.0 % 2 == 1
+    }
+
     pub(crate) fn opposite(self) -> Edge {
         Edge(self.0 ^ 1)
     }

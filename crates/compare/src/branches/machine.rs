@@ -12,6 +12,8 @@ use crate::code::{CodePattern, PANIC_SELECTOR};
 const WORD_BYTES: usize = 32;
 /// The free memory pointer and the zero word, which no pointer into the heap reaches.
 const RESERVED_MEMORY: std::ops::Range<usize> = 0x40..0x80;
+/// The argument of `Panic(uint256)` after a failed `assert`.
+const ASSERT_CODE: usize = 1;
 /// A slot with more bits may come from a hash.
 const MAX_PLAIN_SLOT_BITS: usize = 64;
 /// A pushed number below this may be a `bool` or an enum that decides a later branch.
@@ -77,8 +79,16 @@ pub(super) struct Machine<'a> {
     /// The first value of the free memory pointer. Return addresses are spilled below it.
     heap_start: Option<usize>,
     pub terms: TermPool,
-    /// Whether the block that ran last has made the selector of `Panic(uint256)`.
-    pub made_panic: bool,
+    /// What the block that ran last has made.
+    pub panic_parts: PanicParts,
+}
+
+/// The parts of a panic's data that some code makes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PanicParts {
+    pub has_selector: bool,
+    /// Whether it writes the code of a failed `assert` to memory.
+    pub has_assert_code: bool,
 }
 
 impl AbstractState {
@@ -152,7 +162,7 @@ impl<'a> Machine<'a> {
             keeps_flags,
             heap_start: None,
             terms: TermPool::new(),
-            made_panic: false,
+            panic_parts: PanicParts::default(),
         }
     }
 
@@ -205,7 +215,7 @@ impl<'a> Machine<'a> {
         start: usize,
         state: &mut AbstractState,
     ) -> Option<BlockEnd> {
-        self.made_panic = false;
+        self.panic_parts = PanicParts::default();
         let mut next = start;
         while let Some(instruction) = Instruction::decode(&self.code.bytes, next) {
             let offset = next;
@@ -262,7 +272,7 @@ impl<'a> Machine<'a> {
     fn note_panic(&mut self, word: WordId) {
         let selector = U256::from_be_slice(&PANIC_SELECTOR);
         if let Some(value) = self.terms.value(word) {
-            self.made_panic |= value == selector || value >> 224 == selector;
+            self.panic_parts.has_selector |= value == selector || value >> 224 == selector;
         }
     }
 
@@ -318,6 +328,9 @@ impl<'a> Machine<'a> {
             state.storage = unknown;
         }
         self.note_written_slot(opcode, operands, state);
+        if matches!(opcode, Opcode::MStore | Opcode::MStore8) {
+            self.panic_parts.has_assert_code |= self.terms.offset(operands[1]) == Some(ASSERT_CODE);
+        }
         match opcode {
             Opcode::MStore => {
                 self.forget(operands[0], Some(WORD_BYTES), state);

@@ -10,7 +10,7 @@
 //! of a check that a compiler adds. Each decision gives two branches. An edge is such a failure if
 //! it leads, without another conditional jump, to
 //!
-//! - a `Panic` or an exceptional halt,
+//! - an exceptional halt, or a `Panic` other than that of `assert`,
 //! - a revert that passes on the data of a failed call, or
 //! - a revert without data, where the condition validates the input (see `is_validation`).
 //!
@@ -32,7 +32,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 pub(crate) use self::machine::Calldata;
-use self::machine::{AbstractState, BlockEnd, Machine};
+use self::machine::{AbstractState, BlockEnd, Machine, PanicParts};
 use self::terms::{AbstractWord, WordId};
 use crate::code::{CodePattern, Edge};
 
@@ -74,7 +74,7 @@ struct AbstractBlock {
     entry: Option<AbstractState>,
     runs: usize,
     end: Option<BlockEnd>,
-    makes_panic: bool,
+    panic_parts: PanicParts,
     /// The blocks that follow: first if the condition is zero or there is none, and then if not.
     successors: [Option<usize>; 2],
 }
@@ -176,7 +176,7 @@ impl<'a> FlowGraph<'a> {
 
         let end = self.machine.run(index, key.start, &mut state)?;
         block.end = Some(end);
-        block.makes_panic = self.machine.made_panic;
+        block.panic_parts = self.machine.panic_parts;
         self.blocks[index].successors = match end {
             BlockEnd::Jump(target) => [self.arrive((index, false), target, state), None],
             BlockEnd::Branch {
@@ -219,14 +219,16 @@ impl<'a> FlowGraph<'a> {
     /// Whether the edge into a block is the failure of a compiler's check of `condition`.
     fn is_failed_check(&mut self, mut index: usize, condition: WordId) -> bool {
         let mut makes_panic = false;
+        let mut is_assert = false;
         // The bound ends a loop that has no way out.
         for _ in 0..self.blocks.len() {
             let block = &self.blocks[index];
-            makes_panic |= block.makes_panic;
+            makes_panic |= block.panic_parts.has_selector;
+            is_assert |= block.panic_parts.has_assert_code;
             match (block.end, block.successors[0]) {
                 (Some(BlockEnd::Jump(_)), Some(next)) => index = next,
                 (Some(BlockEnd::Fault), _) => return true,
-                (Some(BlockEnd::Revert), _) => return makes_panic,
+                (Some(BlockEnd::Revert), _) => return makes_panic && !is_assert,
                 (Some(BlockEnd::RevertWithoutData), _) => {
                     return self.machine.terms.is_validation(condition);
                 }

@@ -340,7 +340,9 @@ impl TermPool {
     /// the address of a library.
     pub(super) fn is_validation(&mut self, id: WordId) -> bool {
         let (word, _) = self.condition(id);
-        if self.origin(word).depends_on_size {
+        // A decoder asks whether there are enough bytes, and never for an exact number.
+        let is_equality = matches!(self.get(word), AbstractWord::Operation(Opcode::Eq, _));
+        if self.origin(word).depends_on_size && !is_equality {
             return true;
         }
         let AbstractWord::Operation(opcode, [a, b]) = self.get(word) else {

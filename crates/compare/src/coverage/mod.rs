@@ -12,6 +12,7 @@ mod report;
 mod trace;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use ferrosol_chain::{Address, Probe};
 use ferrosol_target::U256;
@@ -296,6 +297,25 @@ impl<'c> Coverage<'c> {
                 build.record(id).successes > 0 || map.is_some_and(|map| !map.can_succeed);
             is_reached && build.missed_edges(id).next().is_none()
         })
+    }
+
+    /// Each `JUMPI` that an agreed call has run in one piece of code, with whether it has jumped.
+    pub fn taken_edges(
+        &self,
+        contract: usize,
+        build: usize,
+        is_creation: bool,
+    ) -> Vec<(usize, bool)> {
+        let (constructor, others) = self.builds[build].records[contract].split_at(1);
+        let records = if is_creation { constructor } else { others };
+        let edges: BTreeSet<&Edge> = records
+            .iter()
+            .flat_map(|record| record.edges.keys())
+            .collect();
+        edges
+            .into_iter()
+            .map(|edge| (edge.offset(), edge.is_taken()))
+            .collect()
     }
 
     /// The coverage of the contract with this index.

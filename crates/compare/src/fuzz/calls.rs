@@ -13,7 +13,7 @@ use crate::abi::AbiFunction;
 use crate::coverage::{Goal, OpenComparison};
 use crate::dictionary::PastCall;
 use crate::generator::CallGenerator;
-use crate::script::{Script, Step};
+use crate::script::{Call, Callback, Script, Step};
 use crate::world::{FIRST_NONCE, GAS_LIMIT, RUNAWAY_FACTOR, StepEnd};
 
 /// How often in a row a call is changed and made again without getting further.
@@ -289,7 +289,10 @@ impl<'c> Fuzzer<'c, '_> {
             }
             Ok(StepEnd::OutOfGas) => self.result.out_of_gas += 1,
             Ok(StepEnd::Applied | StepEnd::DependsOnCode) => {}
-            Err(_) => self.report(state, candidate, step),
+            Err(_) => match self.differing_callback(state, &step) {
+                Some((callback, direct)) => self.report(state, &callback, direct),
+                None => self.report(state, candidate, step),
+            },
         }
         None
     }
@@ -400,6 +403,37 @@ impl<'c> Fuzzer<'c, '_> {
         })
     }
 
+    /// A callback of this step that also differs as a call of its own.
+    fn differing_callback(
+        &self,
+        state: &Snapshot<'c>,
+        step: &Step,
+    ) -> Option<(Candidate<'c>, Step)> {
+        let answers = step.answers();
+        // A callback may make another, which then comes later.
+        for (index, answer) in answers.iter().enumerate().rev() {
+            let Some(Callback { to, data }) = answer.callbacks.first().cloned() else {
+                continue;
+            };
+            let call = Call {
+                sender: answer.to,
+                data,
+                answers: answers[index + 1..].to_vec(),
+                ..Call::default()
+            };
+            let mut candidate = self.recognize(&state.world, &Step::Call { to, call })?;
+            candidate
+                .call
+                .function
+                .clone_from(&candidate.function.signature);
+            let direct = self.step_of(state, &candidate);
+            if state.world.clone().execute(&direct, None).is_err() {
+                return Some((candidate, direct));
+            }
+        }
+        None
+    }
+
     /// Reduces and keeps the first difference in each function. One in a forged state gives way to
     /// one that calls alone lead to.
     fn report(&mut self, state: &Snapshot<'c>, candidate: &Candidate<'c>, step: Step) {
@@ -409,6 +443,9 @@ impl<'c> Fuzzer<'c, '_> {
             }
             self.findings.remove(index);
         }
+        // From now on the function gets little gas, in case the difference is an endless loop.
+        self.max_gas.entry(candidate.key()).or_default();
+
         let mut steps = self.history.steps(state);
         steps.push(step);
         let divergence = state.root.confirm(Script {

@@ -154,19 +154,24 @@ pub fn fuzz<'c>(
     coverage: &mut Coverage,
 ) -> FuzzResult {
     let project = Project::new(contracts, selected, campaign.evm_version);
-    let test_contract = |&contract: &usize| {
+    let search = |contract: usize, forges: bool| {
         let mut fuzzer = Fuzzer::new(&project, contract, coverage.fork(), campaign.seed);
         for seed in seeds {
             fuzzer.add_seed(seed);
         }
-        fuzzer.run(campaign);
+        fuzzer.run(campaign, forges);
         (fuzzer.result, fuzzer.findings, fuzzer.coverage)
     };
-    let outcomes: Vec<_> = selected
-        .par_iter()
-        .with_max_len(1)
-        .map(test_contract)
-        .collect();
+    let test_contract = |&contract: &usize| {
+        let first = search(contract, true);
+        // Calls alone convince more, and forged states may have kept the search from finding them.
+        let (_, findings, _) = &first;
+        let has_forged = findings.iter().any(|finding| finding.is_forged);
+        let second = has_forged.then(|| search(contract, false));
+        std::iter::once(first).chain(second)
+    };
+    let contracts = selected.par_iter().with_max_len(1);
+    let outcomes: Vec<_> = contracts.flat_map_iter(test_contract).collect();
 
     let mut total = FuzzResult::default();
     let mut all_findings = Vec::new();

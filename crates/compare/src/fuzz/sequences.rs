@@ -49,7 +49,7 @@ fn base_weight(function: &AbiFunction) -> u32 {
 }
 
 impl<'c> Fuzzer<'c, '_> {
-    pub(super) fn run(&mut self, campaign: &Campaign) {
+    pub(super) fn run(&mut self, campaign: &Campaign, forges: bool) {
         let mut last_discovery = 0;
         let mut has_stalled = false;
         for sequence in 0..campaign.sequences {
@@ -64,7 +64,7 @@ impl<'c> Fuzzer<'c, '_> {
             }
             has_stalled |= sequence - last_discovery > campaign.sequences / STALLED_SHARE;
             let is_late = sequence > campaign.sequences / 3;
-            self.may_forge = (has_stalled || is_late) && self.rng.bool();
+            self.may_forge = forges && (has_stalled || is_late) && self.rng.bool();
             // Milestones grow from each other, so they may all share one bad choice.
             if sequence % MILESTONE_LIFETIME == 0 {
                 self.milestones.clear();

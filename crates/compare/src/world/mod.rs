@@ -173,7 +173,7 @@ impl<'c> World<'c> {
             Library::install_all(self.contracts, build, chain);
         }
         for (index, contract) in self.contracts.iter().enumerate() {
-            if contract.is_library {
+            if contract.is_callable_library() {
                 self.add_instance(Library::address_of(&contract.name), index);
             }
         }
@@ -414,7 +414,9 @@ impl<'c> World<'c> {
                 [&chains[0], &chains[build]],
             );
             if let Some(mismatch) = mismatch {
-                return if self.meets_heap_limit(build, step, &receipts) {
+                return if receipts.iter().any(|receipt| receipt.ran_out_of_gas) {
+                    Err(mismatch)
+                } else if self.meets_heap_limit(build, step, &receipts) {
                     Ok(StepEnd::OutOfGas)
                 } else if self.depends_on_code(build, step) {
                     Ok(StepEnd::DependsOnCode)

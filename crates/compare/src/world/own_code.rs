@@ -25,8 +25,10 @@ pub struct CodeReads {
     needles: BTreeSet<Bytes>,
     /// The top two words of the stack before the instruction that is running.
     operands: [U256; 2],
-    /// The sizes of code that have been read.
+    /// The sizes of the pieces of code, and those that have been read.
     sizes: BTreeSet<U256>,
+    /// The results of one operation on such a size.
+    from_sizes: BTreeSet<U256>,
     /// Those of them that `EXTCODESIZE` gave. Code also uses its own size to find its arguments.
     account_sizes: BTreeSet<U256>,
     derived: BTreeSet<Vec<u8>>,
@@ -55,12 +57,14 @@ impl CodeReads {
             needles: BTreeSet::new(),
             operands: [U256::ZERO; 2],
             sizes: BTreeSet::new(),
+            from_sizes: BTreeSet::new(),
             account_sizes: BTreeSet::new(),
             derived: BTreeSet::new(),
         };
         for code in pieces_of_code(contracts, build) {
             if code.len() >= MIN_CODE_BYTES {
                 reads.needles.insert(code.clone().into());
+                reads.sizes.insert(U256::from(code.len()));
                 reads.follow_hash(U256::from_be_bytes(keccak256(code)));
             }
         }
@@ -70,7 +74,6 @@ impl CodeReads {
     /// Forgets a transaction, but keeps looking for the hashes that it has derived. A constructor
     /// may have put them into immutables.
     pub(super) fn end_transaction(&mut self) {
-        self.sizes.clear();
         self.account_sizes.clear();
         self.derived.clear();
     }
@@ -97,7 +100,10 @@ impl CodeReads {
     /// A size counts only if it is in there or has been computed with, because most code asks only
     /// whether it is zero.
     pub fn derived(mut self, visible: &[u8]) -> Vec<Vec<u8>> {
-        let sizes = self.sizes.iter().map(|size| size.to_be_bytes_vec().into());
+        let sizes = self
+            .sizes
+            .union(&self.from_sizes)
+            .map(|size| size.to_be_bytes_vec().into());
         self.needles.extend(sizes);
         self.search(visible);
         self.derived.into_iter().collect()
@@ -150,6 +156,11 @@ impl Observer for CodeReads {
                 }
             }
             Some(opcode) if opcode.effects().is_pure() && opcode.inputs() == 2 => {
+                // A constructor subtracts two sizes to measure its arguments.
+                let [first, second] = operands.map(|operand| self.sizes.contains(&operand));
+                if first != second && result > U256::ONE {
+                    self.from_sizes.insert(result);
+                }
                 let tests_for_code = operands.contains(&U256::ZERO);
                 for operand in operands {
                     if !tests_for_code && self.account_sizes.contains(&operand) {
