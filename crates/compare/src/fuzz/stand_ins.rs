@@ -14,7 +14,7 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use alloy_dyn_abi::DynSolValue;
-use ferrosol_chain::{Address, Message};
+use ferrosol_chain::{ACCOUNTS, Address, Message};
 use ferrosol_target::{U256, keccak256};
 use rustc_hash::FxHashMap;
 
@@ -117,7 +117,7 @@ pub(super) struct StandIns<'a, 'g> {
     pub project: &'a Project<'a>,
     /// Collects the contracts that could take the place of a stand-in.
     pub callees: &'a mut BTreeSet<usize>,
-    /// Whether a contract that is there is answered for as well, to make it fail.
+    /// Whether a contract that is there, or an account that is paid, is answered for as well.
     pub replaces_contracts: bool,
     /// Whether a stand-in may still call back. One callback in a transaction is enough.
     pub may_call_back: bool,
@@ -136,7 +136,9 @@ impl Responder for StandIns<'_, '_> {
             return Some(answer);
         }
         let world = self.generator.world;
-        let is_replaced = self.replaces_contracts && world.contract_at(to).is_some();
+        let is_payment = message.data.is_empty() && ACCOUNTS.contains(&to);
+        let is_replaced =
+            self.replaces_contracts && (is_payment || world.contract_at(to).is_some());
         if !is_replaced && !World::is_stand_in(&world.chains[0], to) {
             return None;
         }
