@@ -12,10 +12,14 @@ pub(crate) fn run(command: &mut Command) -> Result<ExitStatus> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
     use signal_hook::iterator::Signals;
 
-    // The child starts before there are handlers, so that it inherits a signal that is ignored, as
-    // under `nohup`.
+    // These are sent to this process alone, so they must be caught from the child's first moment.
+    let mut signals = Signals::new([SIGTERM, SIGUSR1, SIGUSR2])?;
     let child = SharedChild::spawn(command).context("cannot run forge")?;
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])?;
+    // A terminal sends these to the child too. They get their handlers only now, so that the child
+    // inherits one that is ignored, as under `nohup`.
+    for signal in [SIGHUP, SIGINT, SIGQUIT] {
+        signals.add_signal(signal)?;
+    }
     let handle = signals.handle();
     std::thread::scope(|scope| {
         scope.spawn(|| {
