@@ -288,9 +288,9 @@ impl FaultInput<'_> {
     }
 }
 
-/// Patterns for the last line that `ferrosol compare` prints.
-const ALL_AGREE: &str = r"(?m)^[1-9]\d* agree, 0 differ, 0 not deployed$";
-const NONE_DEPLOYED: &str = r"(?m)^0 agree, 0 differ, [1-9]\d* not deployed$";
+/// Patterns for what `ferrosol compare` prints. It gives gas only for calls that have succeeded.
+const ALL_AGREE: &str = r"(?ms)gas of constructor$.*^\d+ tested(, \d+ not reached)?$";
+const NONE_DEPLOYED: &str = r"(?m)bytes of code\n\n[\d a-z,]+$";
 
 /// Runs `ferrosol compare` in a folder that holds `files`.
 fn compare(files: &BTreeMap<&str, String>, arguments: &[&str], summary: &str) -> Result<()> {

@@ -118,7 +118,7 @@ fn a_byte_order_mark_changes_nothing() {
         save("C.abi", &folder.read("out/C.abi"));
         assert_contains(
             &folder.ok("compare --sequences 1 --bytecode out/C.bin C.bin --abi C.abi"),
-            "1 agree",
+            "f(): tested",
         );
 
         // A request in Standard JSON.
