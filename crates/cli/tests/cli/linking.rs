@@ -1,6 +1,8 @@
 //! `--libraries` and `--link`.
 
-use crate::{BINARY, Folder, Run, assert_contains};
+use serde_json::json;
+
+use crate::{BINARY, Folder, Run, assert_contains, parse_json};
 
 const CALLER: &str = "library L { function f() external {} } library M { function f() external {} }
     contract C { function g() external { L.f(); M.f(); } }";
@@ -128,4 +130,31 @@ fn linking_goes_through_a_symbolic_link_and_keeps_the_permissions() {
     assert_eq!(folder.read("real.bin"), format!("73{}", digits()));
     assert!(link.is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+/// The metadata is what the cache and a verifier go by.
+#[test]
+fn the_metadata_tells_whether_a_library_is_linked() {
+    for (file, name, is_linked) in [
+        ("a:C.sol", "L", true),
+        ("a", "C.sol:L", true),
+        ("", "a:C.sol:L", false),
+        ("", "L", false),
+    ] {
+        let request = json!({
+            "language": "Solidity",
+            "sources": { "a:C.sol": { "content": CALLER } },
+            "settings": {
+                "libraries": { file: { name: CHECKSUMMED } },
+                "outputSelection": { "*": { "C": ["metadata", "evm.bytecode.object"] } },
+            },
+        });
+        let folder = Folder::with(&[("request.json", &request.to_string())]);
+        let built = &folder.json("--standard-json request.json")["contracts"]["a:C.sol"]["C"];
+        let code = built["evm"]["bytecode"]["object"].as_str().unwrap();
+        assert_eq!(code.contains(&digits()), is_linked, "{file} {name}");
+        let metadata = parse_json(built["metadata"].as_str().unwrap());
+        let recorded = &metadata["settings"]["libraries"];
+        assert!(recorded[format!("{file}:{name}")].is_string(), "{recorded}");
+    }
 }

@@ -247,17 +247,12 @@ impl Settings {
         self.via_ir.unwrap_or(self.via_ssa_cfg)
     }
 
-    /// The address of each library by `file:Name`, or by its name alone where the file is empty.
+    /// The address of each library by `file:Name`, as the metadata has it. The file may be empty.
     pub fn library_addresses(&self) -> BTreeMap<String, Address> {
         let mut addresses = BTreeMap::new();
         for (file, libraries) in &self.libraries {
             for (name, &address) in libraries {
-                let qualified = if file.is_empty() {
-                    name.clone()
-                } else {
-                    format!("{file}:{name}")
-                };
-                addresses.insert(qualified, address);
+                addresses.insert(format!("{file}:{name}"), address);
             }
         }
         addresses
@@ -266,7 +261,12 @@ impl Settings {
     /// The address of the library `file:Name`. An address that is listed without a file matches
     /// only a Yul `linkersymbol` that has none.
     pub(crate) fn library_address(&self, qualified: &str) -> Option<Address> {
-        let (file, name) = qualified.rsplit_once(':').unwrap_or(("", qualified));
-        self.libraries.get(file)?.get(name).copied()
+        let listed = |file: &str, name: &str| self.libraries.get(file)?.get(name).copied();
+        if !qualified.contains(':') {
+            return listed("", qualified);
+        }
+        // Settings that give the same metadata must give the same code, wherever they split a name.
+        let mut colons = qualified.rmatch_indices(':');
+        colons.find_map(|(index, _)| listed(&qualified[..index], &qualified[index + 1..]))
     }
 }
