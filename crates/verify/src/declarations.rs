@@ -20,6 +20,8 @@ pub(crate) struct Node {
     nodes: Vec<Box<RawValue>>,
     /// A contract and its bases.
     linearized_base_contracts: Vec<NodeId>,
+    /// The words of a pragma.
+    literals: Vec<String>,
     /// The location of a variable.
     pub storage_location: String,
     /// The type of a variable, as it is written.
@@ -94,6 +96,16 @@ impl Declarations {
         items.find(|id| self.by_id[id].is_contract() && self.by_id[id].node.name == name)
     }
 
+    /// What code may call without naming it. In ordinary Solidity that is nothing. The next
+    /// language picks impls and operators by type, so there it is all that is outside of contracts.
+    pub(crate) fn called_implicitly(&self) -> Vec<&Declaration> {
+        let ids = self.items_by_file.values().flatten();
+        let mut items = Vec::from_iter(ids.map(|id| &self.by_id[id]));
+        let is_extended = items.iter().any(|item| item.node.extends_language());
+        items.retain(|item| is_extended && !item.is_contract());
+        items
+    }
+
     /// A contract and its bases.
     pub(crate) fn bases(&self, contract: NodeId) -> impl Iterator<Item = &Declaration> {
         let contract = self.get(contract).into_iter();
@@ -116,6 +128,14 @@ impl Declaration {
 }
 
 impl Node {
+    /// Whether it is a pragma that turns on more than ordinary Solidity.
+    fn extends_language(&self) -> bool {
+        let [kind, feature, ..] = &self.literals[..] else {
+            return false;
+        };
+        kind == "experimental" && feature != "ABIEncoderV2" && feature != "SMTChecker"
+    }
+
     /// Whether it is a `code` variable, whose data the constructor appends to the runtime code.
     pub(crate) fn is_in_code(&self) -> bool {
         self.storage_location == "code"

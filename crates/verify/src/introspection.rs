@@ -1,12 +1,13 @@
-//! Finds the place at which a contract can read a trailer.
+//! Finds a place at which the behaviour of a contract may depend on a trailer.
 //!
 //! A trailer is never executed, so two contracts that differ only in trailers behave alike, unless
 //! they use code as data. A factory that deploys with a salt does: the address depends on the hash
 //! of the embedded code, and so on the trailer in it.
 //!
-//! The search covers the contract, its bases, the contracts that it creates, and every declaration
-//! that any of them names. It does not ask whose code an expression reads, so it can find a place
-//! that is harmless.
+//! The search covers the contract, its bases, the contracts that it embeds, and every declaration
+//! that any of them names or may call without a name. The module `exposure` says what each node may
+//! observe. The search does not ask whose code an expression reads, so it can find a place that is
+//! harmless.
 
 use anyhow::Result;
 use ferrosol_compare::source_map::SourceRange;
@@ -15,22 +16,25 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::declarations::{Declaration, Declarations, NodeId};
+use crate::exposure::{Exposure, Tree};
 
 /// Enough to parse the deepest syntax tree that the compiler accepts. Only the used part is backed
 /// by memory.
 const STACK_BYTES: usize = 256 << 20;
 
-/// Which trailers of deployed code differ from those of the build. Each case includes the former.
+/// How the trailers of deployed code differ from those of the build. Each case includes the former.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ChangedTrailers {
     None,
-    /// The one that ends runtime code.
+    /// The one that ends runtime code has other bytes.
     Own,
-    /// One within embedded code.
+    /// One within embedded code has other bytes.
     Embedded,
+    /// They have another length.
+    Resized,
 }
 
-/// Finds an expression through which `contract` can read one of the changed trailers.
+/// Finds an expression through which `contract` may observe one of the changed trailers.
 pub(crate) fn find_read(
     declarations: &Declarations,
     contract: NodeId,
@@ -39,62 +43,79 @@ pub(crate) fn find_read(
     if changed == ChangedTrailers::None {
         return Ok(None);
     }
-    let mut search = Search {
-        declarations,
-        changed,
-        seen: FxHashSet::default(),
-        pending: Vec::new(),
-    };
-    search.add_contract(contract);
-    stacker::grow(STACK_BYTES, || search.run())
+    let mut seen = FxHashSet::from_iter([contract]);
+    let mut pending = vec![contract];
+    while let Some(contract) = pending.pop() {
+        let mut search = Search::new(declarations, contract, changed);
+        if let Some(range) = stacker::grow(STACK_BYTES, || search.run())? {
+            return Ok(Some(range));
+        }
+        pending.extend(search.embedded.into_iter().filter(|&id| seen.insert(id)));
+    }
+    Ok(None)
 }
 
+/// A search of the code of one contract. Those that it embeds have a memory of their own, and so
+/// are searched separately.
 struct Search<'d> {
     declarations: &'d Declarations,
     changed: ChangedTrailers,
     seen: FxHashSet<NodeId>,
     pending: Vec<&'d Declaration>,
+    /// The contracts whose code it embeds.
+    embedded: Vec<NodeId>,
 }
 
 impl<'d> Search<'d> {
+    fn new(declarations: &'d Declarations, contract: NodeId, changed: ChangedTrailers) -> Self {
+        let mut search = Search {
+            declarations,
+            changed,
+            seen: FxHashSet::default(),
+            pending: Vec::new(),
+            embedded: Vec::new(),
+        };
+        // The contract's own code comes last, and so is searched first.
+        let implicit = declarations.called_implicitly().into_iter();
+        for declaration in implicit.chain(declarations.bases(contract)) {
+            search.add(declaration);
+        }
+        search
+    }
+
     fn run(&mut self) -> Result<Option<SourceRange>> {
+        let mut memory_access = None;
         while let Some(declaration) = self.pending.pop() {
             let mut parser = serde_json::Deserializer::from_str(declaration.json.get());
             parser.disable_recursion_limit();
-            let tree = Value::deserialize(&mut parser)?;
-            if let Some(node) = self.visit(&tree) {
-                return range_of(node).map(Some);
+            let root = Value::deserialize(&mut parser)?;
+            let tree = Tree::new(&root);
+            for &node in &tree.nodes {
+                self.add_references(node);
+                let least_change = match tree.exposure(node) {
+                    Exposure::Nothing => continue,
+                    Exposure::Memory => {
+                        memory_access = memory_access.or(Some(range_of(node)?));
+                        continue;
+                    }
+                    Exposure::Size => ChangedTrailers::Resized,
+                    Exposure::EmbeddedCode => ChangedTrailers::Embedded,
+                    Exposure::Anything => ChangedTrailers::Own,
+                };
+                if self.changed >= least_change {
+                    return range_of(node).map(Some);
+                }
             }
+        }
+        // `new` leaves the code of the created contract in memory.
+        if self.changed >= ChangedTrailers::Embedded && !self.embedded.is_empty() {
+            return Ok(memory_access);
         }
         Ok(None)
     }
 
-    /// Returns the first node of a tree that reads a changed trailer.
-    fn visit<'t>(&mut self, node: &'t Value) -> Option<&'t Value> {
-        let members = match node {
-            Value::Array(items) => return items.iter().find_map(|item| self.visit(item)),
-            Value::Object(members) => members,
-            _ => return None,
-        };
-        // `account.code.length` reads no byte of the code.
-        if node["memberName"] == "length" && node["expression"]["memberName"] == "code" {
-            return self.visit(&node["expression"]["expression"]);
-        }
-        if reads_deployed_code(node)
-            || (self.changed == ChangedTrailers::Embedded && reads_embedded_code(node))
-        {
-            return Some(node);
-        }
-        self.add_references(node);
-        members.values().find_map(|member| self.visit(member))
-    }
-
     fn add_references(&mut self, node: &Value) {
-        if node["nodeType"] == "NewExpression"
-            && let Some(contract) = node["typeName"]["referencedDeclaration"].as_i64()
-        {
-            self.add_contract(contract);
-        }
+        self.embedded.extend(embedded_contract(node));
         // A user-defined operator has the key `function`, and a name in assembly `declaration`.
         for key in ["referencedDeclaration", "function", "declaration"] {
             let declaration = node[key].as_i64().and_then(|id| self.declarations.get(id));
@@ -107,12 +128,6 @@ impl<'d> Search<'d> {
         }
     }
 
-    fn add_contract(&mut self, contract: NodeId) {
-        for base in self.declarations.bases(contract) {
-            self.add(base);
-        }
-    }
-
     fn add(&mut self, declaration: &'d Declaration) {
         if self.seen.insert(declaration.node.id) {
             self.pending.push(declaration);
@@ -120,26 +135,17 @@ impl<'d> Search<'d> {
     }
 }
 
-/// Whether a node reads or hashes the code of an account, which may be the contract's own.
-fn reads_deployed_code(node: &Value) -> bool {
-    let builtin = node["functionName"]["name"].as_str();
-    matches!(builtin, Some("codecopy" | "extcodecopy" | "extcodehash"))
-        || matches!(builtin_member(node), Some("code" | "codehash"))
-}
-
-/// Whether a node does more with embedded code than to deploy it with `CREATE`.
-fn reads_embedded_code(node: &Value) -> bool {
-    let mut names = node["names"].as_array().into_iter().flatten();
-    let has_salt = node["nodeType"] == "FunctionCallOptions" && names.any(|name| name == "salt");
-    has_salt || matches!(builtin_member(node), Some("creationCode" | "runtimeCode"))
-}
-
-/// The member that a node accesses, unless the sources declare it.
-fn builtin_member(node: &Value) -> Option<&str> {
-    if node["referencedDeclaration"].is_u64() {
+/// The contract `C` of `new C`, `type(C).creationCode` or `type(C).runtimeCode`.
+fn embedded_contract(node: &Value) -> Option<NodeId> {
+    if node["nodeType"] == "NewExpression" {
+        return node["typeName"]["referencedDeclaration"].as_i64();
+    }
+    if !matches!(node["memberName"].as_str()?, "creationCode" | "runtimeCode") {
         return None;
     }
-    node["memberName"].as_str()
+    // The identifier of the type ends with `$` and the id of the contract.
+    let ty = node["expression"]["typeDescriptions"]["typeIdentifier"].as_str()?;
+    ty.rsplit('$').next()?.parse().ok()
 }
 
 /// Reads a node's `src`, which is `start:length:source`.

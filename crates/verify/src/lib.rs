@@ -11,13 +11,14 @@
 //! | `rebuild`, `declarations` | Compile a request, and read the outputs |
 //! | `template` | Compares the bytes of code with one piece of a build |
 //! | `matching`, `immutables`, `values` | Check and decode what a deployment has filled in |
-//! | `introspection` | Decides whether a trailer that differs can matter |
+//! | `introspection`, `exposure` | Decide whether a trailer that differs can matter |
 //! | `difference` | Describes code that does not match |
 //! | `trailer`, `compiler` | Read what code says about its origin |
 
 mod compiler;
 mod declarations;
 mod difference;
+mod exposure;
 mod immutables;
 mod introspection;
 mod matching;
@@ -44,6 +45,9 @@ pub use crate::template::CodeKind;
 use crate::trailer::Trailer;
 pub use crate::values::NamedValue;
 
+/// The opcode with which a zero salt starts.
+const STOP: u8 = 0;
+
 /// How far deployed code agrees with the sources.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +56,8 @@ pub enum Verdict {
     Full,
     /// The trailers differ as well. The program is the same, but its text or settings may not be.
     Partial,
-    /// Only the trailers differ, but the program can read them, so it may behave differently.
+    /// Only the trailers differ, but the program may observe them. Or the code follows a word that
+    /// may be a salt, but may also be other code.
     Unconfirmed,
     /// No contract has this code.
     Mismatch,
@@ -89,8 +94,12 @@ impl Report {
     fn of_fit(fit: Fit) -> Result<Report> {
         let built_by = fit.built_by.clone();
         let changed_trailers = fit.changed_trailers;
+        let has_doubtful_salt = fit.salt.is_some_and(|salt| salt[0] != STOP);
         let matched = fit.into_match()?;
-        let verdict = if changed_trailers == ChangedTrailers::None {
+        // The bytes do not say whether they went to a deployer. If they did not, the salt has run.
+        let verdict = if has_doubtful_salt {
+            Verdict::Unconfirmed
+        } else if changed_trailers == ChangedTrailers::None {
             Verdict::Full
         } else if matched.reads_metadata.is_none() {
             Verdict::Partial
@@ -112,7 +121,7 @@ pub fn compiler_of(code: &[u8]) -> Option<Compiler> {
 }
 
 /// Looks for the contract that has `code` as its runtime code, or as its creation code with the
-/// constructor's arguments. Fails if the sources do not compile.
+/// constructor's arguments, which may follow a salt. Fails if the sources do not compile.
 pub fn verify(code: &[u8], groups: &[Candidates]) -> Result<Report> {
     let rebuilds = groups.iter().cloned().map(Rebuild::new);
     let rebuilds = rebuilds.collect::<Result<Vec<_>>>()?;
@@ -131,7 +140,7 @@ pub fn verify(code: &[u8], groups: &[Candidates]) -> Result<Report> {
     let with_other_trailers = rebuild_with_trailers_like(trailer.as_ref(), groups)?;
     if let Some(mut fit) = matching::best_fit(code, &with_other_trailers) {
         // Whatever this build has, all trailers differ from those of the given settings.
-        fit.changed_trailers = ChangedTrailers::Embedded;
+        fit.changed_trailers = ChangedTrailers::Resized;
         return Report::of_fit(fit);
     }
 

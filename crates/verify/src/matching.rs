@@ -14,6 +14,9 @@ use crate::rebuild::{Piece, Rebuild, SourceLine};
 use crate::template::{Blank, CodeKind, Filling, Misfit};
 use crate::values::{self, NamedValue};
 
+/// What a transaction to a `CREATE2` deployer has before the creation code.
+type Salt = [u8; 32];
+
 /// A contract that has the deployed code, or has it apart from trailers.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,6 +25,8 @@ pub struct Match {
     pub contract: String,
     /// Which of its pieces the code is.
     pub code: CodeKind,
+    /// The word before creation code, in hex, which a `CREATE2` deployer takes as the salt.
+    pub salt: Option<String>,
     /// The other contracts that match just as well.
     pub also_matches: Vec<String>,
     /// Whether the code has a hash of its metadata. Without one, it does not depend on comments,
@@ -35,7 +40,7 @@ pub struct Match {
     pub constructor_arguments: Vec<NamedValue>,
     /// The data of `code` variables that follows runtime code, in hex.
     pub appended_data: Option<String>,
-    /// A line through which the contract can read a trailer that differs.
+    /// A line through which the contract may observe a trailer that differs.
     pub reads_metadata: Option<SourceLine>,
 }
 
@@ -47,6 +52,7 @@ pub(crate) struct Fit<'r> {
     /// The addresses that the code has for the libraries that the build has left open.
     pub linked_later: Vec<(&'r str, Address)>,
     pub built_by: Option<Compiler>,
+    pub salt: Option<&'r Salt>,
     found: Match,
 }
 
@@ -86,6 +92,9 @@ pub(crate) fn best_fit<'r>(code: &'r [u8], rebuilds: &'r [Rebuild]) -> Option<Fi
         let pieces = rebuild.pieces.iter();
         fits.extend(pieces.filter_map(|piece| Fit::new(code, rebuild, piece).ok()));
     }
+    if fits.is_empty() {
+        fits = fits_after_salt(code, rebuilds);
+    }
     let least = fits.iter().map(|fit| fit.changed_trailers).min()?;
     let mut fits = fits.into_iter().filter(|fit| fit.changed_trailers == least);
 
@@ -103,6 +112,25 @@ pub(crate) fn best_fit<'r>(code: &'r [u8], rebuilds: &'r [Rebuild]) -> Option<Fi
     Some(best)
 }
 
+/// The creation code that fits what follows the first word.
+fn fits_after_salt<'r>(code: &'r [u8], rebuilds: &'r [Rebuild]) -> Vec<Fit<'r>> {
+    let mut fits = Vec::new();
+    let Some((salt, code)) = code.split_first_chunk() else {
+        return fits;
+    };
+    for rebuild in rebuilds {
+        for piece in &rebuild.pieces {
+            if piece.kind == CodeKind::Creation
+                && let Ok(mut fit) = Fit::new(code, rebuild, piece)
+            {
+                fit.salt = Some(salt);
+                fits.push(fit);
+            }
+        }
+    }
+    fits
+}
+
 impl<'r> Fit<'r> {
     pub(crate) fn new(
         code: &'r [u8],
@@ -118,9 +146,11 @@ impl<'r> Fit<'r> {
             changed_trailers: filling.changed_trailers,
             linked_later: Vec::new(),
             built_by: trailer.and_then(|trailer| trailer.compiler.clone()),
+            salt: None,
             found: Match {
                 contract: piece.contract(),
                 code: piece.kind,
+                salt: None,
                 also_matches: Vec::new(),
                 has_metadata_hash: trailer.is_some_and(|last| last.hash != BytecodeHash::None),
                 immutables: Vec::new(),
@@ -143,6 +173,7 @@ impl<'r> Fit<'r> {
             let line = self.rebuild.source_line(range);
             self.found.reads_metadata = Some(line.context("a node is outside of the sources")?);
         }
+        self.found.salt = self.salt.map(const_hex::encode_prefixed);
         Ok(self.found)
     }
 

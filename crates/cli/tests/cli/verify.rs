@@ -369,10 +369,27 @@ fn code_that_can_read_a_changed_trailer_is_no_match() {
         ("new K(); return uint(address(this).codehash);", true, true),
         ("new K(); return Own.word();", true, true),
         ("new Reader(); return 1;", true, true),
+        (
+            "new K(); uint r; assembly { r := keccak256(128, 300) } return r;",
+            false,
+            true,
+        ),
+        (
+            "new K(); bytes memory b; assembly { b := 128 } return uint8(b[99]);",
+            false,
+            true,
+        ),
+        (
+            "new K(); uint r; assembly { r := chainid() } return r;",
+            false,
+            false,
+        ),
+        ("new Hasher(); return 1;", false, false),
     ] {
         let folder = single_file(&format!(
             "contract K {{}}
             contract Reader {{ bytes public copy = msg.sender.code; }}
+            contract Hasher {{ constructor() {{ assembly {{ sstore(0, keccak256(0, 300)) }} }} }}
             library Own {{ function word() internal pure returns (uint w) {{
                 assembly {{ codecopy(0, sub(codesize(), 50), 32) w := mload(0) }} }} }}
             contract Base {{ function f() external returns (uint) {{ {body} }} }}
@@ -390,6 +407,117 @@ fn code_that_can_read_a_changed_trailer_is_no_match() {
         );
         let embedded = with_byte_changed(&code, offsets_of(&code, "a3646970667358")[0] + 20);
         assert_eq!(verdict(&embedded), expected(reads_embedded), "{body}");
+    }
+}
+
+#[test]
+fn with_a_trailer_of_another_length_a_size_may_only_be_tested_for_zero() {
+    for (body, verdict) in [
+        ("r = address(this).code.length % 2;", "unconfirmed"),
+        ("if (a.code.length > 300) r = 1;", "unconfirmed"),
+        ("assembly { r := codesize() }", "unconfirmed"),
+        (
+            "assembly { r := extcodesize(address()) } require(r > 0);",
+            "unconfirmed",
+        ),
+        (
+            "uint s; assembly { s := extcodesize(a) } if (s > 0) r = s;",
+            "unconfirmed",
+        ),
+        (
+            "uint s; assembly { s := extcodesize(a) r := s }",
+            "unconfirmed",
+        ),
+        (
+            "uint8 s; assembly { s := extcodesize(a) } if (s > 0) r = 1;",
+            "unconfirmed",
+        ),
+        (
+            "assembly { function size() -> s { s := codesize() } r := size() }",
+            "unconfirmed",
+        ),
+        (
+            "if (a.code.length != 0 && 0 < msg.sender.code.length) r = 1;",
+            "partial",
+        ),
+        (
+            "assembly { if iszero(extcodesize(a)) { revert(0, 0) } }",
+            "partial",
+        ),
+        (
+            "assembly { if extcodesize(a) { r := gt(extcodesize(caller()), 0x00) } }",
+            "partial",
+        ),
+        (
+            "uint s; assembly { s := extcodesize(a) } if (s > 0) r = 1;",
+            "partial",
+        ),
+        (
+            "assembly { function one() -> s { s := 1 } r := one() }",
+            "partial",
+        ),
+        (
+            "C(a).f{gas: 9000}(a); r = abi.encode(E.A, block.number).length;",
+            "partial",
+        ),
+    ] {
+        let folder = single_file(&format!(
+            "enum E {{ A }} contract C {{ function f(address a) external returns (uint r) {{ {body} }} }}"
+        ));
+        let code = deploy(&folder, "C", "--optimize --metadata-hash none", &[]).runtime;
+        assert_eq!(report(&folder, &code, "src")["verdict"], verdict, "{body}");
+    }
+}
+
+#[test]
+fn creation_code_may_follow_a_salt_that_cannot_run() {
+    let folder = project();
+    let Deployment { creation, runtime } = deploy_vault(&folder, "--optimize");
+    let salted = |salt: u8, code: &[u8]| [&[salt; 32], code].concat();
+
+    let found = report(&folder, &salted(0, &creation), "src");
+    assert_eq!(found["verdict"], "full");
+    assert_eq!(found["match"]["salt"], format!("0x{:064}", 0));
+    assert_eq!(found["match"]["constructorArguments"][0]["value"], "30");
+    verify(&folder, &salted(0x60, &creation), "src").fails_with("They are a salt if");
+    verify(&folder, &salted(0, &runtime), "src").fails_with("The closest is");
+}
+
+#[test]
+fn code_that_is_reached_without_a_call_by_name_is_searched() {
+    let next = "pragma experimental next; type Acc is address;";
+    for (items, body) in [
+        (
+            format!(
+                "{next} trait Id<P> {{ function id(P p) view returns (bytes32); }}
+                impl Id<Acc> {{ function id(Acc p) view returns (bytes32) {{ return READ; }} }}"
+            ),
+            "return Id.id(Acc.wrap(address(this)));",
+        ),
+        (
+            format!(
+                "{next} using {{get as []}} for Acc global;
+                function get(Acc, uint) view returns (bytes32) {{ return READ; }}"
+            ),
+            "return Acc.wrap(address(this))[0];",
+        ),
+        (
+            "contract K { bytes32 public h = READ; }".to_owned(),
+            "bytes memory c = type(K).creationCode;
+            assembly { r := create(0, add(c, 32), mload(c)) }",
+        ),
+    ] {
+        for (read, verdict) in [
+            ("msg.sender.codehash", "unconfirmed"),
+            ("blockhash(1)", "partial"),
+        ] {
+            let items = items.replace("READ", read);
+            let folder = single_file(&format!(
+                "{items} contract C {{ function f() external returns (bytes32 r) {{ {body} }} }}"
+            ));
+            let code = with_other_hash(&deploy(&folder, "C", "--optimize", &[]).runtime);
+            assert_eq!(report(&folder, &code, "src")["verdict"], verdict, "{items}");
+        }
     }
 }
 

@@ -29,9 +29,16 @@ fn write_verdict(verdict: Verdict, matched: &Match, out: &mut dyn Write) -> Resu
         writeln!(out, "No match: this is {piece} with other metadata.")?;
         writeln!(
             out,
-            "It can behave differently, because this line uses code as data:"
+            "It can behave differently, because this line may depend on the metadata:"
         )?;
         write_line(line, out)?;
+    } else if verdict == Verdict::Unconfirmed {
+        writeln!(out, "No match: this is {piece}, after 32 other bytes.")?;
+        writeln!(
+            out,
+            "They are a salt if the transaction went to a CREATE2 deployer, and otherwise code.\n\
+             Check its receiver, and then give the code without them."
+        )?;
     } else if verdict == Verdict::Partial {
         writeln!(out, "Match apart from metadata: this is {piece}.")?;
         writeln!(
@@ -59,6 +66,12 @@ fn write_verdict(verdict: Verdict, matched: &Match, out: &mut dyn Write) -> Resu
 
 /// Writes what the deployment has supplied, which no comparison can check.
 fn write_values(matched: &Match, out: &mut dyn Write) -> Result<()> {
+    if let Some(salt) = &matched.salt {
+        writeln!(
+            out,
+            "Salt for a CREATE2 deployer, before the code:\n  {salt}"
+        )?;
+    }
     write_list("Immutables", &matched.immutables, out)?;
     write_list(
         "Libraries, each to be verified separately",
