@@ -75,6 +75,15 @@ impl Arguments {
         }
     }
 
+    pub(crate) fn runs_script(&self) -> bool {
+        self.subcommand() == Some("script")
+    }
+
+    /// Whether forge is to send the transactions that an earlier run of a script has saved.
+    pub(crate) fn resumes_script(&self) -> bool {
+        self.runs_script() && self.options().any(|word| word == "--resume")
+    }
+
     /// The value of the flag with the long name `flag`, in any of its spellings.
     pub(crate) fn value(&self, flag: &str) -> Option<&OsStr> {
         let position = self.find(flag)?;

@@ -30,6 +30,7 @@ pub(crate) struct Config {
     pub src: PathBuf,
     pub out: PathBuf,
     pub cache_path: PathBuf,
+    pub broadcast: PathBuf,
     pub build_info_path: Option<PathBuf>,
 }
 

@@ -72,6 +72,11 @@ impl Lease {
         &self.own_cache_folder
     }
 
+    /// The value that the setting has for a plain forge.
+    pub(crate) fn plain_cache_folder(&self) -> &Path {
+        self.own_cache_folder.parent().expect("it is a subfolder")
+    }
+
     /// Records the artifacts as this compiler's, so that the next run keeps them.
     pub(crate) fn release(self) -> Result<()> {
         self.gate.lock()?;

@@ -4,8 +4,8 @@
 //!
 //! - A project may need several releases of solc, and forge looks for them only in the folder of
 //!   svm, its version manager. [`StandIns`] gives one run of forge a private folder of that kind.
-//! - forge's cache does not record who compiled. The module `lease` keeps the work of two
-//!   compilers apart.
+//! - forge's cache does not record who compiled. The modules `lease` and `sequences` keep the
+//!   work of two compilers apart.
 //!
 //! [`run`] puts the two together around a command line of forge.
 
@@ -16,6 +16,7 @@ mod config;
 mod home;
 mod lease;
 mod process;
+mod sequences;
 mod stand_ins;
 mod svm;
 
@@ -31,6 +32,7 @@ use crate::config::Config;
 pub use crate::config::find_root;
 use crate::lease::Lease;
 pub use crate::process::exit_like;
+use crate::sequences::Sequences;
 pub use crate::stand_ins::StandIns;
 pub use crate::svm::{installed_versions, svm_binary, svm_folder};
 
@@ -42,6 +44,8 @@ pub struct Finished {
     /// The releases of solc that forge downloaded, and so compiled with, although they are not
     /// older than 0.8. ferrosol does not know them yet.
     pub unknown_releases: Vec<Version>,
+    /// Whether forge was to resume a script, and was kept from runs of another compiler.
+    pub withheld_runs: bool,
 }
 
 /// Finds forge on `PATH`.
@@ -67,6 +71,7 @@ pub fn run(compiler: &Path, arguments: &[OsString]) -> Result<Finished> {
         return Ok(Finished {
             status: process::run(command.args(arguments.words()))?,
             unknown_releases: Vec::new(),
+            withheld_runs: false,
         });
     }
 
@@ -81,16 +86,34 @@ pub fn run(compiler: &Path, arguments: &[OsString]) -> Result<Finished> {
         arguments.replace("--cache-path", lease.cache_folder());
     }
 
+    let mut sequences = None;
+    let mut withheld_runs = false;
+    if let Some(lease) = &lease
+        && arguments.runs_script()
+    {
+        let sequences = sequences.insert(Sequences {
+            broadcast_folder: config.root.join(&config.broadcast),
+            own_cache_folder: lease.cache_folder().to_owned(),
+            plain_cache_folder: lease.plain_cache_folder().to_owned(),
+        });
+        if arguments.resumes_script() {
+            withheld_runs = sequences.disown_others()?;
+        }
+    }
+
     let status = process::run(command.args(arguments.words()));
     // Each of these steps protects the user's files, so it is taken even if another has failed.
+    let claimed = sequences.as_ref().map_or(Ok(()), Sequences::claim_own);
     let released = lease.map_or(Ok(()), Lease::release);
     let mut unknown_releases = stand_ins.close()?;
+    claimed?;
     released?;
 
     unknown_releases.retain(|version| !svm::is_before_0_8(version));
     Ok(Finished {
         status: status?,
         unknown_releases,
+        withheld_runs,
     })
 }
 

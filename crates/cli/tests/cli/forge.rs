@@ -3,15 +3,15 @@
 
 #![cfg(unix)]
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::project::write_program;
 use crate::{BINARY, Folder, Run, assert_contains};
 
 /// Answers `forge config` from a file, and otherwise runs the script in `BODY`.
@@ -35,13 +35,9 @@ fn project() -> Folder {
     folder
 }
 
-fn write_program(folder: &Folder, name: &str, text: &str) {
-    folder.write(name, text);
-    fs::set_permissions(folder.path().join(name), Permissions::from_mode(0o755)).unwrap();
-}
-
 fn configure(folder: &Folder, key: &str, value: Value) {
-    let mut config = json!({ "src": "src", "out": "out", "cache_path": "cache" });
+    let mut config =
+        json!({ "src": "src", "out": "out", "cache_path": "cache", "broadcast": "sent" });
     config[key] = value;
     folder.write("config.json", &config.to_string());
 }
@@ -325,4 +321,48 @@ fn runs_of_one_binary_share_a_project() {
     folder.write(PLAIN_CACHE, "");
     first.wait().unwrap();
     assert!(!exists(&folder, ARTIFACT) && !exists(&folder, PLAIN_CACHE));
+}
+
+#[test]
+fn each_compiler_resumes_only_its_own_runs() {
+    const OWN: &str = "cache/ferrosol-forge";
+    for (sent, dry_run) in [
+        ("S.sol/1/run-latest.json", "S.sol/1/dry-run/run-latest.json"),
+        (
+            "multi/S.sol-latest/run.json",
+            "multi/dry-run/S.sol-latest/run.json",
+        ),
+    ] {
+        let folder = project();
+        // forge saves a run in two files. The pause gives each run a later time than the last.
+        let save = |cache: &str, name: &str| {
+            format!(
+                "sleep 0.05; for f in sent/{name} {cache}/{name}; do \
+                 mkdir -p $(dirname $f); echo > $f; done;"
+            )
+        };
+        let plain = |name| output(folder.command("sh", "-c").arg(save("cache", name)));
+        let own = |name| output(&mut forge(&folder, "script S", &save(OWN, name)));
+        let load = format!("cat {OWN}/{sent} || cat {OWN}/{dry_run}");
+        let resume = || Run::of(&mut forge(&folder, "script S --resume", &load));
+
+        own(dry_run);
+        resume().assert_success();
+        plain(dry_run);
+        resume().fails_with("resumes only its own runs");
+
+        own(dry_run);
+        own(sent);
+        resume().assert_success();
+        plain(sent);
+        resume().fails_with("resumes only its own runs");
+        assert!(exists(&folder, &format!("cache/{sent}")));
+
+        plain(dry_run);
+        own(sent);
+        resume().assert_success();
+        for name in [sent, dry_run] {
+            assert!(!exists(&folder, &format!("cache/{name}")), "{name}");
+        }
+    }
 }

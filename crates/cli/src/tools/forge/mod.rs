@@ -27,6 +27,12 @@ impl ForgeCommand {
                 "Warning: ferrosol cannot stand in for solc {version}, so forge has used solc.\n"
             ));
         }
+        if finished.withheld_runs && !finished.status.success() {
+            terminal::print_note(
+                "Note: `ferrosol forge` resumes only its own runs. If a plain forge has run this \
+                 script last, resume it with a plain forge, or run it again without `--resume`.\n",
+            );
+        }
         ferrosol_forge::exit_like(finished.status)
     }
 }

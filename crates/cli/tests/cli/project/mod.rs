@@ -68,7 +68,7 @@ fn names(run: &Run) -> Vec<String> {
 }
 
 #[cfg(unix)]
-fn write_program(folder: &Folder, name: &str, text: &str) {
+pub(crate) fn write_program(folder: &Folder, name: &str, text: &str) {
     use std::fs::{self, Permissions};
     use std::os::unix::fs::PermissionsExt;
 
