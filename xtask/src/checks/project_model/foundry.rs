@@ -66,7 +66,9 @@ pub(super) fn check(folder: &Path) -> Result<()> {
     let in_subfolder = shell.within("src/in here").gas(&[])?;
     ensure_same(&in_subfolder, &shell.gas(&[])?, "in a subfolder")?;
     finds_solc(&shell)?;
-    tunes(folder).context("with the profile from `tune`")
+    tunes(folder, "to tune", "").context("with the profile from `tune`")?;
+    let script = r#"import "src/Many.sol"; import "src/Wallet.sol";"#;
+    tunes(folder, "to tune and deploy", script).context("with `tune` and a script")
 }
 
 fn create(folder: &Path) -> Result<Shell> {
@@ -126,9 +128,12 @@ fn finds_solc(shell: &Shell) -> Result<()> {
 }
 
 /// What `tune` prints is appended to `foundry.toml`. forge must then build the promised code, and
-/// save it in build-info files that give the same code again.
-fn tunes(folder: &Path) -> Result<()> {
-    let root = folder.join("to tune");
+/// save it in build-info files that give the same code again. They do not if the `imports` of a
+/// script get other settings there.
+fn tunes(folder: &Path, name: &str, imports: &str) -> Result<()> {
+    let root = folder.join(name);
+    let script = format!("pragma solidity ^0.8.0; {imports}");
+    process::write(&root.join("script/Deploy.s.sol"), &script)?;
     let config = "[profile.default]\noffline = true\noptimizer = true\noptimizer_runs = 5000\n";
     process::write(&root.join("foundry.toml"), config)?;
     process::write(&root.join("src/Sum.sol"), LIBRARY)?;
@@ -146,7 +151,9 @@ fn tunes(folder: &Path) -> Result<()> {
     let promised = shell.tuned_sizes(&arguments[1..])?;
     ensure!(promised != shell.gas(&[])?, "nothing is tuned");
     let tuned = config.to_owned() + &shell.output(&arguments)?;
-    ensure_printed(&tuned, &["compilation_restrictions"])?;
+    if imports.is_empty() {
+        ensure_printed(&tuned, &["compilation_restrictions"])?;
+    }
     fs::write(shell.folder.join("foundry.toml"), tuned)?;
     shell.set("FOUNDRY_PROFILE", "tuned");
     shell.set("FOUNDRY_BUILD_INFO", "true");

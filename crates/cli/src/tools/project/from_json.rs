@@ -64,6 +64,7 @@ pub(super) fn load(arguments: &ProjectArguments, needs: &Needs) -> Result<Worklo
         project: None,
         plan: None,
         units,
+        has_left_out: !left_out.is_empty(),
         summary,
     })
 }

@@ -61,6 +61,7 @@ pub(super) fn load(
     let left_out = left_out(&plan, |name| is_whole_project || picks.contains_key(name));
     Ok(Workload {
         summary: summary::describe(&heading, &units, Some(&plan), &left_out),
+        has_left_out: !left_out.is_empty(),
         project: Some(project),
         plan: Some(plan),
         units,
@@ -276,18 +277,20 @@ impl Selector<'_> {
         extra.apply(&mut settings)?;
 
         let request = &self.arguments.request;
+        let mut flags = request.solc_settings.clone();
+        if self.needs.keeps_project_runs {
+            flags.optimize_runs = None;
+        }
         if self.arguments.no_optimize {
             settings.optimizer = Optimizer {
                 runs: settings.optimizer.runs,
                 ..Optimizer::default()
             };
-        } else if request.solc_settings.optimize_runs.is_some() {
+        } else if flags.optimize_runs.is_some() {
             // The number would otherwise have no effect.
             settings.optimizer.enabled = true;
         }
-        request
-            .solc_settings
-            .apply(&mut settings, request.language())?;
+        flags.apply(&mut settings, request.language())?;
         request.own_settings.apply(&mut settings)?;
         ensure!(
             request.language() == Language::Solidity,

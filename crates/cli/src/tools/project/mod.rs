@@ -15,7 +15,7 @@ mod unit;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use ferrosol::{Input, Release, Selection};
 use ferrosol_project::{BuildPlan, Project, ProjectKind, Query, Solc};
 
@@ -66,6 +66,9 @@ pub(crate) struct Needs {
     /// Whether a contract that the project builds with several settings is selected with each. By
     /// default it has only those of its own file, and not those of the files that import it.
     pub every_build: bool,
+    /// Whether `--optimize-runs` has another meaning for the tool, and so does not override the
+    /// settings of a project.
+    pub keeps_project_runs: bool,
     /// Whether a real solc is going to compile the units. Where the project leaves the release
     /// open, it is then one that is installed.
     pub runs_solc: bool,
@@ -82,6 +85,8 @@ pub(crate) struct Workload {
     /// One unit for each group of release and settings. There is at least one, and each has a
     /// selected contract.
     pub units: Vec<CompilationUnit>,
+    /// Whether sources were left out for their release.
+    has_left_out: bool,
     /// The lines that [`Self::print_settings`] prints.
     summary: String,
 }
@@ -129,18 +134,26 @@ impl ProjectArguments {
         let summary = workload.summary.trim_end();
         let separator = if summary.is_empty() { "" } else { "\n" };
         for wanted in &self.contract {
-            let exists = wanted.is_in(&workload.units, workload.plan.as_ref());
-            ensure!(
-                exists,
-                "there is no contract `{wanted}`{separator}{summary}"
-            );
+            if wanted.is_in(&workload.units, workload.plan.as_ref()) {
+                continue;
+            }
+            if workload.has_left_out {
+                bail!("`{wanted}` is not in a source that ferrosol can compile\n{summary}");
+            }
+            bail!("there is no contract `{wanted}`{separator}{summary}");
         }
-        let has_contracts = !workload.units.is_empty();
-        ensure!(
-            has_contracts,
-            "these sources have no contract{separator}{summary}"
-        );
+        if workload.units.is_empty() {
+            if workload.has_left_out {
+                bail!("no contract is in a source that ferrosol can compile\n{summary}");
+            }
+            bail!("these sources have no contract{separator}{summary}");
+        }
         Ok(workload)
+    }
+
+    /// Whether `--contract` is given.
+    pub(crate) fn names_contracts(&self) -> bool {
+        !self.contract.is_empty()
     }
 
     /// The question to a build tool that these arguments stand for.
@@ -246,6 +259,7 @@ impl ProjectArguments {
             project: None,
             plan: None,
             units,
+            has_left_out: false,
             summary: String::new(),
         })
     }

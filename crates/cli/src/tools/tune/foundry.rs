@@ -1,12 +1,13 @@
 //! Writes the result as a new profile for `foundry.toml`.
 //!
 //! forge gives a file its own number of runs through a compilation restriction. That also binds
-//! every file that imports it, and the build fails if a test imports two files whose restrictions
-//! conflict. So a file's best number cannot always be had. The search is greedy:
+//! every file that imports it, and forge builds all that such a file imports with that number too.
+//! A script would then deploy other code than the report describes. So files that are imported
+//! together must share a number, and a file's best one cannot always be had. The search is greedy:
 //!
 //! 1. Choose the best number for the profile as a whole.
-//! 2. Take the files that would gain most from another number. Restrict each in turn, and keep the
-//!    restriction if the total cost falls.
+//! 2. Take the files that would gain most from another number. Restrict each in turn, together with
+//!    the files that forge then builds with it, and keep the restrictions if the total cost falls.
 //!
 //! Each proposal is put to forge, and is judged by the jobs that forge makes of it. So the profile
 //! builds, and gives the code that the report describes.
@@ -17,11 +18,14 @@ use toml::Table;
 
 use super::score::Cost;
 use super::trials::{self, Trial};
-use super::{Advice, Configuration};
+use super::{Advice, Configuration, OtherBuilds};
 use crate::files;
 
 /// Asking forge takes a moment, so no more files than this are tried with a restriction.
 const MAX_RESTRICTIONS: usize = 16;
+
+/// How often a restriction is extended to the files that it has drawn in.
+const MAX_EXTENSIONS: usize = 2;
 
 const NEW_PROFILE: &str = "tuned";
 
@@ -41,6 +45,8 @@ struct Outcome {
     /// For each trial, the index of its candidate.
     choices: Vec<usize>,
     cost: Cost,
+    /// The numbers that files get from their importers, where those are not their own.
+    other_builds: OtherBuilds,
 }
 
 struct Search<'s> {
@@ -74,6 +80,7 @@ pub(super) fn advise(
     let Some(best) = search.best else {
         return Ok(Advice {
             choices: vec![0; trials.len()],
+            other_builds: other_builds(plan, trials),
             configuration: Some(Configuration {
                 comment_marker: "#",
                 instructions: "No profile gives these contracts other settings.".to_owned(),
@@ -84,6 +91,7 @@ pub(super) fn advise(
     Ok(Advice {
         configuration: Some(new_profile(project, &config.profile, &best.proposal)?),
         choices: best.choices,
+        other_builds: best.other_builds,
     })
 }
 
@@ -99,11 +107,12 @@ impl Search<'_> {
             .iter()
             .filter(|candidate| candidate.enabled)
         {
-            self.consider(Proposal {
+            let outcome = self.outcome_of(Proposal {
                 runs: candidate.runs,
                 additional_compiler_profiles: config.additional_compiler_profiles.clone(),
                 compilation_restrictions: config.compilation_restrictions.clone(),
             });
+            self.consider(outcome);
         }
     }
 
@@ -130,51 +139,88 @@ impl Search<'_> {
         wishes.sort_by(|a, b| b.0.total_cmp(&a.0));
 
         for (_, trial, ideal) in wishes.into_iter().take(MAX_RESTRICTIONS) {
-            if let Some(best) = &self.best {
-                let mut proposal = best.proposal.clone();
-                proposal.restrict(&trial.contract.file, trial.candidates[ideal].runs);
-                self.consider(proposal);
+            let outcome = self.with_restriction(&trial.contract.file, trial.candidates[ideal].runs);
+            self.consider(outcome);
+        }
+    }
+
+    /// Adds a restriction to the best proposal, and extends it until it gives no file a second
+    /// build. Those that the project's own restrictions cause have to stay.
+    fn with_restriction(&self, file: &str, runs: u64) -> Option<Outcome> {
+        let best = self.best.as_ref()?;
+        let mut proposal = best.proposal.clone();
+        proposal.restrict(file, runs);
+        for _ in 0..=MAX_EXTENSIONS {
+            let outcome = self.outcome_of(proposal.clone())?;
+            let mut is_closed = true;
+            for (file, all_runs) in &outcome.other_builds {
+                let earlier = best.other_builds.get(file);
+                if !earlier.is_some_and(|earlier| all_runs.is_subset(earlier)) {
+                    proposal.restrict(file, runs);
+                    is_closed = false;
+                }
+            }
+            if is_closed {
+                return Some(outcome);
             }
         }
+        None
     }
 
-    /// Keeps a proposal if forge accepts it and it costs less than the best so far.
-    fn consider(&mut self, proposal: Proposal) {
-        let Some(choices) = self.choices_under(&proposal) else {
-            return;
-        };
-        let pairs = self.trials.iter().zip(&choices);
-        let cost = Cost::from_iter(pairs.map(|(trial, &choice)| trial.scores[choice]));
-        if self.best.as_ref().is_none_or(|best| cost < best.cost) {
-            self.best = Some(Outcome {
-                proposal,
-                choices,
-                cost,
-            });
+    /// Keeps an outcome if it costs less than the best so far.
+    fn consider(&mut self, outcome: Option<Outcome>) {
+        if let Some(outcome) = outcome
+            && self
+                .best
+                .as_ref()
+                .is_none_or(|best| outcome.cost < best.cost)
+        {
+            self.best = Some(outcome);
         }
     }
 
-    /// The candidate that forge would build each contract with. Returns `None` if forge rejects the
-    /// proposal, or gives a contract settings that were not tried.
-    fn choices_under(&self, proposal: &Proposal) -> Option<Vec<usize>> {
+    /// Returns `None` if forge rejects the proposal, or gives a contract settings that were not
+    /// tried.
+    fn outcome_of(&self, proposal: Proposal) -> Option<Outcome> {
         let query = Query {
             foundry_overrides: proposal.to_table(),
             ..self.query.clone()
         };
         let plan = self.project.plan(&query).ok()?;
-        let choice = |trial: &Trial| {
+        let mut choices = Vec::new();
+        for trial in self.trials {
             let job = plan.primary_job(&trial.contract.file)?;
             if !differ_only_in_optimizer(job, &self.plan.jobs[trial.job?]) {
                 return None;
             }
-            let mut runs = trial
-                .candidates
-                .iter()
-                .map(|tried| tried.enabled.then_some(tried.runs));
-            runs.position(|runs| runs == job.optimizer_runs())
-        };
-        self.trials.iter().map(choice).collect()
+            choices.push(trial.candidate_with(job.optimizer_runs())?);
+        }
+        let pairs = self.trials.iter().zip(&choices);
+        Some(Outcome {
+            proposal,
+            cost: Cost::from_iter(pairs.map(|(trial, &choice)| trial.scores[choice])),
+            choices,
+            other_builds: other_builds(&plan, self.trials),
+        })
     }
+}
+
+/// The numbers of runs with which a plan builds contracts, apart from those of their own files.
+fn other_builds(plan: &BuildPlan, trials: &[Trial]) -> OtherBuilds {
+    let mut builds = OtherBuilds::new();
+    for trial in trials.iter().filter(|trial| trial.can_be_called) {
+        let file = &trial.contract.file;
+        let own = plan.primary_job(file).and_then(Job::optimizer_runs);
+        for job in &plan.jobs {
+            if job.sources.contains_key(file) && job.optimizer_runs() != own {
+                builds
+                    .entry(file.clone())
+                    .or_default()
+                    .insert(job.optimizer_runs());
+            }
+        }
+    }
+    builds
 }
 
 /// Another release or pipeline could change what a contract does.
@@ -247,7 +293,9 @@ fn new_profile(project: &Project, current: &str, proposal: &Proposal) -> Result<
     Ok(Configuration {
         comment_marker: "#",
         instructions: format!(
-            "Append this to foundry.toml, and build with FOUNDRY_PROFILE={name}.\n\
+            "Files that a script, a test or a contract imports together share one number, since\n\
+             forge builds them together. Run `tune` again when such imports change.\n\
+             Append this to foundry.toml, and build with FOUNDRY_PROFILE={name}.\n\
              Or put its keys into [profile.{current}], in place of those of the same names."
         ),
         text,

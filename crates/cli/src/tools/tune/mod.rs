@@ -5,14 +5,16 @@
 //!
 //! Outside a project, each contract gets the settings that are best for it. In a project, the
 //! result is a piece of its configuration, so only what that can express is tried: the number of
-//! runs, for a whole file.
+//! runs, for a whole file. The given settings are then the project's, and `--optimize-runs` says
+//! only how many calls to expect.
 
+mod creations;
 mod foundry;
 mod hardhat;
 mod score;
 mod trials;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -23,7 +25,7 @@ use serde_json::{Value, json};
 
 use self::score::{Scorer, SymbolRange};
 use self::trials::{CANDIDATE_RUNS, Trial};
-use super::project::{CompilationUnit, ProjectArguments, Workload};
+use super::project::{CompilationUnit, Needs, ProjectArguments, Workload};
 
 /// The arguments of `ferrosol tune`.
 #[derive(Debug, clap::Args)]
@@ -38,10 +40,15 @@ pub(crate) struct TuneCommand {
     json: bool,
 }
 
+/// Numbers of runs by the name of a file. `None` stands for a build without the optimizer.
+type OtherBuilds = BTreeMap<String, BTreeSet<Option<u64>>>;
+
 /// The settings that are recommended.
 struct Advice {
     /// For each trial, the index of its candidate.
     choices: Vec<usize>,
+    /// For some files, the other settings with which the project's restrictions have them built too.
+    other_builds: OtherBuilds,
     /// In a project, the text for its configuration that leads to those choices.
     configuration: Option<Configuration>,
 }
@@ -55,16 +62,29 @@ struct Configuration {
     text: String,
 }
 
+impl Advice {
+    fn other_runs(&self, trial: &Trial) -> impl Iterator<Item = &Option<u64>> {
+        self.other_builds
+            .get(&trial.contract.file)
+            .into_iter()
+            .flatten()
+    }
+}
+
 impl TuneCommand {
     /// Tries all candidates, and prints the best for each contract.
     pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let mut workload = self.project.workload()?;
+        let calls = self.project.request.solc_settings.optimize_runs;
+        let mut workload = self.project.workload_for(&Needs {
+            keeps_project_runs: true,
+            ..Needs::default()
+        })?;
         // A project's configuration cannot choose among LLVM's pipelines.
         let is_for_evm = workload.units[0].input.settings.target == Machine::Evm;
         let project = workload.project.as_ref().zip(workload.plan.as_ref());
         let project = if is_for_evm { project } else { None };
 
-        let project_runs = project.map(|(_, plan)| runs_to_try(plan, &workload.units));
+        let project_runs = project.map(|(_, plan)| runs_to_try(plan, &workload.units, calls));
         let candidates_for = |unit: &CompilationUnit| {
             let settings = &unit.input.settings;
             match &project_runs {
@@ -74,6 +94,7 @@ impl TuneCommand {
         };
         let scorer = Scorer {
             ranges: &self.range,
+            calls,
         };
         let trials = trials::run(&mut workload.units, candidates_for, &scorer)?;
 
@@ -82,10 +103,13 @@ impl TuneCommand {
                 ProjectKind::Foundry => {
                     foundry::advise(project, self.project.query()?, plan, &trials)?
                 }
-                ProjectKind::Hardhat => hardhat::advise(plan, &trials),
+                ProjectKind::Hardhat => {
+                    hardhat::advise(plan, &trials, &creations::group_files(&workload.units)?)
+                }
             },
             None => Advice {
                 choices: trials.chunks(1).map(trials::best_for).collect(),
+                other_builds: OtherBuilds::new(),
                 configuration: None,
             },
         };
@@ -99,10 +123,11 @@ impl TuneCommand {
     }
 }
 
-/// The usual candidates, and each number that the units have by the project's settings or by a
-/// flag. A change of the configuration may move a file to any of those.
-fn runs_to_try(plan: &BuildPlan, units: &[CompilationUnit]) -> Vec<u64> {
+/// The usual candidates, the expected calls, and each number that the units have by the project's
+/// settings. A change of the configuration may move a file to any of those.
+fn runs_to_try(plan: &BuildPlan, units: &[CompilationUnit], calls: Option<u64>) -> Vec<u64> {
     let mut all_runs = BTreeSet::from(CANDIDATE_RUNS);
+    all_runs.extend(calls);
     for unit in units {
         all_runs.insert(unit.input.settings.optimizer.runs);
         all_runs.extend(unit.job.and_then(|job| plan.jobs[job].optimizer_runs()));
@@ -125,6 +150,7 @@ fn to_json(trials: &[Trial], advice: &Advice) -> Value {
             "optimizer": printable(&trial.candidates[choice]),
             "given": trial.scores[0].to_json(),
             "tuned": trial.scores[choice].to_json(),
+            "otherRuns": Vec::from_iter(advice.other_runs(trial)),
         });
         report.insert(trial.contract.to_string(), entry);
     }
@@ -143,6 +169,14 @@ fn print_report(
     for (trial, &choice) in trials.iter().zip(&advice.choices) {
         if trial.can_be_called {
             print_result(trial, choice, &mut report)?;
+            for runs in advice.other_runs(trial) {
+                let settings =
+                    runs.map_or("no optimizer".to_owned(), |runs| format!("runs {runs}"));
+                writeln!(
+                    report,
+                    "  but {settings} where a file imports it under one of your restrictions"
+                )?;
+            }
         }
     }
     let Some(configuration) = &advice.configuration else {
@@ -162,12 +196,11 @@ fn print_result(trial: &Trial, choice: usize, out: &mut dyn Write) -> Result<()>
     let tuned = trial.scores[choice];
     let settings = serde_json::to_string(&printable(&trial.candidates[choice]))?;
     writeln!(out, "{}\n  \"optimizer\": {settings}", trial.contract)?;
-    if (tuned.bytes, tuned.gas) == (given.bytes, given.gas) {
-        writeln!(
-            out,
-            "  as given: {} bytes, {:.0} gas a call",
-            given.bytes, given.gas
-        )?;
+    let cost = format!("{} bytes, {:.0} gas a call", tuned.bytes, tuned.gas);
+    if choice == 0 {
+        writeln!(out, "  as given: {cost}")?;
+    } else if (tuned.bytes, tuned.gas) == (given.bytes, given.gas) {
+        writeln!(out, "  {cost}, the same as with the given settings")?;
     } else {
         writeln!(
             out,
@@ -177,7 +210,7 @@ fn print_result(trial: &Trial, choice: usize, out: &mut dyn Write) -> Result<()>
         // Keeping to the size limit, or sharing settings with another contract, can cost gas.
         let saved = given.total - tuned.total;
         let outcome = if saved < 0.0 { "lost" } else { "saved" };
-        let calls = match trial.candidates[0].runs {
+        let calls = match trial.expected_calls {
             1 => "1 call".to_owned(),
             runs => format!("{runs} calls"),
         };

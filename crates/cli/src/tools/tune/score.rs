@@ -1,5 +1,5 @@
 //! What a build costs: `200 × bytes + runs × gas`, where `gas` is the mean of the functions'
-//! formulas and `runs` is the number of calls that the given settings expect.
+//! formulas and `runs` is the number of calls that are expected.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -113,9 +113,16 @@ impl FromIterator<BuildScore> for Cost {
 /// Turns formulas into numbers.
 pub(super) struct Scorer<'r> {
     pub ranges: &'r [SymbolRange],
+    /// The value of `--optimize-runs`.
+    pub calls: Option<u64>,
 }
 
 impl Scorer<'_> {
+    /// How often a contract with the `given` settings is expected to be called.
+    pub(super) fn expected_calls(&self, given: &Optimizer) -> u64 {
+        self.calls.unwrap_or(given.runs)
+    }
+
     /// Rejects a `--range` for a symbol that no formula has.
     pub(super) fn check_ranges<'b>(
         &self,
@@ -146,7 +153,7 @@ impl Scorer<'_> {
         let weights = function_weights(contract, builds, given);
         builds
             .iter()
-            .map(|build| self.score(build, &weights, given.runs))
+            .map(|build| self.score(build, &weights, self.expected_calls(given)))
             .collect()
     }
 

@@ -30,10 +30,19 @@ pub(super) struct Trial {
     /// The index of the build tool's job that the contract is from.
     pub job: Option<usize>,
     pub can_be_called: bool,
+    pub expected_calls: u64,
     /// The settings that were tried. The first are the given ones.
     pub candidates: Vec<Optimizer>,
     /// The result of each candidate.
     pub scores: Vec<BuildScore>,
+}
+
+impl Trial {
+    /// The index of the candidate with this number of runs, or without the optimizer for `None`.
+    pub(super) fn candidate_with(&self, runs: Option<u64>) -> Option<usize> {
+        let mut candidates = self.candidates.iter();
+        candidates.position(|tried| tried.enabled.then_some(tried.runs) == runs)
+    }
 }
 
 /// The index of the candidate with the lowest cost for some contracts of one unit. Of equal
@@ -125,6 +134,7 @@ pub(super) fn run(
                 contract,
                 job: unit.job,
                 can_be_called: gas::can_be_called(&builds[0]),
+                expected_calls: scorer.expected_calls(&candidates[0]),
                 candidates: candidates.clone(),
             });
             all_builds.extend(builds);

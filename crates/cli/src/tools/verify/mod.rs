@@ -9,8 +9,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use ferrosol_verify::{Candidates, Metadata, Report, SourceSearch, Verdict};
 
-use super::project::{Needs, ProjectArguments};
-use crate::files;
+use super::project::{Needs, ProjectArguments, Workload};
+use crate::{files, terminal};
 
 /// The arguments that say what to build, which a metadata file says too.
 const SET_BY_METADATA: [&str; 13] = [
@@ -52,14 +52,21 @@ impl VerifyCommand {
     pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
         self.check_standard_input()?;
         let code = read_code(&self.bytecode)?;
-        let report = match &self.metadata {
-            Some(path) => self.verify_by_metadata(&code, path)?,
+        let (report, hints) = match &self.metadata {
+            Some(path) => (self.verify_by_metadata(&code, path)?, String::new()),
             None => self.verify_by_sources(&code, out)?,
         };
         if self.json {
             writeln!(out, "{}", serde_json::to_string_pretty(&report)?)?;
         } else {
             report::write(&report, out)?;
+        }
+        if report.verdict == Verdict::Mismatch {
+            if self.json {
+                terminal::print_note(&hints);
+            } else {
+                write!(out, "{hints}")?;
+            }
         }
         Ok(match report.verdict {
             Verdict::Full | Verdict::Partial => ExitCode::SUCCESS,
@@ -82,7 +89,8 @@ impl VerifyCommand {
         Ok(())
     }
 
-    fn verify_by_sources(&self, code: &[u8], out: &mut dyn Write) -> Result<Report> {
+    /// Returns the report, and the hints for a mismatch.
+    fn verify_by_sources(&self, code: &[u8], out: &mut dyn Write) -> Result<(Report, String)> {
         let needs = Needs {
             every_build: true,
             ..Needs::default()
@@ -97,6 +105,7 @@ impl VerifyCommand {
             workload.print_settings(out)?;
         }
 
+        let hints = self.hints(&workload);
         let mut groups = Vec::new();
         for unit in workload.units {
             let contracts = unit.contracts.into_iter();
@@ -105,7 +114,26 @@ impl VerifyCommand {
                 contracts: contracts.map(|path| (path.file, path.name)).collect(),
             });
         }
-        ferrosol_verify::verify(code, &groups)
+        Ok((ferrosol_verify::verify(code, &groups)?, hints))
+    }
+
+    /// Says what was not built, and so may have the code.
+    fn hints(&self, workload: &Workload) -> String {
+        let mut hints = String::new();
+        if let Some(profile) = workload
+            .plan
+            .as_ref()
+            .and_then(|plan| plan.profile.as_ref())
+        {
+            hints += &format!(
+                "Only the profile `{profile}` was built. For code from another, give \
+                 `--build-profile NAME`.\n"
+            );
+        }
+        if !self.sources.names_contracts() {
+            hints += "For code from a test, a script or a dependency, give `--contract NAME`.\n";
+        }
+        hints
     }
 
     fn verify_by_metadata(&self, code: &[u8], path: &Path) -> Result<Report> {

@@ -163,7 +163,11 @@ fn dependencies_and_tests_count_only_when_they_are_named() {
     }
     run(&folder, "gas test").fails_with("Missing");
     run(&folder, "gas --contract Nothing").fails_with("there is no contract `Nothing`");
-    run(&folder, "gas --contract Old").fails_with("left out: src/Old.sol");
+    for arguments in ["gas --contract Old", "gas src/Old.sol"] {
+        let refused = run(&folder, arguments);
+        refused.fails_with("in a source that ferrosol can compile");
+        refused.fails_with("left out: src/Old.sol");
+    }
     run(&folder, "gas src/Nothing.sol").fails_with("src/Nothing.sol");
 }
 
@@ -201,5 +205,22 @@ fn all_that_tune_prints_can_be_appended_to_the_configuration() {
     let report = parse_json(&run(&folder, &format!("{arguments} --json")).out);
     let size = size_of_a(&folder, runs.try_into().unwrap());
     assert_eq!(report["src/A.sol:A"]["tuned"]["bytes"], size);
+    assert_eq!(
+        report["src/A.sol:A"]["given"]["bytes"],
+        size_of_a(&folder, 1)
+    );
     assert_ne!(size, size_of_a(&folder, 1));
+}
+
+#[test]
+fn a_mismatch_names_the_flags_that_build_other_code() {
+    let folder = project();
+    folder.write("code.hex", "6001600255");
+    let bare = run(&folder, "verify-contract --bytecode code.hex");
+    bare.fails_with("Only the profile `default` was built");
+    bare.fails_with("`--build-profile NAME`");
+    bare.fails_with("`--contract NAME`");
+    let named = run(&folder, "verify-contract --bytecode code.hex --contract A");
+    named.fails_with("No match");
+    assert!(!named.out.contains("--contract"), "{}", named.out);
 }

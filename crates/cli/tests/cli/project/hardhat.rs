@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{compiled_size, contract, names, optimized, request, run, sizes, write_program};
-use crate::{Folder, assert_contains};
+use crate::{Folder, assert_contains, parse_json};
 
 /// Puts a prepared answer where the script that it is given would write one.
 const NODE: &str = r#"#!/bin/sh
@@ -98,4 +98,32 @@ fn tune_prints_overrides_under_the_names_of_the_configuration() {
         code[1],
         r#""evmVersion":"paris","optimizer":{"enabled":true,"#,
     );
+}
+
+#[test]
+fn tune_gives_a_contract_the_settings_of_the_file_that_creates_it() {
+    let runs_with = |body: &str| {
+        let folder = project();
+        // Few runs make the constants of `A` shorter, and many make the loop of `B` faster.
+        let mut text =
+            format!("import './B.sol'; contract A {{ function make() external {{ {body} }}");
+        for n in 2..=40 {
+            text += &format!(
+                "function f{n}(uint a) external pure returns (uint) {{ return a ^ ({n} << 200); }}"
+            );
+        }
+        folder.write(A, &(text + "}"));
+        let jobs = [
+            job(&folder, &[A, B], &optimized(1)),
+            job(&folder, &[B], &optimized(1_000_000)),
+        ];
+        folder.write("answer.json", &json!({ "jobs": jobs }).to_string());
+        let report = parse_json(&run(&folder, "tune --json").out);
+        [format!("project/{A}:A"), format!("project/{B}:B")]
+            .map(|contract| report[contract]["optimizer"]["runs"].as_u64().unwrap())
+    };
+    let [of_a, of_b] = runs_with("");
+    assert_ne!(of_a, of_b);
+    let [of_a, of_b] = runs_with("new B();");
+    assert_eq!(of_a, of_b);
 }
