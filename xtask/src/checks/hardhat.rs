@@ -80,6 +80,21 @@ module.exports = {{ solidity: {{ version: "0.8.39", settings: {settings} }} }};"
         process::write(&self.folder.join("hardhat.config.js"), &config)
     }
 
+    /// Writes a configuration whose `solidity` is this JavaScript, with or without our plugin.
+    pub(super) fn configure_solidity(&self, solidity: &str, has_plugin: bool) -> Result<()> {
+        let export = match (self.major, has_plugin) {
+            (Major::Two, false) => "module.exports = { solidity };",
+            (Major::Two, true) => r#"require("ferrosol/hardhat"); module.exports = { solidity };"#,
+            (Major::Three, false) => "export default { solidity };",
+            (Major::Three, true) => {
+                r#"import ferrosol from "ferrosol/hardhat";
+export default { plugins: [ferrosol], solidity };"#
+            }
+        };
+        let text = format!("const solidity = {solidity};\n{export}");
+        process::write(&self.folder.join("hardhat.config.js"), &text)
+    }
+
     /// The `hardhat` command of this project.
     pub(super) fn command(&self) -> Result<Command> {
         let package = self.folder.join("node_modules/hardhat");

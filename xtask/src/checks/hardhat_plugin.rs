@@ -179,17 +179,8 @@ impl Project {
             "compilers": [{ "version": OLD_RELEASE }, { "version": early }, { "version": late }],
             "overrides": { "contracts/Restricted.sol": { "version": early, "settings": optimized } },
         });
-        let config = match (self.major, has_plugin) {
-            (Major::Two, false) => "module.exports = { solidity };",
-            (Major::Two, true) => r#"require("ferrosol/hardhat"); module.exports = { solidity };"#,
-            (Major::Three, false) => "export default { solidity };",
-            (Major::Three, true) => {
-                r#"import ferrosol from "ferrosol/hardhat";
-export default { plugins: [ferrosol], solidity };"#
-            }
-        };
-        let text = format!("const solidity = {solidity};\n{config}");
-        process::write(&self.hardhat.folder.join("hardhat.config.js"), &text)
+        self.hardhat
+            .configure_solidity(&solidity.to_string(), has_plugin)
     }
 
     fn run(&self, arguments: &str) -> Result<String> {

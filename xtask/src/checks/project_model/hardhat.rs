@@ -101,19 +101,8 @@ impl Project {
         if self.shell.folder.join("contracts/Old.sol").exists() {
             compilers.push(json!({ "version": OLD_RELEASE }));
         }
-        let export = match (self.major, has_plugin) {
-            (Major::Two, false) => "module.exports = { solidity };",
-            (Major::Two, true) => r#"require("ferrosol/hardhat"); module.exports = { solidity };"#,
-            (Major::Three, false) => "export default { solidity };",
-            (Major::Three, true) => {
-                r#"import ferrosol from "ferrosol/hardhat";
-export default { plugins: [ferrosol], solidity };"#
-            }
-        };
-        let compilers = json!(compilers);
-        let text =
-            format!("const solidity = {{ compilers: {compilers},\n{overrides}\n}};\n{export}");
-        process::write(&self.shell.folder.join("hardhat.config.js"), &text)
+        let solidity = format!("{{ compilers: {},\n{overrides}\n}}", json!(compilers));
+        self.hardhat.configure_solidity(&solidity, has_plugin)
     }
 
     /// Builds with Hardhat, whose artifacts must have these sizes.
