@@ -53,12 +53,13 @@ pub(crate) enum Bound {
     /// Like the one before, but the paths that end before they need a length are covered too.
     StandardEncodingOrRejected,
     CalldataSize(Vec<usize>),
-    ExactCalldata,
+    NearStandardSize,
     AnswerSizes(Vec<usize>),
     Values(Vec<usize>),
     BranchRepeats(u8),
-    Instructions(usize),
+
     StorageIndex,
+    Allocation,
     SameGas,
     NotStatic,
     /// The code has come from a constructor that has run within these bounds.
@@ -128,23 +129,26 @@ impl Bound {
             Bound::CalldataSize(sizes) => {
                 format!("calldata that is copied has {} bytes", one_of(sizes))
             }
-            Bound::ExactCalldata => "no data follows the arguments".to_owned(),
+            Bound::NearStandardSize => {
+                "calldata that is copied has its standard size, a word more, or a byte or a word \
+                 less"
+                    .to_owned()
+            }
             Bound::AnswerSizes(sizes) => format!(
                 "return data that is copied has {} bytes, or the expected size",
                 one_of(sizes)
             ),
             Bound::Values(values) => format!(
-                "other lengths and offsets in memory are {}, or the least that is possible",
+                "the words that other lengths and offsets are computed from are {}, or that much \
+                 above a lower limit",
                 one_of(values)
             ),
             Bound::BranchRepeats(count) => {
                 format!("a loop or a recursion tests an open condition at most {count} times")
             }
-            Bound::Instructions(count) => format!("the call runs at most {count} instructions"),
             Bound::StorageIndex => "indices of storage arrays are below 2^64".to_owned(),
-            Bound::SameGas => {
-                "`gasleft()` is the same in both builds, and between calls".to_owned()
-            }
+            Bound::Allocation => "no array in memory is too large to pay for".to_owned(),
+            Bound::SameGas => "`gasleft()` gives the same in both builds".to_owned(),
             Bound::NotStatic => "the call is not a static call".to_owned(),
             Bound::Deployment(bounds) => format!("in the constructor ({bounds})"),
         }

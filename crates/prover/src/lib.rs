@@ -82,6 +82,9 @@ pub fn prove(task: &ProofTask) -> io::Result<ProofResult> {
         Err(Failure::Different(divergence)) => ProofResult::Different(divergence),
         Err(Failure::Undecided(reason)) => ProofResult::Undecided(reason),
         Err(Failure::Exhausted) => ProofResult::Undecided("the proof takes too long".to_owned()),
+        Err(Failure::TooManyShapes) => {
+            ProofResult::Undecided("its arguments are too many or too large".to_owned())
+        }
         Err(Failure::Solver(error)) => return Err(error),
     })
 }

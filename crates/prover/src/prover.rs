@@ -166,15 +166,11 @@ impl<'t> Prover<'t> {
                 |subject: &&mut Subject| (0..2).all(|i| subject.programs[i].code == code[i]);
             match subjects.iter_mut().find(is_same) {
                 Some(subject) => subject.conditions.retain(|c| trace.conditions.contains(c)),
-                None => {
-                    let immutables =
-                        runtime::read_immutables(self.contract(), code.each_ref(), &mut self.terms);
-                    subjects.push(Subject {
-                        programs: self.programs(code, false),
-                        conditions: trace.conditions.clone(),
-                        origin: Origin::Deployed(trace, immutables),
-                    });
-                }
+                None => subjects.push(Subject {
+                    programs: self.programs(code, false),
+                    conditions: trace.conditions.clone(),
+                    origin: Origin::Deployed(trace),
+                }),
             }
         }
         if subjects.is_empty() {
@@ -202,7 +198,7 @@ impl<'t> Prover<'t> {
             let work_before = self.work;
             match self.attempt(subjects, function, level, returned_code, budget) {
                 Ok(summary) => best = Some(summary),
-                Err(Failure::Exhausted) if best.is_some() => break,
+                Err(Failure::Exhausted | Failure::TooManyShapes) if best.is_some() => break,
                 Err(failure) => return Err(failure),
             }
             last_work = self.work - work_before;
@@ -238,7 +234,8 @@ impl<'t> Prover<'t> {
     ) -> Result<Summary, Failure> {
         let mut bounds = Bounds::default();
         let shapes = calldata::shapes(&function.inputs, level, &mut bounds);
-        let starts = self.starts(subjects, function, &shapes.ok_or(Failure::Exhausted)?);
+        let shapes = shapes.ok_or(Failure::TooManyShapes)?;
+        let starts = self.starts(subjects, function, &shapes);
         let mut summary =
             Explorer::new(self, Some(level), returned_code, budget).explore_all(&starts)?;
         summary.bounds.extend(&bounds);

@@ -42,11 +42,7 @@ pub(crate) fn with_immutables(build: &Build, immutables: &Immutables, terms: &mu
 }
 
 /// The immutables in the code that the constructors have returned.
-pub(crate) fn read_immutables(
-    contract: &Contract,
-    returned: [&Bytes; 2],
-    terms: &mut Terms,
-) -> Immutables {
+fn read_immutables(contract: &Contract, returned: [&Bytes; 2], terms: &mut Terms) -> Immutables {
     let mut places = Vec::new();
     for (build, code) in contract.builds.iter().zip(returned) {
         for (name, ranges) in &build.runtime_layout.immutables {

@@ -18,7 +18,7 @@ use crate::calldata::Calldata;
 use crate::explore::LAST_PRECOMPILE;
 use crate::machine::Message;
 use crate::prover::Prover;
-use crate::runtime::Immutables;
+
 use crate::term::{Symbol, Term, Terms, Transaction};
 use crate::trace::trace;
 
@@ -40,7 +40,7 @@ pub(crate) enum Origin {
     /// a counterexample, so none is sought.
     AnyImmutables,
     /// The constructor has returned the code, on this path.
-    Deployed(Trace, Immutables),
+    Deployed(Trace),
 }
 
 /// What has come of a search for inputs that have a trace.
@@ -63,7 +63,7 @@ pub(crate) fn find(
     let contract = &task.contracts[task.contract];
     let terms = &mut prover.terms;
     let mut traces = vec![trace];
-    if let Origin::Deployed(deployment, _) = origin {
+    if let Origin::Deployed(deployment) = origin {
         traces.insert(0, deployment);
     }
     let mut conditions = Vec::new();
@@ -85,7 +85,7 @@ pub(crate) fn find(
     let mut addresses = vec![created];
     if contract.is_library {
         addresses = vec![Library::address_of(&contract.name)];
-    } else if matches!(origin, Origin::Deployed(_, immutables) if !immutables.is_empty()) {
+    } else if mentions_deployed_address(trace, terms) {
         addresses.push(DEPLOYER.create(NONCE + 1));
     }
 
@@ -110,12 +110,9 @@ pub(crate) fn find(
         match origin {
             Origin::AnyImmutables => return Finding::Unconfirmed,
             Origin::Creation => {}
-            Origin::Installed => writer.install(&Immutables::new()),
+            Origin::Installed => writer.install(),
             Origin::Deployed(..) if contract.is_library => {}
-            Origin::Deployed(deployment, _) if address == created => {
-                writer.transact(deployment, &inputs[0])
-            }
-            Origin::Deployed(_, immutables) => writer.install(immutables),
+            Origin::Deployed(deployment) => writer.deploy(deployment, &inputs[0]),
         }
         writer.transact(trace, &inputs[traces.len() - 1]);
         let script = writer.finish(matches!(origin, Origin::Creation));
@@ -126,6 +123,18 @@ pub(crate) fn find(
         };
     }
     Finding::NoInput
+}
+
+/// Whether a call's path depends on the address at which the constructor has run.
+fn mentions_deployed_address(trace: &Trace, terms: &mut Terms) -> bool {
+    let address = terms.input(Symbol::Environment(
+        Transaction::Deployment,
+        Opcode::Address,
+    ));
+    trace.calldata.transaction == Transaction::Call
+        && terms
+            .subterms(trace.conditions.iter().copied())
+            .contains(&address)
 }
 
 /// The accounts that a script cannot choose.

@@ -88,7 +88,7 @@ impl<'a> Model<'a> {
         let cell = self.cell(symbol, argument);
         let chosen = self.assignment.get(&term).copied().unwrap_or_default();
         let value = match symbol {
-            Symbol::State(_, Opcode::Gas, _) => U256::from(GAS),
+            Symbol::Gas(..) => U256::from(GAS),
             _ => chosen & self.free_bits(symbol),
         };
         self.cells.entry(cell).or_insert((term, value)).1

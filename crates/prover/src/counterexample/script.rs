@@ -1,5 +1,7 @@
 //! Writes the steps that bring a model about.
 
+use std::collections::BTreeMap;
+
 use alloy_primitives::Address;
 use ferrosol_compare::{Answer, Call, Contract, Script, StateChange, Step, Store};
 use ferrosol_target::{Opcode, U256};
@@ -7,7 +9,7 @@ use ferrosol_target::{Opcode, U256};
 use super::{Model, Trace};
 use crate::ProofTask;
 use crate::bytes::{Bytes, WORD, join_words};
-use crate::runtime::Immutables;
+
 use crate::term::{Space, Symbol, Terms, Transaction};
 
 pub(super) const DEPLOYER: Address = Address::repeat_byte(0xa1);
@@ -45,15 +47,21 @@ impl<'a> ScriptWriter<'a> {
         }
     }
 
-    pub(super) fn install(&mut self, immutables: &Immutables) {
-        let immutables = immutables
-            .iter()
-            .map(|(name, &word)| (name.clone(), self.model.value(word)))
-            .collect();
+    pub(super) fn deploy(&mut self, trace: &Trace, data: &Bytes) {
+        let original = DEPLOYER.create(NONCE);
+        let address = std::mem::replace(&mut self.address, original);
+        self.transact(trace, data);
+        self.address = address;
+        if address != original {
+            self.steps.push(Step::Copy { original, address });
+        }
+    }
+
+    pub(super) fn install(&mut self) {
         self.steps.push(Step::Install {
             contract: self.contract.name.clone(),
             address: self.address,
-            immutables,
+            immutables: BTreeMap::new(),
         });
     }
 

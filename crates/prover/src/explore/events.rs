@@ -5,14 +5,14 @@
 //! That covers whatever the callee does, including calls back into the contract, provided that the
 //! functions that it calls are equivalent too.
 
-use ferrosol_target::{Opcode, U256};
+use ferrosol_target::{Opcode, U256, keccak256};
 
 use super::{Deployment, Explorer, Failure, Start, State};
 use crate::bounds::Bound;
 use crate::bytes::{Bytes, WORD};
 use crate::machine::{Context, Event, Machine, Message, Question, Writes};
 use crate::runtime;
-use crate::term::{Symbol, Term, Terms, Transaction};
+use crate::term::{Node, Symbol, Term, Terms, Transaction};
 
 /// The highest address that a precompiled contract has.
 pub(crate) const LAST_PRECOMPILE: usize = 0x100;
@@ -54,9 +54,16 @@ impl Explorer<'_, '_> {
         let [first, second] = &state.machines;
         if first.has_written != second.has_written
             && !is_silent
-            && !matches!(events[0], Event::Fail)
+            && !events[0].is_exceptional()
             && start.calldata.transaction == Transaction::Call
         {
+            if !self.prover.task.function.changes_state {
+                return self.give_up(
+                    &state,
+                    "only one build writes, which fails in a static call",
+                    start,
+                );
+            }
             self.summary.bounds.insert(Bound::NotStatic);
         }
 
@@ -89,7 +96,15 @@ impl Explorer<'_, '_> {
         let terms = &mut *context.terms;
         let mut obligations = Vec::new();
         match events {
-            [Event::Fail, Event::Fail] => return Ok(obligations),
+            _ if events.iter().all(Event::is_exceptional) => return Ok(obligations),
+            // The builds' heaps differ in size, so they refuse a huge array at slightly different lengths.
+            [Event::OutOfMemory, Event::Revert(data)]
+            | [Event::Revert(data), Event::OutOfMemory]
+                if is_allocation_panic(data, terms) =>
+            {
+                context.bounds.insert(Bound::Allocation);
+                return Ok(obligations);
+            }
             [Event::Revert(first), Event::Revert(second)] => {
                 return Ok(vec![("the revert data", first.equals(second, terms))]);
             }
@@ -115,11 +130,32 @@ impl Explorer<'_, '_> {
                     }
                     false => first.data.equals(&second.data, terms),
                 };
-                let words = |message: &Message| [message.target, message.value, message.gas];
-                let is_same = all_equal(&words(first), &words(second), terms);
+                // A call that is offered all gas that is left gets all that it can have.
+                let [first_words, second_words] = [first, second].map(|message| {
+                    let is_all =
+                        matches!(*terms.node(message.gas), Node::Input(Symbol::Gas(..), _));
+                    let gas = if is_all {
+                        terms.constant(U256::MAX)
+                    } else {
+                        message.gas
+                    };
+                    [message.target, message.value, gas]
+                });
+                let is_same = all_equal(&first_words, &second_words, terms);
                 obligations.push(("an outgoing call", terms.all(&[is_same, is_same_data])));
             }
             _ => return Ok(vec![("the outcome", Term::ZERO)]),
+        }
+
+        if let [Event::Return(first), Event::Return(second)] = events
+            && returned_code != ReturnedCode::None
+        {
+            let limit = task.evm_version.code_size_limit();
+            let fits = second.len() <= limit || first.len() > limit;
+            obligations.push((
+                "whether the code fits the size limit",
+                Term::from_bool(fits),
+            ));
         }
 
         // A static call cannot log, so it does not matter on which side of it a log is.
@@ -241,6 +277,12 @@ fn precompile_facts(
         facts.push(terms.apply(Opcode::Lt, &[result, limit]));
     }
     facts
+}
+
+/// Whether revert data is `Panic(0x41)`.
+fn is_allocation_panic(data: &Bytes, terms: &Terms) -> bool {
+    let code = U256::from(0x41).to_be_bytes::<WORD>();
+    data.value(terms) == Some([&keccak256("Panic(uint256)")[..4], &code].concat())
 }
 
 fn all_equal(first: &[Term], second: &[Term], terms: &mut Terms) -> Term {

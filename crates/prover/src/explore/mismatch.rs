@@ -100,10 +100,7 @@ impl Explorer<'_, '_> {
     ) -> Result<(), Failure> {
         match events {
             [Event::Send(message), Event::Send(_)] => self.answer(state, message, start),
-            [
-                Event::Revert(_) | Event::Fail,
-                Event::Revert(_) | Event::Fail,
-            ] => {}
+            _ if events.iter().all(Event::is_failure) => {}
             _ => {
                 if self.examine(&state.trace(start), start)? != Feasibility::Impossible {
                     self.doubt(None, start)?;

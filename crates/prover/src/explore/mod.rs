@@ -20,11 +20,11 @@ use std::time::Instant;
 use ferrosol_compare::Divergence;
 
 pub(crate) use self::events::{LAST_PRECOMPILE, ReturnedCode};
-use crate::bounds::{Bounds, Level};
+use crate::bounds::{Bound, Bounds, Level};
 use crate::bytes::Bytes;
 use crate::calldata::Calldata;
 use crate::counterexample::{Origin, Trace};
-use crate::machine::{Context, Machine, Message, Program, Stop};
+use crate::machine::{Context, Machine, Message, Program, Question, Stop};
 use crate::path::Path;
 use crate::prover::Prover;
 use crate::term::Term;
@@ -36,6 +36,7 @@ pub(crate) enum Failure {
     Undecided(String),
     /// The time or the budget of work has run out.
     Exhausted,
+    TooManyShapes,
     Solver(io::Error),
 }
 
@@ -76,7 +77,9 @@ pub(crate) struct Summary {
 impl Summary {
     /// Whether the bounds may have left out every path that succeeds.
     pub(crate) fn is_cut_short(&self) -> bool {
-        !self.has_success && !self.has_message && self.bounds.depend_on_level()
+        !self.has_success
+            && !self.has_message
+            && (self.bounds.depend_on_level() || self.bounds.contains(&Bound::StorageIndex))
     }
 }
 
@@ -158,6 +161,11 @@ impl<'p, 't> Explorer<'p, 't> {
                 .each_mut()
                 .map(|machine| machine.run(&mut context));
             match stops {
+                // With malformed arguments, the second build gets to its checks before the path is dropped.
+                [
+                    Stop::Question(Question::Value(_)),
+                    Stop::Question(question @ Question::Branch(_)),
+                ] if self.level.is_none() => self.split(state, 1, question, start)?,
                 [Stop::Question(question), _] => self.split(state, 0, question, start)?,
                 [_, Stop::Question(question)] => self.split(state, 1, question, start)?,
                 [Stop::Event(first), Stop::Event(second)] => {
@@ -192,6 +200,7 @@ impl<'p, 't> Explorer<'p, 't> {
             calldata: &start.calldata,
 
             evm_version: self.prover.task.evm_version,
+            deadline: self.prover.deadline,
             has_free_offsets: self.level.is_none(),
         }
     }

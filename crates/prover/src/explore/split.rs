@@ -4,7 +4,8 @@ use ferrosol_target::{Opcode, U256};
 
 use super::{Explorer, Failure, Start, State};
 use crate::bounds::{Bound, Level};
-use crate::machine::Question;
+use crate::bytes::WORD;
+use crate::machine::{Machine, Question};
 use crate::path::Path;
 use crate::term::{Node, Symbol, Term, Terms};
 
@@ -28,7 +29,7 @@ impl Explorer<'_, '_> {
                 if state.machines[build].count_branch(repeats, &self.prover.terms) {
                     self.split_on(state, condition);
                 } else {
-                    self.summary.bounds.insert(Bound::BranchRepeats(repeats));
+                    self.leave_out(&state, Bound::BranchRepeats(repeats), start)?;
                 }
             }
             Question::Limit(condition, bound) => {
@@ -38,7 +39,13 @@ impl Explorer<'_, '_> {
             Question::Value(word) => {
                 let pivot = find_pivot(word, FEW_VALUES, &mut state.path, &mut self.prover.terms);
                 let values = all_values(pivot, FEW_VALUES, &mut state.path, &self.prover.terms);
-                let values = values.unwrap_or_else(|| self.some_values(pivot, &mut state, start));
+                let values = match (values, self.level) {
+                    (Some(values), _) => values,
+                    (None, Some(level)) => self.some_values(pivot, level, &mut state, start),
+                    (None, None) => {
+                        return self.leave_out(&state, Bound::Values(Vec::new()), start);
+                    }
+                };
                 self.split_on_values(&state, pivot, &values);
             }
             Question::CodeOffset(word) => {
@@ -49,8 +56,18 @@ impl Explorer<'_, '_> {
                     None => self.give_up(&state, "it uses an unknown offset in its code", start)?,
                 }
             }
+            Question::OutOfTime => return Err(Failure::Exhausted),
             Question::Unsupported(reason) => self.give_up(&state, reason, start)?,
         }
+        Ok(())
+    }
+
+    /// Drops a path. With malformed arguments that must not hide a check that only one build has.
+    fn leave_out(&mut self, state: &State, bound: Bound, start: &Start) -> Result<(), Failure> {
+        if self.level.is_none() && state.machines.iter().any(Machine::has_ended) {
+            return self.give_up(state, "only one build rejects some arguments", start);
+        }
+        self.summary.bounds.insert(bound);
         Ok(())
     }
 
@@ -69,16 +86,23 @@ impl Explorer<'_, '_> {
     }
 
     /// The values that the level has for a word that has too many. This adds a bound.
-    fn some_values(&mut self, pivot: Term, state: &mut State, start: &Start) -> Vec<U256> {
-        let Some(level) = self.level else {
-            self.summary.bounds.insert(Bound::Values(Vec::new()));
-            return Vec::new();
-        };
+    fn some_values(
+        &mut self,
+        pivot: Term,
+        level: &Level,
+        state: &mut State,
+        start: &Start,
+    ) -> Vec<U256> {
         let (bound, numbers) = candidates(&self.prover.terms.node(pivot), level, state, start);
-        self.summary.bounds.insert(bound);
-
         let range = state.path.range(pivot, &self.prover.terms);
         let mut values: Vec<U256> = numbers.into_iter().map(U256::from).collect();
+        if matches!(bound, Bound::Values(_)) {
+            let above = values
+                .iter()
+                .filter_map(|&value| range.min.checked_add(value));
+            values.extend(above.collect::<Vec<U256>>());
+        }
+        self.summary.bounds.insert(bound);
         values.retain(|&value| range.contains(value));
         values.push(range.min);
         values.sort_unstable();
@@ -102,7 +126,15 @@ fn candidates(pivot: &Node, level: &Level, state: &State, start: &Start) -> (Bou
                     let sizes = level.byte_lengths.to_vec();
                     (Bound::CalldataSize(sizes.clone()), sizes)
                 }
-                size => (Bound::ExactCalldata, vec![size]),
+                size => {
+                    let shorter = [1, WORD]
+                        .into_iter()
+                        .filter_map(|missing| size.checked_sub(missing));
+                    (
+                        Bound::NearStandardSize,
+                        shorter.chain([size, size + WORD]).collect(),
+                    )
+                }
             }
         }
         _ => (Bound::Values(level.values.to_vec()), level.values.to_vec()),
@@ -140,10 +172,7 @@ fn find_pivot(word: Term, few: usize, path: &mut Path, terms: &mut Terms) -> Ter
                 false => bits,
             }
         }
-        Node::Operation(_, operands) if !has_few_values => {
-            let mut unknown = operands.iter().filter(|&&t| terms.value(t).is_none());
-            *unknown.next().unwrap_or(&word)
-        }
+
         _ => word,
     };
     // A part whose value is known already cannot help.

@@ -82,6 +82,7 @@ impl Machine {
         self.last_call = Some(call);
         self.write_output(output, context)?;
         self.answer = None;
+        self.recent_gas_readings = 0;
 
         let transaction = context.calldata.transaction;
         Ok(context.terms.input(match opcode {

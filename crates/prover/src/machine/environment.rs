@@ -46,10 +46,10 @@ impl Machine {
                 terms.input_at(current(opcode), account)
             }
             Opcode::Gas => {
-                let gas = terms.input(current(opcode));
-                if !self.gas_readings.contains(&gas) {
-                    self.gas_readings.push(gas);
-                }
+                let calls = self.last_call.map_or(0, |call| call + 1);
+                let gas = terms.input(Symbol::Gas(transaction, calls, self.recent_gas_readings));
+                self.recent_gas_readings += 1;
+                self.gas_readings.insert(gas);
                 gas
             }
 

@@ -1,6 +1,6 @@
 //! Counts how often a path meets the same open branch, which is how loops are bounded.
 //!
-//! This decides only which paths are left out, and the bounds say so. It cannot make a proof wrong.
+//! This decides which paths are left out, so a branch must count only when it is really run again.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -22,6 +22,9 @@ pub(super) type BranchCounts = FxHashMap<u64, u8>;
 impl Machine {
     /// Counts the `JUMPI` at which the machine has stopped. Returns whether it may go both ways.
     pub(crate) fn count_branch(&mut self, max_repeats: u8, terms: &Terms) -> bool {
+        if self.last_counted.replace(self.instruction_count) == Some(self.instruction_count) {
+            return true;
+        }
         let count = self.branch_counts.entry(self.site(terms)).or_default();
         *count += 1;
         let count = *count;

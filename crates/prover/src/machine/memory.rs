@@ -37,7 +37,7 @@ impl Context<'_> {
             Err(word) if self.path.range(word, self.terms).min < UNAFFORDABLE => {
                 Err(Question::Value(word).into())
             }
-            _ => Err(Event::Fail.into()),
+            _ => Err(Event::OutOfMemory.into()),
         }
     }
 

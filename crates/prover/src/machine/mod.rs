@@ -13,9 +13,11 @@ mod program;
 mod storage;
 
 use std::rc::Rc;
+use std::time::Instant;
 
 use ferrosol_target::stack::{self, StepOutcome};
 use ferrosol_target::{EvmVersion, Opcode, U256};
+use rustc_hash::FxHashSet;
 
 pub(crate) use self::calls::Message;
 use self::loops::BranchCounts;
@@ -28,6 +30,10 @@ use crate::path::Path;
 use crate::term::{Space, Term, Terms, is_arithmetic};
 
 const STACK_LIMIT: usize = 1024;
+/// Terms are walked by recursion, so their depth is limited.
+const MAX_TERM_DEPTH: usize = 500;
+/// The clock is read once in this many instructions.
+const CLOCK_INTERVAL: usize = 64;
 /// A path is given up after this many instructions in one build.
 const MAX_INSTRUCTIONS: usize = 500_000;
 
@@ -44,9 +50,22 @@ pub(crate) enum Event {
     Revert(Bytes),
     /// An exceptional halt, such as an invalid instruction.
     Fail,
+    /// The exceptional halt of a frame that asks for more memory than any gas can buy.
+    OutOfMemory,
     SelfDestruct(Term),
     /// An outgoing call or a creation. [`Machine::answer`] lets the machine go on.
     Send(Message),
+}
+
+impl Event {
+    pub(crate) fn is_exceptional(&self) -> bool {
+        matches!(self, Event::Fail | Event::OutOfMemory)
+    }
+
+    /// Whether the frame ends, and all that it has done is undone.
+    pub(crate) fn is_failure(&self) -> bool {
+        self.is_exceptional() || matches!(self, Event::Revert(_))
+    }
 }
 
 #[derive(Clone)]
@@ -63,6 +82,7 @@ pub(crate) enum Question {
     Limit(Term, Bound),
     /// The machine cannot go on, for this reason.
     Unsupported(&'static str),
+    OutOfTime,
 }
 
 impl From<Question> for Stop {
@@ -85,6 +105,7 @@ pub(crate) struct Context<'a> {
     pub calldata: &'a Calldata,
 
     pub evm_version: EvmVersion,
+    pub deadline: Instant,
     /// Whether calldata can be read at unknown offsets. No counterexample can be built from that.
     pub has_free_offsets: bool,
 }
@@ -126,9 +147,13 @@ pub(crate) struct Machine {
     last_call: Option<usize>,
     answer: Option<calls::Answer>,
     branch_counts: BranchCounts,
+    /// The instruction count at which a branch was last counted.
+    last_counted: Option<usize>,
     /// The words that `GAS` has given.
-    gas_readings: Vec<Term>,
-    pub instruction_count: usize,
+    gas_readings: FxHashSet<Term>,
+    /// How many of them have come since the latest outgoing call.
+    recent_gas_readings: usize,
+    instruction_count: usize,
     /// Kept so that a machine that waits for the other does not compute its event again.
     event: Option<Event>,
 }
@@ -148,7 +173,9 @@ impl Machine {
             last_call: None,
             answer: None,
             branch_counts: BranchCounts::default(),
-            gas_readings: Vec::new(),
+            last_counted: None,
+            gas_readings: FxHashSet::default(),
+            recent_gas_readings: 0,
             instruction_count: 0,
             event: None,
         }
@@ -156,6 +183,10 @@ impl Machine {
 
     pub(crate) fn pc(&self) -> usize {
         self.pc
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        !matches!(self.event, None | Some(Event::Send(_)))
     }
 
     pub(crate) fn run(&mut self, context: &mut Context) -> Stop {
@@ -174,7 +205,19 @@ impl Machine {
 
     fn step(&mut self, context: &mut Context) -> Result<(), Stop> {
         if self.instruction_count == MAX_INSTRUCTIONS {
-            return Err(Question::Limit(Term::ZERO, Bound::Instructions(MAX_INSTRUCTIONS)).into());
+            return Err(Question::Unsupported("a path runs too many instructions").into());
+        }
+        if self.instruction_count.is_multiple_of(CLOCK_INTERVAL)
+            && Instant::now() > context.deadline
+        {
+            return Err(Question::OutOfTime.into());
+        }
+        if self
+            .stack
+            .last()
+            .is_some_and(|&top| context.terms.depth(top) > MAX_TERM_DEPTH)
+        {
+            return Err(Question::Unsupported("it computes a word in too many steps").into());
         }
         let unknown = Question::Unsupported("it runs code that is not constant");
         let (instruction, pushed) = self.program.instruction(self.pc).ok_or(unknown)?;

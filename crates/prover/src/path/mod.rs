@@ -14,7 +14,7 @@ mod tests;
 
 use ferrosol_target::word::low_mask;
 use ferrosol_target::{Opcode, U256};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::range::Range;
 use crate::term::{Node, Term, Terms};
@@ -31,6 +31,11 @@ pub(crate) struct Path {
     literals: Vec<(Term, bool)>,
     ranges: FxHashMap<Term, Range>,
     replacements: FxHashMap<Term, Term>,
+    /// The open condition that [`Path::decide`] has last returned for each word.
+    questions: FxHashMap<Term, Term>,
+    /// The conditions as they were given. With `questions`, this makes sure that an answer settles
+    /// its question, whatever the facts make of it.
+    answers: FxHashSet<Term>,
     /// The caches hold until the next assumption. An older entry would be weaker, but still true.
     range_cache: FxHashMap<Term, Range>,
     simplified: FxHashMap<Term, Term>,
@@ -43,6 +48,8 @@ impl Clone for Path {
             literals: self.literals.clone(),
             ranges: self.ranges.clone(),
             replacements: self.replacements.clone(),
+            questions: self.questions.clone(),
+            answers: self.answers.clone(),
             ..Path::default()
         }
     }
@@ -55,17 +62,31 @@ impl Path {
 
     /// Whether a word is other than zero, if the facts tell. Otherwise returns that condition.
     pub(crate) fn decide(&mut self, word: Term, terms: &mut Terms) -> Result<bool, Term> {
+        if let Some(value) = terms.value(word) {
+            return Ok(!value.is_zero());
+        }
+        if let Some(&question) = self.questions.get(&word) {
+            for (answer, value) in [(question, true), (terms.not(question), false)] {
+                if self.answers.contains(&answer) {
+                    return Ok(value);
+                }
+            }
+        }
         let condition = terms.is_nonzero(word);
         let condition = self.simplify(condition, terms);
         match terms.value(condition) {
             Some(value) => Ok(!value.is_zero()),
-            None => Err(condition),
+            None => {
+                self.questions.insert(word, condition);
+                Err(condition)
+            }
         }
     }
 
     pub(crate) fn assume(&mut self, condition: Term, terms: &mut Terms) -> Result<(), Infeasible> {
         let simplified = self.simplify(condition, terms);
         self.conditions.push(simplified);
+        self.answers.insert(condition);
         self.learn(simplified, true, terms)?;
         self.clear_caches();
 
@@ -84,10 +105,6 @@ impl Path {
             self.clear_caches();
         }
 
-        // A condition can be respelt in more than one step, and it must not be asked again.
-        self.simplified.insert(condition, Term::ONE);
-        let negation = terms.not(condition);
-        self.simplified.insert(negation, Term::ZERO);
         Ok(())
     }
 

@@ -108,6 +108,20 @@ fn random_facts_hold_for_an_input_that_takes_the_path() {
                 pool.grow();
             }
             let (word, value) = pool.words[pool.random.usize(..pool.words.len())];
+            let question = path.decide(word, &mut pool.terms);
+            if let Err(open) = question {
+                let answer = if value.is_zero() {
+                    pool.terms.not(open)
+                } else {
+                    open
+                };
+                assert_eq!(path.assume(answer, &mut pool.terms), Ok(()), "seed {seed}");
+            }
+            assert_eq!(
+                path.decide(word, &mut pool.terms),
+                Ok(!value.is_zero()),
+                "seed {seed}"
+            );
             let condition = match value.is_zero() {
                 true => pool.terms.is_zero(word),
                 false => pool.terms.is_nonzero(word),

@@ -94,6 +94,7 @@ pub(crate) struct Terms {
     nodes: IndexSet<Rc<Node>, FxBuildHasher>,
     /// For each term, the bits that may be set in it.
     possible_bits: Vec<U256>,
+    depths: Vec<usize>,
     /// The constant data that has been hashed, by its hash.
     preimages: FxHashMap<U256, Bytes>,
     /// The results of [`Terms::apply`]. Paths repeat most of each other's operations.
@@ -105,6 +106,7 @@ impl Terms {
         let mut terms = Terms {
             nodes: IndexSet::default(),
             possible_bits: Vec::new(),
+            depths: Vec::new(),
             preimages: FxHashMap::default(),
             results: FxHashMap::default(),
         };
@@ -149,6 +151,11 @@ impl Terms {
 
     pub(crate) fn possible_bits(&self, term: Term) -> U256 {
         self.possible_bits[term.index()]
+    }
+
+    /// The length of the longest chain of operands.
+    pub(crate) fn depth(&self, term: Term) -> usize {
+        self.depths[term.index()]
     }
 
     pub(crate) fn is_condition(&self, term: Term) -> bool {
@@ -203,6 +210,12 @@ impl Terms {
         if let Some(index) = self.nodes.get_index_of(&node) {
             return Term(index as u32);
         }
+        let deepest = node
+            .operands()
+            .into_iter()
+            .map(|operand| self.depth(operand))
+            .max();
+        self.depths.push(deepest.map_or(0, |depth| depth + 1));
         self.possible_bits.push(self.find_possible_bits(&node));
         Term(self.nodes.insert_full(Rc::new(node)).0 as u32)
     }

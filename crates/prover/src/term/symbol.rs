@@ -37,6 +37,8 @@ pub(crate) enum Symbol {
     Argument(Transaction, usize),
     /// The word of the calldata at an offset that is not constant.
     ArgumentAt,
+    /// What `GAS` gives, by the number of outgoing calls before it and of readings since the last.
+    Gas(Transaction, usize, usize),
     /// Whether an outgoing call succeeds.
     Succeeds(Transaction, usize),
     /// The address that a creation gives, which is zero if it fails.
@@ -58,9 +60,10 @@ impl Symbol {
                     ADDRESS_BITS
                 }
                 Opcode::CallDataSize | Opcode::ExtCodeSize => SIZE_BITS,
-                Opcode::Gas => 64,
+
                 _ => 256,
             },
+            Symbol::Gas(..) => 64,
             Symbol::Succeeds(..) => 1,
             Symbol::Created(..) => ADDRESS_BITS,
             Symbol::AnswerSize(..) => SIZE_BITS,

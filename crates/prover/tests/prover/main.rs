@@ -224,7 +224,7 @@ fn a_loop_is_bounded_only_if_its_condition_is_open() {
 #[test]
 fn whatever_is_left_out_is_a_bound() {
     let same = |code: &str, expected| check(code, code, expected);
-    same("mstore(x, 1)", "within: other lengths");
+    same("mstore(x, 1)", "within: the words that other lengths");
     same("mstore(and(x, 7), 1)", "proved");
     same(
         &format!("{CALL}; returndatacopy(0, 0, returndatasize())"),
@@ -232,7 +232,7 @@ fn whatever_is_left_out_is_a_bound() {
     );
     same(
         "calldatacopy(0, 0, calldatasize())",
-        "within: no data follows",
+        "within: calldata that is copied",
     );
     same("sstore(0, gas())", "within: `gasleft()`");
     check(
@@ -241,6 +241,143 @@ fn whatever_is_left_out_is_a_bound() {
         "within: the call is not a static call",
     );
     check("sstore(0, 1); revert(0, 0)", "revert(0, 0)", "proved");
+}
+
+#[test]
+fn only_the_allocation_panic_may_stand_for_a_lack_of_memory() {
+    let panic = |code| format!("mstore(0, 0x4e487b71); mstore(32, {code}); revert(28, 36)");
+    check(
+        "mstore(shl(60, 1), 1)",
+        &panic(0x41),
+        "within: no array in memory",
+    );
+    check("mstore(shl(60, 1), 1)", &panic(0x11), "undecided");
+    check("mstore(0, 1)", &panic(0x41), "different");
+}
+
+#[test]
+fn a_branch_that_the_facts_cannot_express_is_no_loop() {
+    for condition in [
+        "lt(x, add(x, and(y, 1)))",
+        "lt(sub(y, signextend(30, y)), not(128))",
+    ] {
+        let guarded = format!("jumpi(out, gt(y, 7)); {}; out:", store_if(condition));
+        check(&guarded, "", "different: storage");
+    }
+}
+
+#[test]
+fn only_the_indices_of_arrays_are_taken_to_be_small() {
+    let namespace =
+        "mstore(0, x); sstore(and(keccak256(0, 32), not(255)), 1); pop(sload(keccak256(0, 64)));";
+    check(
+        &format!("{namespace} log0(0, 0)"),
+        namespace,
+        "different: a log",
+    );
+    let [store, load] = ["sstore(x, 1);", "mstore(0, sload(shl(200, 1)));"];
+    check(
+        &format!("{store}{load} return(0, 32)"),
+        &format!("{load}{store} return(0, 32)"),
+        "different",
+    );
+}
+
+#[test]
+fn a_computed_length_takes_several_values() {
+    for length in ["sub(x, 100)", "div(x, 1000000)"] {
+        let log = format!("jumpi(out, lt(x, 100)); log0(0, {length});");
+        let rare = store_if(&format!("eq({length}, 1)"));
+        check(
+            &format!("{log} out:"),
+            &format!("{log} {rare}; out:"),
+            "different: storage",
+        );
+    }
+    let copy = "calldatacopy(0, 0, calldatasize());";
+    check(
+        copy,
+        &format!("{copy}{}", store_if("eq(calldatasize(), 68)")),
+        "different: storage",
+    );
+}
+
+#[test]
+fn rejected_offsets_are_covered_only_if_both_builds_reject_them() {
+    let copy = "calldatacopy(0, add(36, x), calldataload(add(4, x)))";
+    let checked = format!("jumpi(fine, lt(x, shl(64, 1))); revert(0, 0); fine:; {copy}");
+    for (texts, is_covered) in [
+        ([&*checked, &*checked], true),
+        ([&*checked, copy], false),
+        ([copy, &*checked], false),
+    ] {
+        let contract = contract(&["bytes"], texts);
+        let result = prove(&task(&contract, &contract.interface.functions[0])).unwrap();
+        let ProofResult::ProvedWithinBounds(bounds) = result else {
+            panic!("{result:?}")
+        };
+        assert_eq!(bounds.to_string().contains("or the call ends"), is_covered);
+    }
+}
+
+#[test]
+fn gas_is_used_between_two_readings() {
+    check(
+        "sstore(0, sub(gas(), gas()))",
+        "sstore(0, shl(1, sub(gas(), gas())))",
+        "undecided",
+    );
+}
+
+#[test]
+fn a_getter_must_not_write() {
+    let mut contract = contract(WORDS, ["", "sstore(0, sload(0))"]);
+    contract.interface.functions[0].changes_state = false;
+    check_entry(
+        &contract,
+        &contract.interface.functions[0],
+        "undecided: only one build writes",
+    );
+}
+
+#[test]
+fn code_must_fit_the_size_limit() {
+    let long = "stop();".repeat(30_000);
+    let contract = contract(WORDS, ["", &long]);
+    let result = prove(&task(&contract, &contract.interface.constructor)).unwrap();
+    assert!(matches!(
+        result,
+        ProofResult::Different(_) | ProofResult::Undecided(_)
+    ));
+}
+
+#[test]
+fn endless_work_is_undecided() {
+    check("", "again:; jump(again)", "undecided: a path runs too many");
+    let chain = "mstore(0, x); again:; mstore(0, keccak256(0, 32)); jump(again)";
+    check(
+        chain,
+        chain,
+        "undecided: it computes a word in too many steps",
+    );
+
+    let copies = "calldatacopy(0, 0, 100000); again:; mcopy(1, 0, 100000); jump(again)";
+    let contract = contract(WORDS, [copies; 2]);
+    let mut task = task(&contract, &contract.interface.functions[0]);
+    task.time_limit = Duration::from_millis(200);
+    assert!(matches!(prove(&task), Ok(ProofResult::Undecided(_))));
+}
+
+#[test]
+fn a_difference_behind_a_proxy_is_found() {
+    let [first, second] =
+        [1, 2].map(|word| format!("jumpi(end, eq(address(), top)); log1(0, 0, {word}); end:"));
+    let contract = with_immutable(["address()"; 2], [&first, &second]);
+    check_entry(
+        &contract,
+        &contract.interface.functions[0],
+        "different: a log",
+    );
 }
 
 #[test]
