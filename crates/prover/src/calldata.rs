@@ -10,8 +10,7 @@ use alloy_dyn_abi::DynSolType;
 use ferrosol_target::Opcode;
 
 use crate::bounds::{Bound, Bounds, Level};
-use crate::bytes::{Bytes, WORD};
-use crate::term::{Symbol, Term, Terms, Transaction};
+use crate::term::{Bytes, Symbol, Term, Terms, Transaction, WORD};
 
 /// More shapes than this are not tried.
 const MAX_SHAPES: usize = 2000;

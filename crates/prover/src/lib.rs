@@ -1,6 +1,6 @@
 //! Proves that two builds of a contract behave alike, one entry point at a time.
 //!
-//! The prover runs the two final bytecodes side by side on symbolic inputs (`explore`). Their words
+//! The prover runs the two final bytecodes side by side on symbolic inputs (`prover`). Their words
 //! are normalized terms (`term`), simplified under the path condition (`path`), so most comparisons
 //! hold by construction. An SMT solver settles the rest (`solver`), and a difference is reported
 //! only after it has been run on a real EVM (`counterexample`). `docs/proofs.md` explains the method
@@ -10,10 +10,8 @@
 //! `ferrosol-target`, the table of facts about the EVM.
 
 mod bounds;
-mod bytes;
 mod calldata;
 mod counterexample;
-mod explore;
 mod machine;
 mod path;
 mod prover;
@@ -30,8 +28,8 @@ use ferrosol_compare::{AbiFunction, Contract, Divergence, EntryKind};
 use ferrosol_target::EvmVersion;
 
 pub use self::bounds::Bounds;
-use self::explore::Failure;
-use self::prover::Prover;
+
+use self::prover::{Failure, Prover};
 
 /// One entry point whose two builds are to be proved equivalent.
 pub struct ProofTask<'a> {

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use ferrosol_compare::{Build, Contract};
 
-use crate::bytes::{Bytes, WORD};
-use crate::term::{Symbol, Term, Terms};
+use crate::term::{Bytes, Symbol, Term, Terms, WORD};
 
 /// The word of each immutable, by its name.
 pub(crate) type Immutables = BTreeMap<String, Term>;

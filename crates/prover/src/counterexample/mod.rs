@@ -8,16 +8,16 @@ mod script;
 mod search;
 
 use alloy_primitives::Address;
+use fastrand::Rng;
 use ferrosol_compare::{Divergence, Library, World};
 use ferrosol_target::{Opcode, U256};
 
 pub(crate) use self::model::{Assignment, Model};
 use self::script::{DEPLOYER, NONCE, ScriptWriter};
 use self::search::Search;
+use crate::ProofTask;
 use crate::calldata::Calldata;
-use crate::explore::LAST_PRECOMPILE;
-use crate::machine::Message;
-use crate::prover::Prover;
+use crate::machine::{LAST_PRECOMPILE, Message};
 
 use crate::term::{Symbol, Term, Terms, Transaction};
 use crate::trace::trace;
@@ -53,15 +53,16 @@ pub(crate) enum Finding {
 
 /// Searches for inputs that have the trace, starting from `seed`, and runs them.
 pub(crate) fn find(
-    prover: &mut Prover,
+    task: &ProofTask,
+    terms: &mut Terms,
+    random: &mut Rng,
     origin: &Origin,
     trace: &Trace,
     seed: Assignment,
     steps: usize,
 ) -> Finding {
-    let task = prover.task;
     let contract = &task.contracts[task.contract];
-    let terms = &mut prover.terms;
+
     let mut traces = vec![trace];
     if let Origin::Deployed(deployment) = origin {
         traces.insert(0, deployment);
@@ -96,7 +97,7 @@ pub(crate) fn find(
             conditions: &conditions,
             fixed: &fixed,
             defaults: &defaults,
-            random: &mut prover.random,
+            random,
         };
         let Some(assignment) = search.run(seed.clone(), steps) else {
             continue;

@@ -6,8 +6,7 @@ use ferrosol_target::word::{eval, low_mask};
 use ferrosol_target::{Opcode, U256, keccak256};
 use rustc_hash::FxHashMap;
 
-use crate::bytes::{WORD, join_words};
-use crate::term::{Node, Space, Symbol, Term, Terms};
+use crate::term::{Node, Space, Symbol, Term, Terms, WORD, join_words};
 
 /// A value for each input term. Those that are left out are zero.
 pub(crate) type Assignment = FxHashMap<Term, U256>;

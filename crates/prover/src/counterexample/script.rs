@@ -8,9 +8,8 @@ use ferrosol_target::{Opcode, U256};
 
 use super::{Model, Trace};
 use crate::ProofTask;
-use crate::bytes::{Bytes, WORD, join_words};
 
-use crate::term::{Space, Symbol, Terms, Transaction};
+use crate::term::{Bytes, Space, Symbol, Terms, Transaction, WORD, join_words};
 
 pub(super) const DEPLOYER: Address = Address::repeat_byte(0xa1);
 /// The constructors of libraries have used the low nonces.

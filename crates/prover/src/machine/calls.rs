@@ -7,8 +7,7 @@ use ferrosol_target::{Opcode, U256};
 
 use super::memory::Area;
 use super::{Context, Event, Machine, Stop};
-use crate::bytes::{Bytes, WORD};
-use crate::term::{Symbol, Term};
+use crate::term::{Bytes, Symbol, Term, WORD};
 
 #[derive(Clone)]
 pub(crate) struct Message {

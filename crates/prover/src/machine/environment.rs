@@ -4,8 +4,7 @@ use ferrosol_target::Opcode;
 
 use super::{Context, Machine, Question};
 
-use crate::bytes::WORD;
-use crate::term::{Symbol, Term, Transaction};
+use crate::term::{Symbol, Term, Transaction, WORD};
 
 impl Machine {
     pub(super) fn observe(

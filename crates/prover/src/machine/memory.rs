@@ -3,8 +3,7 @@
 use ferrosol_target::{Opcode, U256};
 
 use super::{Context, Event, Machine, Question, Stop};
-use crate::bytes::{Bytes, WORD};
-use crate::term::{Term, Transaction};
+use crate::term::{Bytes, Term, Transaction, WORD};
 
 /// The most memory that a path may use.
 const MAX_MEMORY: usize = 1 << 18;

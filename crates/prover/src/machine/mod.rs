@@ -24,11 +24,12 @@ use self::loops::BranchCounts;
 pub(crate) use self::program::Program;
 pub(crate) use self::storage::Writes;
 use crate::bounds::{Bound, Bounds};
-use crate::bytes::Bytes;
 use crate::calldata::Calldata;
 use crate::path::Path;
-use crate::term::{Space, Term, Terms, is_arithmetic};
+use crate::term::{Bytes, Space, Term, Terms, is_arithmetic};
 
+/// The highest address that a precompiled contract has.
+pub(crate) const LAST_PRECOMPILE: usize = 0x100;
 const STACK_LIMIT: usize = 1024;
 /// Terms are walked by recursion, so their depth is limited.
 const MAX_TERM_DEPTH: usize = 500;

@@ -2,8 +2,7 @@
 
 use ferrosol_target::{Instruction, Opcode, U256};
 
-use crate::bytes::{Bytes, WORD, join_words};
-use crate::term::{Term, Terms};
+use crate::term::{Bytes, Term, Terms, WORD, join_words};
 
 /// An instruction, with the word that it pushes if it is a push.
 pub(super) type Decoded = (Instruction, Term);

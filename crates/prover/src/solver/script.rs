@@ -8,8 +8,7 @@ use std::fmt::Write;
 use ferrosol_target::{Opcode, U256};
 use rustc_hash::FxHashSet;
 
-use crate::bytes::Bytes;
-use crate::term::{HASH_SPACING_BITS, Node, Symbol, Term, Terms};
+use crate::term::{Bytes, HASH_SPACING_BITS, Node, Symbol, Term, Terms};
 
 pub(super) fn word_name(term: Term) -> String {
     format!("w{}", term.index())

@@ -6,8 +6,7 @@
 use ferrosol_target::word::magnitude;
 use ferrosol_target::{U256, keccak256};
 
-use super::{Linear, Node, Term, Terms};
-use crate::bytes::Bytes;
+use super::{Bytes, Linear, Node, Term, Terms};
 
 pub(crate) const HASH_SPACING_BITS: usize = 72;
 

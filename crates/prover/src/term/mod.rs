@@ -11,6 +11,7 @@
 //! `hash.rs`. The rules that hold only on one path are in `crate::path`.
 
 mod bits;
+mod bytes;
 mod display;
 mod hash;
 mod logic;
@@ -28,11 +29,11 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) use self::bits::Slice;
+pub(crate) use self::bytes::{Bytes, WORD, join_words};
 pub(crate) use self::hash::HASH_SPACING_BITS;
 pub(crate) use self::operations::{is_arithmetic, unsigned};
 pub(crate) use self::sum::Linear;
 pub(crate) use self::symbol::{Space, Symbol, Transaction};
-use crate::bytes::Bytes;
 
 /// A 256-bit word that may depend on inputs. Its operands have lower indices than it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

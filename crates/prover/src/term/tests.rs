@@ -4,8 +4,7 @@ use fastrand::Rng;
 use ferrosol_target::word::{eval, low_mask};
 use ferrosol_target::{Opcode, U256};
 
-use super::{Symbol, Term, Terms, is_arithmetic};
-use crate::bytes::{Bytes, WORD, join_words};
+use super::{Bytes, Symbol, Term, Terms, WORD, is_arithmetic, join_words};
 use crate::counterexample::{Assignment, Model};
 
 /// Reads an expression in Yul's syntax. A letter is an unknown word, `max` is all ones, `maskN` has

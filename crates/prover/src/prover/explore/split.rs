@@ -4,10 +4,9 @@ use ferrosol_target::{Opcode, U256};
 
 use super::{Explorer, Failure, Start, State};
 use crate::bounds::{Bound, Level};
-use crate::bytes::WORD;
 use crate::machine::{Machine, Question};
 use crate::path::Path;
-use crate::term::{Node, Symbol, Term, Terms};
+use crate::term::{Node, Symbol, Term, Terms, WORD};
 
 /// An offset or a size with no more values than this is tried with all of them.
 const FEW_VALUES: usize = 16;

@@ -9,13 +9,9 @@ use ferrosol_target::{Opcode, U256, keccak256};
 
 use super::{Deployment, Explorer, Failure, Start, State};
 use crate::bounds::Bound;
-use crate::bytes::{Bytes, WORD};
-use crate::machine::{Context, Event, Machine, Message, Question, Writes};
+use crate::machine::{Context, Event, LAST_PRECOMPILE, Machine, Message, Question, Writes};
 use crate::runtime;
-use crate::term::{Node, Symbol, Term, Terms, Transaction};
-
-/// The highest address that a precompiled contract has.
-pub(crate) const LAST_PRECOMPILE: usize = 0x100;
+use crate::term::{Bytes, Node, Symbol, Term, Terms, Transaction, WORD};
 
 /// What to do with the data that the builds return.
 #[derive(Clone, Copy, PartialEq, Eq)]

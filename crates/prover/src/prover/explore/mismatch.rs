@@ -9,6 +9,7 @@ use super::events::Obligation;
 use super::{Explorer, Failure, Start, State};
 use crate::counterexample::{self, Assignment, Finding, Origin, Trace};
 use crate::machine::{Event, Machine};
+use crate::prover::{Prover, WORK_PER_QUERY};
 use crate::solver::{Answer, Precision};
 use crate::term::{Node, Term};
 use crate::trace::trace;
@@ -178,7 +179,7 @@ impl Explorer<'_, '_> {
 
     fn ask(&mut self, conditions: &[Term], precision: Precision) -> Result<Answer, Failure> {
         let prover = &mut *self.prover;
-        prover.work += crate::prover::WORK_PER_QUERY;
+        prover.work += WORK_PER_QUERY;
         Ok(prover
             .solver
             .check(conditions, precision, &prover.terms, prover.deadline)?)
@@ -195,7 +196,13 @@ impl Explorer<'_, '_> {
         if !self.seeks_counterexample(start) {
             return Ok(false);
         }
-        match counterexample::find(self.prover, start.origin, trace, seed, steps) {
+        let Prover {
+            task,
+            terms,
+            random,
+            ..
+        } = &mut *self.prover;
+        match counterexample::find(task, terms, random, start.origin, trace, seed, steps) {
             Finding::Different(divergence) => Err(Failure::Different(divergence)),
             Finding::Unconfirmed => Ok(true),
             Finding::NoInput => Ok(false),

@@ -5,6 +5,8 @@
 //! immutables can be, the code is what the constructors return. Then the bounds are raised level by
 //! level, for as long as that is cheap.
 
+mod explore;
+
 use std::io;
 use std::rc::Rc;
 use std::time::Instant;
@@ -13,16 +15,17 @@ use fastrand::Rng;
 use ferrosol_compare::{AbiFunction, Contract, EntryKind};
 use ferrosol_target::Opcode;
 
+pub(crate) use self::explore::Failure;
+use self::explore::{Deployment, Explorer, ReturnedCode, Start, Summary};
 use crate::ProofTask;
 use crate::bounds::{Bound, Bounds, LEVELS, Level};
-use crate::bytes::Bytes;
 use crate::calldata::{self, Calldata, Shape};
 use crate::counterexample::Origin;
-use crate::explore::{Deployment, Explorer, Failure, ReturnedCode, Start, Summary};
+
 use crate::machine::Program;
 use crate::runtime;
 use crate::solver::Solver;
-use crate::term::{Term, Terms, Transaction};
+use crate::term::{Bytes, Term, Terms, Transaction};
 use crate::trace::trace;
 
 /// Work is counted in stretches of a path between two splits. This is the price of a query.

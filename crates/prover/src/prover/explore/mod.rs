@@ -19,15 +19,14 @@ use std::time::Instant;
 
 use ferrosol_compare::Divergence;
 
-pub(crate) use self::events::{LAST_PRECOMPILE, ReturnedCode};
+pub(crate) use self::events::ReturnedCode;
 use crate::bounds::{Bound, Bounds, Level};
-use crate::bytes::Bytes;
 use crate::calldata::Calldata;
 use crate::counterexample::{Origin, Trace};
 use crate::machine::{Context, Machine, Message, Program, Question, Stop};
 use crate::path::Path;
 use crate::prover::Prover;
-use crate::term::Term;
+use crate::term::{Bytes, Term};
 use crate::trace::trace;
 
 /// Why an exploration has ended without a proof.

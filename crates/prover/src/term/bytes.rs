@@ -2,7 +2,7 @@
 
 use ferrosol_target::{Opcode, U256};
 
-use crate::term::{Term, Terms};
+use super::{Term, Terms};
 
 pub(crate) const WORD: usize = 32;
 
