@@ -43,6 +43,16 @@ pub(crate) const LEVELS: [Level; 3] = [
     },
 ];
 
+/// Where the last level takes too long, this one is searched for a difference. Its data is long
+/// enough for two signatures, and it has few other cases.
+pub(crate) const LONG_DATA: Level = Level {
+    array_length: 2,
+    byte_lengths: &[130],
+    answer_sizes: &[0, 32],
+    values: &[0, 1, 32, 65],
+    branch_repeats: 3,
+};
+
 /// One way in which a proof leaves out some executions.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

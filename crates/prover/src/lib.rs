@@ -3,8 +3,8 @@
 //! The prover runs the two final bytecodes side by side on symbolic inputs (`prover`). Their words
 //! are normalized terms (`term`), simplified under the path condition (`path`), so most comparisons
 //! hold by construction. An SMT solver settles the rest (`solver`), and a difference is reported
-//! only after it has been run on a real EVM (`counterexample`). `docs/proofs.md` explains the method
-//! and lists its assumptions.
+//! only after it has been run on a real EVM (`counterexample`). `docs/proofs.md` explains the
+//! method and lists its assumptions.
 //!
 //! This crate is there to find the compiler's mistakes, so of the compiler's crates it uses only
 //! `ferrosol-target`, the table of facts about the EVM.

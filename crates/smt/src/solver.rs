@@ -106,8 +106,8 @@ impl Solver {
         self.check_until(width, script, wanted, deadline)
     }
 
-    /// Like [`Solver::check`]. At the deadline the answer is [`Satisfiability::Unknown`], whatever the
-    /// solver is doing.
+    /// Like [`Solver::check`]. At the deadline the answer is [`Satisfiability::Unknown`], whatever
+    /// the solver is doing.
     pub fn check_until(
         &mut self,
         width: usize,

@@ -36,8 +36,8 @@ pub(crate) enum Origin {
     Creation,
     /// The runtime code is put at an address. It has no immutables.
     Installed,
-    /// The runtime code has any immutables. The constructor may be unable to give them the values of
-    /// a counterexample, so none is sought.
+    /// The runtime code has any immutables. The constructor may be unable to give them the values
+    /// of a counterexample, so none is sought.
     AnyImmutables,
     /// The constructor has returned the code, on this path.
     Deployed(Trace),

@@ -43,7 +43,8 @@ impl Search<'_> {
                 continue;
             }
 
-            // A move that breaks more than it mends is taken now and then, to leave a local minimum.
+            // A move that breaks more than it mends is taken now and then, to leave a local
+            // minimum.
             let mut next = current.clone();
             while step < steps {
                 step += 1;

@@ -1,9 +1,9 @@
 //! An EVM that runs one frame on symbolic words.
 //!
 //! Offsets in memory, sizes and jump targets are concrete. An instruction that needs more than the
-//! path's facts tell stops with a [`Question`], and leaves the machine as it was. The caller adds an
-//! answer to the path and runs the machine again. It also stops at each [`Event`] that the outside
-//! world can see. Gas is not counted.
+//! path's facts tell stops with a [`Question`], and leaves the machine as it was. The caller adds
+//! an answer to the path and runs the machine again. It also stops at each [`Event`] that the
+//! outside world can see. Gas is not counted.
 
 mod calls;
 mod environment;

@@ -65,8 +65,8 @@ impl Writes {
 }
 
 fn is_same_slot(a: Term, b: Term, context: &mut Context) -> Result<bool, Question> {
-    // An element of an array is at a hash plus an index. Hashes are far apart, so two such slots are
-    // the same only if their hashes are the same.
+    // An element of an array is at a hash plus an index. Hashes are far apart, so two such slots
+    // are the same only if their hashes are the same.
     let mut bases = context.terms.difference(a, b);
     let mut indices = Linear::constant(U256::ZERO);
     (bases.parts, indices.parts) = bases
@@ -117,8 +117,8 @@ fn is_index(term: Term, slot: Term, terms: &Terms) -> bool {
     true
 }
 
-/// Makes sure that each part of the sum is small, if it is an index in one of the slots. Returns the
-/// greatest magnitude that the sum then has, or `None` if some part may be large.
+/// Makes sure that each part of the sum is small, if it is an index in one of the slots. Returns
+/// the greatest magnitude that the sum then has, or `None` if some part may be large.
 fn limit_indices(
     indices: &Linear,
     slots: [Term; 2],

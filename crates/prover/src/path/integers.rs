@@ -53,6 +53,26 @@ impl Path {
         }
     }
 
+    /// `factor * x < limit` is a bound on `x`, if the product cannot overflow.
+    pub(super) fn divide_limit(
+        &mut self,
+        product: Term,
+        limit: Term,
+        terms: &mut Terms,
+    ) -> Option<Term> {
+        let sum = terms.linear(product);
+        let (&[(x, factor)], U256::ZERO) = (&sum.parts[..], sum.constant) else {
+            return None;
+        };
+        if factor == U256::ONE {
+            return None;
+        }
+        let limit = terms.value(limit)?;
+        self.range(x, terms).max.checked_mul(factor)?;
+        let limit = terms.constant(limit.div_ceil(factor));
+        Some(terms.apply(Opcode::Lt, &[x, limit]))
+    }
+
     /// Whether a small sum is negative. A fact about the whole can tell what its parts do not.
     fn sign(&mut self, term: Term, by_parts: SignedRange, terms: &Terms) -> Option<bool> {
         let Range { min, max } = self.range(term, terms);

@@ -1,10 +1,10 @@
 //! A path condition, and what follows from it without a solver.
 //!
-//! A [`Path`] keeps the conditions that have been assumed, and derives two kinds of facts from them:
-//! a range for a term, and a simpler term that is equal to it. [`Path::simplify`] rewrites a term
-//! with those facts, so that a mask that one build applies and the other has proved needless makes
-//! no difference. Every fact is implied by the conditions. So a simplified term has the value of the
-//! original wherever the conditions hold, and the solver needs only the conditions.
+//! A [`Path`] keeps the conditions that have been assumed, and derives two kinds of facts from
+//! them: a range for a term, and a simpler term that is equal to it. [`Path::simplify`] rewrites a
+//! term with those facts, so that a mask that one build applies and the other has proved needless
+//! makes no difference. Every fact is implied by the conditions. So a simplified term has the value
+//! of the original wherever the conditions hold, and the solver needs only the conditions.
 
 mod integers;
 mod range;

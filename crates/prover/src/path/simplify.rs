@@ -85,6 +85,7 @@ impl Path {
             Node::Concat(constant, ref slices) => self.trim_slices(constant, slices, terms),
             Node::Less(a, b) => self
                 .without_division(term, terms)
+                .or_else(|| self.divide_limit(a, b, terms))
                 .or_else(|| self.compare_integers(Opcode::Lt, a, b, terms)),
             Node::Equal(..) => self.without_division(term, terms),
             Node::Operation(Opcode::SignExtend, ref operands) => {

@@ -79,6 +79,16 @@ fn comparisons_cancel_where_nothing_wraps() {
 }
 
 #[test]
+fn a_bound_on_a_multiple_is_one_on_the_word() {
+    check(
+        &["lt(x, div(max, 65))"],
+        &["lt(x, div(max, 64))"],
+        "lt(mul(x, 65), 131)",
+        "lt(x, 3)",
+    );
+}
+
+#[test]
 fn a_division_tests_for_overflow_if_its_divisor_is_not_zero() {
     let bare = "eq(y, div(mul(x, y), x))";
     check(

@@ -18,7 +18,7 @@ use ferrosol_target::Opcode;
 pub(crate) use self::explore::Failure;
 use self::explore::{Deployment, Explorer, ReturnedCode, Start, Summary};
 use crate::ProofTask;
-use crate::bounds::{Bound, Bounds, LEVELS, Level};
+use crate::bounds::{Bound, Bounds, LEVELS, LONG_DATA, Level};
 use crate::calldata::{self, Calldata, Shape};
 use crate::counterexample::Origin;
 
@@ -34,6 +34,8 @@ pub(crate) const WORK_PER_QUERY: usize = 300;
 const LEVEL_BUDGETS: [usize; 3] = [usize::MAX, 60_000, 15_000];
 /// A level takes about this many times the work of the one before.
 const LEVEL_GROWTH: usize = 4;
+/// The work for the search with long data.
+const LONG_DATA_BUDGET: usize = 15_000;
 /// The work for the attempt with malformed arguments.
 const MALFORMED_BUDGET: usize = 3000;
 /// The hashes of this many first slots are known, in case that both compilers have folded them.
@@ -191,6 +193,7 @@ impl<'t> Prover<'t> {
         let function = self.task.function;
         let mut best: Option<Summary> = None;
         let mut last_work = 0;
+        let mut levels_left = LEVELS.len();
         for (level, mut budget) in LEVELS.iter().zip(LEVEL_BUDGETS) {
             match &best {
                 Some(best) if !best.bounds.depend_on_level() => break,
@@ -205,10 +208,23 @@ impl<'t> Prover<'t> {
                 Err(failure) => return Err(failure),
             }
             last_work = self.work - work_before;
+            levels_left -= 1;
             trace!("a level is proved, with {last_work} units of work");
         }
 
         let mut best = best.expect("the first level has succeeded");
+        if levels_left > 0 && best.bounds.depend_on_level() {
+            match self.attempt(
+                subjects,
+                function,
+                &LONG_DATA,
+                returned_code,
+                LONG_DATA_BUDGET,
+            ) {
+                Ok(_) | Err(Failure::Exhausted | Failure::TooManyShapes) => {}
+                Err(failure) => return Err(failure),
+            }
+        }
         if best.bounds.contains(&Bound::StandardEncoding) {
             match self.attempt_malformed(subjects, returned_code) {
                 Ok(summary) if summary.bounds.is_empty() => return Ok(summary.bounds),

@@ -39,7 +39,8 @@ impl Terms {
         self.move_bits(term, from, width, 0)
     }
 
-    /// A word that has `width` bits of `term`, from bit `from` up, at bit `to`, and zeros elsewhere.
+    /// A word that has `width` bits of `term`, from bit `from` up, at bit `to`, and zeros
+    /// elsewhere.
     pub(crate) fn move_bits(&mut self, term: Term, from: usize, width: usize, to: usize) -> Term {
         let width = width.min(256usize.saturating_sub(from.max(to)));
         if width == 256 {

@@ -25,9 +25,9 @@ impl Terms {
         self.preimages.iter().map(|(hash, data)| (*hash, data))
     }
 
-    /// Takes a sum of hashes and a constant, to which a number of at most `reach` in magnitude is to
-    /// be added. Returns a condition without which the total is not zero, and the value of the sum
-    /// under that condition. Returns `None` if the assumption does not tell.
+    /// Takes a sum of hashes and a constant, to which a number of at most `reach` in magnitude is
+    /// to be added. Returns a condition without which the total is not zero, and the value of the
+    /// sum under that condition. Returns `None` if the assumption does not tell.
     pub(crate) fn cancel_hashes(&mut self, sum: &Linear, reach: U256) -> Option<(Term, U256)> {
         let is_near = |word: U256| {
             let farthest = magnitude(word).saturating_add(reach);

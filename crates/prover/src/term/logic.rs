@@ -272,8 +272,8 @@ impl Terms {
     /// The six pairs `(x, y)` for which `x < y` means the same as `a < b`.
     ///
     /// The words `b`, `not(a)` and `a - b` add up to -1. Their sum carries exactly if `a < b`, and
-    /// exactly if the sum of any two of them does. So this one rule equates `a + b < a`, `a + b < b`
-    /// and `not(a) < b`, as well as `a < a - b` and `a < b`.
+    /// exactly if the sum of any two of them does. So this one rule equates `a + b < a`, `a + b <
+    /// b` and `not(a) < b`, as well as `a < a - b` and `a < b`.
     pub(crate) fn forms_of_less(&mut self, a: Term, b: Term) -> [(Term, Term); 6] {
         let words = [b, self.complement(a), self.apply(Opcode::Sub, &[a, b])];
         let complements = [self.complement(b), a, self.complement(words[2])];

@@ -1,7 +1,7 @@
 //! Symbolic words, hash-consed and normalized.
 //!
-//! A term is an index into [`Terms`], and equal nodes have the same index. Every constructor returns
-//! a normal form, so two compilers' ways to compute a word mostly give the same term:
+//! A term is an index into [`Terms`], and equal nodes have the same index. Every constructor
+//! returns a normal form, so two compilers' ways to compute a word mostly give the same term:
 //!
 //! - masks, shifts and packing become a [`Node::Concat`] of bit slices (`bits.rs`);
 //! - additions and constant factors become a linear [`Node::Sum`] (`sum.rs`);

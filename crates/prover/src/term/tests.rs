@@ -1,4 +1,5 @@
-//! The normal forms against concrete evaluation, and each rule where it fires and where it must not.
+//! The normal forms against concrete evaluation, and each rule where it fires and where it must
+//! not.
 
 use fastrand::Rng;
 use ferrosol_target::word::{eval, low_mask};

@@ -5,8 +5,8 @@ use ferrosol_target::{Opcode, U256};
 /// Assembles statements that are separated by semicolons.
 ///
 /// A statement is an expression in Yul's syntax, or `name:`, which is a label. Beside the opcodes
-/// there are `dup1` and `swap1`, and `top`, which stands for an operand that is on the stack already.
-/// `x`, `y` and `z` are the first three words of the arguments.
+/// there are `dup1` and `swap1`, and `top`, which stands for an operand that is on the stack
+/// already. `x`, `y` and `z` are the first three words of the arguments.
 pub(crate) fn assemble(text: &str) -> Vec<u8> {
     let mut assembler = Assembler::default();
     for statement in text

@@ -209,7 +209,8 @@ fn a_short_answer_leaves_the_output_area_as_it_was() {
 fn a_loop_is_bounded_only_if_its_condition_is_open() {
     let count_down = |start| {
         format!(
-            "{start}; again:; jumpi(end, iszero(dup1)); log0(0, 0); 1; swap1; sub(); jump(again); end:"
+            "{start}; again:; jumpi(end, iszero(dup1)); log0(0, 0); \
+             1; swap1; sub(); jump(again); end:"
         )
     };
     check(&count_down("100"), &count_down("add(50, 50)"), "proved");
@@ -318,6 +319,18 @@ fn rejected_offsets_are_covered_only_if_both_builds_reject_them() {
         };
         assert_eq!(bounds.to_string().contains("or the call ends"), is_covered);
     }
+}
+
+#[test]
+fn every_entry_of_a_jump_table_is_followed() {
+    let jump = |target| {
+        format!(
+            "jump(and(shr(mul(and(x, 1), 16), or(shl(16, {target}), even)), 0xffff)); \
+             odd:; log0(0, 0); even:"
+        )
+    };
+    check(&jump("odd"), &jump("odd"), "proved");
+    check(&jump("odd"), &jump("even"), "different: a log");
 }
 
 #[test]

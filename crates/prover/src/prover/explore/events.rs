@@ -1,9 +1,9 @@
 //! What two builds must agree on when both have stopped at an event.
 //!
-//! An outgoing call is a cut point. The builds must send the same message with the same storage, and
-//! then they get the same unknown answer. Unless the call is static, all state is unknown after it.
-//! That covers whatever the callee does, including calls back into the contract, provided that the
-//! functions that it calls are equivalent too.
+//! An outgoing call is a cut point. The builds must send the same message with the same storage,
+//! and then they get the same unknown answer. Unless the call is static, all state is unknown after
+//! it. That covers whatever the callee does, including calls back into the contract, provided that
+//! the functions that it calls are equivalent too.
 
 use ferrosol_target::{Opcode, U256, keccak256};
 
@@ -93,7 +93,8 @@ impl Explorer<'_, '_> {
         let mut obligations = Vec::new();
         match events {
             _ if events.iter().all(Event::is_exceptional) => return Ok(obligations),
-            // The builds' heaps differ in size, so they refuse a huge array at slightly different lengths.
+            // The builds' heaps differ in size, so they refuse a huge array at slightly different
+            // lengths.
             [Event::OutOfMemory, Event::Revert(data)]
             | [Event::Revert(data), Event::OutOfMemory]
                 if is_allocation_panic(data, terms) =>

@@ -1,10 +1,10 @@
 //! Runs two builds side by side, on every path.
 //!
 //! Both machines run under one path condition, each as far as its facts reach. Then the path is
-//! split on the first build's open question, or on the second's if the first is waiting at an event.
-//! The cases of a split cover every input, unless a [`Bound`] says what they leave out. A path is
-//! dropped only if it is proved infeasible. So if the builds agree at every event of every path,
-//! they agree on every input within the bounds.
+//! split on the first build's open question, or on the second's if the first is waiting at an
+//! event. The cases of a split cover every input, unless a [`Bound`] says what they leave out. A
+//! path is dropped only if it is proved infeasible. So if the builds agree at every event of every
+//! path, they agree on every input within the bounds.
 //!
 //! Nobody asks whether a path is feasible until the builds disagree on it. Following a path that no
 //! input takes is harmless, and much cheaper than the solver.
@@ -68,7 +68,8 @@ pub(crate) struct Summary {
     pub bounds: Bounds,
     /// Whether the builds agree on some path that does not revert.
     pub has_success: bool,
-    /// Whether they agree on an outgoing call. Some functions make one only to revert with its answer.
+    /// Whether they agree on an outgoing call. Some functions make one only to revert with its
+    /// answer.
     pub has_message: bool,
     pub deployments: Vec<Deployment>,
 }
@@ -160,7 +161,8 @@ impl<'p, 't> Explorer<'p, 't> {
                 .each_mut()
                 .map(|machine| machine.run(&mut context));
             match stops {
-                // With malformed arguments, the second build gets to its checks before the path is dropped.
+                // With malformed arguments, the second build gets to its checks before the path is
+                // dropped.
                 [
                     Stop::Question(Question::Value(_)),
                     Stop::Question(question @ Question::Branch(_)),

@@ -172,6 +172,17 @@ fn find_pivot(word: Term, few: usize, path: &mut Path, terms: &mut Terms) -> Ter
             }
         }
 
+        // An entry of a table is split on its index.
+        Node::Operation(_, operands) if !has_few_values => {
+            let unknown = operands
+                .iter()
+                .find(|&&operand| terms.value(operand).is_none());
+            let index = find_pivot(*unknown.unwrap_or(&Term::ZERO), few, path, terms);
+            match all_values(index, few, path, terms) {
+                Some(_) => index,
+                None => word,
+            }
+        }
         _ => word,
     };
     // A part whose value is known already cannot help.
