@@ -14,7 +14,7 @@ use crate::coverage::{Goal, OpenComparison};
 use crate::dictionary::PastCall;
 use crate::generator::CallGenerator;
 use crate::script::{Call, Callback, Script, Step};
-use crate::world::{FIRST_NONCE, GAS_LIMIT, RUNAWAY_FACTOR, StepEnd};
+use crate::world::{Divergence, FIRST_NONCE, StepEnd};
 
 /// How often in a row a call is changed and made again without getting further.
 const MAX_VAIN_FOLLOW_UPS: usize = 8;
@@ -24,9 +24,8 @@ const REWRITE_ODDS: u8 = 8;
 const MAX_INSTANCES: usize = 2;
 /// A state that has taken more steps is not kept for its variety.
 const MAX_MILESTONE_STEPS: usize = 48;
-/// A function that has succeeded gets this much gas at least. Less than the limit ends a loop over
-/// a huge length sooner.
-const MIN_GAS: u64 = 1_000_000;
+/// A call that runs out of gas takes long, so it counts as this many more of a sequence's calls.
+const CALLS_PER_OVERRUN: usize = 10;
 /// The weight of a comparison that has not been tried yet is this many times its goal's.
 const FRESH_WEIGHT: u32 = 64;
 /// The weight of not following up a call.
@@ -251,9 +250,11 @@ impl<'c> Fuzzer<'c, '_> {
         call.value = call
             .value
             .min(state.world.chains[0].balance(call.sender) / U256::from(2));
-        let max_gas = self.max_gas.get(&key);
-        let lower_limit = max_gas.map(|gas| (2 * RUNAWAY_FACTOR * gas).clamp(MIN_GAS, GAS_LIMIT));
-        call.gas_limit = lower_limit.filter(|_| self.rng.u8(..32) != 0);
+        call.gas_limit = self
+            .gas_use
+            .entry(key)
+            .or_default()
+            .draw_limit(&mut self.rng);
 
         let mut step = self.step_of(state, candidate);
         let mut next = state.clone();
@@ -287,7 +288,11 @@ impl<'c> Fuzzer<'c, '_> {
                 let succeeds = receipts[0].outcome.status == Status::Success;
                 return succeeds.then(|| self.learn(state, next, candidate, step, &receipts));
             }
-            Ok(StepEnd::OutOfGas) => self.result.out_of_gas += 1,
+            Ok(StepEnd::OutOfGas) => {
+                self.result.out_of_gas += 1;
+                self.calls_left = self.calls_left.saturating_sub(CALLS_PER_OVERRUN);
+                self.gas_use.entry(key).or_default().add_overrun();
+            }
             Ok(StepEnd::Applied | StepEnd::DependsOnCode) => {}
             Err(_) => match self.differing_callback(state, &step) {
                 Some((callback, direct)) => self.report(state, &callback, direct),
@@ -308,11 +313,10 @@ impl<'c> Fuzzer<'c, '_> {
     ) -> Snapshot<'c> {
         let receipt = &receipts[0];
         let trace = self.coverage.last_trace();
-        let max_gas = self.max_gas.entry(candidate.key()).or_default();
-        *max_gas = receipts
-            .iter()
-            .map(|receipt| receipt.gas.total)
-            .fold(*max_gas, u64::max);
+        let gas_use = self.gas_use.entry(candidate.key()).or_default();
+        for receipt in receipts {
+            gas_use.add_success(receipt.gas.total);
+        }
 
         let is_deployment = candidate.to.is_none();
         if is_deployment {
@@ -437,22 +441,19 @@ impl<'c> Fuzzer<'c, '_> {
     /// Reduces and keeps the first difference in each function. One in a forged state gives way to
     /// one that calls alone lead to.
     fn report(&mut self, state: &Snapshot<'c>, candidate: &Candidate<'c>, step: Step) {
-        if let Some(index) = self.finding(candidate.contract, &candidate.call.function) {
-            if state.is_forged || !self.findings[index].is_forged {
-                return;
-            }
+        let known = self.finding(candidate.contract, &candidate.call.function);
+        if known.is_some_and(|index| state.is_forged || !self.findings[index].is_forged) {
+            return;
+        }
+        let Some(mut divergence) = self.confirm(state, step) else {
+            return;
+        };
+        if let Some(index) = known {
             self.findings.remove(index);
         }
-        // From now on the function gets little gas, in case the difference is an endless loop.
-        self.max_gas.entry(candidate.key()).or_default();
+        let gas_use = self.gas_use.entry(candidate.key()).or_default();
+        gas_use.add_difference();
 
-        let mut steps = self.history.steps(state);
-        steps.push(step);
-        let divergence = state.root.confirm(Script {
-            origin: None,
-            steps,
-        });
-        let mut divergence = divergence.expect("a script does the same each time");
         // A world does not know the contracts that other contracts create.
         divergence
             .contract
@@ -461,5 +462,22 @@ impl<'c> Fuzzer<'c, '_> {
             divergence,
             is_forged: state.is_forged,
         });
+    }
+
+    /// Makes a script of a step that has shown a difference, and runs it. A difference counts only
+    /// if it shows again with the recorded answers alone, and is kept even if the history does not
+    /// lead to it.
+    fn confirm(&self, state: &Snapshot<'c>, step: Step) -> Option<Divergence> {
+        let script = |steps| Script {
+            origin: None,
+            steps,
+        };
+        let mut last_state = state.world.clone();
+        last_state.origin = Some("generated calls".to_owned());
+        let from_last_state = last_state.confirm(script(vec![step.clone()]))?;
+
+        let mut steps = self.history.steps(state);
+        steps.push(step);
+        Some(state.root.confirm(script(steps)).unwrap_or(from_last_state))
     }
 }

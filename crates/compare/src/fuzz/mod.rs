@@ -14,6 +14,7 @@
 
 mod calls;
 mod forge;
+mod gas;
 mod mutate;
 mod rewrite;
 mod seeds;
@@ -31,6 +32,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use self::gas::GasUse;
 pub use self::seeds::Seed;
 use self::snapshot::{History, Snapshot};
 use crate::abi::AbiFunction;
@@ -133,8 +135,7 @@ struct Fuzzer<'c, 'v> {
     history: History,
     /// The contracts that have a function which a stand-in was asked for.
     callees: BTreeSet<usize>,
-    /// The most gas that a successful call of each function has used.
-    max_gas: FxHashMap<FunctionKey<'c>, u64>,
+    gas_use: FxHashMap<FunctionKey<'c>, GasUse>,
     /// How often each comparison has been tried, by its build, entry point and offset.
     tries: FxHashMap<(usize, EntryId, usize), u32>,
     reads_block: bool,
@@ -237,7 +238,7 @@ impl<'c, 'v> Fuzzer<'c, 'v> {
             milestones: IndexMap::default(),
             history: History::default(),
             callees: BTreeSet::new(),
-            max_gas: FxHashMap::default(),
+            gas_use: FxHashMap::default(),
             tries: FxHashMap::default(),
             reads_block: false,
             may_forge: false,

@@ -136,9 +136,9 @@ impl Responder for StandIns<'_, '_> {
             return Some(answer);
         }
         let world = self.generator.world;
-        let is_payment = message.data.is_empty() && ACCOUNTS.contains(&to);
-        let is_replaced =
-            self.replaces_contracts && (is_payment || world.contract_at(to).is_some());
+        // This depends on the callee alone, because a script has answers for all of its calls or none.
+        let is_known = ACCOUNTS.contains(&to) || world.contract_at(to).is_some();
+        let is_replaced = self.replaces_contracts && is_known;
         if !is_replaced && !World::is_stand_in(&world.chains[0], to) {
             return None;
         }
