@@ -56,6 +56,9 @@ pub enum ProofResult {
     ProvedWithinBounds(Bounds),
     /// They differ on this script, which has been run.
     Different(Box<Divergence>),
+    /// They may differ in this way on some path, but no script has shown it. Tests that agree are no
+    /// evidence against that, since a script may be unable to see the difference.
+    Unconfirmed(String),
     /// Nothing is known, for this reason.
     Undecided(String),
 }
@@ -78,7 +81,11 @@ pub fn prove(task: &ProofTask) -> io::Result<ProofResult> {
         Ok(bounds) if bounds.is_empty() => ProofResult::Proved,
         Ok(bounds) => ProofResult::ProvedWithinBounds(bounds),
         Err(Failure::Different(divergence)) => ProofResult::Different(divergence),
+        Err(Failure::Unconfirmed(reason)) => ProofResult::Unconfirmed(reason),
         Err(Failure::Undecided(reason)) => ProofResult::Undecided(reason),
+        Err(Failure::Unanswered) => ProofResult::Unconfirmed(
+            "the builds may differ on a path that is too hard for the solver".to_owned(),
+        ),
         Err(Failure::Exhausted) => ProofResult::Undecided("the proof takes too long".to_owned()),
         Err(Failure::TooManyShapes) => {
             ProofResult::Undecided("its arguments are too many or too large".to_owned())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use alloy_dyn_abi::DynSolValue;
 use ferrosol_compare::{Build, Contract};
 
 use crate::term::{Bytes, Symbol, Term, Terms, WORD};
@@ -71,6 +72,23 @@ pub(crate) fn is_returned(contract: &Contract, returned: [&Bytes; 2], terms: &mu
         conditions.push(with_immutables(build, &immutables, terms).equals(code, terms));
     }
     terms.all(&conditions)
+}
+
+/// Whether each build returns its own code for one contract, as a `bytes` value and nothing else.
+pub(crate) fn is_same_piece(contracts: &[Contract], data: [&Bytes; 2], terms: &Terms) -> bool {
+    let [Some(first), Some(second)] = data.map(|data| data.value(terms)) else {
+        return false;
+    };
+    let encodes = |data: &[u8], code: Option<&Vec<u8>>| {
+        code.is_some_and(|code| {
+            data.len() > code.len() && DynSolValue::Bytes(code.clone()).abi_encode() == data
+        })
+    };
+    contracts.iter().any(|contract| {
+        let [a, b] = [&contract.builds[0], &contract.builds[1]];
+        (encodes(&first, Some(&a.creation)) && encodes(&second, Some(&b.creation)))
+            || (encodes(&first, a.runtime.as_ref()) && encodes(&second, b.runtime.as_ref()))
+    })
 }
 
 /// The condition that two creations run the same code, or each its own build of one contract with

@@ -152,6 +152,23 @@ fn both_builds_read_the_same_gas() {
 }
 
 #[test]
+fn a_difference_that_no_call_can_show_does_not_pass_as_tested() {
+    // The calls all read the same gas, so to them both functions return zero.
+    let original = "contract C {
+        function f() external view returns (uint) {
+            uint before = gasleft();
+            unchecked { return (before - gasleft()) * 2; }
+        }
+    }";
+    let changed = original.replace("* 2", "* 3");
+    assert_status(&compare_sources(original, &changed, ""), Some(0));
+    assert_status(
+        &compare_sources(original, &changed, " --prove"),
+        INCONCLUSIVE,
+    );
+}
+
+#[test]
 fn a_bug_that_needs_earlier_calls_gets_the_shortest_sequence() {
     let changed = BANK.replace("deposits += 1", "deposits += deposits == 2 ? 2 : 1");
     let run = compare_sources(BANK, &changed, "");

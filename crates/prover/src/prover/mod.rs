@@ -99,10 +99,24 @@ impl<'t> Prover<'t> {
             let subjects = [self.runtime_code()];
             let has_immutables = matches!(subjects[0].origin, Origin::AnyImmutables);
             match self.deepen(&subjects, ReturnedCode::None) {
-                Err(Failure::Undecided(_) | Failure::Exhausted) if has_immutables => {}
+                Err(
+                    first @ (Failure::Unconfirmed(_)
+                    | Failure::Unanswered
+                    | Failure::Undecided(_)
+                    | Failure::Exhausted),
+                ) if has_immutables => {
+                    return self
+                        .prove_deployed()
+                        .map_err(|second| second.or_graver(first));
+                }
                 result => return result,
             }
         }
+        self.prove_deployed()
+    }
+
+    /// Proves the function on the code that the constructors return.
+    fn prove_deployed(&mut self) -> Result<Bounds, Failure> {
         let (subjects, deployment_bounds) = self.deployed_code()?;
         let mut bounds = self.deepen(&subjects, ReturnedCode::None)?;
         if !deployment_bounds.is_empty() {
@@ -156,7 +170,9 @@ impl<'t> Prover<'t> {
             );
             summary = attempt.map_err(|failure| match failure {
                 Failure::Different(_) => undecided("the constructors differ"),
-                Failure::Undecided(reason) => undecided(&format!("in the constructor, {reason}")),
+                Failure::Unconfirmed(reason) | Failure::Undecided(reason) => {
+                    undecided(&format!("in the constructor, {reason}"))
+                }
                 other => other,
             })?;
             if summary.has_success {
@@ -204,7 +220,11 @@ impl<'t> Prover<'t> {
             let work_before = self.work;
             match self.attempt(subjects, function, level, returned_code, budget) {
                 Ok(summary) => best = Some(summary),
-                Err(Failure::Exhausted | Failure::TooManyShapes) if best.is_some() => break,
+                Err(Failure::Exhausted | Failure::Unanswered | Failure::TooManyShapes)
+                    if best.is_some() =>
+                {
+                    break;
+                }
                 Err(failure) => return Err(failure),
             }
             last_work = self.work - work_before;
@@ -221,7 +241,7 @@ impl<'t> Prover<'t> {
                 returned_code,
                 LONG_DATA_BUDGET,
             ) {
-                Ok(_) | Err(Failure::Exhausted | Failure::TooManyShapes) => {}
+                Ok(_) | Err(Failure::Exhausted | Failure::Unanswered | Failure::TooManyShapes) => {}
                 Err(failure) => return Err(failure),
             }
         }

@@ -50,6 +50,7 @@ fn check_entry(contract: &Contract, function: &AbiFunction, expected: &str) {
         ProofResult::Proved => "proved".to_owned(),
         ProofResult::ProvedWithinBounds(bounds) => format!("within: {bounds}"),
         ProofResult::Different(divergence) => format!("different: {}", divergence.mismatch.what),
+        ProofResult::Unconfirmed(reason) => format!("unconfirmed: {reason}"),
         ProofResult::Undecided(reason) => format!("undecided: {reason}"),
     };
     assert!(verdict.starts_with(expected), "{verdict}");
@@ -116,12 +117,13 @@ fn everything_that_can_be_seen_is_compared() {
     check(CALL, STATIC_CALL, "different");
     check(CALL, "pop(call(gas(), x, 1, 0, 0, 0, 0))", "different");
     check(CALL, "pop(call(gas(), x, 0, 0, 1, 0, 0))", "different");
-    check(CALL, "pop(call(2300, x, 0, 0, 0, 0, 0))", "undecided");
-    check(
-        "tstore(0, x)",
-        "tstore(0, y)",
-        "undecided: transient storage",
-    );
+    check(CALL, "pop(call(2300, x, 0, 0, 0, 0, 0))", "unconfirmed");
+    let contract = contract(WORDS, ["tstore(0, x)", "tstore(0, y)"]);
+    let result = prove(&task(&contract, &contract.interface.functions[0])).unwrap();
+    assert!(matches!(
+        result,
+        ProofResult::Different(_) | ProofResult::Unconfirmed(_)
+    ));
 }
 
 #[test]
@@ -186,7 +188,7 @@ fn a_callee_can_see_storage() {
         let result = prove(&task(&contract, &contract.interface.functions[0])).unwrap();
         assert!(matches!(
             result,
-            ProofResult::Different(_) | ProofResult::Undecided(_)
+            ProofResult::Different(_) | ProofResult::Unconfirmed(_)
         ));
     }
     check(&format!("sstore(0, 1); {CALL}"), CALL, "different: storage");
@@ -252,7 +254,7 @@ fn only_the_allocation_panic_may_stand_for_a_lack_of_memory() {
         &panic(0x41),
         "within: no array in memory",
     );
-    check("mstore(shl(60, 1), 1)", &panic(0x11), "undecided");
+    check("mstore(shl(60, 1), 1)", &panic(0x11), "unconfirmed");
     check("mstore(0, 1)", &panic(0x41), "different");
 }
 
@@ -334,11 +336,25 @@ fn every_entry_of_a_jump_table_is_followed() {
 }
 
 #[test]
+fn each_build_may_return_its_own_code_for_a_contract() {
+    let child = contract(&[], ["stop()", "invalid()"]);
+    let returns =
+        |byte| format!("mstore(0, 32); mstore(32, 1); mstore8(64, {byte}); return(0, 96)");
+    for (bytes, is_proved) in [([0, 0xfe], true), ([0xfe, 0], false)] {
+        let [first, second] = bytes.map(returns);
+        let contracts = [contract(WORDS, [&first, &second]), child.clone()];
+        let mut task = task(&contracts[0], &contracts[0].interface.functions[0]);
+        task.contracts = &contracts;
+        assert_eq!(matches!(prove(&task), Ok(ProofResult::Proved)), is_proved);
+    }
+}
+
+#[test]
 fn gas_is_used_between_two_readings() {
     check(
         "sstore(0, sub(gas(), gas()))",
         "sstore(0, shl(1, sub(gas(), gas())))",
-        "undecided",
+        "unconfirmed",
     );
 }
 
@@ -349,7 +365,7 @@ fn a_getter_must_not_write() {
     check_entry(
         &contract,
         &contract.interface.functions[0],
-        "undecided: only one build writes",
+        "unconfirmed: only one build writes",
     );
 }
 
@@ -360,7 +376,7 @@ fn code_must_fit_the_size_limit() {
     let result = prove(&task(&contract, &contract.interface.constructor)).unwrap();
     assert!(matches!(
         result,
-        ProofResult::Different(_) | ProofResult::Undecided(_)
+        ProofResult::Different(_) | ProofResult::Unconfirmed(_)
     ));
 }
 
@@ -493,7 +509,7 @@ fn constructors_must_agree_on_immutables() {
 fn a_constructor_must_return_the_code_that_is_proved() {
     let mut contract = contract(WORDS, ["sstore(0, 1)"; 2]);
     contract.builds[1].creation = creation_code("", &assemble("sstore(0, 2)"));
-    check_entry(&contract, &contract.interface.constructor, "undecided");
+    check_entry(&contract, &contract.interface.constructor, "unconfirmed");
 }
 
 #[test]

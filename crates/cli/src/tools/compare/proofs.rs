@@ -179,7 +179,9 @@ impl ProofCache {
         let bounds = match result {
             ProofResult::Proved => None,
             ProofResult::ProvedWithinBounds(bounds) => Some(bounds),
-            ProofResult::Different(_) | ProofResult::Undecided(_) => return,
+            ProofResult::Different(_) | ProofResult::Unconfirmed(_) | ProofResult::Undecided(_) => {
+                return;
+            }
         };
         let entry = serde_json::to_vec(&bounds).expect("bounds are plain data");
         self.folder.write(self.key(goal), entry);

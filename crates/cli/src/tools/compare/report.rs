@@ -75,6 +75,8 @@ pub(super) struct FunctionReport {
     /// Why the prover gave up, if it did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undecided: Option<String>,
+    /// Whether the prover has found a path on which the builds may differ, but no call to show it.
+    may_differ: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub difference: Option<Box<Divergence>>,
     calls: u64,
@@ -216,6 +218,10 @@ impl ContractReport {
                 report.verdict = Verdict::Different;
                 report.difference = Some(divergence);
             }
+            ProofResult::Unconfirmed(reason) => {
+                report.undecided = Some(reason);
+                report.may_differ = true;
+            }
             ProofResult::Undecided(reason) => report.undecided = Some(reason),
         }
     }
@@ -284,7 +290,7 @@ impl FunctionReport {
     pub(super) fn passes(&self, min_coverage: u8) -> bool {
         match (self.verdict, &self.branches) {
             (Verdict::Proved | Verdict::ProvedWithinBounds, _) => true,
-            (Verdict::Tested, _) if self.incomparable_calls > 0 => false,
+            (Verdict::Tested, _) if self.incomparable_calls > 0 || self.may_differ => false,
             (Verdict::Tested, Some(branches)) => {
                 100 * branches.reached >= usize::from(min_coverage) * branches.total
             }

@@ -56,7 +56,9 @@ impl Explorer<'_, '_> {
             if !self.prover.task.function.changes_state {
                 return self.give_up(
                     &state,
-                    "only one build writes, which fails in a static call",
+                    Failure::Unconfirmed(
+                        "only one build writes, which fails in a static call".to_owned(),
+                    ),
                     start,
                 );
             }
@@ -106,6 +108,8 @@ impl Explorer<'_, '_> {
                 return Ok(vec![("the revert data", first.equals(second, terms))]);
             }
             [Event::Return(first), Event::Return(second)] => match returned_code {
+                ReturnedCode::None
+                    if runtime::is_same_piece(task.contracts, [first, second], terms) => {}
                 ReturnedCode::None => {
                     obligations.push(("the return data", first.equals(second, terms)));
                 }

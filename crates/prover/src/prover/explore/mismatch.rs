@@ -69,10 +69,10 @@ impl Explorer<'_, '_> {
                 let reason = match self.examine(&trace, start)? {
                     Feasibility::Impossible if part == Term::ZERO => return Ok(false),
                     Feasibility::Impossible => continue,
-                    Feasibility::Possible => Some(format!(
+                    Feasibility::Possible => Failure::Unconfirmed(format!(
                         "{what} may differ, but no call was found that shows it"
                     )),
-                    Feasibility::Unknown => None,
+                    Feasibility::Unknown => Failure::Unanswered,
                 };
                 self.doubt(reason, start)?;
                 if let [Event::Send(message), Event::Send(_)] = events {
@@ -104,7 +104,7 @@ impl Explorer<'_, '_> {
             _ if events.iter().all(Event::is_failure) => {}
             _ => {
                 if self.examine(&state.trace(start), start)? != Feasibility::Impossible {
-                    self.doubt(None, start)?;
+                    self.doubt(Failure::Unanswered, start)?;
                 }
             }
         }
@@ -115,17 +115,17 @@ impl Explorer<'_, '_> {
     pub(super) fn give_up(
         &mut self,
         state: &State,
-        reason: &str,
+        reason: Failure,
         start: &Start,
     ) -> Result<(), Failure> {
         match self.ask(state.path.conditions(), Precision::Linear)? {
             Answer::Impossible => Ok(()),
-            _ => self.doubt(Some(reason.to_owned()), start),
+            _ => self.doubt(reason, start),
         }
     }
 
-    /// Notes that there is no proof. Without a reason, the solver has only been too slow.
-    fn doubt(&mut self, reason: Option<String>, start: &Start) -> Result<(), Failure> {
+    /// Notes that there is no proof.
+    fn doubt(&mut self, reason: Failure, start: &Start) -> Result<(), Failure> {
         self.doubts.push(reason);
         if self.doubts.len() >= MAX_DOUBTS || !self.seeks_counterexample(start) {
             return Err(Failure::Exhausted);
@@ -161,7 +161,7 @@ impl Explorer<'_, '_> {
                 Answer::Impossible => return Ok(Feasibility::Impossible),
                 Answer::Possible(model) => (seed, feasibility) = (model, Feasibility::Possible),
                 Answer::Unknown if Instant::now() > self.prover.deadline => {
-                    return Err(Failure::Exhausted);
+                    return Ok(feasibility);
                 }
                 Answer::Unknown => {}
             }

@@ -32,11 +32,31 @@ use crate::trace::trace;
 /// Why an exploration has ended without a proof.
 pub(crate) enum Failure {
     Different(Box<Divergence>),
+    Unconfirmed(String),
+    /// The builds disagree on a path, and the solver cannot tell whether any input takes it.
+    Unanswered,
     Undecided(String),
     /// The time or the budget of work has run out.
     Exhausted,
     TooManyShapes,
     Solver(io::Error),
+}
+
+impl Failure {
+    /// The one of two failures that says more against the builds, or else this one.
+    pub(crate) fn or_graver(self, other: Failure) -> Failure {
+        let gravity = |failure: &Failure| match failure {
+            Failure::Different(_) | Failure::Solver(_) => 3,
+            Failure::Unconfirmed(_) => 2,
+            Failure::Unanswered => 1,
+            Failure::Undecided(_) | Failure::Exhausted | Failure::TooManyShapes => 0,
+        };
+        if gravity(&other) > gravity(&self) {
+            other
+        } else {
+            self
+        }
+    }
 }
 
 impl From<io::Error> for Failure {
@@ -107,7 +127,7 @@ pub(crate) struct Explorer<'p, 't> {
     pending: Vec<State>,
     summary: Summary,
     /// Why there is no proof. The search for a counterexample goes on for a while.
-    doubts: Vec<Option<String>>,
+    doubts: Vec<Failure>,
 }
 
 impl<'p, 't> Explorer<'p, 't> {
@@ -130,10 +150,8 @@ impl<'p, 't> Explorer<'p, 't> {
 
     pub(crate) fn explore_all(mut self, starts: &[Start]) -> Result<Summary, Failure> {
         let result = starts.iter().try_for_each(|start| self.explore(start));
-        let has_doubts = !self.doubts.is_empty();
-        match (result, self.doubts.into_iter().flatten().next()) {
-            (Ok(()) | Err(Failure::Exhausted), Some(doubt)) => Err(Failure::Undecided(doubt)),
-            (Ok(()), None) if has_doubts => Err(Failure::Exhausted),
+        match (result, self.doubts.into_iter().reduce(Failure::or_graver)) {
+            (Ok(()) | Err(Failure::Exhausted), Some(doubt)) => Err(doubt),
             (result, _) => result.map(|()| self.summary),
         }
     }

@@ -6,6 +6,7 @@ use super::{Explorer, Failure, Start, State};
 use crate::bounds::{Bound, Level};
 use crate::machine::{Machine, Question};
 use crate::path::Path;
+use crate::prover::undecided;
 use crate::term::{Node, Symbol, Term, Terms, WORD};
 
 /// An offset or a size with no more values than this is tried with all of them.
@@ -52,11 +53,15 @@ impl Explorer<'_, '_> {
                 let pivot = find_pivot(word, FEW_CODE_OFFSETS, &mut state.path, terms);
                 match all_values(pivot, FEW_CODE_OFFSETS, &mut state.path, terms) {
                     Some(values) => self.split_on_values(&state, pivot, &values),
-                    None => self.give_up(&state, "it uses an unknown offset in its code", start)?,
+                    None => self.give_up(
+                        &state,
+                        undecided("it uses an unknown offset in its code"),
+                        start,
+                    )?,
                 }
             }
             Question::OutOfTime => return Err(Failure::Exhausted),
-            Question::Unsupported(reason) => self.give_up(&state, reason, start)?,
+            Question::Unsupported(reason) => self.give_up(&state, undecided(reason), start)?,
         }
         Ok(())
     }
@@ -64,7 +69,11 @@ impl Explorer<'_, '_> {
     /// Drops a path. With malformed arguments that must not hide a check that only one build has.
     fn leave_out(&mut self, state: &State, bound: Bound, start: &Start) -> Result<(), Failure> {
         if self.level.is_none() && state.machines.iter().any(Machine::has_ended) {
-            return self.give_up(state, "only one build rejects some arguments", start);
+            return self.give_up(
+                state,
+                undecided("only one build rejects some arguments"),
+                start,
+            );
         }
         self.summary.bounds.insert(bound);
         Ok(())
