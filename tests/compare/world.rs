@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use ferrosol_chain::Address;
-use ferrosol_compare::{Answer, Callback, Script, StateChange, Step, Store, World};
+use ferrosol_compare::{Answer, Callback, Contract, Script, StateChange, Step, Store, World};
 use ferrosol_target::U256;
 
-use crate::{EVM_VERSION, builds, builds_with_fault, call, deployed, deployment, transaction};
+use crate::{
+    EVM_VERSION, Findings, builds, builds_with_fault, call, deployed, deployment, transaction,
+};
 
 /// Runs the steps, and returns the word that the last one gives in both builds.
 fn result_of(source: &str, steps: &[Step]) -> U256 {
@@ -19,9 +21,57 @@ fn result_of(source: &str, steps: &[Step]) -> U256 {
     U256::from_be_slice(&last.unwrap()[0].outcome.output)
 }
 
+/// Deploys `C` and calls `f()`. Both must give a verdict.
+fn first_mismatch(contracts: &[Contract]) -> Option<&'static str> {
+    let mut world = World::new(contracts, EVM_VERSION);
+    for step in [deployment(), call("f()", &[])] {
+        match world.execute(&step, None) {
+            Ok(receipts) => assert!(receipts.is_some()),
+            Err(mismatch) => return Some(mismatch.what),
+        }
+    }
+    None
+}
+
+#[test]
+fn immutables_are_compared_after_every_creation() {
+    let source = "contract Child { int8 public immutable low = -3; }
+        contract C { bytes4 public immutable tag = 0x11223344;
+        function f() external { new Child(); } }";
+    assert_eq!(first_mismatch(&builds(source)), None);
+    for fault in [("0x11223344", "0x11223345"), ("-3", "-4")] {
+        let contracts = builds_with_fault(source, &[fault]);
+        assert_eq!(first_mismatch(&contracts), Some("an immutable"));
+    }
+}
+
+#[test]
+fn a_new_contract_may_hold_what_comes_from_code() {
+    let source = "contract Child { bytes32 public immutable given;
+            constructor(bytes32 hash) { given = hash; } }
+        contract C {
+            bytes32 public immutable hash = keccak256(type(Child).creationCode);
+            uint public immutable size = type(Child).creationCode.length;
+            function() immutable pointer = make;
+            function make() internal { new Child(hash); }
+            function f() external { pointer(); } }";
+    assert_eq!(first_mismatch(&builds(source)), None);
+}
+
+#[test]
+fn a_function_that_only_the_first_build_has_is_called() {
+    let extra = "function reset() external { n = 0; }";
+    let source = format!("contract C {{ uint n; {extra} function f() external {{ n++; }} }}");
+    Findings::of(&builds(&source)).assert_no_difference();
+    let contracts = builds_with_fault(&source, &[(extra, "")]);
+    assert!(Findings::of(&contracts).differing().contains(&"reset"));
+}
+
 #[test]
 fn every_kind_of_effect_is_compared() {
-    let template = "contract Child {} contract C { event E(uint x); uint s;
+    let template = "contract Child {} contract Other { fallback() external {} }
+        contract Taker { constructor(uint) {} }
+        contract C { event E(uint x); uint s; uint transient t;
         constructor() payable {}
         function f() external returns (uint r) { BODY } }";
     for (old, new, what) in [
@@ -34,14 +84,21 @@ fn every_kind_of_effect_is_compared() {
             "an outgoing call",
         ),
         ("new Child();", "", "a creation"),
+        ("new Child();", "new Other();", "the created contract"),
+        ("new Taker(1);", "new Taker(2);", "a constructor's input"),
         ("s = 1;", "", "storage"),
+        ("t = 1;", "t = 2;", "transient storage"),
+        ("t = 1;", "", "transient storage"),
         (
             "selfdestruct(payable(msg.sender));",
             "selfdestruct(payable(0));",
             "a balance",
         ),
     ] {
-        let contracts = builds_with_fault(&template.replace("BODY", old), &[(old, new)]);
+        let source = template.replace("BODY", old);
+        assert_eq!(first_mismatch(&builds(&source)), None);
+
+        let contracts = builds_with_fault(&source, &[(old, new)]);
         let funding = Step::Set(StateChange {
             balances: vec![(deployed(), U256::ONE)],
             ..StateChange::default()

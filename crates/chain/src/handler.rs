@@ -9,6 +9,7 @@ use revm::interpreter::interpreter_action::FrameInit;
 
 use crate::environment::Environment;
 use crate::machine::{Evm, EvmError, Hook, Machine};
+use crate::transaction::StorageSlot;
 use crate::watcher::Watcher;
 
 pub(crate) struct FreeHandler<'h> {
@@ -46,7 +47,10 @@ impl Handler for FreeHandler<'_> {
 
     fn run_exec_loop(&mut self, evm: &mut Evm, first: FrameInit) -> Result<FrameResult, EvmError> {
         let mut machine = Machine::new(evm, self.environment, &mut self.watcher);
-        Ok(machine.dispatch(first, self.hook))
+        let result = machine.dispatch(first, self.hook);
+        // revm clears transient storage before it returns the transaction's result.
+        self.watcher.measured.transient_storage = transient_storage(evm);
+        Ok(result)
     }
 
     fn reimburse_caller(&self, _: &mut Evm, _: &mut FrameResult) -> Result<(), EvmError> {
@@ -56,4 +60,21 @@ impl Handler for FreeHandler<'_> {
     fn reward_beneficiary(&self, _: &mut Evm, _: &mut FrameResult) -> Result<(), EvmError> {
         Ok(())
     }
+}
+
+/// The slots of transient storage that are not zero, sorted.
+fn transient_storage(evm: &Evm) -> Vec<StorageSlot> {
+    let mut slots = Vec::new();
+    for (&address, words) in evm.ctx.journaled_state.transient_storage.iter() {
+        for (&slot, &word) in words {
+            slots.push(StorageSlot {
+                address,
+                slot,
+                word,
+            });
+        }
+    }
+    slots.retain(|slot| !slot.word.is_zero());
+    slots.sort_unstable();
+    slots
 }

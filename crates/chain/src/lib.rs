@@ -360,6 +360,7 @@ fn make_receipt(
         created,
         creations: measured.creations,
         changes,
+        transient_storage: measured.transient_storage,
         gas: measured.gas,
         inner: measured.inner_gas,
         ran_out_of_gas: measured.ran_out_of_gas,

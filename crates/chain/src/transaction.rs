@@ -115,6 +115,8 @@ pub struct Receipt {
     pub creations: Vec<Creation>,
     /// The effects on storage and balances.
     pub changes: StateChanges,
+    /// The slots of transient storage that are not zero when the outermost frame ends, sorted.
+    pub transient_storage: Vec<StorageSlot>,
     /// The gas of all frames.
     pub gas: GasUsed,
     /// The gas of the calls and creations that the receiver makes.
@@ -150,8 +152,8 @@ impl CallKind {
     }
 }
 
-/// A creation that a contract starts. Its code is left out, because two builds differ in that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A creation that a contract starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Creation {
     /// The contract that runs `CREATE` or `CREATE2`.
     pub creator: Address,
@@ -159,6 +161,8 @@ pub struct Creation {
     pub address: Address,
     /// The wei that the new contract gets.
     pub value: U256,
+    /// The creation code with its arguments. Two correct builds differ in the code.
+    pub data: Bytes,
     /// Whether the constructor has succeeded. An outer frame may still revert.
     pub is_successful: bool,
 }

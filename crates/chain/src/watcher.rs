@@ -15,7 +15,7 @@ use crate::environment::EvmContext;
 use crate::guest::{Guest, GuestRuntime};
 use crate::message::{Message, Reply};
 use crate::observer::{FrameCode, Observer, Probe, TraceStep};
-use crate::transaction::{Creation, GasUsed, OutgoingCall, Status};
+use crate::transaction::{Creation, GasUsed, OutgoingCall, Status, StorageSlot};
 
 type Instructions = EthInstructions<EthInterpreter, EvmContext>;
 
@@ -63,6 +63,7 @@ pub(crate) struct Watcher<'w> {
 pub(crate) struct Measurements {
     pub calls: Vec<OutgoingCall>,
     pub creations: Vec<Creation>,
+    pub transient_storage: Vec<StorageSlot>,
     pub gas: GasUsed,
     pub inner_gas: GasUsed,
     pub ran_out_of_gas: bool,
@@ -280,6 +281,7 @@ impl Watcher<'_> {
                 creator: message.caller,
                 address: message.target,
                 value: message.value,
+                data: message.data.clone(),
                 is_successful,
             });
         }

@@ -1,6 +1,6 @@
 //! One compiler's code for a contract, and a contract with the builds that are compared.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::{Context, Result};
@@ -33,6 +33,8 @@ pub struct CodeLayout {
     /// The bytes that hold each immutable. The key is `file:Contract.name`, or the id of its
     /// declaration if the answer has no syntax tree.
     pub immutables: BTreeMap<String, Vec<Range<usize>>>,
+    /// Those of the immutables whose word the syntax tree shows to be the same in any correct build.
+    pub portable_immutables: BTreeSet<String>,
     /// The bytes that hold the addresses of libraries.
     pub links: Vec<Range<usize>>,
     /// The compressed source map.
@@ -55,7 +57,7 @@ pub struct Library {
 pub struct Contract {
     /// Its full name, as `file:Name`.
     pub name: String,
-    /// Its entry points.
+    /// The entry points that any of its builds has.
     pub interface: Interface,
     /// The first build is the reference, with which each other is compared.
     pub builds: Vec<Build>,
@@ -73,7 +75,7 @@ impl Contract {
             type_names.add_syntax_trees(output);
         }
         let mut contracts = Vec::new();
-        let last = outputs.last().context("there is no build")?;
+        let (last, others) = outputs.split_last().context("there is no build")?;
         for (file, in_file) in last["contracts"].as_object().into_iter().flatten() {
             for name in in_file.as_object().into_iter().flat_map(|map| map.keys()) {
                 let builds = outputs
@@ -82,8 +84,14 @@ impl Contract {
                 let Some(builds) = builds.collect() else {
                     continue;
                 };
-                let interface = Interface::from_output(last, file, name, &type_names)
-                    .with_context(|| format!("cannot read the ABI of `{file}:{name}`"))?;
+                let read_interface = |output| {
+                    Interface::from_output(output, file, name, &type_names)
+                        .with_context(|| format!("cannot read the ABI of `{file}:{name}`"))
+                };
+                let mut interface = read_interface(last)?;
+                for output in others {
+                    interface.merge(read_interface(output)?);
+                }
                 contracts.push(Contract {
                     name: format!("{file}:{name}"),
                     interface,
@@ -229,7 +237,13 @@ impl CodeLayout {
             .into_iter()
             .flatten()
         {
-            let key = variable_name(output, id).unwrap_or_else(|| id.clone());
+            let mut key = id.clone();
+            if let Some((name, declaration)) = state_variable(output, id) {
+                if is_portable(declaration) {
+                    layout.portable_immutables.insert(name.clone());
+                }
+                key = name;
+            }
             layout.immutables.insert(key, byte_ranges(places).collect());
         }
         for (_, in_file) in bytecode["linkReferences"].as_object().into_iter().flatten() {
@@ -241,17 +255,26 @@ impl CodeLayout {
     }
 }
 
-/// The full name of the state variable whose declaration has this id.
-fn variable_name(output: &Value, id: &str) -> Option<String> {
+/// Whether a variable is an immutable whose word is its value. Each compiler has its own numbers
+/// for internal functions, and the word of a `code` variable is an offset.
+fn is_portable(declaration: &Value) -> bool {
+    let kind = declaration["typeName"]["nodeType"].as_str();
+    declaration["mutability"] == "immutable"
+        && matches!(kind, Some("ElementaryTypeName" | "UserDefinedTypeName"))
+}
+
+/// The full name and the declaration of the state variable with this id.
+fn state_variable<'o>(output: &'o Value, id: &str) -> Option<(String, &'o Value)> {
     let id: u64 = id.parse().ok()?;
     for (file, source) in output["sources"].as_object()? {
         for contract in children(&source["ast"]) {
             if let Some(variable) = children(contract).find(|node| node["id"] == id) {
-                return Some(format!(
+                let name = format!(
                     "{file}:{}.{}",
                     contract["name"].as_str()?,
                     variable["name"].as_str()?
-                ));
+                );
+                return Some((name, variable));
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Compares builds of the same contracts by running them.
 //!
 //! A [`World`] runs the steps of a [`Script`] on each build, and requires the same status, return
-//! data, logs, outgoing calls, creations, balances and storage. [`fuzz`] searches for steps on which
-//! the builds differ, and [`Coverage`] tells how many of each function's branches that search has
-//! reached. [`run`] is a much cheaper search, without guidance.
+//! data, logs, outgoing calls, creations, immutables, balances, storage and transient storage.
+//! [`fuzz`] searches for steps on which the builds differ, and [`Coverage`] tells how many of each
+//! function's branches that search has reached. [`run`] is a much cheaper search, without guidance.
 //!
 //! This crate is there to find the compiler's mistakes, so it must not share the compiler's
 //! assumptions. It sees only bytecode and Standard JSON, its ABI coder is alloy's, and its EVM is

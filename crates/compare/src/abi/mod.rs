@@ -146,6 +146,18 @@ impl Interface {
         Ok(interface)
     }
 
+    /// Adds the entry points that only `other` has.
+    pub(crate) fn merge(&mut self, other: Interface) {
+        for function in other.functions {
+            let mut known = self.functions.iter();
+            if !known.any(|known| known.signature == function.signature) {
+                self.functions.push(function);
+            }
+        }
+        self.fallback = self.fallback.take().or(other.fallback);
+        self.receive = self.receive.take().or(other.receive);
+    }
+
     /// The constructor, the functions, and then `fallback` and `receive` where they exist.
     pub fn entry_points(&self) -> impl Iterator<Item = &AbiFunction> {
         let constructor = std::iter::once(&self.constructor);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ferrosol_chain::{Chain, Creation, Receipt};
+use ferrosol_chain::{Chain, Creation, Receipt, StorageSlot};
 use serde::Serialize;
 
 /// One thing that differs between the first build and another.
@@ -49,11 +49,10 @@ fn first_difference(
     if let Some(calls) = differing_items(outcomes.map(|outcome| &outcome.calls)) {
         return Some(("an outgoing call", calls.map(describe_item)));
     }
-    if let Some(creations) = differing_items(receipts.map(|receipt| &receipt.creations)) {
-        return Some((
-            "a creation",
-            creations.map(|creation| describe_item(creation.map(describe_creation))),
-        ));
+    let creations: [Vec<String>; 2] =
+        receipts.map(|receipt| receipt.creations.iter().map(describe_creation).collect());
+    if let Some(creations) = differing_items(creations.each_ref()) {
+        return Some(("a creation", creations.map(describe_item)));
     }
 
     // These lists are sorted, so the lesser item names a place where the chains differ.
@@ -64,6 +63,17 @@ fn first_difference(
             slot.to_string()
         };
         return Some(("storage", chains.map(describe)));
+    }
+    let transient = receipts.map(|receipt| &receipt.transient_storage);
+    if let Some(slots) = differing_items(transient) {
+        let place = *slots.into_iter().flatten().min()?;
+        let describe = |slots: &Vec<StorageSlot>| {
+            let mut slots = slots.iter();
+            let found = slots.find(|slot| (slot.address, slot.slot) == (place.address, place.slot));
+            let word = found.map(|slot| slot.word).unwrap_or_default();
+            StorageSlot { word, ..place }.to_string()
+        };
+        return Some(("transient storage", transient.map(describe)));
     }
     let balances = differing_items(receipts.map(|receipt| &receipt.changes.balances))?;
     let address = balances.into_iter().flatten().min()?.address;
@@ -84,6 +94,7 @@ fn describe_item(item: Option<impl fmt::Display>) -> String {
     item.map_or_else(|| "nothing".to_owned(), |item| item.to_string())
 }
 
+/// Leaves out the code, in which correct builds differ.
 fn describe_creation(creation: &Creation) -> String {
     let verb = if creation.is_successful {
         "creates"

@@ -8,6 +8,7 @@
 //! answer any call, and one of them also stands at every address that the code names.
 
 mod answers;
+mod creations;
 mod heap_limit;
 mod mismatch;
 mod own_code;
@@ -23,10 +24,11 @@ use ferrosol_target::{EvmVersion, U256};
 
 pub(crate) use self::answers::Responder;
 use self::answers::ScriptedAnswers;
+use self::creations::Creations;
 use self::heap_limit::{HeapLimit, is_allocation_panic};
 pub use self::mismatch::Mismatch;
 pub use self::own_code::CodeReads;
-use self::own_code::returned_code;
+use self::own_code::{returned_code, visible_data};
 pub use self::reduce::Divergence;
 use crate::build::{Contract, Library};
 use crate::code;
@@ -408,21 +410,35 @@ impl<'c> World<'c> {
                 receipts[build].outcome.output = expected.clone();
             }
 
-            let mismatch = Mismatch::find(
-                build,
-                [&receipts[0], &receipts[build]],
-                [&chains[0], &chains[build]],
-            );
-            if let Some(mismatch) = mismatch {
+            let pair = [&receipts[0], &receipts[build]];
+            let chains = [&chains[0], &chains[build]];
+            if let Some(mismatch) = Mismatch::find(build, pair, chains) {
                 return if receipts.iter().any(|receipt| receipt.ran_out_of_gas) {
                     Err(mismatch)
                 } else if self.meets_heap_limit(build, step, &receipts) {
                     Ok(StepEnd::OutOfGas)
-                } else if self.depends_on_code(build, step) {
+                } else if self.depends_on_code(build, step, &pair.map(visible_data)) {
                     Ok(StepEnd::DependsOnCode)
                 } else {
                     Err(mismatch)
                 };
+            }
+
+            // A new contract that holds something derived from code stays, so that it can be called.
+            let creations = Creations {
+                contracts: self.contracts,
+                build,
+                receipts: pair,
+                chains,
+            };
+            let deployed = match step {
+                Step::Deploy { contract, .. } => Some(self.contract_named(contract)),
+                _ => None,
+            };
+            for difference in creations.differences(deployed) {
+                if !self.depends_on_code(build, step, &difference.data) {
+                    return Err(difference.mismatch);
+                }
             }
         }
         Ok(StepEnd::Agreed(receipts))
@@ -441,12 +457,13 @@ impl<'c> World<'c> {
     }
 
     /// Whether `build` and the first build each derive something from code that the other does not.
-    fn depends_on_code(&self, build: usize, step: &Step) -> bool {
+    /// `visible` has the data of each in which a difference has shown.
+    fn depends_on_code(&self, build: usize, step: &Step, visible: &[Vec<u8>; 2]) -> bool {
         let known = self.code_reads_after(self.last_deployment.as_deref());
-        let [first, other] = [0, build].map(|index| {
+        let [first, other] = [(0, &visible[0]), (build, &visible[1])].map(|(index, data)| {
             let mut reads = known[index].clone();
-            let receipt = self.observe(&self.chains, index, step, &mut reads);
-            reads.finish(&receipt)
+            self.observe(&self.chains, index, step, &mut reads);
+            reads.derived(data)
         });
         first.iter().any(|item| !other.contains(item))
             && other.iter().any(|item| !first.contains(item))

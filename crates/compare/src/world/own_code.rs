@@ -108,22 +108,27 @@ impl CodeReads {
         self.search(visible);
         self.derived.into_iter().collect()
     }
+}
 
-    /// Like [`CodeReads::derived`], for what a receipt shows.
-    pub(super) fn finish(self, receipt: &Receipt) -> Vec<Vec<u8>> {
-        let mut visible = receipt.outcome.output.clone();
-        for call in &receipt.outcome.calls {
-            visible.extend_from_slice(&call.data);
-        }
-        for log in &receipt.outcome.logs {
-            visible.extend(log.topics.iter().flat_map(U256::to_be_bytes::<32>));
-            visible.extend_from_slice(&log.data);
-        }
-        for slot in &receipt.changes.storage {
-            visible.extend(slot.word.to_be_bytes::<32>());
-        }
-        self.derived(&visible)
+/// The data that a receipt shows.
+pub(super) fn visible_data(receipt: &Receipt) -> Vec<u8> {
+    let mut visible = receipt.outcome.output.clone();
+    for call in &receipt.outcome.calls {
+        visible.extend_from_slice(&call.data);
     }
+    for log in &receipt.outcome.logs {
+        visible.extend(log.topics.iter().flat_map(U256::to_be_bytes::<32>));
+        visible.extend_from_slice(&log.data);
+    }
+    for slot in receipt
+        .changes
+        .storage
+        .iter()
+        .chain(&receipt.transient_storage)
+    {
+        visible.extend(slot.word.to_be_bytes::<32>());
+    }
+    visible
 }
 
 impl Observer for CodeReads {
