@@ -7,12 +7,13 @@ use ferrosol_chain::{ACCOUNTS, Instruments, Observer, Receipt, Status};
 use ferrosol_target::{EvmVersion, U256};
 
 use crate::abi::{AbiFunction, EntryKind, Interface, UNMATCHED};
+use crate::addresses::STAND_INS;
 use crate::build::{Build, Contract};
 use crate::dictionary::Dictionary;
 use crate::fuzz::Campaign;
 use crate::generator::{CallGenerator, distinct_constants};
 use crate::script::{Script, Step};
-use crate::world::{Divergence, FIRST_NONCE, STAND_INS, World};
+use crate::world::{Divergence, FIRST_NONCE, World};
 
 /// How many sets of constructor arguments are tried for each sequence.
 const MAX_DEPLOYMENT_TRIES: usize = 12;

@@ -11,10 +11,11 @@ use ferrosol_target::U256;
 use ferrosol_target::word::{low_mask, sign_extend};
 
 use crate::abi::{AbiFunction, EntryKind};
+use crate::addresses::{STAND_INS, address_word};
 use crate::code;
 use crate::dictionary::{Dictionary, PastCall};
 use crate::script::Call;
-use crate::world::{STAND_INS, World};
+use crate::world::World;
 
 /// A static array that is longer than this gets too little data, and the call reverts.
 const MAX_ELEMENTS: usize = 256;
@@ -40,10 +41,6 @@ pub fn sample_arguments(types: &[DynSolType], seed: u64) -> Vec<u8> {
 /// A value that is encoded as exactly this word.
 pub(crate) fn word_value(word: U256) -> DynSolValue {
     DynSolValue::Uint(word, 256)
-}
-
-pub(crate) fn address_word(address: Address) -> U256 {
-    address.into_word().into()
 }
 
 /// The distinct words that some code pushes. It is likely to compare its input with them.

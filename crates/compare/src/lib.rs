@@ -10,6 +10,7 @@
 //! revm. Of the compiler's crates it uses only `ferrosol-target`, the table of facts about the EVM.
 
 mod abi;
+mod addresses;
 mod branches;
 mod build;
 mod catalogue;

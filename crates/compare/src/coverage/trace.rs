@@ -7,9 +7,8 @@ use ferrosol_target::{Opcode, U256};
 use rustc_hash::FxBuildHasher;
 
 use super::index::{CodeIndex, EntryId};
+use crate::addresses::{STAND_INS, address_word};
 use crate::code::{Edge, PANIC_SELECTOR};
-use crate::generator::address_word;
-use crate::world::STAND_INS;
 
 /// How many comparisons, and how many reads of storage, are kept of one transaction.
 const MAX_HINTS: usize = 768;

@@ -10,7 +10,8 @@ use ferrosol_chain::Address;
 use ferrosol_target::U256;
 
 use crate::abi::AbiFunction;
-use crate::generator::{CallGenerator, address_word};
+use crate::addresses::address_word;
+use crate::generator::CallGenerator;
 use crate::script::{Call, StateChange};
 
 const WORD_BYTES: usize = 32;

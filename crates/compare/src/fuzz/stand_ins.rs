@@ -19,7 +19,8 @@ use ferrosol_target::{U256, keccak256};
 use rustc_hash::FxHashMap;
 
 use super::Project;
-use crate::generator::{CallGenerator, address_word, word_value};
+use crate::addresses::address_word;
+use crate::generator::{CallGenerator, word_value};
 use crate::script::{Answer, Callback};
 use crate::world::{Responder, World};
 

@@ -30,6 +30,7 @@ pub use self::mismatch::Mismatch;
 pub use self::own_code::CodeReads;
 use self::own_code::{returned_code, visible_data};
 pub use self::reduce::Divergence;
+use crate::addresses::STAND_INS;
 use crate::build::{Contract, Library};
 use crate::code;
 use crate::coverage::Coverage;
@@ -43,14 +44,6 @@ pub const RUNAWAY_FACTOR: u64 = 64;
 pub(crate) const FIRST_NONCE: u64 = 1 << 16;
 /// A constant with this many bits is taken for an address.
 const ADDRESS_BITS: std::ops::RangeInclusive<usize> = 100..=160;
-
-/// The addresses of the stand-ins that every new world has.
-pub(crate) const STAND_INS: [Address; 4] = [
-    Address::repeat_byte(0xb1),
-    Address::repeat_byte(0xb2),
-    Address::repeat_byte(0xb3),
-    Address::repeat_byte(0xb4),
-];
 
 /// What each stand-in does with a call for which the script has no answer.
 const STAND_IN_CODE: [&[u8]; 4] = [
