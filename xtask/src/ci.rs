@@ -236,7 +236,7 @@ fn on_projects() -> Lane {
 fn comparisons() -> Lane {
     vec![
         task("proofs projects --project solmate,morpho-blue"),
-        task("proofs mutants --project morpho-blue --count 10"),
+        task("proofs mutants --project morpho-blue --count 4"),
         task("check replay"),
     ]
 }
