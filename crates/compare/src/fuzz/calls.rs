@@ -468,16 +468,22 @@ impl<'c> Fuzzer<'c, '_> {
     /// if it shows again with the recorded answers alone, and is kept even if the history does not
     /// lead to it.
     fn confirm(&self, state: &Snapshot<'c>, step: Step) -> Option<Divergence> {
+        let mut last_state = state.world.clone();
+        // After a mismatch the world is as it was before.
+        if last_state.execute(&step, None).is_ok() {
+            return None;
+        }
+
         let script = |steps| Script {
             origin: None,
             steps,
         };
-        let mut last_state = state.world.clone();
-        last_state.origin = Some("generated calls".to_owned());
-        let from_last_state = last_state.confirm(script(vec![step.clone()]))?;
-
         let mut steps = self.history.steps(state);
-        steps.push(step);
-        Some(state.root.confirm(script(steps)).unwrap_or(from_last_state))
+        steps.push(step.clone());
+        if let Some(divergence) = state.root.confirm(script(steps)) {
+            return Some(divergence);
+        }
+        last_state.origin = Some("generated calls".to_owned());
+        last_state.confirm(script(vec![step]))
     }
 }
