@@ -162,8 +162,12 @@ impl<'a> FlowGraph<'a> {
 
     fn run_block(&mut self, index: usize) -> Option<()> {
         let (key, block) = self.blocks.get_index_mut(index)?;
-        let earlier = block.entry.iter().filter(|_| block.runs > MAX_EXACT_JOINS);
-        let mut arrivals = earlier.chain(block.arrivals.values());
+        let earlier = if block.runs > MAX_EXACT_JOINS {
+            block.entry.as_ref()
+        } else {
+            None
+        };
+        let mut arrivals = earlier.into_iter().chain(block.arrivals.values());
         let mut state = arrivals.next()?.clone();
         for arrival in arrivals {
             state.join(arrival, index, &mut self.machine.terms);

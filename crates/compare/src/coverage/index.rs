@@ -54,11 +54,13 @@ impl AnalyzedCode {
 
 impl IndexedContract {
     fn entry_for(&self, calldata: &[u8]) -> Option<usize> {
+        if calldata.is_empty() {
+            return self.receive.or(self.fallback);
+        }
         let function = calldata
             .first_chunk::<4>()
             .and_then(|selector| self.functions.get(selector));
-        let receive = self.receive.filter(|_| calldata.is_empty());
-        function.copied().or(receive).or(self.fallback)
+        function.copied().or(self.fallback)
     }
 }
 
@@ -173,10 +175,13 @@ impl<'c> CodeIndex<'c> {
             EntryKind::Function => Calldata::Selecting(function.selector()),
             EntryKind::Fallback => {
                 let mut selectors = (0..=u32::MAX).map(u32::to_be_bytes);
-                let unmatched =
-                    selectors.rfind(|selector| !indexed.functions.contains_key(selector));
+                let selector = if indexed.functions.is_empty() {
+                    None
+                } else {
+                    selectors.rfind(|selector| !indexed.functions.contains_key(selector))
+                };
                 Calldata::Unmatched {
-                    selector: unmatched.filter(|_| !indexed.functions.is_empty()),
+                    selector,
                     may_be_empty: indexed.receive.is_none(),
                 }
             }
