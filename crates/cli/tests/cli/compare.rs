@@ -273,14 +273,11 @@ fn a_run_that_compared_nothing_is_inconclusive() {
 
 #[cfg(unix)]
 mod with_scripts {
-    use std::os::unix::fs::PermissionsExt;
-
     use super::*;
+    use crate::project::write_program;
 
     fn write_script(folder: &Folder, name: &str, body: &str) {
-        folder.write(name, &format!("#!/bin/sh\n{body}\n"));
-        let permissions = std::fs::Permissions::from_mode(0o755);
-        std::fs::set_permissions(folder.path().join(name), permissions).unwrap();
+        write_program(folder, name, &format!("#!/bin/sh\n{body}\n"));
     }
 
     /// Two functions that are equal, but only for a reason that takes a solver to see.
