@@ -8,8 +8,7 @@ import {ERC20, ERC20Votes} from "@openzeppelin/contracts/token/ERC20/extensions/
 import {EIP712} from "@openzeppelin/contracts/utils/cryptography/EIP712.sol";
 import {variant} from "./Token.sol";
 
-/// Its clock moves when it is told to.import {variant} from "./Token.sol";
-
+/// Its clock moves when it is told to.
 contract Votes is ERC20("Votes", "VOT"), EIP712("Votes", "1"), ERC20Votes {
     uint48 time = 1;
 

@@ -78,7 +78,9 @@ fn record_profile(scenario: &Scenario) -> Result<Value> {
     let answer = compile(&scenario.request(json!({}), false, selection))?;
     let mut recorder = ProfileRecorder::new(&answer);
     for &sender in &ACCOUNTS[1..] {
-        scenario.run(&answer, sender, &mut recorder, |_| true)?;
+        scenario.run(&answer, sender, |_, chain, transaction| {
+            chain.run_observed(transaction, Some(&mut recorder))
+        })?;
     }
     Ok(recorder.profile())
 }
@@ -92,7 +94,9 @@ fn measure(
     let request = scenario.request(optimizer, false, GasAudit::selection());
     let answer = compile(&request)?;
     let mut audit = GasAudit::new(&request, &answer);
-    let receipts = scenario.run(&answer, ACCOUNTS[0], &mut audit, |_| true)?;
+    let receipts = scenario.run(&answer, ACCOUNTS[0], |_, chain, transaction| {
+        chain.run_observed(transaction, Some(&mut audit))
+    })?;
     totals.add(&scenario.file, audit);
     Ok(MeasuredBuild { answer, receipts })
 }

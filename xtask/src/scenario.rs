@@ -1,7 +1,8 @@
 //! Loads and runs the scenarios, which are scripts of calls to real contracts.
 //!
 //! A scenario is a file in `xtask/contracts` that has a contract `Calls`. The external functions of
-//! that contract run in the order of the source, each as a transaction of its own.
+//! that contract run in the order of the source, each as a transaction in a block of its own. Files
+//! whose names are equal up to a hyphen form a group.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -10,12 +11,15 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Input, Loader};
-use ferrosol_chain::{Address, Chain, Observer, Receipt, Status, Transaction};
+use ferrosol_chain::{Address, Chain, Receipt, Status, Transaction};
 use ferrosol_compare::Build;
-use ferrosol_target::{EvmVersion, keccak256};
+use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::{Value, json};
 
 use crate::{process, workspace};
+
+/// The time between two calls, in which interest accrues.
+const SECONDS_PER_BLOCK: u64 = 12;
 
 pub(crate) struct Scenario {
     /// The name of its file in `xtask/contracts`.
@@ -66,6 +70,17 @@ fn external_functions(source: &str) -> Vec<String> {
 }
 
 impl Scenario {
+    /// The outputs that [`Scenario::run`] needs of every contract.
+    pub(crate) const OUTPUTS: [&str; 2] = ["evm.bytecode.object", "evm.bytecode.linkReferences"];
+
+    pub(crate) fn name(&self) -> &str {
+        self.file.trim_end_matches(".sol")
+    }
+
+    pub(crate) fn group(&self) -> &str {
+        self.name().split('-').next().unwrap_or_default()
+    }
+
     /// A request in Standard JSON with these settings.
     pub(crate) fn request(&self, optimizer: Value, via_ir: bool, selection: Value) -> Value {
         json!({
@@ -82,17 +97,17 @@ impl Scenario {
 
     /// Deploys the build in `answer`, makes all calls, and returns their receipts.
     ///
-    /// A scenario derives the values that it uses from `sender`. The observer sees only the calls
-    /// whose names pass `is_observed`.
+    /// A scenario derives the values that it uses from `sender`. `execute` gets the name of each
+    /// call, and runs its transaction with any instruments.
     pub(crate) fn run(
         &self,
         answer: &Value,
         sender: Address,
-        observer: &mut dyn Observer,
-        is_observed: impl Fn(&str) -> bool,
+        mut execute: impl FnMut(&str, &mut Chain, &Transaction) -> Receipt,
     ) -> Result<Vec<Receipt>> {
         let build = Build::from_output(answer, &self.file, "Calls").context("there is no code")?;
         let mut chain = Chain::new(EvmVersion::Cancun);
+        build.install_libraries(&mut chain);
         let deployment = chain.run(&Transaction {
             sender,
             data: build.creation,
@@ -102,17 +117,14 @@ impl Scenario {
 
         let mut receipts = Vec::new();
         for call in &self.calls {
+            chain.environment.timestamp += U256::from(SECONDS_PER_BLOCK);
             let transaction = Transaction {
                 sender,
                 to: Some(address),
                 data: keccak256(format!("{call}()"))[..4].to_vec(),
                 ..Transaction::default()
             };
-            let receipt = if is_observed(call) {
-                chain.run_observed(&transaction, Some(observer))
-            } else {
-                chain.run_observed(&transaction, None)
-            };
+            let receipt = execute(call, &mut chain, &transaction);
             ensure!(receipt.outcome.status == Status::Success, "`{call}` fails");
             receipts.push(receipt);
         }
