@@ -352,6 +352,21 @@ pub mod passes {
         pub const STORE_GAS: f32 = 15.0;
     }
 
+    /// `ether-check`: moving the dispatcher's check for Ether into the entry points.
+    pub mod ether_check {
+        /// The bytes of the check as a guard of its own. More moves it less often.
+        pub const CHECK_BYTES: f32 = 4.0;
+
+        /// The gas of that guard. More moves it more often.
+        pub const CHECK_GAS: f32 = 15.0;
+
+        /// The bytes that the check adds to another guard. More moves it less often.
+        pub const JOINED_CHECK_BYTES: f32 = 2.0;
+
+        /// The gas that it adds there, with the same effect.
+        pub const JOINED_CHECK_GAS: f32 = 5.0;
+    }
+
     /// `move-endings`: moving the end of a call into the callee.
     pub mod move_endings {
         /// The most instructions in an ending. More moves longer endings, which are copied to every
@@ -546,9 +561,9 @@ pub mod backend {
     /// make the search slower.
     pub const TABLE_OPERAND_BITS: u32 = 32;
 
-    /// When tables are priced, a switch of more cases than this is taken to run more often in
-    /// proportion. A larger count gives large dispatchers smaller tables.
-    pub const TYPICAL_CASE_COUNT: f32 = 32.0;
+    /// The search for a table's modulus ends when it has hashed this many cases in all. A larger
+    /// budget finds tables with fewer collisions, and takes longer.
+    pub const MAX_MODULUS_SEARCH_STEPS: usize = 30_000;
 
     /// With a profile, the most hot cases that are tested before the others. Each further one
     /// prices all tables once more.
@@ -580,6 +595,21 @@ pub mod backend {
     /// The longest tail that tail merging looks for, in instructions. A larger limit may share
     /// more, and fills a larger table.
     pub const MAX_MERGED_TAIL_ITEMS: usize = 48;
+
+    /// The most bytes that tail duplication copies in place of one jump. A larger limit removes
+    /// more jumps at very high `runs`.
+    pub const MAX_DUPLICATED_BYTES: usize = 200;
+
+    /// The longest sequence that is outlined, in instructions. A larger limit shares long runs in
+    /// fewer calls, and takes longer on code that repeats itself.
+    pub const MAX_OUTLINED_SYMBOLS: usize = 200;
+
+    /// How often the code is searched for sequences to outline. Each further round finds less.
+    pub const MAX_OUTLINING_ROUNDS: usize = 2;
+
+    /// After how many of its first blocks the first chain of the layout may be cut. More finds
+    /// slightly better places.
+    pub const MAX_FIRST_CHAIN_CUTS: usize = 4;
 
     /// The factor on what a fall-through saves after a branch. A branch has two targets to fall
     /// into, so a block with only one wins a tie. At 1 it no longer does.

@@ -148,19 +148,30 @@ impl<'a> Lowerer<'_, 'a> {
 
         let mut functions: Vec<&ExternalFunction> = contract.interface.iter().collect();
         functions.sort_by_key(|function| function.selector);
-        let cases: Vec<_> = functions
+        let mut cases: Vec<_> = functions
             .iter()
             .map(|function| (U256::from(function.selector), self.new_block()))
             .collect();
         let unmatched = self.new_block();
 
+        // If a call that matches nothing just fails, then so can a case. Empty calldata reads as the
+        // selector zero, so `receive` can be a case too.
+        let has_zero_selector = functions.iter().any(|function| function.selector == 0);
+        let only_fails =
+            contract.fallback.is_none() && !self.has_debug_reasons() && !has_zero_selector;
+        let mut receive_case = None;
+        if contract.receive.is_some() && only_fails && !functions.is_empty() {
+            let block = self.new_block();
+            cases.push((U256::ZERO, block));
+            receive_case = Some(block);
+        }
+
         // Calldata of less than four bytes reads as a selector that ends in a zero byte. So its
-        // size needs a check only if there is such a selector.
-        if functions
-            .iter()
-            .any(|function| function.selector & 0xff == 0)
-        {
-            let is_short = self.lt(self.calldatasize(), 4);
+        // size needs a check only for such a selector.
+        let may_be_padded = |function: &ExternalFunction| function.selector & 0xff == 0;
+        let is_short = || self.lt(self.calldatasize(), 4);
+        if !only_fails && functions.iter().copied().any(may_be_padded) {
+            let is_short = is_short();
             let has_selector = self.new_block();
             self.builder().branch(is_short, unmatched, has_selector);
             self.builder().enter(has_selector);
@@ -169,11 +180,21 @@ impl<'a> Lowerer<'_, 'a> {
         self.builder().switch(selector, &cases, unmatched);
         for (function, (_, block)) in functions.into_iter().zip(cases) {
             self.builder().enter(block);
+            // A function that decodes a word rejects short calldata by itself.
+            let checks_size = function.parameters.iter().any(|ty| ty.is_value_type());
+            if only_fails && may_be_padded(function) && !checks_size {
+                self.fail_if(is_short(), Failure::Empty);
+            }
             self.call_function_wrapper(function, is_ether_rejected);
         }
 
+        if let (Some(block), Some(receive)) = (receive_case, contract.receive) {
+            self.builder().enter(block);
+            self.fail_if(self.calldatasize(), Failure::Empty);
+            self.call_fallback(receive, false);
+        }
         self.builder().enter(unmatched);
-        if let Some(receive) = contract.receive {
+        if let (None, Some(receive)) = (receive_case, contract.receive) {
             self.if_then(self.iszero(self.calldatasize()), || {
                 self.call_fallback(receive, false)
             });

@@ -19,6 +19,7 @@ pub(crate) const SIGNATURES: &str = "signatures";
 pub(crate) const MERGE_FUNCTIONS: &str = "merge-functions";
 pub(crate) const MOVE_ENDINGS: &str = "move-endings";
 pub(crate) const HEAP_START: &str = "heap-start";
+pub(crate) const ETHER_CHECK: &str = "ether-check";
 
 /// The names of the passes that can be turned off.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
@@ -39,6 +40,7 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
         MERGE_FUNCTIONS,
         MOVE_ENDINGS,
         HEAP_START,
+        ETHER_CHECK,
     ]
     .into_iter()
 }

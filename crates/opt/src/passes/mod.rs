@@ -11,6 +11,7 @@ pub(crate) mod dead_store_elimination;
 pub(crate) mod early_release;
 pub(crate) mod early_returns;
 mod edit;
+pub(crate) mod ether_check;
 pub(crate) mod expand;
 pub(crate) mod heap_start;
 pub(crate) mod inline;

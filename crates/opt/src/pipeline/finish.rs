@@ -31,15 +31,15 @@ use oxc_index::{IndexVec, index_vec};
 use super::manager::PassManager;
 use super::prepare::PreparedSummaries;
 use super::table::{
-    CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, FIRST_SWEEP, FunctionPass, HEAP_START, INLINE,
-    LOWERING, MERGE_FUNCTIONS, MOVE_ENDINGS, SECOND_SWEEP, SPECIALIZE,
+    CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, ETHER_CHECK, FIRST_SWEEP, FunctionPass,
+    HEAP_START, INLINE, LOWERING, MERGE_FUNCTIONS, MOVE_ENDINGS, SECOND_SWEEP, SPECIALIZE,
 };
 use crate::analysis::{FunctionSummary, LatticeValue};
 use crate::body::{
     AnalyzedBody, Bodies, FunctionSummaries, PassContext, call_graph, take_function,
 };
 use crate::passes::inline::{self, InlineBudget, InlinePolicy};
-use crate::passes::{dead_arguments, heap_start, merge_functions, move_endings};
+use crate::passes::{dead_arguments, ether_check, heap_start, merge_functions, move_endings};
 use crate::settings::OptimizerSettings;
 
 /// Optimizes the functions of one object, and returns them at the word level.
@@ -134,6 +134,10 @@ impl ObjectPipeline<'_> {
         self.manager
             .run_on_object(&HEAP_START, name, &mut self.bodies, |bodies| {
                 heap_start::run(bodies, &context)
+            });
+        self.manager
+            .run_on_object(&ETHER_CHECK, name, &mut self.bodies, |bodies| {
+                ether_check::run(bodies, &context)
             });
         self.manager
             .run_on_object(&MOVE_ENDINGS, name, &mut self.bodies, |bodies| {

@@ -147,6 +147,7 @@ pub(super) const INLINE_REVERTS: PassInfo = required("inline-reverts");
 pub(super) const SPECIALIZE: PassInfo = optional(names::SPECIALIZE);
 pub(super) const MERGE_FUNCTIONS: PassInfo = optional(names::MERGE_FUNCTIONS).needs(PRUNED);
 pub(super) const HEAP_START: PassInfo = optional(names::HEAP_START).needs(PLACED);
+pub(super) const ETHER_CHECK: PassInfo = optional(names::ETHER_CHECK).needs(PLACED);
 pub(super) const MOVE_ENDINGS: PassInfo = optional(names::MOVE_ENDINGS).needs(PRUNED);
 pub(super) const DEAD_ARGUMENTS: PassInfo = optional(names::SIGNATURES).needs(PRUNED);
 
