@@ -68,6 +68,9 @@ impl StackCode {
             let next = order.get(index + 1).copied();
             append_exit(&self.blocks[label], next, &mut items);
         }
+        for &label in order {
+            self.append_row(label, &mut items);
+        }
 
         let mut flat = FlatCode {
             items,
@@ -99,11 +102,25 @@ impl StackCode {
             && let Instr::JumpTable(index) = last.instr
         {
             items.pop();
-            let row = Label::new(self.blocks.len() + index as usize);
-            for instr in self.tables[index as usize].expand(index, row) {
+            for instr in self.tables[index as usize].expand(index, self.row_label(index)) {
                 items.push(AsmItem::new(instr, last.origin));
             }
         }
+    }
+
+    /// Appends the row of the jump table that ends a block, if there is one.
+    fn append_row(&self, label: Label, items: &mut Vec<AsmItem>) {
+        if let Some(last) = self.blocks[label].items.last()
+            && let Instr::JumpTable(index) = last.instr
+        {
+            for instr in self.tables[index as usize].expand_row(self.row_label(index)) {
+                items.push(AsmItem::new(instr, last.origin));
+            }
+        }
+    }
+
+    fn row_label(&self, table_index: u32) -> Label {
+        Label::new(self.blocks.len() + table_index as usize)
     }
 }
 

@@ -327,6 +327,15 @@ impl StackCode {
         labels.filter(|&label| is_reached[label]).collect()
     }
 
+    /// Counts how often these blocks push each label or lead to it.
+    pub(crate) fn reference_counts(&self, labels: &[Label]) -> IndexVec<Label, u32> {
+        let mut counts = index_vec![0; self.blocks.len()];
+        for target in labels.iter().flat_map(|&label| self.successors(label)) {
+            counts[target] += 1;
+        }
+        counts
+    }
+
     /// Replaces each use of a label.
     pub(crate) fn map_labels(&mut self, map: impl Fn(Label) -> Label) {
         for block in &mut self.blocks {
@@ -359,6 +368,12 @@ impl StackCode {
             _ => 0,
         };
         1 + operand_bytes
+    }
+
+    /// The bytes that a block is expected to take, without its `JUMPDEST` and its exit.
+    pub(crate) fn body_size(&self, label: Label) -> usize {
+        let instrs = self.blocks[label].instrs();
+        instrs.map(|instr| self.estimated_size(instr)).sum()
     }
 
     /// An upper bound on the size of these blocks, if all addresses are short. It exceeds

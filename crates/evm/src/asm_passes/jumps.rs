@@ -2,7 +2,7 @@
 
 use ferrosol_ir::Opcode;
 use ferrosol_ir::tuning::backend::MAX_THREADED_BLOCKS;
-use oxc_index::{IndexVec, index_vec};
+use oxc_index::IndexVec;
 
 use crate::asm::{AsmBlock, BlockRole, Exit, Instr, Label, StackCode};
 
@@ -10,11 +10,7 @@ use crate::asm::{AsmBlock, BlockRole, Exit, Instr, Label, StackCode};
 /// optimizer sees across.
 pub(super) fn join_blocks(code: &mut StackCode) {
     let labels = code.reachable_blocks();
-    let mut reference_counts = index_vec![0_u32; code.blocks.len()];
-    for target in labels.iter().flat_map(|&label| code.successors(label)) {
-        reference_counts[target] += 1;
-    }
-
+    let reference_counts = code.reference_counts(&labels);
     for label in labels {
         while let Exit::Goto(next) = code.blocks[label].exit
             && code.blocks[label].role == BlockRole::Plain

@@ -1,8 +1,9 @@
 //! The late passes, which improve the stack code and put its blocks in order.
 //!
 //! They run after the scheduler and know nothing of IR values. Optimized code gets jump threading,
-//! a peephole optimizer, tail merging, outlining and block layout. Unoptimized code only gets jump
-//! threading, a plain layout and the probes for coverage tools. Timings call this step `polish`.
+//! a peephole optimizer, joined selector guards, tail merging, tail duplication, outlining and block
+//! layout. Unoptimized code only gets jump threading, a plain layout and the probes for coverage
+//! tools. Timings call this step `polish`.
 
 mod attribution;
 mod block_layout;
@@ -10,6 +11,7 @@ mod coverage;
 mod jumps;
 mod outline;
 mod peephole;
+mod selector_guards;
 mod tail_merging;
 
 use crate::Options;
@@ -34,6 +36,7 @@ fn run_optimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
         peephole::run(block);
     }
     jumps::thread_jumps(code);
+    selector_guards::run(code, options);
 
     // This clears the blocks' roles, so that more empty blocks can be skipped.
     let span_policies = attribution::prepare_for_sharing(code);

@@ -135,7 +135,13 @@ impl<'e, 'a> Encoder<'e, 'a> {
         match instr {
             Instr::LoadImmutable(symbol) => out.immutable_references.push(placeholder(symbol)),
             Instr::LinkSymbol(symbol) => out.link_references.push(placeholder(symbol)),
-            Instr::PushLabel(_) | Instr::PushWideLabel(_) => out.address_pushes.push(offset),
+            Instr::PushLabel(label) | Instr::PushWideLabel(label) => {
+                out.address_pushes.push(offset);
+                if let Some(table) = self.assembly.code.table_with_row_at(label) {
+                    let addresses = table.row_addresses(self.addresses[label]);
+                    out.jump_tables.push((offset, addresses));
+                }
+            }
             Instr::PushAddresses(index) => {
                 let targets = self.table(index).targets.iter();
                 let addresses = targets.map(|&label| self.addresses[label]).collect();
@@ -146,11 +152,6 @@ impl<'e, 'a> Encoder<'e, 'a> {
                 event,
             }),
             Instr::Label { label, is_target } => {
-                if let Some(table) = self.assembly.code.table_with_row_at(label) {
-                    // The jump into a row comes just before it.
-                    out.jump_tables
-                        .push((offset - 1, table.row_addresses(offset)));
-                }
                 if is_target && let Some(function) = self.assembly.functions.get(label.index()) {
                     out.functions.push(FunctionEntry {
                         offset,

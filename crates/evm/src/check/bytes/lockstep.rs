@@ -1,13 +1,14 @@
 //! Runs the stack code and the bytes side by side, as the [parent module](super) describes.
 
-use ferrosol_ir::U256;
+use ferrosol_ir::{Opcode, U256};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::smallvec;
 
 use super::image::CodeImage;
 use super::source::{SourceEvent, SourceState};
 use super::stack::OpenStack;
 use super::target::{TargetEvent, TargetState};
-use super::words::{BranchCondition, PartialWord};
+use super::words::{self, BranchCondition, PartialWord};
 use super::{ByteMismatch, LinkedObject};
 use crate::asm::{JumpTable, Label};
 use crate::check::terms::{StackTerm, StackTermTable};
@@ -29,6 +30,7 @@ pub(super) fn prove_claims(object: &LinkedObject, image: &CodeImage) -> Result<(
         terms: StackTermTable::default(),
         open_paths: Vec::new(),
         passes_left: 0,
+        depths: Vec::new(),
     };
     simulation.prove(Label::START, 0)?;
     while let Some(label) = simulation.open_claims.pop() {
@@ -52,12 +54,26 @@ struct Simulation<'s, 'a> {
     terms: StackTermTable,
     open_paths: Vec<PairedPath>,
     passes_left: usize,
+    /// One entry for the stack that the claim starts with, and one for each that `verbatim` leaves.
+    depths: Vec<StackDepths>,
+}
+
+/// The most words of an unknown stack that any path has needed, on each side.
+///
+/// The stack code underflows on no path, so the stack holds as many words as it needs. The bytes
+/// may use those words earlier, as an outlined routine does, but no others.
+#[derive(Clone, Copy, Default)]
+struct StackDepths {
+    source: usize,
+    target: usize,
 }
 
 #[derive(Clone)]
 struct PairedPath {
     source: SourceState,
     target: TargetState,
+    /// The index in [`Simulation::depths`] of the unknown stack beneath both.
+    initial_stack: usize,
 }
 
 /// Whether a path goes on after an event.
@@ -74,18 +90,37 @@ impl Simulation<'_, '_> {
         self.open_paths.push(PairedPath {
             source: SourceState::at(label),
             target: TargetState::at(address),
+            initial_stack: 0,
         });
+        self.depths = vec![StackDepths::default()];
         while let Some(mut path) = self.open_paths.pop() {
             self.follow(&mut path).map_err(|reason| ByteMismatch {
                 reason,
                 address: Some(path.target.address),
             })?;
         }
+        if self
+            .depths
+            .iter()
+            .any(|depths| depths.target > depths.source)
+        {
+            return Err(ByteMismatch {
+                reason: "it reaches deeper into the stack",
+                address: Some(address),
+            });
+        }
         Ok(())
+    }
+
+    fn record_depths(&mut self, path: &PairedPath) {
+        let depths = &mut self.depths[path.initial_stack];
+        depths.source = depths.source.max(path.source.stack.input_count);
+        depths.target = depths.target.max(path.target.stack.input_count);
     }
 
     fn follow(&mut self, path: &mut PairedPath) -> CheckResult {
         while self.match_next_event(path)? == PathStatus::Open {}
+        self.record_depths(path);
         Ok(())
     }
 
@@ -96,8 +131,7 @@ impl Simulation<'_, '_> {
             event => event,
         };
         let found = path.target.run(self.object, self.image, &mut self.terms)?;
-        let is_deep_enough = path.target.stack.input_count <= path.source.stack.input_count;
-        require(is_deep_enough, "it reaches deeper into the stack")?;
+        self.record_depths(path);
 
         match (expected, found) {
             (SourceEvent::Access(expected), TargetEvent::Access(found)) => {
@@ -117,14 +151,7 @@ impl Simulation<'_, '_> {
                     condition: found,
                     then: address,
                 },
-            ) => {
-                let is_inverted = self.compare_conditions(condition, found)?;
-                let mut taken = path.clone();
-                taken.source.jump_to(then);
-                let jumping = if is_inverted { &mut *path } else { &mut taken };
-                jumping.target.address = address;
-                self.open_paths.push(taken);
-            }
+            ) => self.match_branch(path, (condition, then), (found, address))?,
             (SourceEvent::Return(expected), TargetEvent::ComputedJump(found)) => {
                 require(expected == found, "it returns to the wrong word")?;
                 self.require_same_stack(path)?;
@@ -136,10 +163,40 @@ impl Simulation<'_, '_> {
                 self.require_same_stack(path)?;
                 path.source.stack = OpenStack::default();
                 path.target.stack = OpenStack::default();
+                path.initial_stack = self.depths.len();
+                self.depths.push(StackDepths::default());
             }
             _ => return Err("it does another kind of thing next"),
         }
         Ok(PathStatus::Open)
+    }
+
+    /// Opens a path for the outcome in which the stack code jumps, and leaves `path` at the other.
+    /// Each branch is given by its condition and its target.
+    fn match_branch(
+        &mut self,
+        path: &mut PairedPath,
+        (expected, label): (StackTerm, Label),
+        (mut found, address): (StackTerm, usize),
+    ) -> CheckResult {
+        // A jump on `a | b` does what a jump on `a` and then one on `b` do.
+        let test = BranchCondition::new(expected, &self.terms).test;
+        if let Some((first, second)) = words::split_disjunction(found, test, &self.terms) {
+            found = first;
+            path.target.pending = Some(TargetEvent::Branch {
+                condition: second,
+                then: address,
+            });
+        }
+
+        let is_inverted = self.compare_conditions(expected, found)?;
+        let mut taken = path.clone();
+        taken.source.jump_to(label);
+        let jumping = if is_inverted { path } else { &mut taken };
+        jumping.target.address = address;
+        jumping.target.pending = None;
+        self.open_paths.push(taken);
+        Ok(())
     }
 
     /// Requires that two branches make the same test. Returns whether their senses are opposite.
@@ -164,9 +221,14 @@ impl Simulation<'_, '_> {
         let TargetEvent::ComputedJump(destination) = found else {
             return Err(WRONG_LOOKUP);
         };
+        let mut hash = operand;
+        if let Some(modulus) = table.modulus {
+            let modulus = self.terms.constant(U256::from(modulus));
+            hash = words::compute(Opcode::Mod, smallvec![operand, modulus], &mut self.terms);
+        }
         for entry in 0..table.entry_count() {
             let known = PartialWord::with_field(table.shift, table.bits, entry);
-            let address = known.propagate(operand, destination, &self.terms);
+            let address = known.propagate(hash, destination, &self.terms);
             let address = address.and_then(PartialWord::as_exact);
             let mut entry_path = path.clone();
             entry_path.source.jump_to(table.targets[entry]);
@@ -183,6 +245,7 @@ impl Simulation<'_, '_> {
             let mut target = path.target.clone();
             loop {
                 if target.address == address
+                    && target.pending.is_none()
                     && self.is_same_stack(&path.source.stack, &target.stack)
                     && (target.has_moved || self.record_idle_step(label))
                 {

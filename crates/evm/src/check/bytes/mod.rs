@@ -19,6 +19,7 @@
 //! - Each side moves and computes words by itself, so the two may do that differently.
 //! - An instruction that reads or writes any state must be met by the same one, with equal terms as
 //!   operands. A branch must be met by one on the same condition or on its opposite.
+//!   A branch on an `or` may count as two, one for each operand.
 //! - When the stack code reaches a label, the bytes must reach its address with the same stack. The
 //!   path ends there, and that label's claim is proved in turn. If they do not, as when two blocks
 //!   have been joined, the path goes on.

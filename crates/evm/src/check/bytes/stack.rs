@@ -6,7 +6,7 @@ use super::words;
 use crate::check::terms::{StackTerm, StackTermTable, StackTerms, SymbolicWord};
 
 /// An instruction that reads or writes some state, with its operands from the top down.
-#[derive(PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct Access {
     pub opcode: Opcode,
     pub operands: StackTerms,

@@ -10,10 +10,11 @@ use crate::check::terms::{StackTerm, StackTermTable, StackTerms};
 use crate::check::{CheckResult, require};
 
 /// The bytes are taken to be in an endless loop after so many steps without an event, for each
-/// byte of code. It is more than one because short routines, such as outlined pushes, are shared.
+/// byte of code. It is more than one because outlined routines are shared.
 const MAX_SILENT_STEPS_PER_BYTE: usize = 4;
 
 /// A step of the bytes that the stack code must match.
+#[derive(Clone)]
 pub(super) enum TargetEvent {
     Access(Access),
     /// The state is left as it is when the branch is not taken.
@@ -33,6 +34,8 @@ pub(super) struct TargetState {
     pub stack: OpenStack,
     /// Whether any instruction has run.
     pub has_moved: bool,
+    /// The second half of a joined branch, which is to be matched before any instruction runs.
+    pub pending: Option<TargetEvent>,
     /// The instructions that have run since the last event.
     silent_steps: usize,
 }
@@ -43,6 +46,7 @@ impl TargetState {
             address,
             stack: OpenStack::default(),
             has_moved: false,
+            pending: None,
             silent_steps: 0,
         }
     }
@@ -69,6 +73,9 @@ impl TargetState {
         image: &CodeImage,
         terms: &mut StackTermTable,
     ) -> CheckResult<Option<TargetEvent>> {
+        if let Some(event) = self.pending.take() {
+            return Ok(Some(event));
+        }
         self.has_moved = true;
         self.silent_steps += 1;
         let max_steps = MAX_SILENT_STEPS_PER_BYTE * image.size();

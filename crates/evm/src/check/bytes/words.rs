@@ -88,6 +88,19 @@ impl BranchCondition {
     }
 }
 
+/// If `word` is an `or` of which one operand makes `test`, returns that operand and the other.
+pub(super) fn split_disjunction(
+    word: StackTerm,
+    test: BranchTest,
+    terms: &StackTermTable,
+) -> Option<(StackTerm, StackTerm)> {
+    let (Opcode::Or, &[a, b]) = as_operation(word, terms)? else {
+        return None;
+    };
+    let mut orders = [(a, b), (b, a)].into_iter();
+    orders.find(|&(first, _)| BranchCondition::new(first, terms).test == test)
+}
+
 fn as_operation(word: StackTerm, terms: &StackTermTable) -> Option<(Opcode, &[StackTerm])> {
     match terms.get(word) {
         SymbolicWord::Computed {
