@@ -5,18 +5,19 @@
 //! and an edge joins two chains if it leads from the end of one to the start of another.
 //!
 //! The chains are then sorted by how often their labels are pushed for each byte of their code. An
-//! address below 256 takes one byte to push, and that way the most pushes get one.
+//! address below 256 takes one byte to push, and that way the most pushes get one. The first chain
+//! has to stay first. If it is long, it may be cut, so that it does not take all those addresses.
 
 use std::cmp::Reverse;
 
 use ferrosol_ir::tuning::backend::{
-    BRANCH_FALL_THROUGH_DISCOUNT, FREE_INVERSION_PRICE, HOT_OUTCOME_RATIO,
+    BRANCH_FALL_THROUGH_DISCOUNT, FREE_INVERSION_PRICE, HOT_OUTCOME_RATIO, MAX_FIRST_CHAIN_CUTS,
 };
 use oxc_index::{IndexVec, index_vec};
 
 use super::peephole;
 use crate::Options;
-use crate::asm::{Exit, JUMP_BYTES, JUMP_GAS, Label, StackCode};
+use crate::asm::{Exit, Instr, JUMP_BYTES, JUMP_GAS, Label, StackCode};
 
 /// The number of addresses that one byte holds.
 const ONE_BYTE_ADDRESSES: usize = 256;
@@ -43,8 +44,7 @@ pub(super) fn order_blocks(code: &mut StackCode, options: &Options) -> Vec<Label
         candidates.retain(|candidate| keeps_source_order(code, candidate));
     }
     candidates.sort_by(|a, b| b.saving.total_cmp(&a.saving));
-    let chains = BlockChains::new(code, &candidates);
-    invert_branches(code, &labels, &chains, options);
+    let mut chains = BlockChains::new(code, &candidates);
 
     // The first chain has the start of the code, and stays first.
     let mut heads = labels.clone();
@@ -52,12 +52,16 @@ pub(super) fn order_blocks(code: &mut StackCode, options: &Options) -> Vec<Label
     if options.optimize {
         let push_counts = count_pushes(code, &labels, &chains);
         heads[1..].sort_by_cached_key(|&head| Reverse(chains.density(head, code, &push_counts)));
+        if let Some(last) = find_first_chain_cut(code, &chains, &heads, &push_counts, options) {
+            heads.extend(chains.next[last].take());
+        }
     } else {
         // An entry point has the span of its function, and coverage tools count the first
         // instruction with that span. Other functions come first, so that internal calls count too.
         let is_entry_point = |head: &Label| code.is_entry_point.get(head.index()).copied();
         heads[1..].sort_by_key(|head| is_entry_point(head) != Some(false));
     }
+    invert_branches(code, &labels, &chains, options);
     let chains_in_order = heads.into_iter().map(|head| chains.blocks_from(head));
     chains_in_order.flatten().collect()
 }
@@ -124,6 +128,43 @@ fn invert_branches(
     }
 }
 
+/// The block after which the first chain should jump to the rest of it, if that gives enough pushes
+/// a one-byte address. The rest then comes last.
+fn find_first_chain_cut(
+    code: &StackCode,
+    chains: &BlockChains,
+    heads: &[Label],
+    push_counts: &IndexVec<Label, usize>,
+    options: &Options,
+) -> Option<Label> {
+    // The short pushes if the first chain has only so many blocks.
+    let count_short_pushes = |length: usize| {
+        let first = chains.blocks_from(heads[0]).take(length);
+        let others = heads[1..].iter().flat_map(|&head| chains.blocks_from(head));
+        let mut address = 0;
+        let mut pushes = 0;
+        for label in first.chain(others) {
+            if address >= ONE_BYTE_ADDRESSES {
+                break;
+            }
+            pushes += push_counts[label];
+            address += usize::from(push_counts[label] > 0) + chains.size_of(label, code);
+        }
+        pushes as f32
+    };
+
+    let without_cut = count_short_pushes(usize::MAX);
+    let price = |&(index, label): &(usize, Label)| {
+        let added_bytes = (JUMP_BYTES + 1) as f32 + without_cut - count_short_pushes(index + 1);
+        let frequency = code.blocks[label].frequency;
+        let cost_model = options.cost.for_dispatch();
+        cost_model.price(added_bytes, JUMP_GAS, frequency)
+    };
+    let candidates = chains.blocks_from(heads[0]).take(MAX_FIRST_CHAIN_CUTS);
+    let (price, (_, label)) = crate::cheapest(candidates.enumerate(), price)?;
+    (price < 0.0).then_some(label)
+}
+
 /// Counts how often the final code will push each label.
 fn count_pushes(
     code: &StackCode,
@@ -169,6 +210,17 @@ impl BlockChains {
         std::iter::successors(Some(head), |&label| self.next[label])
     }
 
+    /// The bytes that a block takes in its chain, with its jumps but without its `JUMPDEST`.
+    fn size_of(&self, label: Label, code: &StackCode) -> usize {
+        let block = &code.blocks[label];
+        let jumps = block.exit.targets().count() - usize::from(self.next[label].is_some());
+        let row_bytes = match block.last_instr() {
+            Some(Instr::JumpTable(index)) => code.tables[index as usize].row_bytes(),
+            _ => 0,
+        };
+        code.body_size(label) + JUMP_BYTES * jumps - row_bytes
+    }
+
     /// How many pushes would be short if the one-byte addresses were filled with code like this
     /// chain's.
     fn density(
@@ -178,12 +230,10 @@ impl BlockChains {
         push_counts: &IndexVec<Label, usize>,
     ) -> usize {
         let mut pushes = 0;
-        let mut bytes = JUMP_BYTES;
+        let mut bytes = 1;
         for label in self.blocks_from(head) {
             pushes += push_counts[label];
-            for instr in code.blocks[label].instrs() {
-                bytes += code.estimated_size(instr);
-            }
+            bytes += self.size_of(label, code);
         }
         ONE_BYTE_ADDRESSES * pushes / bytes
     }

@@ -12,6 +12,7 @@ mod jumps;
 mod outline;
 mod peephole;
 mod selector_guards;
+mod tail_duplication;
 mod tail_merging;
 
 use crate::Options;
@@ -41,11 +42,12 @@ fn run_optimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
     // This clears the blocks' roles, so that more empty blocks can be skipped.
     let span_policies = attribution::prepare_for_sharing(code);
     jumps::thread_jumps(code);
-    tail_merging::merge_equal_blocks(code, &span_policies);
+    tail_merging::merge_equal_blocks(code, &span_policies, options);
     tail_merging::merge_tails(code, &span_policies, options);
     attribution::mark_reason_jumps(code);
 
     jumps::duplicate_stops(code);
+    tail_duplication::run(code, options);
     outline::run(code, options);
     jumps::thread_jumps(code);
     block_layout::order_blocks(code, options)

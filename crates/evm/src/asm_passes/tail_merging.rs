@@ -36,7 +36,7 @@ use std::hash::{Hash, Hasher};
 
 use ferrosol_ir::PortableHasher;
 use ferrosol_ir::tuning::backend::{MAX_MERGED_TAIL_ITEMS, MAX_UNMERGED_BLOCK_ITEMS};
-use oxc_index::IndexVec;
+use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use super::attribution::SpanPolicy;
@@ -45,12 +45,25 @@ use crate::asm::{AsmBlock, AsmItem, Exit, JUMP_BYTES, JUMP_GAS, Label, StackCode
 use crate::bytecode::{JumpKind, SourceMapEntry};
 
 /// Redirects the uses of each block to an equal block, if there is one.
-pub(super) fn merge_equal_blocks(code: &mut StackCode, policies: &IndexVec<Label, SpanPolicy>) {
+pub(super) fn merge_equal_blocks(
+    code: &mut StackCode,
+    policies: &IndexVec<Label, SpanPolicy>,
+    options: &Options,
+) {
+    let labels = code.reachable_blocks();
+    let mut may_be_fallen_into = index_vec![false; code.blocks.len()];
+    for target in labels
+        .iter()
+        .flat_map(|&label| code.blocks[label].exit.targets())
+    {
+        may_be_fallen_into[target] = true;
+    }
+
     let mut replacements: IndexVec<Label, Label> = code.blocks.indices().collect();
     let mut by_hash: FxHashMap<u64, Label> = FxHashMap::default();
     // Later blocks are mostly the successors of earlier ones, so merging them first can make those
     // equal too.
-    for label in code.reachable_blocks().into_iter().rev() {
+    for label in labels.into_iter().rev() {
         if label == Label::START {
             continue;
         }
@@ -58,13 +71,8 @@ pub(super) fn merge_equal_blocks(code: &mut StackCode, policies: &IndexVec<Label
         let block = &code.blocks[label];
         let hash = hash_block(block, policies[label]);
         let kept = *by_hash.entry(hash).or_insert(label);
-
-        // A short block that can be fallen into costs less than the jump to its twin.
-        let is_worth_merging = block.exit != Exit::None
-            || block.frequency == 0.0
-            || block.items.len() > MAX_UNMERGED_BLOCK_ITEMS;
         if kept != label
-            && is_worth_merging
+            && (!may_be_fallen_into[label] || is_worth_a_jump(code, label, options))
             && code.blocks[kept].exit == block.exit
             && code.blocks[kept].instrs().eq(block.instrs())
         {
@@ -73,6 +81,17 @@ pub(super) fn merge_equal_blocks(code: &mut StackCode, policies: &IndexVec<Label
         }
     }
     code.map_labels(|target| replacements[target]);
+}
+
+/// Whether a jump to a block's twin is cheaper than falling into the block.
+fn is_worth_a_jump(code: &StackCode, label: Label, options: &Options) -> bool {
+    let block = &code.blocks[label];
+    let is_short = block.exit == Exit::None && block.items.len() <= MAX_UNMERGED_BLOCK_ITEMS;
+    let bytes = code.body_size(label) + JUMP_BYTES * block.exit.targets().count();
+    let price = options
+        .cost
+        .price(-(bytes as f32), JUMP_GAS, block.frequency);
+    block.frequency == 0.0 || (!is_short && price < 0.0)
 }
 
 fn hash_block(block: &AsmBlock, policy: SpanPolicy) -> u64 {
@@ -271,12 +290,13 @@ impl TailMerger<'_> {
         new_piece
     }
 
-    /// Makes the origins of the pieces from `first` on hold for the equal code `removed` too.
+    /// Makes the origins and the frequencies of the pieces from `first` on hold for the equal code `removed` too.
     fn absorb_tail(&mut self, first: Label, removed: AsmBlock) {
         let mut removed_items = removed.items.into_iter().rev();
         for piece in self.pieces_from(first).into_iter().rev() {
             let block = &mut self.code.blocks[piece];
             merge_origins(block, &mut removed_items);
+            block.frequency += removed.frequency;
             match self.cuts.get(&piece) {
                 // The jump takes its origin from the last item, which may just have changed.
                 Some(cut) => end_with_jump(block, cut.next),
