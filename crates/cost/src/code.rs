@@ -205,6 +205,15 @@ impl DecodedCode {
         std::iter::successors(Some(first), |&block| self.sole_successor(block))
     }
 
+    /// Whether a block leads to a computed jump past nothing but guards, as an outlined routine does.
+    pub(crate) fn jumps_straight_back(&self, mut block: Position) -> bool {
+        while self.last_instruction(block).opcode() == Some(Opcode::JumpI) {
+            block = self.block_end(block) + 1;
+        }
+        let ends_in_jump = self.last_instruction(block).opcode() == Some(Opcode::Jump);
+        ends_in_jump && self.sole_successor(block).is_none()
+    }
+
     /// Whether a block starts an *ending*: a few blocks without a branch, the last of which halts.
     /// The revert of a failed check is the typical one.
     pub(crate) fn is_ending(&self, first: Position) -> bool {

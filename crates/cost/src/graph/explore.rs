@@ -230,10 +230,11 @@ impl GraphExplorer<'_> {
         }
 
         // The assembler does not list a function that starts with shared code, so this goes by the
-        // stack alone. A single block that jumps straight back is not worth a function.
-        let ends_in_jump = code.last_instruction(entry).opcode() == Some(Opcode::Jump);
-        let jumps_back = ends_in_jump && code.sole_successor(entry).is_none();
-        !passes_own_address && top.depth == 0 && frame.block_address_count() == 1 && !jumps_back
+        // stack alone. An outlined routine is no function, since it works on its caller's stack.
+        !passes_own_address
+            && top.depth == 0
+            && frame.block_address_count() == 1
+            && !code.jumps_straight_back(entry)
     }
 
     /// Records a call. The caller resumes at once if the callee is known to return.
