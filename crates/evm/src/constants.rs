@@ -32,6 +32,10 @@ const BYTES4_PADDING: usize = 224;
 
 /// The cheapest recipe for `word` in code that runs this often.
 pub(crate) fn cheapest_recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
+    // The scheduler pushes a word that fits `Instr::Push` as it is.
+    if u32::try_from(word).is_ok() {
+        return push(word);
+    }
     let has_shifts = options.evm_version.has(Opcode::Shl);
 
     // solidity-coverage tags each statement with a `bytes8`, and looks for those eight bytes on the
@@ -41,18 +45,26 @@ pub(crate) fn cheapest_recipe(word: U256, frequency: f32, options: &Options) -> 
         return shifted(push(word >> BYTES8_PADDING), Opcode::Shl, BYTES8_PADDING);
     }
 
-    let mut candidates: SmallVec<[Recipe; 10]> = unshifted_recipes(word).into_iter().collect();
-    if has_shifts {
-        add_shifted_recipes(word, &mut candidates);
+    let mut best = push(word);
+    let mut best_price = recipe_price(&best, frequency, options);
+    let mut consider = |recipe: Recipe| {
+        let price = recipe_price(&recipe, frequency, options);
+        if price < best_price {
+            best_price = price;
+            best = recipe;
+        }
+    };
+    if word.leading_ones() > 0 {
+        consider(complemented(push(!word)));
     }
-    let price = |recipe: &Recipe| recipe_price(recipe, frequency, options);
-    let (_, recipe) = crate::cheapest(candidates, price).expect("a plain push is a candidate");
-    recipe
+    if has_shifts {
+        for_each_shifted_recipe(word, consider);
+    }
+    best
 }
 
 /// The price of putting `word` on the stack in code that runs this often.
 pub(crate) fn price(word: U256, frequency: f32, options: &Options) -> f32 {
-    // The scheduler pushes a word that fits `Instr::Push` as it is.
     if u32::try_from(word).is_ok() {
         let bytes = 1.0 + word.byte_len() as f32;
         return options.cost.price(bytes, SIMPLE_INSTRUCTION_GAS, frequency);
@@ -61,7 +73,7 @@ pub(crate) fn price(word: U256, frequency: f32, options: &Options) -> f32 {
     recipe_price(&recipe, frequency, options)
 }
 
-fn add_shifted_recipes(word: U256, candidates: &mut SmallVec<[Recipe; 10]>) {
+fn for_each_shifted_recipe(word: U256, mut consider: impl FnMut(Recipe)) {
     let low_zeros = word.trailing_zeros();
     let low_ones = word.trailing_ones();
     let high_zeros = word.leading_zeros();
@@ -69,28 +81,33 @@ fn add_shifted_recipes(word: U256, candidates: &mut SmallVec<[Recipe; 10]>) {
     // A left shift makes low zeros. If the top bit is set, the word is also tried with ones shifted
     // in from above, since its complement may then be short.
     if low_zeros >= MIN_SHIFTED_RUN_BITS {
-        let sign_extended = unshifted_recipes(word.arithmetic_shr(low_zeros));
-        candidates.extend(sign_extended.map(|recipe| shifted(recipe, Opcode::Shl, low_zeros)));
-        candidates.push(shifted(push(word >> low_zeros), Opcode::Shl, low_zeros));
+        if high_zeros == 0 {
+            let sign_extended = shortest_unshifted(word.arithmetic_shr(low_zeros));
+            consider(shifted(sign_extended, Opcode::Shl, low_zeros));
+        }
+        consider(shifted(push(word >> low_zeros), Opcode::Shl, low_zeros));
     }
 
     // A right shift makes high zeros. The bits that it drops are chosen to be ones.
     if low_ones >= MIN_SHIFTED_RUN_BITS && high_zeros > 0 {
-        let left_aligned = unshifted_recipes(!(!word << high_zeros));
-        candidates.extend(left_aligned.map(|recipe| shifted(recipe, Opcode::Shr, high_zeros)));
+        let left_aligned = shortest_unshifted(!(!word << high_zeros));
+        consider(shifted(left_aligned, Opcode::Shr, high_zeros));
     }
 
     // Low ones are low zeros in the complement.
     if (MIN_SHIFTED_RUN_BITS..U256::BITS).contains(&low_ones) {
-        for recipe in unshifted_recipes(!word >> low_ones) {
-            candidates.push(complemented(shifted(recipe, Opcode::Shl, low_ones)));
-        }
+        let complement = shortest_unshifted(!word >> low_ones);
+        consider(complemented(shifted(complement, Opcode::Shl, low_ones)));
     }
 }
 
-/// A push of the word, and a push of its complement with a `NOT`.
-fn unshifted_recipes(word: U256) -> [Recipe; 2] {
-    [push(word), complemented(push(!word))]
+/// A push of the word, or a push of its complement with a `NOT`.
+fn shortest_unshifted(word: U256) -> Recipe {
+    if (!word).byte_len() + 1 < word.byte_len() {
+        complemented(push(!word))
+    } else {
+        push(word)
+    }
 }
 
 fn push(word: U256) -> Recipe {

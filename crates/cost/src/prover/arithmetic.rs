@@ -47,6 +47,9 @@ impl Prover<'_> {
         if let Some(result) = self.evaluate_linear(opcode, a, b, facts) {
             return result;
         }
+        if let Some(field) = self.evaluate_field(opcode, a, b, facts) {
+            return field;
+        }
         let bits = self.result_bits(opcode, a, b);
         self.words
             .intern_atom(AtomKey::Operation(opcode, [a, b]), bits)
@@ -75,6 +78,38 @@ impl Prover<'_> {
             (Opcode::Eq, ..) if a.terms == b.terms => Some(Word::small((a == b).into())),
             _ => None,
         }
+    }
+
+    /// The back end may extract some bits by `BYTE`, or by a shift to the left and one to the right.
+    /// This evaluates those as the shift and the mask that they stand for.
+    fn evaluate_field(&mut self, opcode: Opcode, a: Word, b: Word, facts: Facts) -> Option<Word> {
+        let count = u32::from(u8::try_from(a.as_small()?).ok()?);
+        let (mut source, shift, width) = match opcode {
+            Opcode::Byte => (b, (WORD_BITS - 8).checked_sub(8 * count)?, 8),
+            Opcode::Shr => {
+                let (left_shift, source) = self.as_left_shift(b)?;
+                (source, count.checked_sub(left_shift)?, WORD_BITS - count)
+            }
+            _ => return None,
+        };
+        if shift > 0 {
+            source = self.evaluate(Opcode::Shr, &[Word::small(shift.into()), source], facts);
+        }
+        let mask = self.words.constant(word::low_mask(width as usize));
+        Some(self.evaluate(Opcode::And, &[mask, source], facts))
+    }
+
+    /// Matches a left shift by a constant. Returns the number of bits and the word that is shifted.
+    fn as_left_shift(&self, word: Word) -> Option<(u32, Word)> {
+        if let Some((Opcode::Shl, [bits, source])) = self.words.as_operation(word) {
+            return Some((bits.as_small()?.try_into().ok()?, source));
+        }
+        // A short shift has become a coefficient.
+        let &[SumTerm { atom, coefficient }] = self.words.terms(word) else {
+            return None;
+        };
+        let is_shift = word.constant == 0 && coefficient > 1 && coefficient.count_ones() == 1;
+        is_shift.then_some((coefficient.trailing_zeros(), self.words.word_of(atom)?))
     }
 
     fn multiply(&mut self, word: Word, factor: i64) -> Option<Word> {

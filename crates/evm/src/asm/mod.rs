@@ -4,6 +4,7 @@
 //! [`Exit`], so they can still become fall-throughs. Guards, calls and returns are ordinary
 //! instructions within a block.
 
+mod bit_field;
 mod flatten;
 mod jump_table;
 
@@ -14,6 +15,7 @@ use indexmap::IndexSet;
 use oxc_index::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxBuildHasher;
 
+pub(crate) use self::bit_field::BitField;
 pub(crate) use self::flatten::FlatCode;
 pub(crate) use self::jump_table::JumpTable;
 use crate::bytecode::{InlinedCall, SourceMapEntry, VariableEvent};
@@ -127,7 +129,7 @@ impl AsmItem {
 
     /// Whether this is a *mark*: a `JUMPDEST` that nothing jumps to, and that only carries a span.
     pub(crate) fn is_mark(&self) -> bool {
-        self.instr == Instr::Op(Opcode::JumpDest)
+        matches!(self.instr, Instr::Op(Opcode::JumpDest))
     }
 }
 

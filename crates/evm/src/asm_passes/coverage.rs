@@ -45,7 +45,7 @@ fn hide_other_branches(block: &mut AsmBlock) {
         block.role = BlockRole::Uncounted;
     }
     for index in 1..block.items.len() {
-        if block.items[index].instr == Instr::Op(Opcode::JumpI) {
+        if matches!(block.items[index].instr, Instr::Op(Opcode::JumpI)) {
             block.items[index - 1].origin = SourceMapEntry::NONE;
         }
     }

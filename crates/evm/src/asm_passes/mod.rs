@@ -1,11 +1,12 @@
 //! The late passes, which improve the stack code and put its blocks in order.
 //!
-//! They run after the scheduler and know nothing of IR values. Optimized code gets jump threading,
-//! a peephole optimizer, joined selector guards, tail merging, tail duplication, outlining and block
-//! layout. Unoptimized code only gets jump threading, a plain layout and the probes for coverage
-//! tools. Timings call this step `polish`.
+//! They run after the scheduler and know nothing of IR values. All code gets the cheapest shifts and
+//! masks, and jump threading. Optimized code also gets a peephole optimizer, joined selector guards,
+//! tail merging, tail duplication, outlining and block layout. Unoptimized code gets a plain layout
+//! and the probes for coverage tools. Timings call this step `polish`.
 
 mod attribution;
+mod bit_fields;
 mod block_layout;
 mod coverage;
 mod jumps;
@@ -36,6 +37,7 @@ fn run_optimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
     for block in &mut code.blocks {
         peephole::run(block);
     }
+    bit_fields::run(code, options);
     jumps::thread_jumps(code);
     selector_guards::run(code, options);
 
@@ -54,6 +56,7 @@ fn run_optimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
 }
 
 fn run_unoptimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
+    bit_fields::run(code, options);
     jumps::thread_jumps(code);
     let order = block_layout::order_blocks(code, options);
     if options.is_traced {

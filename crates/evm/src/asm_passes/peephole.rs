@@ -31,7 +31,7 @@ pub(super) fn run(block: &mut AsmBlock) {
 /// Applies the first rule that fits the end of `items`, and returns their new length.
 fn rewrite_end(items: &mut [AsmItem]) -> Option<usize> {
     use Instr::{Dup, Op, Push, PushLabel, PushWord, Swap};
-    use Opcode::{Add, And, Eq, IsZero, JumpI, Not, Pop, Shl, Shr, Sub};
+    use Opcode::{Add, Eq, IsZero, JumpI, Pop, Sub};
 
     let length = items.len();
     let from_end = |count: usize| length.checked_sub(count).map(|index| items[index].instr);
@@ -39,13 +39,6 @@ fn rewrite_end(items: &mut [AsmItem]) -> Option<usize> {
 
     // Each rule gives the number of instructions that it replaces, and their replacement.
     let (replaced, replacement): (usize, &[Instr]) = match window {
-        // A mask that is made by shifting all ones clears the same bits as a shift there and back.
-        (Some(Op(Not)), Some(bits @ Push(_)), Op(shift @ (Shl | Shr)), Op(And))
-            if from_end(5) == Some(Push(0)) =>
-        {
-            let opposite = if shift == Shl { Shr } else { Shl };
-            (5, &[bits, Op(opposite), bits, Op(shift)])
-        }
         // Such sums arise when the start of the heap becomes a constant.
         (_, Some(Push(a)), Push(b), Op(Add)) => (3, &[Push(a.checked_add(b)?)]),
 
@@ -114,7 +107,7 @@ fn opposite_condition(instr: Instr) -> Option<Instr> {
 #[cfg(test)]
 mod tests {
     use Instr::{Dup, Op, Push, PushLabel, Swap};
-    use Opcode::{Add, And, Eq, Gt, IsZero, JumpI, Lt, Not, Pop, Shl, Shr, Sub, Xor};
+    use Opcode::{Add, Eq, Gt, IsZero, JumpI, Lt, Pop, Sub, Xor};
 
     use super::*;
     use crate::asm::{Label, StackCode};
@@ -143,17 +136,6 @@ mod tests {
     #[track_caller]
     fn assert_stays(instrs: &[Instr]) {
         assert_becomes(instrs, instrs);
-    }
-
-    #[test]
-    fn a_shifted_mask_of_ones_becomes_two_shifts() {
-        for (shift, opposite) in [(Shl, Shr), (Shr, Shl)] {
-            assert_becomes(
-                &[Push(0), Op(Not), Push(96), Op(shift), Op(And)],
-                &[Push(96), Op(opposite), Push(96), Op(shift)],
-            );
-            assert_stays(&[Push(1), Op(Not), Push(96), Op(shift), Op(And)]);
-        }
     }
 
     #[test]

@@ -228,7 +228,10 @@ impl Simulation<'_, '_> {
         }
         for entry in 0..table.entry_count() {
             let known = PartialWord::with_field(table.shift, table.bits, entry);
-            let address = known.propagate(hash, destination, &self.terms);
+            let Some((source, known)) = known.of_source(hash, &self.terms) else {
+                continue;
+            };
+            let address = known.propagate(source, destination, &self.terms);
             let address = address.and_then(PartialWord::as_exact);
             let mut entry_path = path.clone();
             entry_path.source.jump_to(table.targets[entry]);

@@ -4,50 +4,65 @@ use ferrosol_ir::{Opcode, U256};
 use ferrosol_target::word::{self, low_mask};
 use smallvec::smallvec;
 
-use crate::asm::Instr;
+use crate::asm::{BitField, Instr};
 use crate::check::terms::{StackTerm, StackTermTable, StackTerms, SymbolicWord};
 
-/// The result of a pure opcode, in a normal form. A mask that clears bits at one end of a word is
-/// written as a shift there and back.
+/// The result of a pure opcode, in a normal form. Any shifts and masks by constants are written as
+/// their [`BitField`]: at most one shift, and then always a mask.
 pub(super) fn compute(
     opcode: Opcode,
     operands: StackTerms,
     terms: &mut StackTermTable,
 ) -> StackTerm {
-    let constant = |index: usize| terms.as_constant(*operands.get(index)?);
-    let normal_form = match (opcode, constant(0), constant(1)) {
-        (Opcode::And, Some(mask), None) => mask_by_shifts(mask, operands[1], terms),
-        (Opcode::And, None, Some(mask)) => mask_by_shifts(mask, operands[0], terms),
-        (Opcode::Shl | Opcode::Shr, Some(bits), None) => {
-            Some(shift(opcode, bits.saturating_to(), operands[1], terms))
-        }
-        _ => None,
+    let Some((constant, word)) = split_constant(opcode, &operands, terms) else {
+        return terms.apply(Instr::Op(opcode), operands, 0);
     };
-    normal_form.unwrap_or_else(|| terms.apply(Instr::Op(opcode), operands, 0))
-}
-
-fn mask_by_shifts(mask: U256, word: StackTerm, terms: &mut StackTermTable) -> Option<StackTerm> {
-    let cleared = mask.count_zeros();
-    let (there, back) = if mask.trailing_zeros() == cleared {
-        (Opcode::Shr, Opcode::Shl)
-    } else if mask.leading_zeros() == cleared {
-        (Opcode::Shl, Opcode::Shr)
-    } else {
-        return None;
-    };
-    let shifted = shift(there, cleared, word, terms);
-    Some(shift(back, cleared, shifted, terms))
-}
-
-fn shift(opcode: Opcode, bits: usize, word: StackTerm, terms: &mut StackTermTable) -> StackTerm {
-    match bits {
-        0 => word,
-        U256::BITS.. => terms.constant(U256::ZERO),
-        _ => {
-            let bits = terms.constant(U256::from(bits));
-            terms.apply(Instr::Op(opcode), smallvec![bits, word], 0)
-        }
+    let (source, field) = as_field(word, terms);
+    let field = field.then(opcode, constant);
+    if field == BitField::WHOLE_WORD {
+        return source;
     }
+    let mask = terms.constant(field.mask);
+    if field == BitField::ZERO {
+        return mask;
+    }
+    let mut shifted = source;
+    if field.shift != 0 {
+        let (shift, bits) = BitField::shift_operation(field.shift);
+        let bits = terms.constant(bits);
+        shifted = terms.apply(Instr::Op(shift), smallvec![bits, source], 0);
+    }
+    terms.apply(Instr::Op(Opcode::And), smallvec![mask, shifted], 0)
+}
+
+/// For a shift or a mask of an unknown word by a constant, returns the constant and the word.
+fn split_constant(
+    opcode: Opcode,
+    operands: &[StackTerm],
+    terms: &StackTermTable,
+) -> Option<(U256, StackTerm)> {
+    if !BitField::supports(opcode) {
+        return None;
+    }
+    match (
+        terms.as_constant(operands[0]),
+        terms.as_constant(operands[1]),
+    ) {
+        (Some(constant), None) => Some((constant, operands[1])),
+        (None, Some(constant)) if opcode == Opcode::And => Some((constant, operands[0])),
+        _ => None,
+    }
+}
+
+/// Reads a term as a field of another, which is no field in turn.
+fn as_field(word: StackTerm, terms: &StackTermTable) -> (StackTerm, BitField) {
+    if let Some((opcode, operands)) = as_operation(word, terms)
+        && let Some((constant, operand)) = split_constant(opcode, operands, terms)
+    {
+        let (source, field) = as_field(operand, terms);
+        return (source, field.then(opcode, constant));
+    }
+    (word, BitField::WHOLE_WORD)
 }
 
 /// When a branch is taken.
@@ -125,6 +140,23 @@ impl PartialWord {
         let ones = U256::from(value) << start;
         let zeros = (low_mask(width as usize) << start) & !ones;
         PartialWord { zeros, ones }
+    }
+
+    /// Given this of `word`, returns the term that `word` is a field of, and what is known of that.
+    /// Returns `None` if the field can never be as described.
+    pub(super) fn of_source(
+        self,
+        word: StackTerm,
+        terms: &StackTermTable,
+    ) -> Option<(StackTerm, PartialWord)> {
+        let (source, field) = as_field(word, terms);
+        let known = PartialWord {
+            zeros: field.source_bits(self.zeros),
+            ones: field.source_bits(self.ones),
+        };
+        (self.ones & !field.mask)
+            .is_zero()
+            .then_some((source, known))
     }
 
     fn exact(word: U256) -> PartialWord {
