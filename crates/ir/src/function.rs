@@ -42,11 +42,11 @@ pub struct Function {
     /// The calls and modifiers that have been inlined into the function.
     pub sites: IndexVec<Site, SiteData>,
     /// The value of each constant, in the order in which they were first asked for.
-    constants: IndexMap<U256, Value, FxBuildHasher>,
+    pub(crate) constants: IndexMap<U256, Value, FxBuildHasher>,
 }
 
 /// Where a value is defined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ValueDef {
     /// It is the function's constant at this index.
     Constant(u32),
@@ -90,7 +90,7 @@ pub struct InstData {
 }
 
 /// The results of an instruction, which are consecutive values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Results {
     first: u32,
     count: u32,

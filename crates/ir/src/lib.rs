@@ -20,6 +20,7 @@ pub mod cost;
 mod counts;
 mod dominators;
 mod excerpt;
+mod externals;
 mod function;
 mod hasher;
 mod ids;
@@ -42,6 +43,7 @@ pub use call_graph::CallGraph;
 pub use cfg::Cfg;
 pub use counts::ProfileCounts;
 pub use dominators::Dominators;
+pub use externals::{External, Externals};
 pub use ferrosol_source::{InternalError, Monitor};
 pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};
 pub use function::{
