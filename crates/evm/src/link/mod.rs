@@ -24,6 +24,7 @@
 mod data;
 mod encode;
 mod listing;
+mod stored;
 mod verify;
 
 use std::borrow::Cow;
