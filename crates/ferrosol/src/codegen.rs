@@ -9,16 +9,17 @@ use rayon::prelude::*;
 use crate::backend::evm::EvmBackend;
 use crate::backend::wasm::WasmBackend;
 use crate::backend::{
-    Backend, BackendJob, CodeContext, CodeObjects, EarlierResults, OptimizedObjects,
+    Backend, BackendJob, CodeContext, CodeObjects, EarlierResults, OptimizedObjects, Preparation,
     PreparedProgram,
 };
+use crate::cache::BuildCache;
 use crate::describer::Describer;
 use crate::input::{Artifact, Machine};
 use crate::session::Session;
 
 /// A program that is ready to give its outputs.
 pub(crate) struct CompiledProgram {
-    /// The program after the passes that all objects share.
+    /// The program after the passes that all objects share, or before them if the cache was used.
     pub program: Program,
     pub optimized: OptimizedObjects,
     pub backend: Box<dyn Backend>,
@@ -121,21 +122,30 @@ fn compile_once(
     let copy_for_ir = copy_for(Artifact::Ir);
     let lowered = copy_for(Artifact::Explanation);
 
-    let shared = ferrosol_opt::prepare(&mut program, &settings, &session.monitor);
-    let job = BackendJob {
-        prepared: PreparedProgram {
-            session,
-            program: &program,
-            shared: &shared,
-        },
-        settings: &settings,
-        earlier,
-        contracts,
-        only: None,
+    let generate_code = |program: &Program, preparation: Preparation<'_>| {
+        let job = BackendJob {
+            prepared: PreparedProgram {
+                session,
+                program,
+                preparation,
+            },
+            settings: &settings,
+            earlier,
+            contracts,
+            only: None,
+        };
+        match session.settings().target {
+            Machine::Evm => run_backend::<EvmBackend>(&job),
+            Machine::Ewasm | Machine::Stylus => run_backend::<WasmBackend>(&job),
+        }
     };
-    let (backend, optimized) = match session.settings().target {
-        Machine::Evm => run_backend::<EvmBackend>(&job)?,
-        Machine::Ewasm | Machine::Stylus => run_backend::<WasmBackend>(&job)?,
+    let (backend, optimized) = if let Some(cache) = BuildCache::open(session, &program, &settings) {
+        let generated = generate_code(&program, Preparation::OnDemand(&cache));
+        cache.save();
+        generated?
+    } else {
+        let shared = ferrosol_opt::prepare(&mut program, &settings, &session.monitor);
+        generate_code(&program, Preparation::InPlace(&shared))?
     };
 
     let unoptimized = match copy_for_ir {
@@ -174,7 +184,7 @@ fn unoptimized_modules(
     let prepared = PreparedProgram {
         session,
         program: &program,
-        shared: &shared,
+        preparation: Preparation::InPlace(&shared),
     };
     let modules = (0..program.objects.len())
         .into_par_iter()

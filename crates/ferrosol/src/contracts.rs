@@ -12,7 +12,7 @@ use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::backend::evm::{CachedObject, EvmBackend};
+use crate::backend::evm::EvmBackend;
 use crate::backend::{CodeContext, CodeObjects};
 use crate::code_outputs::{self, CollectedOutputs, OutputRequest};
 use crate::codegen::CompiledProgram;
@@ -78,16 +78,6 @@ impl<'c, 'a> Contracts<'c, 'a> {
     /// The objects of a contract that has been given code.
     pub(crate) fn objects_of(&self, id: ContractId) -> ContractObjects {
         self.objects[&id]
-    }
-
-    pub(crate) fn to_cached(&self, object: ObjectId) -> CachedObject {
-        let backend = self.compiled.backend.as_evm();
-        let backend = backend.expect("only EVM code is cached");
-        backend.to_cached(self.context(), object)
-    }
-
-    pub(crate) fn symbol(&self, id: SymbolId) -> LateBoundSymbol {
-        self.symbols[id]
     }
 
     /// Makes an output that needs the contract's declarations. Returns `None` for any other, and

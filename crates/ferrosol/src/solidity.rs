@@ -16,7 +16,6 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 use crate::backend::{CodeObjects, EarlierResults};
-use crate::cache::{BuildCache, CacheHits};
 use crate::code_outputs::{self, CollectedOutputs};
 use crate::contracts::Contracts;
 use crate::input::{Artifact, RevertStrings, Selection};
@@ -204,27 +203,16 @@ fn compile_contracts(
         .collect();
     let needed = ferrosol_lower::with_embedded_contracts(interfaces.program, &selected);
 
-    let cache = BuildCache::open(interfaces, &needed);
-    let hits = match &cache {
-        Some(cache) => cache.look_up(&needed),
-        None => CacheHits::default(),
-    };
-    let mut misses = needed.clone();
-    misses.retain(|&id| !hits.contains(id));
-
-    let mut lowered = lower(interfaces, &needed, &hits)?;
-    let mut earlier = EarlierResults {
-        cached: hits.into_objects(&mut lowered, declarations),
-        profiles: Vec::new(),
-    };
+    let lowered = lower(interfaces, &needed)?;
+    let mut earlier = EarlierResults::default();
     let mut diagnostics = Vec::new();
     for &id in &needed {
         match profiled::counts(interfaces, id) {
-            Ok(Some(counts)) if misses.contains(&id) => {
+            Ok(Some(counts)) => {
                 let runtime = lowered.contracts[&id].runtime;
                 earlier.profiles.push((runtime, counts));
             }
-            Ok(_) => {}
+            Ok(None) => {}
             Err(stale_profile) => diagnostics.push(stale_profile),
         }
     }
@@ -240,12 +228,6 @@ fn compile_contracts(
         .map_err(|error| vec![error])?;
     let contracts = Contracts::new(interfaces, &compiled, lowered.contracts, lowered.symbols);
     let described = describe_contracts(interfaces, &contracts);
-    // An entry holds no warnings, so a build that found these contracts would miss them.
-    if let Some(cache) = cache
-        && compiled.warnings.is_empty()
-    {
-        cache.save(&misses, &contracts);
-    }
 
     diagnostics.extend_from_slice(&compiled.warnings);
     diagnostics.extend(abi_coder_warnings(interfaces, &selected));
@@ -266,12 +248,8 @@ fn selection_of(interfaces: &Interfaces, id: ContractId) -> Selection {
     output_selection.for_contract(file_name, contract.name)
 }
 
-/// Lowers `contracts` to IR. Those that the cache had get objects, but not their functions.
-fn lower(
-    interfaces: &Interfaces,
-    contracts: &[ContractId],
-    hits: &CacheHits,
-) -> Result<Lowered, Vec<Diagnostic>> {
+/// Lowers `contracts` to IR.
+fn lower(interfaces: &Interfaces, contracts: &[ContractId]) -> Result<Lowered, Vec<Diagnostic>> {
     let session = interfaces.session;
     let monitor = &session.monitor;
     // Only optimized code gains from a proof that inline assembly keeps to its own memory.
@@ -282,7 +260,7 @@ fn lower(
     ferrosol_lower::lower_contracts(
         interfaces.program,
         contracts,
-        |id| hits.contains(id),
+        |_| false,
         lowering_options(session),
         memory_analysis,
         monitor,

@@ -20,7 +20,8 @@ use ferrosol_source::{Diagnostic, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashSet;
 
-use self::evm::{CachedObject, EvmBackend};
+use self::evm::EvmBackend;
+use crate::cache::BuildCache;
 use crate::describer::Describer;
 use crate::input::Artifact;
 use crate::session::Session;
@@ -59,26 +60,44 @@ pub(crate) trait Backend: Sync {
         span: Span,
     ) -> Vec<Diagnostic>;
 
-    /// Gives access to what only the EVM has: the cache, the explorer and solc's gas estimates.
+    /// Gives access to what only the EVM has: the explorer and solc's gas estimates.
     fn as_evm(&self) -> Option<&EvmBackend> {
         None
     }
 }
 
-/// A program whose functions have been through the passes that all objects share.
+/// A program whose objects are ready to be optimized one by one.
 #[derive(Clone, Copy)]
 pub(crate) struct PreparedProgram<'p> {
     pub session: &'p Session<'p>,
+    /// Its functions are as [`Preparation`] says, so they must not decide anything about the code.
     pub program: &'p Program,
-    /// What those passes have found out about the functions.
-    pub shared: &'p ferrosol_opt::PreparedSummaries,
+    pub preparation: Preparation<'p>,
 }
 
-impl PreparedProgram<'_> {
+/// Where the functions are that have been through the passes that all objects share.
+#[derive(Clone, Copy)]
+pub(crate) enum Preparation<'p> {
+    /// They are the program's own, and this is what the passes have found out about them.
+    InPlace(&'p ferrosol_opt::PreparedSummaries),
+    /// The program is still as it was lowered. The cache prepares copies for the objects that it
+    /// does not have.
+    OnDemand(&'p BuildCache<'p>),
+}
+
+impl<'p> PreparedProgram<'p> {
     /// Runs the remaining passes on a copy of one object's functions.
     pub(crate) fn optimize(&self, id: ObjectId, settings: &OptimizerSettings) -> Module {
-        let monitor = &self.session.monitor;
-        ferrosol_opt::finish(self.program, self.shared, id, settings, monitor)
+        let (program, shared) = self.functions_of(id);
+        ferrosol_opt::finish(program, shared, id, settings, &self.session.monitor)
+    }
+
+    /// A program in which the functions of this object are prepared, with their summaries.
+    fn functions_of(&self, id: ObjectId) -> (&'p Program, &'p ferrosol_opt::PreparedSummaries) {
+        match self.preparation {
+            Preparation::InPlace(shared) => (self.program, shared),
+            Preparation::OnDemand(cache) => cache.prepared_part_with(id),
+        }
     }
 }
 
@@ -101,11 +120,9 @@ impl BackendJob<'_> {
     }
 }
 
-/// What is known of some objects from earlier builds and runs.
+/// What is known of some objects from earlier runs.
 #[derive(Default)]
 pub(crate) struct EarlierResults {
-    /// The final code of the objects that the cache had.
-    pub cached: Vec<(ObjectId, CachedObject)>,
     /// The execution counts of the objects that have a profile.
     pub profiles: Vec<(ObjectId, Arc<ProfileCounts>)>,
 }

@@ -26,7 +26,7 @@ use serde_json::{Value as Json, json};
 
 use self::names::DeclarationNames;
 use self::places::SourceTables;
-use crate::backend::{PreparedProgram, evm};
+use crate::backend::{Preparation, PreparedProgram, evm};
 use crate::interfaces::Interfaces;
 use crate::session::Session;
 
@@ -144,7 +144,7 @@ fn compile_again(
     let prepared = PreparedProgram {
         session,
         program: &program,
-        shared: &shared,
+        preparation: Preparation::InPlace(&shared),
     };
 
     let settings = with_journal(object.chosen_settings);

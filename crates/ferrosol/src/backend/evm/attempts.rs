@@ -32,7 +32,7 @@ use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::Span;
 use oxc_index::index_vec;
 
-use super::assemble;
+use super::{add_to_cache, assemble, find_in_cache};
 use crate::backend::PreparedProgram;
 use crate::input::{Artifact, Machine};
 
@@ -167,7 +167,16 @@ impl ObjectCompiler<'_> {
     }
 
     fn compile_once(&self, settings: &OptimizerSettings) -> Result<Attempt, Error> {
-        self.assemble(self.prepared.optimize(self.id, settings), settings)
+        if let Some(assembly) = find_in_cache(self.prepared, self.id, settings) {
+            return Ok(Attempt {
+                assembly,
+                module: Module::default(),
+                settings: settings.clone(),
+            });
+        }
+        let attempt = self.assemble(self.prepared.optimize(self.id, settings), settings)?;
+        add_to_cache(self.prepared, self.id, settings, &attempt.assembly);
+        Ok(attempt)
     }
 
     fn assemble(&self, module: Module, settings: &OptimizerSettings) -> Result<Attempt, Error> {

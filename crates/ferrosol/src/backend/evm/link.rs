@@ -31,11 +31,6 @@ impl EvmCode {
         }
     }
 
-    /// Gives an object final bytes that are known from an earlier build.
-    pub(super) fn set_bytecode(&mut self, id: ObjectId, bytecode: Bytecode) {
-        self.objects[id].bytecode = bytecode.into();
-    }
-
     pub(super) fn assembly(&self, id: ObjectId) -> &ObjectAssembly {
         &self.objects[id].assembly
     }

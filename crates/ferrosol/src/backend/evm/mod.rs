@@ -13,18 +13,17 @@ use std::borrow::Cow;
 
 use ferrosol_artifacts::Json;
 use ferrosol_cost::Unit;
-use ferrosol_evm::{Bytecode, ObjectAssembly};
-use ferrosol_ir::{Module, ObjectId, Program};
+use ferrosol_evm::ObjectAssembly;
+use ferrosol_ir::{Module, Object, ObjectId, Program};
 use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::{Diagnostic, Span};
-use oxc_index::IndexVec;
-use serde::{Deserialize, Serialize};
 
 pub(super) use self::link::{EvmCode, link_libraries};
 pub(super) use self::outputs::artifact;
 pub(super) use self::schedule::{MAX_OBJECT_BYTES, too_large_error};
 use super::{
     Backend, BackendJob, CodeContext, CodeObjects, GasModel, OptimizedObject, OptimizedObjects,
+    Preparation, PreparedProgram,
 };
 use crate::input::{Artifact, Language};
 use crate::session::Session;
@@ -32,17 +31,6 @@ use crate::session::Session;
 /// A program that is compiled for the EVM.
 pub(crate) struct EvmBackend {
     pub code: EvmCode,
-    /// The size that is assumed for each object when the objects that embed it are fitted.
-    estimated_sizes: IndexVec<ObjectId, usize>,
-}
-
-/// What the cache keeps of an object.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct CachedObject {
-    pub bytecode: Bytecode,
-    /// The exact size would not do: an object that embeds this one must get the same settings as
-    /// in a build without a cache.
-    estimated_size: usize,
 }
 
 impl EvmBackend {
@@ -63,22 +51,15 @@ impl EvmBackend {
             deployed_size: runtime.bytes.len(),
         }
     }
-
-    pub(crate) fn to_cached(&self, context: CodeContext, id: ObjectId) -> CachedObject {
-        CachedObject {
-            bytecode: self.code.bytecode(context, id).clone(),
-            estimated_size: self.estimated_sizes[id],
-        }
-    }
 }
 
 impl Backend for EvmBackend {
     fn compile(job: &BackendJob) -> Result<(Self, OptimizedObjects), Diagnostic> {
-        let compiled = schedule::compile_objects(job)?;
+        let attempts = schedule::compile_objects(job)?;
 
-        let mut assemblies = Vec::with_capacity(compiled.attempts.len());
-        let mut optimized = OptimizedObjects::with_capacity(compiled.attempts.len());
-        for attempt in compiled.attempts {
+        let mut assemblies = Vec::with_capacity(attempts.len());
+        let mut optimized = OptimizedObjects::with_capacity(attempts.len());
+        for attempt in attempts {
             assemblies.push(attempt.assembly);
             optimized.push(OptimizedObject {
                 module: attempt.module,
@@ -86,15 +67,8 @@ impl Backend for EvmBackend {
             });
         }
 
-        let mut code = EvmCode::assembled(assemblies);
-        for (id, cached) in &job.earlier.cached {
-            code.set_bytecode(*id, cached.bytecode.clone());
-        }
-        let backend = EvmBackend {
-            code,
-            estimated_sizes: compiled.estimated_sizes,
-        };
-        Ok((backend, optimized))
+        let code = EvmCode::assembled(assemblies);
+        Ok((EvmBackend { code }, optimized))
     }
 
     fn artifact(
@@ -138,6 +112,42 @@ pub(crate) fn assemble(
     settings: &OptimizerSettings,
 ) -> Result<ObjectAssembly, ferrosol_evm::Error> {
     let object = &program.objects[id];
+    let options = assembly_options(session, object, settings);
+    ferrosol_evm::assemble(module, id, object, &options, &session.monitor)
+}
+
+/// The instructions that an earlier build has made of the object `id` with these settings.
+fn find_in_cache(
+    prepared: PreparedProgram,
+    id: ObjectId,
+    settings: &OptimizerSettings,
+) -> Option<ObjectAssembly> {
+    let Preparation::OnDemand(cache) = prepared.preparation else {
+        return None;
+    };
+    let options = assembly_options(prepared.session, &prepared.program.objects[id], settings);
+    cache.find(id, settings, &options)
+}
+
+/// Keeps the instructions of an object for later builds, if there is a cache. They must be what
+/// [`assemble`] makes of [`PreparedProgram::optimize`], and depend on nothing but the settings.
+fn add_to_cache(
+    prepared: PreparedProgram,
+    id: ObjectId,
+    settings: &OptimizerSettings,
+    assembly: &ObjectAssembly,
+) {
+    if let Preparation::OnDemand(cache) = prepared.preparation {
+        let options = assembly_options(prepared.session, &prepared.program.objects[id], settings);
+        cache.add(id, settings, &options, assembly);
+    }
+}
+
+fn assembly_options(
+    session: &Session,
+    object: &Object,
+    settings: &OptimizerSettings,
+) -> ferrosol_evm::Options {
     let cost_model = settings.cost_model(object);
     let mut options =
         ferrosol_evm::Options::new(settings.evm_version, settings.optimize, cost_model);
@@ -147,5 +157,5 @@ pub(crate) fn assemble(
     if let Some(stack_reach) = session.options().stack_reach {
         options.stack_reach = stack_reach.into();
     }
-    ferrosol_evm::assemble(module, id, object, &options, &session.monitor)
+    options
 }

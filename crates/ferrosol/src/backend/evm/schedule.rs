@@ -22,26 +22,17 @@ pub(crate) const MAX_OBJECT_BYTES: usize = 16 << 20;
 /// The room that is left for the metadata trailer, which is not made until the object is linked.
 const MAX_TRAILER_BYTES: usize = 72;
 
-type Attempts = IndexVec<ObjectId, Attempt>;
+pub(super) type Attempts = IndexVec<ObjectId, Attempt>;
 
-/// The final choice for each object.
-pub(super) struct ChosenAttempts {
-    pub attempts: Attempts,
-    /// The size of each object with its data and its trailer, before any profile was applied.
-    pub estimated_sizes: IndexVec<ObjectId, usize>,
-}
-
-pub(super) fn compile_objects(job: &BackendJob) -> Result<ChosenAttempts, Diagnostic> {
+/// Returns the final choice for each object.
+pub(super) fn compile_objects(job: &BackendJob) -> Result<Attempts, Diagnostic> {
     let monitor = &job.prepared.session.monitor;
     let mut attempts = monitor.run_parallel(|| compile_each(job))?;
-    let estimated_sizes = monitor.run_parallel(|| fit_to_size_limit(job, &mut attempts))?;
+    monitor.run_parallel(|| fit_to_size_limit(job, &mut attempts))?;
     if job.settings.optimize {
         monitor.run_parallel(|| apply_profiles(job, &mut attempts));
     }
-    Ok(ChosenAttempts {
-        attempts,
-        estimated_sizes,
-    })
+    Ok(attempts)
 }
 
 fn object_compiler<'j>(job: &BackendJob<'j>, id: ObjectId) -> ObjectCompiler<'j> {
@@ -104,23 +95,15 @@ fn largest_first(program: &Program) -> Vec<ObjectId> {
     ids
 }
 
-/// Replaces each piece of runtime code that is somewhat too large, and returns the size of every
-/// object. An object is never made smaller for the sake of one that embeds it, because its code
-/// must not depend on what else is compiled.
-fn fit_to_size_limit(
-    job: &BackendJob,
-    attempts: &mut Attempts,
-) -> Result<IndexVec<ObjectId, usize>, Diagnostic> {
+/// Replaces each piece of runtime code that is somewhat too large. An object is never made smaller
+/// for the sake of one that embeds it, because its code must not depend on what else is compiled.
+fn fit_to_size_limit(job: &BackendJob, attempts: &mut Attempts) -> Result<(), Diagnostic> {
     let program = job.prepared.program;
     let mut sizes = index_vec![None; attempts.len()];
-    for (id, cached) in &job.earlier.cached {
-        sizes[*id] = Some(cached.estimated_size);
-    }
-
     loop {
         let wave = next_wave(program, attempts, &sizes);
         if wave.is_empty() {
-            break;
+            return Ok(());
         }
         let shrink = |&ReadyObject { id, data_bytes }: &ReadyObject| {
             if program.objects[id].is_creation || !job.wants(id) {
@@ -141,9 +124,6 @@ fn fit_to_size_limit(
             sizes[id] = Some(size);
         }
     }
-
-    let known = |size: Option<usize>| size.expect("no object embeds itself");
-    Ok(sizes.into_iter().map(known).collect())
 }
 
 /// An object that can be fitted, because the sizes of all that it embeds are known.
