@@ -17,6 +17,7 @@ mod mutants;
 mod process;
 mod profiled;
 mod proofs;
+mod rebuilds;
 mod scenario;
 mod test_bed;
 mod wasm;
@@ -60,6 +61,8 @@ enum Task {
     Profiled(profiled::Profiled),
     /// Proves real contracts and generated programs equal between builds
     Proofs(proofs::Proofs),
+    /// Edits real projects, and holds builds with the cache to cold ones in output and time
+    Rebuilds(rebuilds::Rebuilds),
     /// Holds builds for the Wasm hosts to the EVM's
     Wasm(wasm::Wasm),
     /// Builds the compiler for JavaScript, and the playground
@@ -87,6 +90,7 @@ fn main() -> anyhow::Result<()> {
         Task::Mutants(mutants) => mutants.run(),
         Task::Profiled(profiled) => profiled.run(),
         Task::Proofs(proofs) => proofs.run(),
+        Task::Rebuilds(rebuilds) => rebuilds.run(),
         Task::Wasm(wasm) => wasm.run(),
         Task::Web(web) => web.run(),
     }
