@@ -17,30 +17,21 @@
 
 /// The cost model, which prices every choice between bytes and gas.
 pub mod cost {
-    // The weight of gas against bytes.
-
-    /// Up to this many of the optimizer's `runs` count in full. Beyond that the weight saturates,
-    /// because projects ask for millions of runs, where one gas would buy kilobytes. A larger value
-    /// trades more bytes for gas at high `runs`.
-    pub const FULL_WEIGHT_RUNS: f32 = 200.0;
-
-    /// The most that any further runs add to the weight of gas, in runs. A larger value gives
-    /// larger and cheaper code at high `runs`.
-    pub const MAX_EXTRA_RUNS: f32 = 300.0;
-
-    /// The same limit for the dispatcher and for switches. It is higher because those grow only a
-    /// little. A larger value gives larger and faster searches at high `runs`.
-    pub const MAX_EXTRA_DISPATCH_RUNS: f32 = 8000.0;
-
-    /// The further runs reach half of their limit at this multiple of the limit. A larger value
-    /// makes the weight of gas rise more slowly with `runs`.
-    pub const RUNS_SATURATION: f32 = 4.0;
-
     // How often code is assumed to run.
 
     /// The number of iterations of a loop without a profile. A larger value spends more bytes on
     /// making loops cheap.
     pub const LOOP_ITERATIONS: f32 = 8.0;
+
+    /// The same for a loop that calls, logs or stores, with the same effect.
+    pub const HEAVY_LOOP_ITERATIONS: f32 = 3.0;
+
+    /// The odds that two words are equal where a branch compares them. A larger value spends more
+    /// bytes on that case.
+    pub const EQUALITY_ODDS: f32 = 0.5;
+
+    /// The odds that a number is not zero where a branch tests it, with the same effect.
+    pub const NONZERO_ODDS: f32 = 2.0;
 
     /// The greatest number of times that a loop's header runs in one call of its function: that of
     /// four nested loops. A larger value spends more bytes on deeper nests.
@@ -185,6 +176,22 @@ pub mod passes {
         pub const MAX_FUNCTION_FREQUENCY: f32 = 4096.0;
     }
 
+    /// How often an external function is taken to be called without a profile, where an ordinary
+    /// one that changes state has 1. A larger weight spends more bytes on such functions.
+    pub mod call_mix {
+        /// The weight of the most used functions of the token standards.
+        pub const COMMON_WEIGHT: f32 = 4.0;
+
+        /// The weight of a function that changes no state, and of the calls that match no selector.
+        pub const READ_ONLY_WEIGHT: f32 = 0.5;
+
+        /// The weight of a function that only the owner may call.
+        pub const OWNER_ONLY_WEIGHT: f32 = 0.02;
+
+        /// Through how many calls the check of the owner is looked for. More finds more such checks.
+        pub const MAX_OWNER_CHECK_DEPTH: u32 = 3;
+    }
+
     /// `simplify`: folding, value numbering and load forwarding.
     pub mod simplify {
         /// The most words of memory, and the most other loads, whose values are remembered. More
@@ -299,16 +306,27 @@ pub mod passes {
 
     /// `inline`: inlining by cost.
     pub mod inline {
-        /// The bytes that copies may add to an object in one sweep, besides one for each of its
-        /// instructions. More trades size for gas.
-        pub const OBJECT_GROWTH_BYTES: f32 = 1500.0;
+        /// The bytes that copies may add to an object in one sweep, besides those for its
+        /// instructions. The budgets only keep growth linear: `runs` decides how much is wanted.
+        pub const OBJECT_GROWTH_BYTES: f32 = 6000.0;
 
         /// The same budget for one caller, with the same effect.
-        pub const CALLER_GROWTH_BYTES: f32 = 600.0;
+        pub const CALLER_GROWTH_BYTES: f32 = 2400.0;
+
+        /// The bytes that either budget gets for each instruction, with the same effect.
+        pub const GROWTH_BYTES_PER_INST: f32 = 4.0;
 
         /// The most values that caller and callee may keep on the stack together. More inlines more
         /// calls, and risks more spills.
-        pub const MAX_STACK_HEIGHT: usize = 13;
+        pub const MAX_STACK_HEIGHT: usize = 22;
+
+        /// The same limit in a function that is recursive or leads to recursion, where each word
+        /// lowers the depth that the recursion can reach.
+        pub const MAX_STACK_HEIGHT_AROUND_RECURSION: usize = 13;
+
+        /// By what fraction the estimates for a call are taken to be wrong, when a search orders the
+        /// decisions to try again. More tries large callees sooner.
+        pub const ESTIMATE_ERROR: f32 = 0.3;
 
         /// A callee that keeps no more values than this on the stack is exempt from that limit.
         /// More exempts more callees.
@@ -341,6 +359,18 @@ pub mod passes {
 
         /// How many times less gas such a call takes, with the same effect.
         pub const NO_RETURN_GAS_DIVISOR: f32 = 2.5;
+    }
+
+    /// `inline`: splitting the slow path off a function that may return early.
+    pub mod partial_inlining {
+        /// The largest test before the early return, in bytes. More splits more functions.
+        pub const MAX_HEAD_BYTES: f32 = 40.0;
+
+        /// The smallest slow path, in bytes. A smaller one is better inlined with the rest.
+        pub const MIN_TAIL_BYTES: f32 = 60.0;
+
+        /// The most values that the slow path may need. More splits more functions.
+        pub const MAX_TAIL_PARAMETERS: usize = 8;
     }
 
     /// `heap-start`: sharing the first store to the free memory pointer.
@@ -390,6 +420,56 @@ pub mod passes {
         /// The gas of the same code, with the same effect.
         pub const HASH_GAS: f32 = 60.0;
     }
+}
+
+/// The searches that compile an object several times.
+pub mod search {
+    /// The most `runs` that count at normal effort. Beyond that, a kilobyte buys about one gas, and
+    /// the code would outgrow solc's. A larger value gives larger and slightly cheaper code.
+    pub const MAX_NORMAL_RUNS: u64 = 5_000;
+
+    /// The most `runs` that count at high effort. Hardly any choice changes beyond that, so a larger
+    /// value only widens the interval that is bisected.
+    pub const MAX_HIGH_EFFORT_RUNS: u64 = 100_000;
+
+    /// The most `runs` that count for code that is not meant for the EVM of a chain, such as tests.
+    /// A larger value makes such code cheaper, and its build slower.
+    pub const MAX_OFF_CHAIN_RUNS: u64 = 200;
+
+    /// An object that reaches more instructions than this before any pass cannot keep to the size
+    /// limit. A larger value spends time on more objects that do not fit in the end.
+    pub const MAX_DEPLOYABLE_LOWERED_INSTS: usize = 60_000;
+
+    /// Compact code of more than this many times the size limit is not made smaller, as it would
+    /// not fit even so. A larger factor makes more attempts that fail.
+    pub const MAX_OVERSIZE_FACTOR: f32 = 1.4;
+
+    /// The `runs` of compact code, which lower values make only a little smaller.
+    pub const COMPACT_RUNS: u64 = 200;
+
+    /// The number of bisections that fit an object to the size limit at normal effort. Each further
+    /// one compiles the object once more, and halves the logarithm of the error in `runs`.
+    pub const NORMAL_FIT_STEPS: usize = 3;
+
+    /// The same at high effort.
+    pub const HIGH_EFFORT_FIT_STEPS: usize = 7;
+
+    /// The bounds of the search for the factor by which the gas of profiled code weighs more.
+    pub const PROFILE_WEIGHTS: (f32, f32) = (0.0625, 256.0);
+
+    /// The number of bisections for that factor, which narrow it down to a ratio of 1.07.
+    pub const PROFILE_STEPS: usize = 7;
+
+    /// How many bytes of code the search at high effort may generate for one object, over all its
+    /// attempts. Its time grows in proportion.
+    pub const MAX_SEARCHED_BYTES: usize = 1_500_000;
+
+    /// Up to these `runs`, that search tries leaving out each pass. A pass that reshapes a loop
+    /// changes its estimated frequency too, so at higher `runs` the search would be misled.
+    pub const MAX_RUNS_TO_OMIT_PASSES: u64 = 20;
+
+    /// The most attempts of that search, which limits it for small objects.
+    pub const MAX_SEARCH_STEPS: usize = 300;
 }
 
 /// The stack scheduler, spilling, and the layout of the final code.

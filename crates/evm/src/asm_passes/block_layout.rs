@@ -157,7 +157,7 @@ fn find_first_chain_cut(
     let price = |&(index, label): &(usize, Label)| {
         let added_bytes = (JUMP_BYTES + 1) as f32 + without_cut - count_short_pushes(index + 1);
         let frequency = code.blocks[label].frequency;
-        let cost_model = options.cost.for_dispatch();
+        let cost_model = options.cost;
         cost_model.price(added_bytes, JUMP_GAS, frequency)
     };
     let candidates = chains.blocks_from(heads[0]).take(MAX_FIRST_CHAIN_CUTS);

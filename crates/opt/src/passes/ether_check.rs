@@ -35,7 +35,7 @@ pub(crate) fn run(bodies: &mut Bodies, context: &PassContext) {
     };
     let sites = find_sites(bodies);
 
-    let model = context.model.for_dispatch();
+    let model = context.model;
     let mut price = -model.price(CHECK_BYTES, 0.0, 0.0);
     for site in &sites {
         let function = &bodies[site.function].function;

@@ -35,7 +35,7 @@ pub(crate) fn run(bodies: &mut Bodies, context: &PassContext) {
     }
 
     let added_bytes = STORE_BYTES * (1.0 - stores.len() as f32);
-    let model = context.model.for_dispatch();
+    let model = context.model;
     if model.price(added_bytes, STORE_GAS, frequency_without_store) >= 0.0 {
         return;
     }

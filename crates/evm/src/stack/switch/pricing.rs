@@ -52,7 +52,7 @@ struct BucketLoad {
 impl SwitchPricer<'_> {
     /// The price of code that has `bytes`, and that takes `gas` in one call of the contract.
     pub(super) fn price(self, bytes: f32, gas: f32) -> f32 {
-        self.options.cost.for_dispatch().price(bytes, gas, 1.0)
+        self.options.cost.price(bytes, gas, 1.0)
     }
 
     /// The price of the cheapest form for these cases.
