@@ -8,6 +8,7 @@
 
 mod analysis;
 mod body;
+mod call_mix;
 mod exposure;
 mod forced_inlining;
 mod journal;
@@ -25,5 +26,6 @@ pub use forced_inlining::check_forced_inlining;
 pub use journal::{Decision, Journal, JournalEntries, PassChange};
 pub use names::pass_names;
 pub use passes::expand::can_expand;
-pub use pipeline::{PreparedSummaries, finish, optimize_module, prepare};
-pub use settings::{OptimizerSettings, PassSelection};
+pub use passes::inline::InlineChoice;
+pub use pipeline::{PreparedSummaries, finish, inline_choices, optimize_module, prepare};
+pub use settings::{InlineOverride, OptimizerSettings, PassSelection};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::{EvmVersion, Object, ProfileCounts};
+use ferrosol_ir::{EvmVersion, FuncId, Object, ProfileCounts};
 
 use crate::journal::Journal;
 use crate::names::pass_names;
@@ -29,6 +29,10 @@ pub struct OptimizerSettings {
     pub counts: Option<Arc<ProfileCounts>>,
     /// A factor on all frequencies, which makes gas weigh that much more than `runs` says.
     pub profile_weight: f32,
+    /// The inlining decisions that a search has made in place of the estimates.
+    pub inline_overrides: Vec<InlineOverride>,
+    /// Whether the inliner lists its decisions, for [`inline_choices`](crate::inline_choices).
+    pub lists_choices: bool,
     /// Where to record what the passes do, for the explorer.
     pub journal: Option<Arc<Journal>>,
 }
@@ -45,6 +49,8 @@ impl Default for OptimizerSettings {
             conserves_stack: false,
             counts: None,
             profile_weight: 1.0,
+            inline_overrides: Vec::new(),
+            lists_choices: false,
             journal: None,
         }
     }
@@ -59,6 +65,15 @@ impl OptimizerSettings {
             CostModel::runtime(self.runs)
         }
     }
+}
+
+/// Decides all calls to one function, except those that every policy inlines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct InlineOverride {
+    /// The function, as the optimizer numbers those of the object.
+    pub callee: FuncId,
+    /// Whether its calls are inlined.
+    pub inlines: bool,
 }
 
 /// Which of the optional passes run when optimizing. By default all do.
@@ -84,8 +99,13 @@ impl PassSelection {
         }
     }
 
+    /// The same selection, less one pass.
+    pub fn except(&self, pass: &str) -> PassSelection {
+        PassSelection::disabling(|other| other == pass || !self.includes(other))
+    }
+
     /// Whether the pass of this name is selected.
-    pub(crate) fn includes(&self, pass: &str) -> bool {
+    pub fn includes(&self, pass: &str) -> bool {
         !self.disabled.contains(&pass)
     }
 }

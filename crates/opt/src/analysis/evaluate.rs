@@ -2,7 +2,9 @@
 //! much of a function would fold away if it were inlined with some constant arguments.
 
 use ferrosol_ir::tuning::analysis::{MAX_EVALUATION_DEPTH, MAX_EVALUATION_STEPS};
-use ferrosol_ir::{Block, Cfg, Edge, FuncId, Function, InstData, Op, Terminator, U256, Value};
+use ferrosol_ir::{
+    Block, Cfg, Edge, FuncId, Function, InstData, Op, Terminator, U256, Value, ValueDef,
+};
 use ferrosol_target::word;
 use oxc_index::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
@@ -137,20 +139,23 @@ impl CallFolder<'_> {
     }
 }
 
-/// The estimated cost of a copy of a function in which some arguments are constants.
+/// The estimated cost of a copy of a function, in which some arguments may be constants.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct InlineCost {
-    /// The size of the code that does not fold away.
+    /// The size of the code that neither folds away nor is shared with other copies.
     pub bytes: f32,
-    /// The gas of the code that folds away on the paths that remain.
+    /// The expected gas of the code that folds away on the paths that remain.
     pub gas_saved: f32,
 }
 
 /// Estimates the cost of inlining a function, given the arguments that are constants.
 ///
 /// This is conditional constant propagation in one pass: a block counts only if an edge that may be
-/// taken leads to it, and the parameters of a loop's header are unknown.
+/// taken leads to it, and the parameters of a loop's header are unknown. `frequencies` says how often
+/// each block runs in one call.
 pub(crate) fn inline_cost(
     function: &Function,
+    frequencies: &IndexVec<Block, f32>,
     arguments: impl Iterator<Item = Option<U256>>,
 ) -> InlineCost {
     let cfg = Cfg::new(function);
@@ -158,22 +163,42 @@ pub(crate) fn inline_cost(
         function,
         folded: FoldedValues::new(function),
         is_reached: index_vec![false; function.blocks.len()],
-        cost: InlineCost {
-            bytes: 0.0,
-            gas_saved: 0.0,
-        },
+        cost: InlineCost::default(),
     };
+    let mut total = InlineCost::default();
     for (&parameter, argument) in function.parameters().iter().zip(arguments) {
         estimator.folded.words[parameter] = argument;
     }
     estimator.is_reached[Block::ENTRY] = true;
 
     for &block in &cfg.reverse_postorder {
-        if estimator.is_reached[block] {
-            estimator.visit_block(&cfg, block);
+        if !estimator.is_reached[block] {
+            continue;
         }
+        let cost = estimator.visit_block(&cfg, block);
+        total.gas_saved += cost.gas_saved * frequencies[block];
+        total.bytes += if frequencies[block] == 0.0 {
+            cost.bytes.min(shared_revert_bytes(function, block))
+        } else {
+            cost.bytes
+        };
     }
-    estimator.cost
+    total
+}
+
+/// The bytes that a copy adds to a block which leads only to a revert. The back end merges the
+/// copies of such code, so that each has only to put the operands in place and jump.
+fn shared_revert_bytes(function: &Function, block: Block) -> f32 {
+    let is_local = |value: Value| match function.values[value] {
+        ValueDef::Constant(_) => true,
+        ValueDef::Parameter(_) => false,
+        ValueDef::Result(inst) => function.blocks[block].insts.contains(&inst),
+    };
+    let operands = function.block_insts(block).flat_map(|inst| &inst.args);
+    match operands.filter(|&&operand| !is_local(operand)).count() {
+        0 => 0.0,
+        count => size::JUMP_BYTES + count as f32,
+    }
 }
 
 struct InlineCostEstimator<'f> {
@@ -181,11 +206,12 @@ struct InlineCostEstimator<'f> {
     folded: FoldedValues<'f>,
     /// Whether an edge that may be taken leads to each block.
     is_reached: IndexVec<Block, bool>,
+    /// The cost of the block that is being visited.
     cost: InlineCost,
 }
 
 impl InlineCostEstimator<'_> {
-    fn visit_block(&mut self, cfg: &Cfg, block: Block) {
+    fn visit_block(&mut self, cfg: &Cfg, block: Block) -> InlineCost {
         let function = self.function;
         let data = &function.blocks[block];
         if cfg.is_loop_header(block) {
@@ -212,6 +238,7 @@ impl InlineCostEstimator<'_> {
                 self.follow_edge(edge);
             }
         }
+        std::mem::take(&mut self.cost)
     }
 
     fn visit_inst(&mut self, inst: &InstData) {

@@ -2,7 +2,8 @@
 //!
 //! # Algorithm
 //!
-//! 1. Copy the prepared functions that the object can reach.
+//! 1. Copy the prepared functions that the object can reach. Estimate how often each entry point is
+//!    called, and split the slow paths off the functions that may return early.
 //! 2. Sweep the call graph top-down. Each function inlines what is profitable, is simplified with
 //!    the facts that hold of its arguments at every call, and passes the facts about its own calls
 //!    and their frequencies on to its callees. Callers come first, so one sweep is enough.
@@ -24,7 +25,9 @@
 //! }
 //! ```
 
-use ferrosol_ir::tuning::passes::{inline::OBJECT_GROWTH_BYTES, pipeline::MAX_FUNCTION_FREQUENCY};
+use std::sync::{Arc, LazyLock};
+
+use ferrosol_ir::tuning::passes::pipeline::MAX_FUNCTION_FREQUENCY;
 use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId, Op, Program};
 use oxc_index::{IndexVec, index_vec};
 
@@ -38,7 +41,8 @@ use crate::analysis::{FunctionSummary, LatticeValue};
 use crate::body::{
     AnalyzedBody, Bodies, FunctionSummaries, PassContext, call_graph, take_function,
 };
-use crate::passes::inline::{self, InlineBudget, InlinePolicy};
+use crate::call_mix;
+use crate::passes::inline::{self, InlineAdvisor, InlineChoice, InlinePolicy};
 use crate::passes::{dead_arguments, ether_check, heap_start, merge_functions, move_endings};
 use crate::settings::OptimizerSettings;
 
@@ -52,45 +56,8 @@ pub fn finish(
     settings: &OptimizerSettings,
     monitor: &Monitor,
 ) -> Module {
-    let object = &program.objects[object];
-    let name = &object.name;
-
-    let mut summaries = FunctionSummaries::new();
-    let module = monitor.run("gather", name, || {
-        Module::reachable_from(object.entry, |id| {
-            summaries.push(shared.summaries[id].clone());
-            let mut function = program.functions[id].clone();
-            function.counts.clone_from(&settings.counts);
-            function
-        })
-    });
-    let manager = PassManager::new(settings, monitor, &module.functions);
-    // Prepared functions have just been simplified.
-    let mut bodies: Bodies = module
-        .functions
-        .into_iter()
-        .map(|function| AnalyzedBody {
-            is_stale: false,
-            ..AnalyzedBody::new(function)
-        })
-        .collect();
-    bodies[Module::ENTRY].starts_object = true;
-
-    let base = PassContext {
-        settings,
-        summaries: &FunctionSummaries::new(),
-        prepared: &program.functions,
-        model: settings.cost_model(object),
-        reaches_recursion: false,
-    };
-    let mut pipeline = ObjectPipeline {
-        name,
-        monitor,
-        manager,
-        bodies,
-        summaries,
-        base,
-    };
+    let mut pipeline = ObjectPipeline::gather(program, shared, object, settings, monitor);
+    let name = pipeline.name;
     if settings.optimize {
         pipeline.optimize();
     }
@@ -106,6 +73,23 @@ pub fn finish(
     module
 }
 
+/// Lists the inlining decisions that [`finish`] makes by estimates.
+pub fn inline_choices(
+    program: &Program,
+    shared: &PreparedSummaries,
+    object: ObjectId,
+    settings: &OptimizerSettings,
+    monitor: &Monitor,
+) -> Vec<InlineChoice> {
+    let settings = OptimizerSettings {
+        lists_choices: true,
+        ..settings.clone()
+    };
+    let mut pipeline = ObjectPipeline::gather(program, shared, object, &settings, monitor);
+    pipeline.optimize();
+    pipeline.choices
+}
+
 /// The functions of one object on their way through the passes.
 struct ObjectPipeline<'a> {
     /// The name of the object.
@@ -116,11 +100,73 @@ struct ObjectPipeline<'a> {
     summaries: FunctionSummaries,
     /// The context of every pass, but without the summaries, which change between passes.
     base: PassContext<'a>,
+    /// The inlining decisions so far, if the settings ask for them.
+    choices: Vec<InlineChoice>,
 }
 
-impl ObjectPipeline<'_> {
+impl<'a> ObjectPipeline<'a> {
+    /// Copies the prepared functions that an object can reach.
+    fn gather(
+        program: &'a Program,
+        shared: &PreparedSummaries,
+        object: ObjectId,
+        settings: &'a OptimizerSettings,
+        monitor: &'a Monitor,
+    ) -> ObjectPipeline<'a> {
+        static NO_SUMMARIES: LazyLock<FunctionSummaries> = LazyLock::new(FunctionSummaries::new);
+        let object = &program.objects[object];
+        let name = &object.name;
+
+        let mut summaries = FunctionSummaries::new();
+        let module = monitor.run("gather", name, || {
+            Module::reachable_from(object.entry, |id| {
+                summaries.push(shared.summaries[id].clone());
+                let mut function = program.functions[id].clone();
+                function.counts.clone_from(&settings.counts);
+                function
+            })
+        });
+        let manager = PassManager::new(settings, monitor, &module.functions);
+        // Prepared functions have just been simplified.
+        let mut bodies: Bodies = module
+            .functions
+            .into_iter()
+            .map(|function| AnalyzedBody {
+                is_stale: false,
+                ..AnalyzedBody::new(function)
+            })
+            .collect();
+        bodies[Module::ENTRY].starts_object = true;
+
+        let base = PassContext {
+            settings,
+            summaries: &NO_SUMMARIES,
+            prepared: &program.functions,
+            model: settings.cost_model(object),
+            reaches_recursion: false,
+        };
+        ObjectPipeline {
+            name,
+            monitor,
+            manager,
+            bodies,
+            summaries,
+            base,
+            choices: Vec::new(),
+        }
+    }
+
     fn optimize(&mut self) {
         let name = self.name;
+        if self.base.settings.counts.is_none() {
+            let counts = call_mix::estimate(&self.bodies, &self.summaries);
+            self.bodies[Module::ENTRY].function.counts = counts.map(Arc::new);
+        }
+        self.manager
+            .run_on_object(&INLINE, name, &mut self.bodies, |bodies| {
+                let call_counts = count_live_calls(&call_graph(bodies));
+                inline::partial::run(bodies, &mut self.summaries, &call_counts, self.base)
+            });
         self.sweep(SweepKind::First);
         self.manager
             .run_on_object(&MERGE_FUNCTIONS, name, &mut self.bodies, |bodies| {
@@ -148,18 +194,12 @@ impl ObjectPipeline<'_> {
     /// Inlines and simplifies, callers first, and empties the functions that are no longer called.
     fn sweep(&mut self, kind: SweepKind) {
         let graph = call_graph(&self.bodies);
-        let inst_count: f32 = self
-            .bodies
-            .iter()
-            .map(|body| body.function.insts.len() as f32)
-            .sum();
+        let inst_counts = self.bodies.iter().map(|body| body.function.insts.len());
+        let advisor = InlineAdvisor::new(count_live_calls(&graph), inst_counts.sum());
         let mut sweep = TopDownSweep {
             kind,
             manager: &self.manager,
-            budget: InlineBudget {
-                call_counts: count_live_calls(&graph),
-                remaining_bytes: OBJECT_GROWTH_BYTES + inst_count,
-            },
+            advisor,
             arguments: index_vec![None; self.bodies.len()],
             frequencies: index_vec![None; self.bodies.len()],
             bodies: &mut self.bodies,
@@ -174,6 +214,7 @@ impl ObjectPipeline<'_> {
             };
             sweep.visit(id, graph.is_recursive(id), &context);
         }
+        self.choices.extend(sweep.advisor.choices);
     }
 
     /// Summarizes anew the functions that have changed, callees first.
@@ -259,7 +300,7 @@ struct TopDownSweep<'a> {
     kind: SweepKind,
     manager: &'a PassManager<'a>,
     bodies: &'a mut Bodies,
-    budget: InlineBudget,
+    advisor: InlineAdvisor,
     /// For each function, the join of the facts about its arguments at the calls seen so far.
     arguments: IndexVec<FuncId, Option<Vec<LatticeValue>>>,
     /// For each function, the sum of the frequencies of the calls seen so far. `None` if there has
@@ -299,7 +340,7 @@ impl TopDownSweep<'_> {
             (callee.attributes.inlining != Inlining::Never).then_some(callee)
         };
         let policy = InlinePolicy::ByCost {
-            budget: &mut self.budget,
+            advisor: &mut self.advisor,
             caller,
         };
         self.manager.run_on_function(&INLINE, body, |body| {
@@ -320,7 +361,7 @@ impl TopDownSweep<'_> {
 
     fn run_passes(&mut self, body: &mut AnalyzedBody, context: &PassContext) {
         // The passes may remove or copy calls, so this function's calls are counted again.
-        let call_counts = &mut self.budget.call_counts;
+        let call_counts = &mut self.advisor.call_counts;
         for callee in body.function.callees() {
             call_counts[callee] = call_counts[callee].saturating_sub(1);
         }

@@ -14,7 +14,7 @@ mod table;
 use ferrosol_ir::{Module, Monitor, Object, ObjectId, Program};
 use oxc_index::index_vec;
 
-pub use self::finish::finish;
+pub use self::finish::{finish, inline_choices};
 pub use self::prepare::{PreparedSummaries, prepare};
 use crate::settings::OptimizerSettings;
 
