@@ -19,6 +19,7 @@ mod check;
 mod constants;
 mod debug_convention;
 mod dump;
+mod expected_gas;
 mod failures;
 mod frames;
 mod height;
@@ -195,8 +196,10 @@ pub fn assemble(
     let mut code = scheduled.code;
     Ok(monitor.run("assemble", &object.name, || {
         let layouts = std::mem::take(&mut code.layouts);
+        let expected_gas = expected_gas::estimate(&code, &order);
         let mut assembly = ObjectAssembly::new(code.flatten(&order), id, object, &module, &options);
         assembly.is_shifted = is_shifted;
+        assembly.expected_gas = expected_gas;
         assembly.reference = reference.map(Arc::new);
         if options.dumps_layouts {
             assembly.layout_dump = Some(LayoutDump { module, layouts });

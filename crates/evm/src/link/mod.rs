@@ -60,6 +60,7 @@ pub struct ObjectAssembly {
     /// An entry for each function of the module. The offsets are not known yet.
     functions: Vec<FunctionEntry>,
     pub(crate) is_shifted: bool,
+    pub(crate) expected_gas: f32,
     /// What the bytes are checked against, if [`Options::verify`] has asked for that.
     pub(crate) reference: Option<Arc<Reference>>,
     /// The scheduler's choices, if [`Options::dumps_layouts`] has asked for them.
@@ -108,6 +109,7 @@ impl ObjectAssembly {
             always_ends_in_invalid: options.is_traced && object.is_creation,
             functions: module.functions.iter().map(describe).collect(),
             is_shifted: false,
+            expected_gas: 0.0,
             reference: None,
             layout_dump: None,
         }
@@ -116,6 +118,11 @@ impl ObjectAssembly {
     /// Whether all the program's memory has been moved up to make room for spills.
     pub fn is_shifted(&self) -> bool {
         self.is_shifted
+    }
+
+    /// Estimates the gas that one call spends on computing, by the frequencies of the blocks.
+    pub fn expected_gas(&self) -> f32 {
+        self.expected_gas
     }
 
     /// Estimates the size of the object's own instructions, without linking them.

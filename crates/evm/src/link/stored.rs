@@ -37,11 +37,11 @@ impl ObjectAssembly {
 stored_struct! {
     ObjectAssembly {
         code, id, evm_version, data, appended, always_ends_in_invalid, functions, is_shifted,
-        reference, layout_dump
+        expected_gas, reference, layout_dump
     }
     FlatCode { items, words, label_count, tables, inlined_calls, spill_area, aliases }
     AsmItem { instr, origin }
-    JumpTable { shift, bits, targets }
+    JumpTable { modulus, shift, bits, targets }
     SourceMapEntry { span, jump, modifier_depth, site, is_probe }
     InlinedCall { call, callee, outer }
     FunctionEntry {

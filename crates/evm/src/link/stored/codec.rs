@@ -242,6 +242,7 @@ stored_as_number! {
     u8: u64::from, |number| number.try_into().ok();
     u16: u64::from, |number| number.try_into().ok();
     u32: u64::from, |number| number.try_into().ok();
+    f32: |real| real.to_bits().into(), |number| Some(f32::from_bits(number.try_into().ok()?));
     usize: |size| size as u64, |number| number.try_into().ok();
     Opcode: |opcode| opcode as u64, |number| Opcode::from_byte(number.try_into().ok()?);
     Label: |label| label.raw().into(), |number| Some(Label::from_raw(number.try_into().ok()?));
