@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ferrosol::{
-    BytecodeHash, DebugInfo, EvmVersion, Language, Machine, Optimizer, Pipeline, RevertStrings,
-    Settings, StopAfter,
+    BytecodeHash, DebugInfo, Effort, EvmVersion, Language, Machine, Optimizer, Pipeline,
+    RevertStrings, Settings, StopAfter,
 };
 
 use crate::{files, libraries};
@@ -78,12 +78,18 @@ pub(crate) struct OwnSettings {
     /// LLVM's passes for Wasm: `size`, `speed`, `Oz` or `O3` [default: by the number of runs]
     #[arg(long, value_name = "NAME", value_parser = parse_named::<Pipeline>)]
     llvm_pipeline: Option<Pipeline>,
+    /// `normal`, or `high` to spend seconds on each contract [default: normal]
+    #[arg(long, value_name = "LEVEL", value_parser = parse_named::<Effort>)]
+    effort: Option<Effort>,
     /// The optional passes that run, separated by commas [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1)]
     passes: Option<Vec<String>>,
     /// A profile, as `ferrosol profile` writes it
     #[arg(long, value_name = "FILE")]
     pub profile: Option<PathBuf>,
+    /// By how many percent a profile may make a contract larger [default: 10]
+    #[arg(long, value_name = "PERCENT")]
+    profile_growth: Option<u16>,
 }
 
 impl SolcSettings {
@@ -158,6 +164,12 @@ impl OwnSettings {
         }
         if let Some(pipeline) = self.llvm_pipeline {
             settings.optimizer.llvm = Some(pipeline);
+        }
+        if let Some(effort) = self.effort {
+            settings.optimizer.effort = Some(effort);
+        }
+        if let Some(percent) = self.profile_growth {
+            settings.optimizer.profile_growth = Some(percent);
         }
         if let Some(passes) = &self.passes {
             // `--passes ""` selects no pass at all.

@@ -1,5 +1,6 @@
 //! Takes a lowered program, from any language, through the optimizer and the target's back end.
 
+use ferrosol_ir::tuning::search::{MAX_HIGH_EFFORT_RUNS, MAX_NORMAL_RUNS, MAX_OFF_CHAIN_RUNS};
 use ferrosol_ir::{Function, Module, ObjectId, Op, Program};
 use ferrosol_opt::{OptimizerSettings, PassSelection};
 use ferrosol_source::Diagnostic;
@@ -7,6 +8,7 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 use crate::backend::evm::EvmBackend;
+use crate::backend::survey::survey;
 use crate::backend::wasm::WasmBackend;
 use crate::backend::{
     Backend, BackendJob, CodeContext, CodeObjects, EarlierResults, OptimizedObjects, Preparation,
@@ -14,7 +16,7 @@ use crate::backend::{
 };
 use crate::cache::BuildCache;
 use crate::describer::Describer;
-use crate::input::{Artifact, Machine};
+use crate::input::{Artifact, Effort, Machine};
 use crate::session::Session;
 
 /// A program that is ready to give its outputs.
@@ -91,9 +93,18 @@ pub(crate) fn compile(
 
 fn optimizer_settings(session: &Session) -> OptimizerSettings {
     let optimizer = &session.settings().optimizer;
+    // The cost model knows the prices of the EVM only, and only there is the size held to a limit.
+    let max_runs = match (
+        session.settings().target,
+        optimizer.effort.unwrap_or_default(),
+    ) {
+        (Machine::Evm, Effort::Normal) => MAX_NORMAL_RUNS,
+        (Machine::Evm, Effort::High) => MAX_HIGH_EFFORT_RUNS,
+        (Machine::Ewasm | Machine::Stylus, _) => MAX_OFF_CHAIN_RUNS,
+    };
     OptimizerSettings {
         optimize: optimizer.is_on(),
-        runs: optimizer.runs,
+        runs: optimizer.runs.min(max_runs),
         evm_version: session.target.evm_version,
         verify: session.options().verify,
         differential_runs: session.options().trial_runs,
@@ -122,6 +133,7 @@ fn compile_once(
     let copy_for_ir = copy_for(Artifact::Ir);
     let lowered = copy_for(Artifact::Explanation);
 
+    let surveys = session.monitor.run_parallel(|| survey(&program));
     let generate_code = |program: &Program, preparation: Preparation<'_>| {
         let job = BackendJob {
             prepared: PreparedProgram {
@@ -130,6 +142,7 @@ fn compile_once(
                 preparation,
             },
             settings: &settings,
+            surveys: &surveys,
             earlier,
             contracts,
             only: None,

@@ -6,6 +6,7 @@
 //! LLVM, is done when it is first asked for, and is kept.
 
 pub(crate) mod evm;
+pub(crate) mod survey;
 pub(crate) mod wasm;
 
 use std::borrow::Cow;
@@ -15,7 +16,7 @@ use ferrosol_artifacts::Json;
 use ferrosol_cost::Unit;
 use ferrosol_evm::Bytecode;
 use ferrosol_ir::{Module, ObjectId, ProfileCounts, Program};
-use ferrosol_opt::OptimizerSettings;
+use ferrosol_opt::{InlineChoice, OptimizerSettings};
 use ferrosol_source::{Diagnostic, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashSet;
@@ -99,6 +100,16 @@ impl<'p> PreparedProgram<'p> {
             Preparation::OnDemand(cache) => cache.prepared_part_with(id),
         }
     }
+
+    /// Lists the inlining decisions that [`PreparedProgram::optimize`] makes by estimates.
+    pub(crate) fn inline_choices(
+        &self,
+        id: ObjectId,
+        settings: &OptimizerSettings,
+    ) -> Vec<InlineChoice> {
+        let (program, shared) = self.functions_of(id);
+        ferrosol_opt::inline_choices(program, shared, id, settings, &self.session.monitor)
+    }
 }
 
 /// The input of [`Backend::compile`].
@@ -107,6 +118,7 @@ pub(crate) struct BackendJob<'j> {
     pub prepared: PreparedProgram<'j>,
     /// The optimizer's settings, as the request gives them.
     pub settings: &'j OptimizerSettings,
+    pub surveys: &'j IndexVec<ObjectId, survey::ObjectSurvey>,
     pub earlier: &'j EarlierResults,
     /// The objects of each contract that outputs may be asked of.
     pub contracts: &'j [CodeObjects],

@@ -6,6 +6,7 @@ use ferrosol_source::ErrorType;
 use ferrosol_target::{EvmVersion, Release};
 use ferrosol_wasm::Toolchain;
 
+use super::optimizer::Effort;
 use super::{Artifact, DebugInfo, Input, Language, Machine, ModelChecker, Settings};
 use crate::message::Message;
 
@@ -111,6 +112,8 @@ fn contradiction(settings: &Settings) -> Option<&'static str> {
         "LLVM's pipeline and version need a Wasm target. Set the target to `ewasm` or `stylus`."
     } else if !is_evm && selected.contains(Artifact::Explanation) {
         "The explorer shows code for the EVM. Leave out the target."
+    } else if !is_evm && settings.optimizer.effort == Some(Effort::High) {
+        "High effort searches for code for the EVM. Leave out the target or the effort."
     } else if settings.via_ssa_cfg && !settings.via_ir() {
         "`viaSSACFG` implies `viaIR`. Remove `viaIR: false`."
     } else if !settings.experimental && settings.evm_version > Some(EvmVersion::Osaka) {

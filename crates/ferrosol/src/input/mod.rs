@@ -12,7 +12,7 @@ mod text;
 
 use std::collections::BTreeMap;
 
-pub use optimizer::{Optimizer, OptimizerDetails, YulDetails};
+pub use optimizer::{Effort, Optimizer, OptimizerDetails, YulDetails};
 pub use options::{Options, Progress};
 pub use profile::{ContractProfile, FileProfile, Profile, ProfileVersion};
 pub use remapping::Remapping;

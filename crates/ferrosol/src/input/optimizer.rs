@@ -22,6 +22,7 @@ const UNUSED_FUNCTION_PARAMETER_PRUNER: char = 'p';
 const IDLE_SEQUENCES: [&str; 4] = ["", ":", "u", "u:"];
 
 const DEFAULT_RUNS: u64 = 200;
+const DEFAULT_PROFILE_GROWTH_PERCENT: u16 = 10;
 
 /// The optimizer's settings. The metadata records them as they were given.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -34,6 +35,9 @@ pub struct Optimizer {
     /// solc's switches for single steps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<OptimizerDetails>,
+    /// How long the optimizer may search. solc has no such setting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
     /// Whether to optimize, unless `details` says otherwise.
     pub enabled: bool,
     /// LLVM's passes for a Wasm target. By default `runs` chooses them. solc has no such setting.
@@ -46,9 +50,24 @@ pub struct Optimizer {
     /// the metadata of a contract records only a part of it.
     #[serde(skip_serializing)]
     pub profile: Option<Profile>,
+    /// By how many percent a profile may make a contract larger, which by default is 10. solc has no
+    /// such setting.
+    #[serde(rename = "profileGrowth", skip_serializing_if = "Option::is_none")]
+    pub profile_growth: Option<u16>,
     /// How often the deployed code is expected to be called. A higher number gives cheaper calls
     /// and larger code.
     pub runs: u64,
+}
+
+/// How much time the optimizer may spend on a contract.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    /// Estimates decide, which takes milliseconds.
+    #[default]
+    Normal,
+    /// A search compiles each contract many times, which takes seconds.
+    High,
 }
 
 /// solc's switches for the parts of its optimizer. `None` leaves a part at its default.
@@ -116,10 +135,12 @@ impl Default for Optimizer {
     fn default() -> Optimizer {
         Optimizer {
             details: None,
+            effort: None,
             enabled: false,
             llvm: None,
             passes: None,
             profile: None,
+            profile_growth: None,
             runs: DEFAULT_RUNS,
         }
     }
@@ -157,6 +178,13 @@ impl Optimizer {
         explicit.unwrap_or(self.enabled)
     }
 
+    /// By how many percent a profile may make a contract larger.
+    pub(crate) fn profile_growth_percent(&self) -> usize {
+        self.profile_growth
+            .unwrap_or(DEFAULT_PROFILE_GROWTH_PERCENT)
+            .into()
+    }
+
     /// The names of the optional passes that these settings turn off.
     pub(crate) fn skipped_passes(&self) -> Vec<&'static str> {
         let passes = ferrosol_opt::pass_names();
@@ -175,12 +203,23 @@ impl Optimizer {
             }
         }
 
-        if !self.is_on() && (!passes.is_empty() || self.profile.is_some()) {
-            let setting = if passes.is_empty() {
-                "A profile"
-            } else {
-                "A list of passes"
-            };
+        if self.profile_growth.is_some() && self.profile.is_none() {
+            let text = "A budget for a profile's growth has no effect without a profile. Remove it, or \
+                        give a profile.";
+            return Some(text.to_owned());
+        }
+        let needs_optimizer = if !passes.is_empty() {
+            Some("A list of passes")
+        } else if self.profile.is_some() {
+            Some("A profile")
+        } else if self.effort == Some(Effort::High) {
+            Some("High effort")
+        } else {
+            None
+        };
+        if let Some(setting) = needs_optimizer
+            && !self.is_on()
+        {
             return Some(format!(
                 "{setting} has no effect while the optimizer is off. Remove it, or turn the \
                  optimizer on with `--optimize` or `optimizer.enabled`."

@@ -76,6 +76,9 @@ pub(super) fn describe_settings(input: &Input) -> String {
     if let Some(details) = &optimizer.details {
         parts.push(format!("details {}", json!(details)));
     }
+    if let Some(effort) = optimizer.effort {
+        parts.push(format!("effort {}", name_of(effort)));
+    }
     if let Some(passes) = &optimizer.passes {
         parts.push(format!("passes {}", json!(passes)));
     }

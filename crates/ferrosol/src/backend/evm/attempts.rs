@@ -1,33 +1,10 @@
-//! Searches for the optimizer's settings for one object, by compiling it several times.
+//! Compiles one object with given settings, as often as a [search](super::search) asks for it.
 //!
-//! The optimizer works on IR and can only estimate the final code. Three things show only once an
-//! object has been assembled, and each of them starts a search over whole compilations, which is
-//! known as iterative compilation:
-//!
-//! - Spilling has forced the back end to shift all of memory. [`ObjectCompiler::compile`] then
-//!   tries once more, without the passes that raise the stack pressure.
-//! - The runtime code is somewhat past the size limit. [`ObjectCompiler::shrink_to_fit`] lowers
-//!   `runs`, the weight of gas against size, until the code fits.
-//! - The object has a profile. [`ObjectCompiler::apply_profile`] bisects for the greatest weight of
-//!   the hot code that does not make the object larger.
-//!
-//! Every attempt is a correct compilation, so a search can only affect size and gas. The steps of
-//! each search are fixed, so its result is reproducible.
-//!
-//! This is how an object could be fitted to a limit of 24,576 bytes:
-//!
-//! ```text
-//! runs   bytes
-//! 1000   26,000   As requested. It is too large, but by less than 40%.
-//!    1   23,000   The smallest code fits, so the search is worthwhile.
-//!  200   25,100   Too large.
-//!  100   24,400   The first that fits is taken. 50, 20 and 5 are not tried.
-//! ```
-
-use std::sync::Arc;
+//! Every attempt is a correct compilation, so the choice between attempts affects only size and gas.
 
 use ferrosol_evm::{Error, ObjectAssembly};
-use ferrosol_ir::{Builder, Function, Module, ObjectId, ProfileCounts};
+use ferrosol_ir::tuning::search::MAX_OVERSIZE_FACTOR;
+use ferrosol_ir::{Builder, Function, Module, ObjectId};
 use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::Span;
 use oxc_index::index_vec;
@@ -35,22 +12,6 @@ use oxc_index::index_vec;
 use super::{add_to_cache, assemble, find_in_cache};
 use crate::backend::PreparedProgram;
 use crate::input::{Artifact, Machine};
-
-/// Code of more than this many times the size limit is not meant for a chain, as with test
-/// contracts, or could not be made to fit. No time is spent on improving it.
-const MAX_OVERSIZE_FACTOR: f32 = 1.4;
-
-/// The values of `runs` that are tried for code that is too large, from the fastest code to the
-/// smallest. As gas weighs less, the coldest code is the first to be made smaller.
-const FALLBACK_RUNS: [u64; 5] = [200, 100, 50, 20, 5];
-/// The value of `runs` that gives the smallest code.
-const MIN_RUNS: u64 = 1;
-
-/// The bounds of the search for the factor by which the gas of profiled code weighs more.
-const MIN_PROFILE_WEIGHT: f32 = 0.0625;
-const MAX_PROFILE_WEIGHT: f32 = 256.0;
-/// The number of bisections, which narrow the weight down to a factor of 1.07.
-const PROFILE_SEARCH_STEPS: usize = 7;
 
 /// One compilation of an object.
 pub(super) struct Attempt {
@@ -88,74 +49,6 @@ impl ObjectCompiler<'_> {
         } else {
             Ok(second)
         }
-    }
-
-    /// Finds the fastest code that keeps to the size limit together with the `data_bytes` that
-    /// follow it. Returns `None` if `current` fits already, or if the object cannot be made to fit.
-    pub(super) fn shrink_to_fit(
-        &self,
-        current: &ObjectAssembly,
-        data_bytes: usize,
-        settings: &OptimizerSettings,
-    ) -> Option<Attempt> {
-        let limit = settings.evm_version.code_size_limit();
-        // The quick estimate takes two bytes for every address, and so may be too high.
-        let fits = |assembly: &ObjectAssembly| {
-            assembly.estimated_code_size() + data_bytes <= limit
-                || self.exact_size(assembly) + data_bytes <= limit
-        };
-        if !settings.optimize
-            || !is_deployable_size(current.estimated_code_size() + data_bytes, settings)
-            || fits(current)
-        {
-            return None;
-        }
-
-        let fit_with = |runs: u64| {
-            let settings = OptimizerSettings {
-                runs,
-                ..settings.clone()
-            };
-            let attempt = self.compile(&settings).ok()?;
-            fits(&attempt.assembly).then_some(attempt)
-        };
-        let smallest = fit_with(MIN_RUNS)?;
-        let faster = FALLBACK_RUNS
-            .into_iter()
-            .filter(|&runs| runs < settings.runs)
-            .find_map(fit_with);
-        Some(faster.unwrap_or(smallest))
-    }
-
-    /// Finds the code that follows a profile with the greatest weight on gas, and is no larger than
-    /// `current`. The bytes that are saved on code that never runs are thus spent on the rest.
-    pub(super) fn apply_profile(
-        &self,
-        current: &Attempt,
-        counts: &Arc<ProfileCounts>,
-    ) -> Option<Attempt> {
-        let max_size = self.exact_size(&current.assembly);
-        let mut low = MIN_PROFILE_WEIGHT;
-        let mut high = MAX_PROFILE_WEIGHT;
-        let mut best = None;
-        for _ in 0..PROFILE_SEARCH_STEPS {
-            // This is the geometric mean. Unlike a power, a square root is rounded alike on every
-            // platform.
-            let weight = (low * high).sqrt();
-            let settings = OptimizerSettings {
-                counts: Some(counts.clone()),
-                profile_weight: weight,
-                ..current.settings.clone()
-            };
-            match self.compile(&settings) {
-                Ok(attempt) if self.exact_size(&attempt.assembly) <= max_size => {
-                    low = weight;
-                    best = Some(attempt);
-                }
-                _ => high = weight,
-            }
-        }
-        best
     }
 
     /// Gives the object code that does nothing, because its EVM code is not wanted.
@@ -199,12 +92,21 @@ impl ObjectCompiler<'_> {
         })
     }
 
-    fn exact_size(&self, assembly: &ObjectAssembly) -> usize {
-        assembly.exact_code_size(&self.prepared.program.blobs)
+    /// The size of the attempt's own instructions.
+    pub(super) fn exact_size(&self, attempt: &Attempt) -> usize {
+        attempt
+            .assembly
+            .exact_code_size(&self.prepared.program.blobs)
+    }
+
+    /// Whether the attempt's own instructions take at most `max_size` bytes.
+    pub(super) fn fits(&self, attempt: &Attempt, max_size: usize) -> bool {
+        // The quick estimate takes two bytes for every address, and so may be too high.
+        attempt.assembly.estimated_code_size() <= max_size || self.exact_size(attempt) <= max_size
     }
 }
 
 /// Whether code of this size is within the limit, or near enough that it might be brought there.
-fn is_deployable_size(size: usize, settings: &OptimizerSettings) -> bool {
+pub(super) fn is_deployable_size(size: usize, settings: &OptimizerSettings) -> bool {
     size as f32 <= MAX_OVERSIZE_FACTOR * settings.evm_version.code_size_limit() as f32
 }

@@ -1,12 +1,14 @@
 //! The driver's side of the EVM back end. The crate `ferrosol_evm` generates the code.
 //!
-//! `schedule` orders the work on all objects, `attempts` searches for the settings of one object,
-//! `link` makes the final bytes, `outputs` renders them, and `size_limits` warns of their size.
+//! `schedule` orders the work on all objects, `search` finds the best of the `attempts` at one
+//! object, `link` makes the final bytes, `outputs` renders them, and `size_limits` warns of their
+//! size.
 
 mod attempts;
 mod link;
 mod outputs;
 mod schedule;
+mod search;
 mod size_limits;
 
 use std::borrow::Cow;

@@ -1,19 +1,20 @@
 //! The order in which the objects of a program are compiled, and how they share the threads.
 //!
 //! 1. All objects are compiled at once, since assembly needs nothing of other objects.
-//! 2. Runtime code is fitted to the size limit. An object's size includes what it embeds, so this
-//!    goes in waves, from the innermost objects outward.
-//! 3. Objects that have a profile are compiled again, within the size that they have reached.
+//! 2. Runtime code goes through the searches, which keep it within the size limit. An object's size
+//!    includes what it embeds, so this goes in waves, from the innermost objects outward.
 
 use std::cmp::Reverse;
 
-use ferrosol_ir::{Data, FuncId, Object, ObjectId, Program};
+use ferrosol_ir::tuning::search::MAX_OFF_CHAIN_RUNS;
+use ferrosol_ir::{Data, ObjectId, Program};
+use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::attempts::{Attempt, ObjectCompiler};
+use super::search;
 use crate::backend::BackendJob;
 
 /// The limit on an object together with all that it embeds. Contracts that create one another can
@@ -27,12 +28,8 @@ pub(super) type Attempts = IndexVec<ObjectId, Attempt>;
 /// Returns the final choice for each object.
 pub(super) fn compile_objects(job: &BackendJob) -> Result<Attempts, Diagnostic> {
     let monitor = &job.prepared.session.monitor;
-    let mut attempts = monitor.run_parallel(|| compile_each(job))?;
-    monitor.run_parallel(|| fit_to_size_limit(job, &mut attempts))?;
-    if job.settings.optimize {
-        monitor.run_parallel(|| apply_profiles(job, &mut attempts));
-    }
-    Ok(attempts)
+    let attempts = monitor.run_parallel(|| compile_each(job))?;
+    monitor.run_parallel(|| search_in_waves(job, attempts))
 }
 
 fn object_compiler<'j>(job: &BackendJob<'j>, id: ObjectId) -> ObjectCompiler<'j> {
@@ -49,7 +46,7 @@ fn compile_each(job: &BackendJob) -> Result<Attempts, Diagnostic> {
     let compile = |id: ObjectId| {
         let compiler = object_compiler(job, id);
         let result = if job.wants(id) {
-            compiler.compile(job.settings)
+            compiler.compile(&first_settings(job, id))
         } else {
             compiler.compile_empty(job.settings)
         };
@@ -58,7 +55,9 @@ fn compile_each(job: &BackendJob) -> Result<Attempts, Diagnostic> {
         }
         (id, result)
     };
-    let order = largest_first(job.prepared.program);
+    // The largest objects come first, so that none of them is left to run alone at the end.
+    let mut order: Vec<ObjectId> = job.surveys.indices().collect();
+    order.sort_by_key(|&id| Reverse(job.surveys[id].inst_count));
     let mut results: Vec<_> = order.into_iter().par_bridge().map(compile).collect();
     results.sort_unstable_by_key(|&(id, _)| id);
 
@@ -66,76 +65,75 @@ fn compile_each(job: &BackendJob) -> Result<Attempts, Diagnostic> {
     attempts.map_err(|error| compiler_error(error.span, error.message))
 }
 
-/// Sorts the objects by the number of instructions that they reach, so that no large one is left
-/// to run alone at the end.
-fn largest_first(program: &Program) -> Vec<ObjectId> {
-    let functions = program.functions.raw.par_iter();
-    let callees: Vec<Vec<FuncId>> = functions
-        .map(|function| function.callees().collect())
-        .collect();
-    let count_instructions = |object: &Object| {
-        let mut reached = FxHashSet::default();
-        let mut pending = vec![object.entry];
-        let mut count = 0;
-        while let Some(id) = pending.pop() {
-            count += program.functions[id].insts.len();
-            for &callee in &callees[id.index()] {
-                if reached.insert(callee) {
-                    pending.push(callee);
-                }
-            }
-        }
-        count
-    };
-    let objects = program.objects.raw.par_iter();
-    let sizes: Vec<usize> = objects.map(count_instructions).collect();
-
-    let mut ids: Vec<ObjectId> = program.objects.indices().collect();
-    ids.sort_by_key(|id| Reverse(sizes[id.index()]));
-    ids
+/// No time is spent on turning bytes into speed for code that no chain will run.
+fn first_settings(job: &BackendJob, id: ObjectId) -> OptimizerSettings {
+    let mut settings = job.settings.clone();
+    if job.surveys[id].is_off_chain() {
+        settings.runs = settings.runs.min(MAX_OFF_CHAIN_RUNS);
+    }
+    settings
 }
 
-/// Replaces each piece of runtime code that is somewhat too large. An object is never made smaller
-/// for the sake of one that embeds it, because its code must not depend on what else is compiled.
-fn fit_to_size_limit(job: &BackendJob, attempts: &mut Attempts) -> Result<(), Diagnostic> {
+/// Improves each piece of runtime code. An object is never made smaller for the sake of one that
+/// embeds it, because its code must not depend on what else is compiled.
+fn search_in_waves(job: &BackendJob, attempts: Attempts) -> Result<Attempts, Diagnostic> {
     let program = job.prepared.program;
     let mut sizes = index_vec![None; attempts.len()];
+    let mut attempts: IndexVec<ObjectId, Option<Attempt>> =
+        attempts.into_iter().map(Some).collect();
     loop {
-        let wave = next_wave(program, attempts, &sizes);
+        let wave = take_wave(program, &mut attempts, &sizes);
         if wave.is_empty() {
-            return Ok(());
+            return Ok(attempts.into_iter().flatten().collect());
         }
-        let shrink = |&ReadyObject { id, data_bytes }: &ReadyObject| {
-            if program.objects[id].is_creation || !job.wants(id) {
-                return None;
-            }
-            object_compiler(job, id).shrink_to_fit(&attempts[id].assembly, data_bytes, job.settings)
-        };
-        let shrunk: Vec<Option<Attempt>> = wave.par_iter().with_max_len(1).map(shrink).collect();
+        let wave = wave.into_par_iter().with_max_len(1);
+        let improved: Vec<ReadyObject> = wave.map(|object| improve(job, object)).collect();
 
-        for (ReadyObject { id, data_bytes }, shrunk) in wave.into_iter().zip(shrunk) {
-            if let Some(attempt) = shrunk {
-                attempts[id] = attempt;
-            }
-            let size = attempts[id].assembly.estimated_code_size() + data_bytes;
+        for ReadyObject {
+            id,
+            attempt,
+            data_bytes,
+        } in improved
+        {
+            let size = attempt.assembly.estimated_code_size() + data_bytes;
             if size > MAX_OBJECT_BYTES {
                 return Err(too_large_error(program, id));
             }
             sizes[id] = Some(size);
+            attempts[id] = Some(attempt);
         }
+    }
+}
+
+fn improve(job: &BackendJob, object: ReadyObject) -> ReadyObject {
+    let id = object.id;
+    let mut profiles = job.earlier.profiles.iter();
+    let counts = profiles.find_map(|(profiled, counts)| (*profiled == id).then_some(counts));
+    let is_worth_searching = job.settings.optimize
+        && job.wants(id)
+        && !job.prepared.program.objects[id].is_creation
+        && (!job.surveys[id].is_off_chain() || counts.is_some());
+    if !is_worth_searching {
+        return object;
+    }
+    let compiler = object_compiler(job, id);
+    ReadyObject {
+        attempt: search::improve(&compiler, object.attempt, object.data_bytes, counts),
+        ..object
     }
 }
 
 /// An object that can be fitted, because the sizes of all that it embeds are known.
 struct ReadyObject {
     id: ObjectId,
+    attempt: Attempt,
     /// The bytes that follow its instructions: embedded objects, data and the trailer.
     data_bytes: usize,
 }
 
-fn next_wave(
+fn take_wave(
     program: &Program,
-    attempts: &Attempts,
+    attempts: &mut IndexVec<ObjectId, Option<Attempt>>,
     sizes: &IndexVec<ObjectId, Option<usize>>,
 ) -> Vec<ReadyObject> {
     let size_of = |data: Data| match data {
@@ -143,31 +141,20 @@ fn next_wave(
         Data::Blob(id) => Some(program.blobs[id].len()),
     };
     let mut wave = Vec::new();
-    for (id, attempt) in attempts.iter_enumerated() {
-        if sizes[id].is_some() {
-            continue;
-        }
-        let embedded_bytes: Option<usize> = attempt.assembly.data().map(size_of).sum();
-        if let Some(embedded_bytes) = embedded_bytes {
-            let data_bytes = embedded_bytes + MAX_TRAILER_BYTES;
-            wave.push(ReadyObject { id, data_bytes });
+    for (id, slot) in attempts.iter_mut_enumerated() {
+        if sizes[id].is_none()
+            && let Some(attempt) = slot
+            && let Some(embedded_bytes) =
+                attempt.assembly.data().map(size_of).sum::<Option<usize>>()
+        {
+            wave.extend(slot.take().map(|attempt| ReadyObject {
+                id,
+                attempt,
+                data_bytes: embedded_bytes + MAX_TRAILER_BYTES,
+            }));
         }
     }
     wave
-}
-
-fn apply_profiles(job: &BackendJob, attempts: &mut Attempts) {
-    let profiles = job.earlier.profiles.par_iter();
-    let improved: Vec<(ObjectId, Attempt)> = profiles
-        .filter(|(id, _)| job.wants(*id))
-        .filter_map(|&(id, ref counts)| {
-            let attempt = object_compiler(job, id).apply_profile(&attempts[id], counts)?;
-            Some((id, attempt))
-        })
-        .collect();
-    for (id, attempt) in improved {
-        attempts[id] = attempt;
-    }
 }
 
 /// The error for an object that is past [`MAX_OBJECT_BYTES`].

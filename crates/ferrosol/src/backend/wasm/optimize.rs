@@ -35,7 +35,7 @@ pub(super) fn optimize_objects(job: &BackendJob) -> Result<OptimizedObjects, Dia
     Ok(objects)
 }
 
-/// With a profile, takes the fastest code that has no more instructions than that without.
+/// With a profile, takes the fastest code whose instructions keep to the profile's budget.
 fn optimize(job: &BackendJob, id: ObjectId) -> OptimizedObject {
     let with_settings = |settings: OptimizerSettings| OptimizedObject {
         module: job.prepared.optimize(id, &settings),
@@ -47,13 +47,20 @@ fn optimize(job: &BackendJob, id: ObjectId) -> OptimizedObject {
     let Some((_, counts)) = profiles.find(|(profiled, _)| *profiled == id) else {
         return plain;
     };
+    let percent = job
+        .prepared
+        .session
+        .settings()
+        .optimizer
+        .profile_growth_percent();
+    let max_count = count_instructions(&plain.module).saturating_mul(100 + percent) / 100;
     for profile_weight in PROFILE_WEIGHTS {
         let profiled = with_settings(OptimizerSettings {
             counts: Some(counts.clone()),
             profile_weight,
             ..job.settings.clone()
         });
-        if count_instructions(&profiled.module) <= count_instructions(&plain.module) {
+        if count_instructions(&profiled.module) <= max_count {
             return profiled;
         }
     }
