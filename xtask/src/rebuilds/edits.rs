@@ -114,7 +114,9 @@ fn add_file(neighbour: &ParsedFile, rng: &mut Rng) -> Edit {
         "// SPDX-License-Identifier: MIT
         pragma solidity >=0.8.0;
         import '{}' as Neighbour;
-        library Linked{number} {{ function twice(uint x) external pure returns (uint) {{ return 2 * x; }} }}
+        library Linked{number} {{
+            function twice(uint x) external pure returns (uint) {{ return 2 * x; }}
+        }}
         contract Added{number} {{ uint public immutable first = Linked{number}.twice({number}); }}",
         neighbour.name
     );
