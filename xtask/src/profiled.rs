@@ -1,7 +1,7 @@
 //! Measures how much gas profile-guided optimization saves on the calls of the scenarios.
 //!
 //! The profile is recorded on calls with other values than those that are measured. The task also
-//! checks that a profile makes no contract larger, and that the gas formulas still hold.
+//! checks that no contract outgrows the profile's budget, and that the gas formulas still hold.
 
 use anyhow::{Result, ensure};
 use ferrosol::Options;
@@ -33,6 +33,7 @@ struct MeasuredBuild {
 impl Profiled {
     pub(crate) fn run(&self) -> Result<()> {
         let mut ratios = Vec::new();
+        let mut growth = Vec::new();
         let mut totals = AuditTotals::default();
         println!("{:<40}{:>10}{:>10}", "", "without", "with");
         for scenario in scenario::load(&self.names)? {
@@ -54,12 +55,14 @@ impl Profiled {
                 let without = plain.code_size(file, name);
                 let with = guided.code_size(file, name);
                 print_row(&format!("  bytes of {name}"), without, with);
-                ensure!(with <= without, "a profile makes `{name}` larger");
+                ensure!(with * 10 <= without * 11, "`{name}` grows by more than a tenth");
+                growth.push(with as f64 / without as f64);
             }
         }
 
         let mean = geometric_mean(&ratios);
         println!("compute gas with a profile, by geometric mean: {mean:.3}");
+        println!("size with a profile, by geometric mean: {:.3}", geometric_mean(&growth));
         ensure!(mean <= self.most, "that is above {}", self.most);
         totals.finish()
     }

@@ -18,6 +18,8 @@ use serde_json::{Value, json};
 
 use crate::{process, workspace};
 
+/// Marks the scenarios that no tuning may use. They show whether a gain holds on other contracts.
+const HELD_OUT_PREFIX: &str = "held_out";
 /// The time between two calls, in which interest accrues.
 const SECONDS_PER_BLOCK: u64 = 12;
 
@@ -29,13 +31,17 @@ pub(crate) struct Scenario {
     sources: BTreeMap<String, Value>,
 }
 
-/// Loads the scenarios whose names start with one of `prefixes`, or all if there are no prefixes.
+/// Loads the scenarios whose names start with one of `prefixes`. Without prefixes, it loads all that
+/// are not held out.
 pub(crate) fn load(prefixes: &[String]) -> Result<Vec<Scenario>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder())? {
         let file = entry?.file_name().display().to_string();
-        let is_wanted =
-            prefixes.is_empty() || prefixes.iter().any(|prefix| file.starts_with(prefix));
+        let is_wanted = if prefixes.is_empty() {
+            !file.starts_with(HELD_OUT_PREFIX)
+        } else {
+            prefixes.iter().any(|prefix| file.starts_with(prefix))
+        };
         if is_wanted && file.ends_with(".sol") {
             files.push(file);
         }
@@ -172,7 +178,7 @@ fn source_path(name: &str) -> PathBuf {
     if name.starts_with("solmate/") {
         // Uniswap's package brings its own copy of this library.
         packages.join("@uniswap/v4-core/lib").join(name)
-    } else if name.starts_with('@') {
+    } else if name.contains('/') {
         packages.join(name)
     } else {
         folder().join(name)
