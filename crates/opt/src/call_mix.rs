@@ -27,30 +27,34 @@ const COMMON_SELECTORS: [u32; 6] = [
 pub(crate) fn estimate(bodies: &Bodies, summaries: &FunctionSummaries) -> Option<ProfileCounts> {
     let dispatcher = &bodies[Module::ENTRY].function;
     let mut counts = ProfileCounts::default();
+    let mut has_entry_point = false;
     for block in &dispatcher.blocks {
         let Terminator::Switch { cases, edges, .. } = &block.terminator else {
             continue;
         };
         for (&selector, edge) in cases.iter().zip(edges) {
-            let entry_point = first_callee(dispatcher, edge.target)?;
-            if !bodies[entry_point].function.attributes.is_entry_point {
-                return None;
-            }
-            let writes = summaries[entry_point].effects.writes;
-            let weight = if COMMON_SELECTORS.map(U256::from).contains(&selector) {
-                tuning::COMMON_WEIGHT
-            } else if !writes.intersects(Spaces::STORAGE | Spaces::TRANSIENT) {
-                tuning::READ_ONLY_WEIGHT
-            } else if checks_owner(bodies, entry_point, tuning::MAX_OWNER_CHECK_DEPTH) {
-                tuning::OWNER_ONLY_WEIGHT
-            } else {
-                1.0
-            };
+            let entry_point = first_callee(dispatcher, edge.target)
+                .filter(|&id| bodies[id].function.attributes.is_entry_point);
+            has_entry_point |= entry_point.is_some();
+            let weight = entry_point.map_or(1.0, |id| weight_of(bodies, summaries, selector, id));
             counts.selectors.insert(selector, weight);
         }
     }
     counts.unmatched = tuning::READ_ONLY_WEIGHT;
-    (!counts.selectors.is_empty()).then_some(counts)
+    has_entry_point.then_some(counts)
+}
+
+fn weight_of(bodies: &Bodies, summaries: &FunctionSummaries, selector: U256, id: FuncId) -> f32 {
+    let writes = summaries[id].effects.writes;
+    if COMMON_SELECTORS.map(U256::from).contains(&selector) {
+        tuning::COMMON_WEIGHT
+    } else if !writes.intersects(Spaces::STORAGE | Spaces::TRANSIENT) {
+        tuning::READ_ONLY_WEIGHT
+    } else if checks_owner(bodies, id, tuning::MAX_OWNER_CHECK_DEPTH) {
+        tuning::OWNER_ONLY_WEIGHT
+    } else {
+        1.0
+    }
 }
 
 fn first_callee(function: &Function, block: Block) -> Option<FuncId> {
