@@ -109,7 +109,7 @@ impl AuditedFrame {
             }
             Some(Opcode::TLoad) => self.reading_sites.extend(site),
             // A member of a packed slot may be cut from a word that was loaded for another.
-            Some(Opcode::And | Opcode::Shr | Opcode::Div) if watched.is_some() => {
+            Some(Opcode::And | Opcode::Shr | Opcode::Byte | Opcode::Div) if watched.is_some() => {
                 self.reading_sites.extend(site);
             }
             _ => {}
