@@ -59,7 +59,7 @@ impl Scheduler<'_> {
                 && plan.id == Module::ENTRY
                 && default_op == Some(Op::Fail(Failure::Empty)),
         };
-        if plan.function.counts.is_some() {
+        if self.is_profiled() {
             self.peel_hot_cases(&mut cases, pricer);
         }
         match pricer.best_table(&cases) {
@@ -68,11 +68,17 @@ impl Scheduler<'_> {
         }
     }
 
+    /// Whether the function has the counts of a profile. An estimate has none for spans.
+    fn is_profiled(&self) -> bool {
+        let counts = self.plan.function.counts.as_ref();
+        counts.is_some_and(|counts| !counts.spans.is_empty())
+    }
+
     /// How often the case that leaves by `edge` is taken in one call of the contract.
     fn case_frequency(&self, edge: &Edge, case_count: usize) -> f32 {
         let plan = self.plan;
         let mut frequency = self.frequency();
-        if plan.function.counts.is_some() {
+        if self.is_profiled() {
             // Every call in a profile has paid for the dispatcher, so that is the last place to
             // save bytes in.
             if plan.id == Module::ENTRY {
