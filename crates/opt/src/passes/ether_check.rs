@@ -44,7 +44,15 @@ pub(crate) fn run(bodies: &mut Bodies, context: &PassContext) {
                 let gas = JOINED_CHECK_GAS - CHECK_GAS;
                 model.price(JOINED_CHECK_BYTES, gas, function.frequency)
             }
-            None => model.price(CHECK_BYTES, 0.0, 0.0),
+            // The back end may still join it with the comparison of the selector.
+            None => {
+                let bytes = f32::midpoint(CHECK_BYTES, JOINED_CHECK_BYTES);
+                model.price(
+                    bytes,
+                    (JOINED_CHECK_GAS - CHECK_GAS) / 2.0,
+                    function.frequency,
+                )
+            }
         };
     }
     if price >= 0.0 {

@@ -34,7 +34,7 @@ use self::repeats::{Repeat, RepeatStart};
 use self::routine::RoutineSignature;
 use self::text::{CodeRange, CodeText};
 use crate::Options;
-use crate::asm::{AsmItem, Exit, Instr, Label, SIMPLE_INSTRUCTION_GAS, StackCode};
+use crate::asm::{AsmItem, Exit, Instr, JUMP_BYTES, Label, SIMPLE_INSTRUCTION_GAS, StackCode};
 use crate::bytecode::SourceMapEntry;
 
 /// The size of a call: two pushes of labels, the jump, and the label to come back to.
@@ -152,14 +152,16 @@ impl<'s> RepeatSelector<'s> {
         let sequence = first.items_in(code);
         let sizes = sequence.iter().map(|item| code.estimated_size(item.instr));
         let bytes: usize = sizes.sum();
-        if starts.len() * bytes.saturating_sub(CALL_BYTES as usize) <= bytes {
+        if starts.len() * bytes.saturating_sub(CALL_BYTES as usize) + JUMP_BYTES <= bytes {
             return None;
         }
         let signature = RoutineSignature::of(sequence, self.options.stack_reach)?;
         let swap_count = signature.swap_count();
 
         let routine_bytes = bytes + swap_count + ROUTINE_OVERHEAD_BYTES;
-        let mut saving = -self.options.cost.price(routine_bytes as f32, 0.0, 0.0);
+        // One of the calls can fall into the routine.
+        let added_bytes = routine_bytes as f32 - JUMP_BYTES as f32;
+        let mut saving = -self.options.cost.price(added_bytes, 0.0, 0.0);
         let mut positions: Vec<usize> = starts.iter().map(|s| s.position as usize).collect();
         positions.sort_unstable();
         let mut previous_end = 0;
@@ -176,7 +178,7 @@ impl<'s> RepeatSelector<'s> {
             previous_end = end;
             true
         });
-        (saving > 0.0).then_some(OutlineCandidate {
+        (positions.len() > 1 && saving > 0.0).then_some(OutlineCandidate {
             signature,
             positions,
             saving,
