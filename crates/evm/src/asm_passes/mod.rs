@@ -2,14 +2,15 @@
 //!
 //! They run after the scheduler and know nothing of IR values. All code gets the cheapest shifts and
 //! masks, and jump threading. Optimized code also gets a peephole optimizer, joined selector guards,
-//! tail merging, tail duplication, outlining and block layout. Unoptimized code gets a plain layout
-//! and the probes for coverage tools. Timings call this step `polish`.
+//! tail merging, tail duplication, outlining, inverted guards and block layout. Unoptimized code
+//! gets a plain layout and the probes for coverage tools. Timings call this step `polish`.
 
 mod attribution;
 mod bit_fields;
 mod block_layout;
 mod coverage;
 mod jumps;
+mod negated_guards;
 mod outline;
 mod peephole;
 mod selector_guards;
@@ -51,6 +52,7 @@ fn run_optimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
     jumps::duplicate_stops(code);
     tail_duplication::run(code, options);
     outline::run(code, options);
+    negated_guards::run(code, options);
     jumps::thread_jumps(code);
     block_layout::order_blocks(code, options)
 }
