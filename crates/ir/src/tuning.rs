@@ -117,6 +117,10 @@ pub mod analysis {
     /// value learns more from compound conditions.
     pub const MAX_CONDITION_DEPTH: u32 = 6;
 
+    /// Through how many upper bounds, each of the one before, a comparison is decided. A larger
+    /// value removes more bounds checks.
+    pub const MAX_BOUND_STEPS: usize = 3;
+
     /// Through how many additions an address is followed to its allocation. A larger value shows
     /// more accesses to memory to be disjoint.
     pub const MAX_PROVENANCE_DEPTH: u32 = 3;
@@ -245,6 +249,14 @@ pub mod passes {
         /// The most loops that a pass visits in one function. Each further one costs an analysis of
         /// the whole function.
         pub const MAX_LOOPS_PER_FUNCTION: usize = 48;
+
+        /// How many values are examined to find the way in which a loop's variable moves. More
+        /// bounds the variables of loops with more branches.
+        pub const MAX_TREND_STEPS: u32 = 32;
+
+        /// The most terms of an address that is compared with that of an array's length. More
+        /// hoists lengths past stores to more deeply nested elements.
+        pub const MAX_ADDRESS_TERMS: usize = 8;
     }
 
     /// `hoist`: loop rotation and loop-invariant code motion.
@@ -287,10 +299,10 @@ pub mod passes {
     /// `unroll`: full loop unrolling.
     pub mod unroll {
         /// The most iterations that an unrolled loop may have. More unrolls longer loops.
-        pub const MAX_TRIP_COUNT: usize = 32;
+        pub const MAX_TRIP_COUNT: usize = 64;
 
         /// The most bytes that unrolling one loop may add. More unrolls larger loops.
-        pub const MAX_GROWTH_BYTES: f32 = 600.0;
+        pub const MAX_GROWTH_BYTES: f32 = 2400.0;
 
         /// The bytes of counting, testing and jumping back, which a copy does not have. More makes
         /// unrolling look cheaper.
@@ -302,6 +314,17 @@ pub mod passes {
         /// The fewest bytes that a copy of the body is taken to have. More unrolls fewer tiny
         /// loops.
         pub const MIN_COPY_BYTES: f32 = 1.0;
+
+        /// How many iterations of a loop of unknown length run for one test. More saves more in
+        /// long loops, and leaves more loops too short to gain.
+        pub const PARTIAL_FACTOR: usize = 4;
+
+        /// The gas of a loop's test and of its labels. More unrolls more loops partially.
+        pub const TEST_GAS: f32 = 24.0;
+
+        /// The most gas that one iteration of a partially unrolled loop may take. More unrolls loops
+        /// in which the test matters less.
+        pub const MAX_PARTIAL_ITERATION_GAS: f32 = 300.0;
     }
 
     /// `inline`: inlining by cost.
@@ -408,7 +431,35 @@ pub mod passes {
     pub mod join_guards {
         /// The most instructions between two guards that are joined. More saves jumps, but buries
         /// the earlier condition deeper on the stack.
-        pub const MAX_INSTS_BETWEEN: usize = 4;
+        pub const MAX_INSTS_BETWEEN: usize = 12;
+
+        /// The greatest address, offset and length of an access to memory that runs before a check
+        /// which preceded it. More joins more checks, and lets a failing call waste more gas.
+        pub const MAX_SPECULATED_BYTES: u32 = 2048;
+
+        /// The most checks that one piece of cold code repeats. More saves jumps, and keeps more
+        /// values on the stack.
+        pub const MAX_RETESTED_CHECKS: usize = 5;
+
+        /// The most instructions that cold code repeats for one condition. With more, fewer
+        /// conditions are kept on the stack.
+        pub const MAX_RECOMPUTED_INSTS: usize = 10;
+
+        /// The bytes that keep a value for cold code, and then drop it. More joins fewer checks.
+        pub const KEPT_VALUE_BYTES: f32 = 2.0;
+
+        /// The gas of the same moves, with the same effect.
+        pub const KEPT_VALUE_GAS: f32 = 8.0;
+    }
+
+    /// `if-conversion`: replacing a branch by arithmetic.
+    pub mod if_conversion {
+        /// The most instructions in an arm that is made to run always. The cost model rules out
+        /// much longer ones, so more mostly takes time.
+        pub const MAX_ARM_INSTS: usize = 4;
+
+        /// The gas of a jump and its label. More converts more branches that have two arms.
+        pub const JUMP_GAS: f32 = 12.0;
     }
 
     /// `expand`: lowering to the word level.
@@ -419,6 +470,13 @@ pub mod passes {
 
         /// The gas of the same code, with the same effect.
         pub const HASH_GAS: f32 = 60.0;
+
+        /// The bytes that checking a product by a division takes beyond a comparison with a limit,
+        /// apart from the constants. More compares with the limit more often.
+        pub const DIVISION_BYTES: f32 = 2.0;
+
+        /// The gas of the same code, with the same effect.
+        pub const DIVISION_GAS: f32 = 8.0;
     }
 }
 

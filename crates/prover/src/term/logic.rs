@@ -95,10 +95,12 @@ impl Terms {
     fn as_product_check(&mut self, condition: Term, overflows: bool) -> Option<(Term, Term)> {
         match *self.node(condition) {
             Node::Not(inner) => self.as_product_check(inner, !overflows),
-            // MAX / x < y
+            // MAX / x < y, or x * y / x < y
             Node::Less(quotient, y) if overflows => {
                 let (dividend, x) = self.as_quotient(quotient)?;
-                (self.value(dividend) == Some(U256::MAX)).then_some((x, y))
+                let is_check = self.value(dividend) == Some(U256::MAX)
+                    || self.apply(Opcode::Mul, &[x, y]) == dividend;
+                is_check.then_some((x, y))
             }
             // x * y / x == y
             Node::Equal(a, b) if !overflows => {
@@ -187,7 +189,12 @@ impl Terms {
             return condition;
         }
 
-        let condition = self.intern(Node::Equal(left, right));
+        self.comparison(Node::Equal(left, right))
+    }
+
+    /// Interns a comparison, unless it checks a product with a constant and so is a plain bound.
+    fn comparison(&mut self, node: Node) -> Term {
+        let condition = self.intern(node);
         match self.as_overflow_test(condition) {
             Some((divisor, meaning)) if self.value(divisor).is_some() => meaning,
             _ => condition,
@@ -208,6 +215,13 @@ impl Terms {
             Node::Operation(Opcode::Or, operands) if word.is_zero() => {
                 let both = [operands[0], operands[1]].map(|operand| self.is_zero(operand));
                 return self.all(&both);
+            }
+            // A product with a condition cannot wrap, so it is zero only if a factor is.
+            Node::Operation(Opcode::Mul, operands)
+                if word.is_zero() && operands.iter().any(|&factor| self.is_condition(factor)) =>
+            {
+                let either = [operands[0], operands[1]].map(|factor| self.is_zero(factor));
+                return self.any(&either);
             }
             Node::Concat(constant, slices) => {
                 if let [slice] = slices[..]
@@ -299,7 +313,7 @@ impl Terms {
                 self.not(is_at_most)
             }
             (None, Some(limit)) => self.below(a, limit),
-            (None, None) => self.intern(Node::Less(a, b)),
+            (None, None) => self.comparison(Node::Less(a, b)),
         }
     }
 

@@ -162,11 +162,16 @@ fn overflow_checks() {
             by_division,
             "iszero(and(iszero(iszero(x)), gt(y, div(max, x))))",
         ),
+        (by_division, "iszero(mul(x, lt(div(mul(x, y), x), y)))"),
+        (by_division, "iszero(mul(y, gt(x, div(max, y))))"),
         ("eq(x, div(mul(x, 10), 10))", "iszero(gt(x, div(max, 10)))"),
+        ("lt(div(mul(x, 10), 10), x)", "gt(x, div(max, 10))"),
     ]);
     different(&[
         ("gt(add(x, y), x)", "iszero(lt(add(x, y), x))"),
         (by_division, "eq(y, div(mul(x, y), x))"),
+        (by_division, "iszero(lt(div(mul(x, y), x), y))"),
+        ("iszero(mul(x, y))", "or(iszero(x), iszero(y))"),
         (by_division, "or(iszero(y), eq(y, div(mul(x, y), x)))"),
         (by_division, "or(iszero(x), eq(y, div(mul(x, z), x)))"),
     ]);
