@@ -6,8 +6,11 @@
 
 use std::collections::hash_map::Entry;
 
-use ferrosol_ir::tuning::analysis::MAX_CONDITION_DEPTH;
-use ferrosol_ir::{Arithmetic, Function, IntType, Op, Opcode, U256, Value};
+use ferrosol_ir::tuning::analysis::{MAX_BOUND_STEPS, MAX_CONDITION_DEPTH};
+use ferrosol_ir::{
+    Arithmetic, Block, Cfg, Dominators, Function, Inst, IntType, Op, Opcode, Terminator, U256,
+    Value,
+};
 use ferrosol_target::word::low_mask;
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
@@ -26,6 +29,8 @@ pub(crate) struct ValueEnvironment {
     entries: Vec<LatticeValue>,
     /// Whether the first value is less than the second, where that is known.
     relations: FxHashMap<(Value, Value), bool>,
+    /// For a variable of a loop that never grows, its value on entry.
+    ceilings: FxHashMap<Value, Value>,
     undo_log: Vec<UndoEntry>,
 }
 
@@ -61,6 +66,7 @@ impl ValueEnvironment {
             entry_of: index_vec![UNVISITED; function.values.len()],
             entries,
             relations: FxHashMap::default(),
+            ceilings: FxHashMap::default(),
             undo_log: Vec::new(),
         }
     }
@@ -130,6 +136,11 @@ impl ValueEnvironment {
         self.entries.push(known);
     }
 
+    /// Records that `value` is at most `ceiling` wherever it is used.
+    pub(crate) fn define_ceiling(&mut self, value: Value, ceiling: Value) {
+        self.ceilings.insert(value, ceiling);
+    }
+
     /// Records what holds of a value from here on, until the environment is rolled back.
     pub(crate) fn narrow(&mut self, function: &Function, value: Value, assumed: &LatticeValue) {
         let known = self.entry(value);
@@ -189,9 +200,9 @@ impl ValueEnvironment {
         None
     }
 
-    /// Whether `a < b`, if that follows in one step from how one of the two is computed.
+    /// Whether `a < b`, if that follows in a few steps from how one of the two is computed.
     fn is_less_by_upper_bound(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
-        if let Some(bound) = self.upper_bound(function, a) {
+        for bound in self.upper_bounds(function, a) {
             // a ≤ bound < b
             if self.is_less_by_relation(bound.value, b) == Some(true) {
                 return Some(true);
@@ -202,17 +213,30 @@ impl ValueEnvironment {
             }
         }
         // b ≤ bound ≤ a
-        if let Some(bound) = self.upper_bound(function, b)
-            && self.is_less_by_relation(a, bound.value) == Some(false)
-        {
-            return Some(false);
-        }
-        None
+        let mut bounds = self.upper_bounds(function, b);
+        let is_at_most_a =
+            |bound: UpperBound| self.is_less_by_relation(a, bound.value) == Some(false);
+        bounds.any(is_at_most_a).then_some(false)
     }
 
-    /// An operand of the operation that made `value`, which the result cannot exceed.
+    /// The upper bound of a value, the upper bound of that, and so on.
+    fn upper_bounds(&self, function: &Function, value: Value) -> impl Iterator<Item = UpperBound> {
+        let next = |bound: &UpperBound| {
+            let mut further = self.upper_bound(function, bound.value)?;
+            further.is_strict |= bound.is_strict;
+            Some(further)
+        };
+        std::iter::successors(self.upper_bound(function, value), next).take(MAX_BOUND_STEPS)
+    }
+
+    /// The ceiling of a value, or an operand of the operation that made it which it cannot exceed.
     fn upper_bound(&self, function: &Function, value: Value) -> Option<UpperBound> {
-        let inst = function.definition(value)?;
+        let Some(inst) = function.definition(value) else {
+            return self.ceilings.get(&value).map(|&value| UpperBound {
+                value,
+                is_strict: false,
+            });
+        };
         let &[a, b] = &inst.args[..] else {
             return None;
         };
@@ -220,7 +244,8 @@ impl ValueEnvironment {
         let (value, is_strict) = match inst.op {
             Op::Checked(Arithmetic::Sub, IntType { signed: false, .. }) => (a, is_b_positive()),
             Op::Evm(Opcode::Sub)
-                if self.lookup(function, a).min >= self.lookup(function, b).max =>
+                if self.is_less_by_relation(a, b) == Some(false)
+                    || self.lookup(function, a).min >= self.lookup(function, b).max =>
             {
                 (a, is_b_positive())
             }
@@ -235,6 +260,16 @@ impl ValueEnvironment {
     /// Records whether a condition is true (not zero), and what follows for its operands.
     pub(crate) fn assume(&mut self, function: &Function, condition: Value, is_true: bool) {
         self.assume_to_depth(function, condition, is_true, MAX_CONDITION_DEPTH);
+    }
+
+    /// If the only way into a block is one edge of a branch, assumes the outcome of that branch.
+    pub(crate) fn assume_only_entry(&mut self, function: &Function, cfg: &Cfg, block: Block) {
+        if let &[predecessor] = cfg.predecessors(block)
+            && let Terminator::Branch { condition, edges } =
+                &function.blocks[predecessor].terminator
+        {
+            self.assume(function, *condition, edges[0].target == block);
+        }
     }
 
     fn assume_to_depth(
@@ -267,20 +302,49 @@ impl ValueEnvironment {
                 self.assume_to_depth(function, b, is_true, depth - 1);
             }
             (Opcode::Lt, _, &[a, b]) => self.assume_less(function, a, b, is_true),
+            (Opcode::Gt, _, &[a, b]) => self.assume_less(function, b, a, is_true),
+            (Opcode::SLt, _, &[a, b]) => self.assume_signed_less(function, a, b, is_true),
             (Opcode::Eq, true, &[a, b]) | (Opcode::Sub | Opcode::Xor, false, &[a, b]) => {
                 self.assume_equal(function, a, b);
             }
             // The result is zero, so the operand has only bits that the operation discards.
             (Opcode::Shr | Opcode::Shl | Opcode::And, false, &[constant, operand]) => {
                 if let Some(&word) = function.as_constant(constant) {
-                    self.narrow(
-                        function,
-                        operand,
-                        &LatticeValue::with_bits(discarded_bits(opcode, word)),
-                    );
+                    let bits = LatticeValue::with_bits(discarded_bits(opcode, word));
+                    self.assume_bits(function, operand, &bits, depth - 1);
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Records that a value has only some bits. If it is `a | b`, that holds of both operands.
+    fn assume_bits(&mut self, function: &Function, value: Value, bits: &LatticeValue, depth: u32) {
+        self.narrow(function, value, bits);
+        if let Some(inst) = function.definition(value)
+            && inst.op == Op::Evm(Opcode::Or)
+            && depth > 0
+        {
+            for &operand in &inst.args {
+                self.assume_bits(function, operand, bits, depth - 1);
+            }
+        }
+    }
+
+    /// Records whether `a < b` as signed numbers, where that shows the greater not to be negative.
+    fn assume_signed_less(&mut self, function: &Function, a: Value, b: Value, is_less: bool) {
+        // In both cases, `low + gap ≤ high`.
+        let (low, high, gap) = if is_less {
+            (a, b, U256::ONE)
+        } else {
+            (b, a, U256::ZERO)
+        };
+        let low = self.lookup(function, low);
+        let greatest = low_mask(255);
+        let is_minus_one = low.min == U256::MAX;
+        if low.max < greatest || (is_minus_one && is_less) {
+            let range = LatticeValue::range(low.min.wrapping_add(gap), greatest);
+            self.narrow(function, high, &range);
         }
     }
 
@@ -325,6 +389,36 @@ impl ValueEnvironment {
             entry.insert(is_less);
             self.undo_log.push(UndoEntry::RemoveRelation(a, b));
         }
+    }
+}
+
+/// Shows each instruction of a function to `visit`, with what the code that dominates it proves.
+/// Nothing is assumed of parameters, or of the results of calls.
+pub(crate) fn visit_with_facts(
+    function: &Function,
+    cfg: &Cfg,
+    mut visit: impl FnMut(Inst, &ValueEnvironment),
+) {
+    let dominators = Dominators::new(cfg);
+    let mut known = ValueEnvironment::new(function);
+    let mut at_block_end: IndexVec<Block, EnvironmentCheckpoint> =
+        index_vec![EnvironmentCheckpoint::START; function.blocks.len()];
+    for block in dominators.preorder(cfg) {
+        known.roll_back(at_block_end[dominators.immediate_dominator(block)]);
+        known.assume_only_entry(function, cfg, block);
+        for &inst in &function.blocks[block].insts {
+            visit(inst, &known);
+            let data = &function.insts[inst];
+            if let Op::Guard(_) = data.op {
+                known.assume(function, data.args[0], false);
+            } else if data.results.len() == 1 {
+                known.define(
+                    data.result(),
+                    known.of_result(function, data.op, &data.args),
+                );
+            }
+        }
+        at_block_end[block] = known.checkpoint();
     }
 }
 

@@ -155,14 +155,8 @@ impl<'w> WidthWalk<'w> {
     }
 
     fn enter_block(&mut self, cfg: &Cfg, block: Block) {
-        if let &[predecessor] = cfg.predecessors(block) {
-            let terminator = &self.function.blocks[predecessor].terminator;
-            let index = terminator
-                .edges()
-                .iter()
-                .position(|edge| edge.target == block);
-            self.assume_edge_taken(terminator, index.unwrap_or_default());
-        }
+        self.environment
+            .assume_only_entry(self.function, cfg, block);
         for &parameter in &self.function.blocks[block].params {
             let width = self.assumptions.parameters[self.id][parameter];
             self.define(parameter, LatticeValue::unsigned(width));

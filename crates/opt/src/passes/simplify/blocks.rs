@@ -10,10 +10,11 @@
 //! - It forgets every available load that some instruction of the loop may overwrite.
 //! - A parameter gets the join of its initial fact and an estimate of its next value. The estimate
 //!   assumes nothing about the ranges and bits of the parameters, so it holds in every iteration.
-//! - A parameter is a heap pointer if it is one on entry and each iteration keeps it one. This is
-//!   the only fact that is proved by induction. It says that the value is the free memory pointer
-//!   of some moment plus an offset, and [`crate::analysis::memory`] decides when that separates two
-//!   accesses.
+//! - A parameter is a heap pointer if it is one on entry and each iteration keeps it one. That
+//!   says that the value is the free memory pointer of some moment plus an offset, and
+//!   [`crate::analysis::memory`] decides when it separates two accesses.
+//! - Those facts are then sharpened by the tests that an iteration passes on its way to a back
+//!   edge, and by the [`Trend`] of the parameter.
 //! - Facts about values from outside the loop stay, because the loop cannot change those values.
 //!   They include the outcome of a branch that leads to the header.
 //!
@@ -31,12 +32,14 @@ use ferrosol_ir::{
     Block, Cfg, Edge, Function, Inst, Loops, Op, Opcode, Terminator, U256, Value, Values,
 };
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Simplifier;
 use super::available::AvailableLoads;
 use crate::analysis::LatticeValue;
 use crate::body::PassContext;
 use crate::passes::edit::may_write;
+use crate::passes::loops::Trend;
 
 /// What holds on all the forward edges into a block.
 #[derive(Clone)]
@@ -61,6 +64,26 @@ struct IncomingArgument {
 struct BranchOutcome {
     condition: Value,
     is_nonzero: bool,
+}
+
+impl BranchOutcome {
+    /// What taking the edge at `index` says, if the terminator is a branch.
+    fn of_edge(terminator: &Terminator, index: usize) -> Option<BranchOutcome> {
+        match *terminator {
+            Terminator::Branch { condition, .. } => Some(BranchOutcome {
+                condition,
+                is_nonzero: index == 0,
+            }),
+            _ => None,
+        }
+    }
+}
+
+/// An edge from a loop's body to its header.
+struct BackEdge {
+    args: Values,
+    /// The outcomes of some branches in each iteration that ends with this edge.
+    outcomes: SmallVec<[BranchOutcome; 2]>,
 }
 
 /// Lists, for each loop header, the instructions in its loop that may change the result of a load.
@@ -119,7 +142,7 @@ impl Simplifier<'_> {
 
     /// Gives the parameters of the current loop header facts that hold in every iteration.
     fn define_loop_parameters(&mut self, parameters: &[Value], initial: &[IncomingArgument]) {
-        let back_edges = self.back_edge_arguments();
+        let back_edges = self.back_edges();
 
         // Optimistically assume that heap pointers stay heap pointers. Drop the assumptions that
         // one iteration does not preserve, and repeat until the rest support each other.
@@ -151,36 +174,99 @@ impl Simplifier<'_> {
         for (&parameter, fact) in parameters.iter().zip(facts) {
             self.known.define(parameter, fact);
         }
+        for (index, &parameter) in parameters.iter().enumerate() {
+            self.bound_loop_parameter(parameter, index, &initial[index], &back_edges);
+        }
     }
 
-    /// The arguments of each back edge to the current block.
-    fn back_edge_arguments(&self) -> Vec<Values> {
+    /// Sharpens the fact about the parameter at `index` by induction over the iterations.
+    fn bound_loop_parameter(
+        &mut self,
+        parameter: Value,
+        index: usize,
+        initial: &IncomingArgument,
+        back_edges: &[BackEdge],
+    ) {
+        let mut tested = initial.fact;
+        // The least value of the parameter in an iteration that is followed by another.
+        let mut least = U256::MAX;
+        for edge in back_edges {
+            let mark = self.known.checkpoint();
+            for outcome in &edge.outcomes {
+                self.known
+                    .assume(self.function, outcome.condition, outcome.is_nonzero);
+            }
+            tested = tested.join(&self.look_ahead(edge.args[index], LOOP_LOOKAHEAD_DEPTH));
+            least = least.min(self.fact_of(parameter).min);
+            self.known.roll_back(mark);
+        }
+        let mut fact = self.fact_of(parameter).meet(&tested);
+
+        let next_values = back_edges.iter().map(|edge| edge.args[index]);
+        let greatest = |step: Value| self.look_ahead(step, LOOP_LOOKAHEAD_DEPTH).max;
+        let trend = Trend::of(
+            self.function,
+            self.cfg,
+            parameter,
+            next_values,
+            least,
+            &greatest,
+        );
+        if let Some(trend) = trend {
+            fact = fact.meet(&trend.range(&initial.fact));
+            if let Some(first) = initial.value
+                && trend.never_rises()
+            {
+                self.known.define_ceiling(parameter, first);
+            }
+        }
+        self.known.define(parameter, fact);
+    }
+
+    /// The back edges to the current block.
+    fn back_edges(&self) -> Vec<BackEdge> {
         let header = self.block;
-        let mut arguments = Vec::new();
+        let mut back_edges = Vec::new();
         for &source in self.cfg.predecessors(header) {
             if !self.cfg.is_back_edge(source, header) {
                 continue;
             }
-            for edge in self.function.blocks[source].terminator.edges() {
+            let terminator = &self.function.blocks[source].terminator;
+            for (index, edge) in terminator.edges().iter().enumerate() {
                 if edge.target == header {
-                    arguments.push(edge.args.clone());
+                    let at_end = BranchOutcome::of_edge(terminator, index);
+                    let at_start = self.header_outcome_before(source);
+                    back_edges.push(BackEdge {
+                        args: edge.args.clone(),
+                        outcomes: at_start.into_iter().chain(at_end).collect(),
+                    });
                 }
             }
         }
-        arguments
+        back_edges
+    }
+
+    /// The outcome that the branch of the current header has on every path from there to `block`.
+    fn header_outcome_before(&self, block: Block) -> Option<BranchOutcome> {
+        let terminator = &self.function.blocks[self.block].terminator;
+        let index = terminator.edges().iter().position(|edge| {
+            self.cfg.predecessors(edge.target).len() == 1
+                && self.dominators.dominates(edge.target, block)
+        })?;
+        BranchOutcome::of_edge(terminator, index)
     }
 
     /// For each parameter of a loop header, what holds both on entry and after an iteration.
     fn join_with_back_edges(
         &self,
         initial: &[IncomingArgument],
-        back_edges: &[Values],
+        back_edges: &[BackEdge],
     ) -> Vec<LatticeValue> {
         let mut facts = Vec::with_capacity(initial.len());
         for (index, argument) in initial.iter().enumerate() {
             let mut fact = argument.fact;
-            for args in back_edges {
-                fact = fact.join(&self.look_ahead(args[index], LOOP_LOOKAHEAD_DEPTH));
+            for edge in back_edges {
+                fact = fact.join(&self.look_ahead(edge.args[index], LOOP_LOOKAHEAD_DEPTH));
             }
             facts.push(fact);
         }
@@ -238,7 +324,7 @@ impl Simplifier<'_> {
         let mut terminator = std::mem::take(&mut data.terminator);
         terminator.map_uses(|value| self.resolve(value));
 
-        let terminator = match terminator {
+        let mut terminator = match terminator {
             Terminator::Branch { condition, edges } => self.fold_branch(condition, edges),
             Terminator::Switch {
                 value,
@@ -248,6 +334,11 @@ impl Simplifier<'_> {
             other => other,
         };
 
+        for index in 0..terminator.edges().len() {
+            let outcome = BranchOutcome::of_edge(&terminator, index);
+            self.decide_branch_at_target(&mut terminator.edges_mut()[index], outcome);
+        }
+
         // Only the edges that are left make their targets reachable.
         match &terminator {
             Terminator::Jump(edge) => {
@@ -255,18 +346,13 @@ impl Simplifier<'_> {
                 self.propagate(edge, available, None);
             }
             Terminator::Branch {
-                condition,
                 edges: [then, otherwise],
+                ..
             } => {
-                let outcome = |is_nonzero| {
-                    Some(BranchOutcome {
-                        condition: *condition,
-                        is_nonzero,
-                    })
-                };
+                let outcome = |index| BranchOutcome::of_edge(&terminator, index);
                 let available = std::mem::take(&mut self.available);
-                self.propagate(then, available.clone(), outcome(true));
-                self.propagate(otherwise, available, outcome(false));
+                self.propagate(then, available.clone(), outcome(0));
+                self.propagate(otherwise, available, outcome(1));
             }
             Terminator::Switch { edges, .. } => {
                 for edge in edges {
@@ -277,6 +363,54 @@ impl Simplifier<'_> {
             Terminator::Unreachable => {}
         }
         self.function.blocks[self.block].terminator = terminator;
+    }
+
+    /// If the target of an edge only branches on an argument whose truth is known on this edge,
+    /// passes a constant instead. Jump threading then leads the edge past the target.
+    fn decide_branch_at_target(&mut self, edge: &mut Edge, outcome: Option<BranchOutcome>) {
+        if edge.args.is_empty() || self.cfg.is_loop_header(edge.target) {
+            return;
+        }
+        let Some(index) = self.tested_parameter(edge.target) else {
+            return;
+        };
+        let argument = edge.args[index];
+
+        let mark = self.known.checkpoint();
+        if let Some(outcome) = outcome {
+            self.known
+                .assume(self.function, outcome.condition, outcome.is_nonzero);
+        }
+        // The outcome may decide an operand of the argument, as in `branch x, next(iszero x)`.
+        let from_operands = match self.function.definition(argument) {
+            Some(inst) if inst.op.effects().is_pure() => {
+                self.known.of_result(self.function, inst.op, &inst.args)
+            }
+            _ => LatticeValue::ANY,
+        };
+        let truth = self.fact_of(argument).truth().or(from_operands.truth());
+        self.known.roll_back(mark);
+
+        if let Some(is_true) = truth {
+            edge.args[index] = self.function.constant(U256::from(is_true));
+        }
+    }
+
+    /// The index of the parameter that a block branches on, if nothing else uses that parameter,
+    /// and the block does nothing but negate it.
+    fn tested_parameter(&self, block: Block) -> Option<usize> {
+        let data = &self.function.blocks[block];
+        let Terminator::Branch { mut condition, .. } = data.terminator else {
+            return None;
+        };
+        for inst in self.function.block_insts(block).rev() {
+            if inst.op != Op::Evm(Opcode::IsZero) || inst.result() != condition {
+                return None;
+            }
+            condition = inst.args[0];
+        }
+        let index = data.params.iter().position(|&param| param == condition)?;
+        (self.use_count(condition) == 1).then_some(index)
     }
 
     /// Joins the facts about the values of one return into those about the function's results.
