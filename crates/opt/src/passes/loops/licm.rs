@@ -11,6 +11,9 @@
 //! - A pure operation.
 //! - A load whose result nothing in the loop can change, and that entering the loop is sure to
 //!   reach. So a loop that runs no iteration pays for no cold slot and for no growth of memory.
+//! - A load from memory that nothing in the loop can change, from an address that has been accessed
+//!   before the loop. This is mostly the length of an array, which a store to one of its elements
+//!   cannot reach.
 //! - The hash of a slot that is sure to be reached. It overwrites scratch memory, so nothing may
 //!   read what lies there at the end of the preheader.
 //!
@@ -41,9 +44,10 @@ use ferrosol_ir::{
     Block, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Value, ValueDef, Values,
 };
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::LoopShape;
+use super::elements::writes_above;
 use super::natural_loop::NaturalLoop;
 use super::peel::peel;
 use crate::analysis::memory::MemorySet;
@@ -165,6 +169,8 @@ struct HoistSelector<'a> {
     writers: Vec<Inst>,
     /// The cached answer of [`Self::is_scratch_dead`].
     scratch_is_dead: OnceCell<bool>,
+    /// The cached answer of [`find_accessed_words`].
+    accessed_before: OnceCell<FxHashSet<Value>>,
     /// The instructions chosen so far, in order.
     hoisted: IndexSet<Inst, FxBuildHasher>,
     /// The results of those that take a word of the stack throughout the loop.
@@ -199,6 +205,7 @@ impl<'a> HoistSelector<'a> {
             exiting_blocks,
             writers,
             scratch_is_dead: OnceCell::new(),
+            accessed_before: OnceCell::new(),
             hoisted: IndexSet::default(),
             live_results: Values::new(),
             may_have_ended: false,
@@ -226,9 +233,13 @@ impl<'a> HoistSelector<'a> {
     }
 
     fn can_hoist(&self, block: Block, inst: &InstData) -> bool {
-        if !self.natural_loop.runs_every_iteration(block)
-            || !self.natural_loop.has_invariant_operands(inst)
-        {
+        if !self.natural_loop.has_invariant_operands(inst) {
+            return false;
+        }
+        if self.is_repeated_load(inst) {
+            return !self.is_clobbered(inst);
+        }
+        if !self.natural_loop.runs_every_iteration(block) {
             return false;
         }
         match inst.op {
@@ -248,6 +259,16 @@ impl<'a> HoistSelector<'a> {
             }
             op => op.effects().is_pure(),
         }
+    }
+
+    /// Whether `inst` loads a word of memory that has been accessed on every path into the loop. It
+    /// then costs next to nothing where the loop would not have reached it.
+    fn is_repeated_load(&self, inst: &InstData) -> bool {
+        inst.op == Op::Evm(Opcode::MLoad)
+            && self
+                .accessed_before
+                .get_or_init(|| find_accessed_words(&self.body.function, self.natural_loop))
+                .contains(&inst.args[0])
     }
 
     /// Counts the result of `inst` as live throughout the loop, if there is room for it.
@@ -317,6 +338,23 @@ impl<'a> HoistSelector<'a> {
     }
 }
 
+/// The addresses of the words of memory that are accessed on every path into a loop.
+fn find_accessed_words(function: &Function, natural_loop: &NaturalLoop) -> FxHashSet<Value> {
+    let mut addresses = FxHashSet::default();
+    let mut block = natural_loop.preheader;
+    loop {
+        for inst in function.block_insts(block) {
+            if matches!(inst.op, Op::Evm(Opcode::MLoad | Opcode::MStore)) {
+                addresses.insert(inst.args[0]);
+            }
+        }
+        if block == Block::ENTRY {
+            return addresses;
+        }
+        block = natural_loop.dominators.immediate_dominator(block);
+    }
+}
+
 /// Answers whether an instruction may change the result of a load. The number of such questions is
 /// quadratic in the size of a loop, so past a limit it says yes without looking.
 struct AliasOracle<'a> {
@@ -358,7 +396,9 @@ impl<'a> AliasOracle<'a> {
             memory::access(function, self.context, inst.op, &inst.args, is_heap_pointer)
         };
         match (access(load).read, access(writer).write) {
-            (Some(read), Some(written)) => read.may_overlap(&written),
+            (Some(read), Some(written)) => {
+                read.may_overlap(&written) && !writes_above(self.body, writer, load.args[0])
+            }
             _ => false,
         }
     }

@@ -25,14 +25,15 @@ type DefinitionsByValue = IndexMap<Value, Vec<(Block, Value)>, FxBuildHasher>;
 /// postorder and start with the loop's header.
 ///
 /// In each copy, an edge to the header goes to the next copy instead. In the last copy it goes to
-/// `continuation`. Every other edge that leaves `blocks` keeps its target.
+/// `continuation`. Every other edge that leaves `blocks` keeps its target. Returns the copies of
+/// the header.
 pub(super) fn peel(
     function: &mut Function,
     preheader: Block,
     blocks: &[Block],
     count: usize,
     continuation: Block,
-) {
+) -> Vec<Block> {
     let mut peeler = Peeler {
         blocks,
         definitions: DefinitionsByValue::default(),
@@ -40,11 +41,14 @@ pub(super) fn peel(
     };
     // The copies are made from the last to the first, so that each knows its successor.
     let mut next = continuation;
+    let mut headers = Vec::with_capacity(count);
     for _ in 0..count {
         next = peeler.copy_blocks(function, next);
+        headers.push(next);
     }
     function.blocks[preheader].terminator.edges_mut()[0].target = next;
     peeler.restore_ssa(function);
+    headers
 }
 
 struct Peeler<'b> {
