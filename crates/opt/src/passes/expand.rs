@@ -3,18 +3,23 @@
 //!
 //! No later pass moves a memory access, so a slot hash can become stores to scratch memory.
 //!
+//! The overflow check of arithmetic is the cheapest one that the ranges of its operands allow.
+//!
 //! Ensures: no operation is [semantic](Op::is_semantic).
 
+use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::tuning::passes::expand as tuning;
 use ferrosol_ir::{
     Arithmetic, Block, Cfg, EvmVersion, Failure, Function, Inst, IntType, Op, Opcode, Operand,
     Origin, Spaces, U256, Value,
 };
 use ferrosol_target::word::{self, hash_words};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::edit::{WORD_BYTES, create_inst, object_bytes};
-use crate::analysis::Replacements;
+use crate::analysis::environment::visit_with_facts;
+use crate::analysis::{LatticeValue, Replacements, size};
 use crate::body::{AnalyzedBody, PassContext};
 
 const WORD_BITS: u16 = 256;
@@ -38,8 +43,14 @@ pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let hash_price = context
         .model
         .price(tuning::HASH_BYTES, tuning::HASH_GAS, function.frequency);
-    let order = Cfg::new(function).reverse_postorder;
+    let cfg = Cfg::new(function);
+    let mut operand_facts = FxHashMap::default();
+    if context.settings.optimize {
+        operand_facts = find_operand_facts(function, &cfg);
+    }
     let mut legalizer = Legalizer {
+        operand_facts,
+        model: context.settings.optimize.then_some(context.model),
         function,
         evm_version: context.settings.evm_version,
         folds_hashes: context.settings.optimize && push_price < hash_price,
@@ -48,14 +59,56 @@ pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
         origin: Origin::NONE,
         scratch: [None; 2],
     };
-    for block in order {
+    for block in cfg.reverse_postorder {
         legalizer.expand_block(block);
     }
     legalizer.replacements.apply(legalizer.function);
 }
 
+/// What holds of the operands of each checked operation whose check depends on that.
+fn find_operand_facts(function: &Function, cfg: &Cfg) -> FxHashMap<Inst, [LatticeValue; 2]> {
+    let needs_facts = |op: Op| match op {
+        Op::Checked(Arithmetic::Mul, ty) => ty.bits > WORD_BITS / 2,
+        Op::Checked(_, ty) => ty.signed && ty.bits == WORD_BITS,
+        _ => false,
+    };
+    let mut facts = FxHashMap::default();
+    if function.placed_insts().any(|inst| needs_facts(inst.op)) {
+        visit_with_facts(function, cfg, |inst, known| {
+            let data = &function.insts[inst];
+            if needs_facts(data.op) {
+                facts.insert(
+                    inst,
+                    [0, 1].map(|index| known.lookup(function, data.args[index])),
+                );
+            }
+        });
+    }
+    facts
+}
+
+/// An operand of checked arithmetic, and what is known of it there.
+#[derive(Clone, Copy)]
+struct KnownOperand {
+    value: Value,
+    fact: LatticeValue,
+}
+
+impl KnownOperand {
+    fn may_be_zero(&self) -> bool {
+        self.fact.min.is_zero()
+    }
+
+    fn may_be_negative(&self) -> bool {
+        word::is_negative(self.fact.max)
+    }
+}
+
 struct Legalizer<'f> {
     function: &'f mut Function,
+    operand_facts: FxHashMap<Inst, [LatticeValue; 2]>,
+    /// `None` if the optimizer is off.
+    model: Option<CostModel>,
     evm_version: EvmVersion,
     /// Whether the hash of a constant slot is computed at compile time.
     folds_hashes: bool,
@@ -84,7 +137,14 @@ impl Legalizer<'_> {
             if op == Op::Reclaim {
                 continue;
             }
-            if let Some(value) = self.expand(op, &args) {
+            let expansion = match op {
+                Op::Checked(arithmetic, ty) => {
+                    let [a, b] = self.known_operands(inst, &args);
+                    Some(self.expand_checked(arithmetic, ty, a, b))
+                }
+                _ => self.expand(op, &args),
+            };
+            if let Some(value) = expansion {
                 self.replacements
                     .insert(self.function.insts[inst].result(), value);
                 continue;
@@ -101,9 +161,6 @@ impl Legalizer<'_> {
     /// can stay as it is.
     fn expand(&mut self, op: Op, args: &[Value]) -> Option<Value> {
         match op {
-            Op::Checked(arithmetic, ty) => {
-                Some(self.expand_checked(arithmetic, ty, args[0], args[1]))
-            }
             Op::FreePointer => Some(self.unary(Opcode::MLoad, Op::FREE_POINTER)),
             Op::AssumeRange(_) => Some(args[0]),
             Op::Object(words) => Some(self.unary(Op::Alloc, object_bytes(words))),
@@ -135,7 +192,9 @@ impl Legalizer<'_> {
         }
 
         match opcode {
-            Opcode::Add => self.fold_heap_offset(args[0], args[1]),
+            Opcode::Add => self
+                .fold_heap_offset(args[0], args[1])
+                .or_else(|| self.fold_indexed_offset(args[0], args[1])),
             Opcode::Shl | Opcode::Shr if !is_supported => {
                 let power = self.binary(Opcode::Exp, 2, args[0]);
                 let scaling = if opcode == Opcode::Shl {
@@ -155,6 +214,21 @@ impl Legalizer<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Adds a constant to a sum of an index and an address in the heap, by moving that address.
+    fn fold_indexed_offset(&mut self, offset: Value, sum: Value) -> Option<Value> {
+        let inst = self.function.definition(sum)?;
+        let (Op::Evm(Opcode::Add), &[a, b]) = (inst.op, &inst.args[..]) else {
+            return None;
+        };
+        for (base, index) in [(a, b), (b, a)] {
+            if let Some(address) = self.fold_heap_offset(offset, base) {
+                let moved = self.emit(Opcode::Add.into(), &[address, index]);
+                return Some(self.function.insts[moved].result());
+            }
+        }
+        None
     }
 
     /// Turns a constant plus an address in the heap into one [`Op::HeapStart`], which is one push.
@@ -185,36 +259,91 @@ impl Legalizer<'_> {
         self.binary(Opcode::Keccak256, 0, WORD_BYTES as usize * words.len())
     }
 
-    fn expand_checked(&mut self, arithmetic: Arithmetic, ty: IntType, a: Value, b: Value) -> Value {
-        if arithmetic == Arithmetic::Sub && !ty.signed {
-            self.fail_if(Opcode::Lt, a, b);
-            return self.binary(Opcode::Sub, a, b);
-        }
+    fn known_operands(&self, inst: Inst, args: &[Value]) -> [KnownOperand; 2] {
+        let facts = self.operand_facts.get(&inst);
+        [0, 1].map(|index| {
+            let value = args[index];
+            let fact = match (self.function.as_constant(value), facts) {
+                (Some(&word), _) => LatticeValue::constant(word),
+                (None, Some(facts)) => facts[index],
+                (None, None) => LatticeValue::ANY,
+            };
+            KnownOperand { value, fact }
+        })
+    }
 
-        // A product with a power of two overflows if the shift would push a bit out of the type.
+    fn expand_checked(
+        &mut self,
+        arithmetic: Arithmetic,
+        ty: IntType,
+        a: KnownOperand,
+        b: KnownOperand,
+    ) -> Value {
+        if arithmetic == Arithmetic::Sub && !ty.signed {
+            self.fail_if(Opcode::Lt, a.value, b.value);
+            return self.binary(Opcode::Sub, a.value, b.value);
+        }
         if arithmetic == Arithmetic::Mul
             && !ty.signed
-            && let Some(&factor) = self.function.as_constant(a)
-            && factor.is_power_of_two()
-            && factor <= ty.max()
+            && let Some(&factor) = self.function.as_constant(a.value)
+            && let Some(product) = self.expand_scaling(ty, factor, b.value)
         {
-            let shift = factor.trailing_zeros();
-            self.fail_if(Opcode::Shr, usize::from(ty.bits) - shift, b);
-            return self.binary(Opcode::Shl, shift, b);
+            return product;
         }
 
         // First check that the exact result fits a word, where it might not, and then the type.
-        let result = self.binary(arithmetic.opcode(), a, b);
+        let result = self.binary(arithmetic.opcode(), a.value, b.value);
+        let word_type = IntType {
+            bits: WORD_BITS,
+            ..ty
+        };
+        let may_wrap = !LatticeValue::never_overflows(arithmetic, word_type, &a.fact, &b.fact);
         match arithmetic {
+            _ if !may_wrap => {}
             Arithmetic::Mul if ty.bits > WORD_BITS / 2 => self.check_product(ty, a, b, result),
             Arithmetic::Mul => {}
             _ if ty.bits != WORD_BITS => {}
-            Arithmetic::Add if ty.signed => self.check_signed_step(Opcode::SLt, b, a, result),
-            Arithmetic::Add => self.check_unsigned_sum(a, result),
-            Arithmetic::Sub => self.check_signed_step(Opcode::SGt, a, b, result),
+            Arithmetic::Add if !ty.signed => self.check_unsigned_sum(a.value, result),
+            Arithmetic::Add if b.may_be_negative() => {
+                self.check_signed_step(Opcode::SLt, b.value, a, result);
+            }
+            Arithmetic::Add => self.check_signed_step(Opcode::SLt, a.value, b, result),
+            Arithmetic::Sub => self.check_signed_step(Opcode::SGt, a.value, b, result),
         }
         self.check_fits_type(ty, result);
         result
+    }
+
+    /// Expands an unsigned product with a constant, if a bound on the other operand is its cheapest
+    /// check.
+    fn expand_scaling(&mut self, ty: IntType, factor: U256, operand: Value) -> Option<Value> {
+        if factor.is_zero() || factor > ty.max() {
+            return None;
+        }
+        // A product with a power of two overflows if the shift would push a bit out of the type.
+        if factor.is_power_of_two() {
+            let shift = factor.trailing_zeros();
+            self.fail_if(Opcode::Shr, usize::from(ty.bits) - shift, operand);
+            return Some(self.binary(Opcode::Shl, shift, operand));
+        }
+        if ty.bits <= WORD_BITS / 2 {
+            return None;
+        }
+
+        // The limit is a long constant, but it saves a division.
+        let limit = ty.max() / factor;
+        let added_bytes =
+            size::constant_bytes(limit) - size::constant_bytes(factor) - tuning::DIVISION_BYTES;
+        let frequency = self.function.frequency;
+        if self
+            .model?
+            .price(added_bytes, -tuning::DIVISION_GAS, frequency)
+            >= 0.0
+        {
+            return None;
+        }
+        self.fail_if(Opcode::Lt, limit, operand);
+        Some(self.binary(Opcode::Mul, factor, operand))
     }
 
     fn check_fits_type(&mut self, ty: IntType, result: Value) {
@@ -241,40 +370,50 @@ impl Legalizer<'_> {
 
     /// Checks a signed `base + step` or `base - step`. Unless it has wrapped, `comparison` holds of
     /// the result and `base` exactly if `step` is negative.
-    fn check_signed_step(&mut self, comparison: Opcode, base: Value, step: Value, result: Value) {
+    fn check_signed_step(
+        &mut self,
+        comparison: Opcode,
+        base: Value,
+        step: KnownOperand,
+        result: Value,
+    ) {
         let has_moved_back = self.binary(comparison, result, base);
-        let is_negative = self.binary(Opcode::SLt, step, 0);
-        if self
-            .function
-            .as_constant(is_negative)
-            .is_some_and(U256::is_zero)
-        {
-            self.emit_overflow_guard(has_moved_back);
-        } else {
+        if step.may_be_negative() {
+            let is_negative = self.binary(Opcode::SLt, step.value, 0);
             self.fail_if(Opcode::Xor, has_moved_back, is_negative);
+        } else {
+            self.emit_overflow_guard(has_moved_back);
         }
     }
 
-    /// A product has wrapped if dividing it by `a` does not give `b`, unless `a` is zero.
-    fn check_product(&mut self, ty: IntType, a: Value, b: Value, product: Value) {
-        let constant_factor = self.function.as_constant(a).copied();
-        let division = if ty.signed { Opcode::SDiv } else { Opcode::Div };
-        let quotient = self.binary(division, product, a);
-        if constant_factor.is_some_and(|factor| !factor.is_zero()) {
-            self.fail_if(Opcode::Sub, quotient, b);
+    /// A product has wrapped if dividing it by one factor does not give the other, unless that
+    /// divisor is zero.
+    fn check_product(&mut self, ty: IntType, a: KnownOperand, b: KnownOperand, product: Value) {
+        let (divisor, other) = if a.may_be_zero() && !b.may_be_zero() {
+            (b, a)
         } else {
-            let is_reversible = self.binary(Opcode::Eq, quotient, b);
-            let is_zero = self.unary(Opcode::IsZero, a);
-            let fits = self.binary(Opcode::Or, is_reversible, is_zero);
-            let overflows = self.unary(Opcode::IsZero, fits);
-            self.emit_overflow_guard(overflows);
+            (a, b)
+        };
+        let division = if ty.signed { Opcode::SDiv } else { Opcode::Div };
+        let quotient = self.binary(division, product, divisor.value);
+        if !divisor.may_be_zero() {
+            self.fail_if(Opcode::Sub, quotient, other.value);
+        } else {
+            // An unsigned product that has wrapped is too small, and so is its quotient.
+            let is_irreversible = if ty.signed {
+                let is_reversible = self.binary(Opcode::Eq, quotient, other.value);
+                self.unary(Opcode::IsZero, is_reversible)
+            } else {
+                self.binary(Opcode::Lt, quotient, other.value)
+            };
+            self.fail_if(Opcode::Mul, divisor.value, is_irreversible);
         }
 
         // The division misses one overflow, because it wraps back: -1 times the least `int256`.
-        let may_be_minus_one = constant_factor.is_none_or(|factor| factor == U256::MAX);
-        if ty.signed && ty.bits == WORD_BITS && may_be_minus_one {
-            let is_negative = self.binary(Opcode::SLt, a, 0);
-            let is_least = self.binary(Opcode::Eq, b, ty.min());
+        let may_wrap_back = divisor.fact.contains(U256::MAX) && other.fact.contains(ty.min());
+        if ty.signed && ty.bits == WORD_BITS && may_wrap_back {
+            let is_negative = self.binary(Opcode::SLt, divisor.value, 0);
+            let is_least = self.binary(Opcode::Eq, other.value, ty.min());
             self.fail_if(Opcode::And, is_negative, is_least);
         }
     }
