@@ -1,6 +1,8 @@
 //! Peephole rewrite rules as data, and the matcher that runs them. `words.rules` explains the
 //! notation.
 //!
+//! There are two sets of rules, which [`RuleSet`] describes.
+//!
 //! The tests check the very rules that run: by a solver, and on boundary and random words.
 
 mod parse;
@@ -11,7 +13,7 @@ mod tests;
 
 use std::sync::LazyLock;
 
-use ferrosol_ir::{Function, Op, Opcode, U256, Value};
+use ferrosol_ir::{Function, Op, Opcode, U256, Value, Values};
 use ferrosol_target::word;
 use smallvec::SmallVec;
 
@@ -64,7 +66,7 @@ pub(crate) enum RuleRoot {
     Test,
 }
 
-/// One line of `words.rules`, or a commuted form of it.
+/// One line of a file of rules, or a commuted form of it.
 #[derive(Clone, Debug)]
 pub(crate) struct RewriteRule {
     root: RuleRoot,
@@ -97,7 +99,35 @@ pub(crate) trait MatchContext {
     fn has_single_use(&self, value: Value) -> bool;
 }
 
-const SOURCE: &str = include_str!("words.rules");
+/// The code that the results of rules are built in.
+pub(crate) trait RewriteContext: MatchContext {
+    fn constant(&mut self, word: U256) -> Value;
+    /// The value to use in place of one that a variable has matched.
+    fn operand(&mut self, value: Value) -> Value;
+    /// The result of an opcode, to which further rules may apply.
+    fn apply(&mut self, opcode: Opcode, args: Values) -> Value;
+}
+
+/// A file of rules.
+#[derive(Clone, Copy)]
+pub(crate) enum RuleSet {
+    /// `words.rules`, which give code the canonical form that the analyses expect.
+    Canonical,
+    /// `late.rules`, which leave that form for a cheaper one once no analysis needs it.
+    Late,
+}
+
+impl RuleSet {
+    const ALL: [RuleSet; 2] = [RuleSet::Canonical, RuleSet::Late];
+
+    /// Its rules as they are written, each with its name.
+    fn parse(self) -> impl Iterator<Item = (&'static str, RewriteRule)> {
+        parse::parse_rules(match self {
+            RuleSet::Canonical => include_str!("words.rules"),
+            RuleSet::Late => include_str!("late.rules"),
+        })
+    }
+}
 
 /// A rule, with the shapes that its first two operands must have.
 #[derive(Clone)]
@@ -106,10 +136,14 @@ struct IndexedRule {
     rule: RewriteRule,
 }
 
+/// The index of each set of rules.
+static RULES: LazyLock<[Vec<Vec<IndexedRule>>; 2]> =
+    LazyLock::new(|| RuleSet::ALL.map(index_rules));
+
 /// The rules for each root in every commuted form, in the order of the file.
-static RULES: LazyLock<Vec<Vec<IndexedRule>>> = LazyLock::new(|| {
+fn index_rules(set: RuleSet) -> Vec<Vec<IndexedRule>> {
     let mut table = vec![Vec::new(); RuleRoot::Test.index() + 1];
-    for (_, written) in parse::parse_rules(SOURCE) {
+    for (_, written) in set.parse() {
         for rule in parse::commuted_forms(&written) {
             let shape = |index: usize| {
                 rule.operands
@@ -121,10 +155,10 @@ static RULES: LazyLock<Vec<Vec<IndexedRule>>> = LazyLock::new(|| {
         }
     }
     table
-});
+}
 
 impl RuleRoot {
-    /// Its place in [`RULES`]. An opcode is one byte, so `Test` comes after them all.
+    /// Its place in an index of rules. An opcode is one byte, so `Test` comes after them all.
     fn index(self) -> usize {
         match self {
             RuleRoot::Result(opcode) => opcode as usize,
@@ -136,10 +170,11 @@ impl RuleRoot {
 /// Finds the first rule for `root` that applies to `args`, with the values that it binds.
 pub(crate) fn find_match(
     code: &impl MatchContext,
+    set: RuleSet,
     root: RuleRoot,
     args: &[Value],
 ) -> Option<(&'static RewriteRule, RuleBindings)> {
-    let rules = &RULES[root.index()];
+    let rules = &RULES[set as usize][root.index()];
     if rules.is_empty() {
         return None;
     }
@@ -206,7 +241,7 @@ impl RuleTerm {
 
 impl RuleBindings {
     /// The value that a variable has matched.
-    pub(crate) fn get(&self, index: usize) -> Value {
+    fn get(&self, index: usize) -> Value {
         self.0[index].expect("a rule's pattern binds every variable that the rule uses")
     }
 
@@ -244,8 +279,30 @@ impl RuleBindings {
         }
     }
 
+    /// Builds a term of a rule's result from the values that the pattern has matched.
+    pub(crate) fn instantiate(&self, code: &mut impl RewriteContext, term: &RuleTerm) -> Value {
+        if let Some(word) = self.evaluate(code, term) {
+            return code.constant(word);
+        }
+        match term {
+            RuleTerm::Variable { index, .. } => code.operand(self.get(*index)),
+            RuleTerm::Apply {
+                opcode, operands, ..
+            } => {
+                let mut args = Values::new();
+                for operand in operands {
+                    args.push(self.instantiate(code, operand));
+                }
+                code.apply(*opcode, args)
+            }
+            RuleTerm::Number(_) | RuleTerm::Query(..) => {
+                unreachable!("numbers and queries are constants")
+            }
+        }
+    }
+
     /// The value of a term if it depends on constants and facts alone.
-    pub(crate) fn evaluate(&self, code: &impl MatchContext, term: &RuleTerm) -> Option<U256> {
+    fn evaluate(&self, code: &impl MatchContext, term: &RuleTerm) -> Option<U256> {
         match term {
             RuleTerm::Number(word) => Some(*word),
             RuleTerm::Variable { index, .. } => {

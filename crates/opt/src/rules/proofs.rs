@@ -17,7 +17,8 @@ const NARROW_RULES: [(usize, &str); 2] = [
     (
         32,
         "and-field and-kept-field shl-shl shr-shr shl-restores shr-restores shr-shl-less shr-shl-more shl-masked shr-masked \
-          shl-or-outside shr-or-outside shl-extended extend-extended",
+          shl-or-outside shr-or-outside shl-extended extend-extended \
+          test-low-bits test-both test-truth-and",
     ),
 ];
 /// Z3 cannot decide this rule, and it has no meaning on narrow words. Only `tests.rs` checks it.
@@ -157,7 +158,8 @@ fn solver() -> Solver {
 #[test]
 fn no_rule_has_a_counterexample() {
     let mut solver = solver();
-    for (name, rule) in parse::parse_rules(SOURCE).filter(|(name, _)| *name != UNPROVED) {
+    let rules = RuleSet::ALL.into_iter().flat_map(RuleSet::parse);
+    for (name, rule) in rules.filter(|(name, _)| *name != UNPROVED) {
         let width = NARROW_RULES
             .iter()
             .find(|(_, names)| names.split(' ').any(|listed| listed == name))

@@ -1,6 +1,6 @@
 //! Runs each rule, as the matcher does, on words that satisfy it, and compares both sides.
 
-use ferrosol_ir::{Origin, Values};
+use ferrosol_ir::Origin;
 use ferrosol_source::Span;
 
 use super::*;
@@ -108,7 +108,7 @@ impl RuleInstance {
 
 #[test]
 fn every_rule_keeps_the_value_and_can_fire() {
-    for (name, rule) in parse::parse_rules(SOURCE) {
+    for (name, rule) in RuleSet::ALL.into_iter().flat_map(RuleSet::parse) {
         let mut fired = 0;
         for seed in 0..MAX_INSTANCES {
             let function = Function::new(name, Span::NONE, 0, 0);

@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 
 use super::{Simplifier, is_commutative};
 use crate::analysis::LatticeValue;
-use crate::rules::{self, MatchContext, RuleBindings, RuleRoot, RuleTerm};
+use crate::rules::{self, MatchContext, RewriteContext, RuleRoot, RuleSet};
 
 impl MatchContext for Simplifier<'_> {
     fn function(&self) -> &Function {
@@ -31,6 +31,20 @@ impl MatchContext for Simplifier<'_> {
     fn has_single_use(&self, value: Value) -> bool {
         // An offset from the heap's start becomes one push, so a rule may copy it at no cost.
         self.use_count(value) <= 1 || is_offset_from_heap_start(self.function, value)
+    }
+}
+
+impl RewriteContext for Simplifier<'_> {
+    fn constant(&mut self, word: U256) -> Value {
+        self.function.constant(word)
+    }
+
+    fn operand(&mut self, value: Value) -> Value {
+        self.resolve(value)
+    }
+
+    fn apply(&mut self, opcode: Opcode, args: Values) -> Value {
+        self.simplify_operation(Op::Evm(opcode), args, None)
     }
 }
 
@@ -212,33 +226,11 @@ impl Simplifier<'_> {
         if self.rewrite_depth == MAX_REWRITE_DEPTH {
             return None;
         }
-        let (rule, bindings) = rules::find_match(self, root, args)?;
+        let (rule, bindings) = rules::find_match(self, RuleSet::Canonical, root, args)?;
         self.rewrite_depth += 1;
-        let value = self.instantiate(&rule.result, &bindings);
+        let value = bindings.instantiate(self, &rule.result);
         self.rewrite_depth -= 1;
         Some(value)
-    }
-
-    /// Builds a term of a rule's result from the values that the pattern has matched.
-    fn instantiate(&mut self, term: &RuleTerm, bindings: &RuleBindings) -> Value {
-        if let Some(word) = bindings.evaluate(self, term) {
-            return self.function.constant(word);
-        }
-        match term {
-            RuleTerm::Variable { index, .. } => self.resolve(bindings.get(*index)),
-            RuleTerm::Apply {
-                opcode, operands, ..
-            } => {
-                let mut args = Values::new();
-                for operand in operands {
-                    args.push(self.instantiate(operand, bindings));
-                }
-                self.simplify_operation(Op::Evm(*opcode), args, None)
-            }
-            RuleTerm::Number(_) | RuleTerm::Query(..) => {
-                unreachable!("numbers and queries are constants")
-            }
-        }
     }
 }
 
