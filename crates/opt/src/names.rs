@@ -12,6 +12,8 @@ pub(crate) const HOIST: &str = "hoist";
 pub(crate) const STEP_POINTERS: &str = "step-pointers";
 pub(crate) const EARLY_RETURNS: &str = "early-returns";
 pub(crate) const SINK: &str = "sink";
+pub(crate) const IF_CONVERSION: &str = "if-conversion";
+pub(crate) const PEEPHOLE: &str = "peephole";
 pub(crate) const JOIN_GUARDS: &str = "join-guards";
 pub(crate) const INLINE: &str = "inline";
 pub(crate) const SPECIALIZE: &str = "specialize";
@@ -33,6 +35,8 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
         STEP_POINTERS,
         EARLY_RETURNS,
         SINK,
+        IF_CONVERSION,
+        PEEPHOLE,
         JOIN_GUARDS,
         INLINE,
         SPECIALIZE,

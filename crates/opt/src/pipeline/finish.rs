@@ -13,7 +13,7 @@
 //! 6. Lower each function that is still called to the word level.
 //!
 //! Without the optimizer, only steps 1 and 6 do anything. A recursive function has calls that come
-//! after it in a sweep, so it is not specialized.
+//! after it in a sweep, so it is specialized only as far as [`recursion`] allows.
 //!
 //! # Example
 //!
@@ -43,7 +43,9 @@ use crate::body::{
 };
 use crate::call_mix;
 use crate::passes::inline::{self, InlineAdvisor, InlineChoice, InlinePolicy};
-use crate::passes::{dead_arguments, ether_check, heap_start, merge_functions, move_endings};
+use crate::passes::{
+    dead_arguments, ether_check, heap_start, loops, merge_functions, move_endings, recursion,
+};
 use crate::settings::OptimizerSettings;
 
 /// Optimizes the functions of one object, and returns them at the word level.
@@ -127,12 +129,13 @@ impl<'a> ObjectPipeline<'a> {
             })
         });
         let manager = PassManager::new(settings, monitor, &module.functions);
-        // Prepared functions have just been simplified.
+        // Prepared functions have just been simplified. The loop passes need the facts that
+        // `simplify` leaves, though, and those are not kept.
         let mut bodies: Bodies = module
             .functions
             .into_iter()
             .map(|function| AnalyzedBody {
-                is_stale: false,
+                is_stale: settings.optimize && loops::has_loop(&function),
                 ..AnalyzedBody::new(function)
             })
             .collect();
@@ -212,7 +215,7 @@ impl<'a> ObjectPipeline<'a> {
                 reaches_recursion: graph.reaches_recursion(id),
                 ..self.base
             };
-            sweep.visit(id, graph.is_recursive(id), &context);
+            sweep.visit(id, &graph, &context);
         }
         self.choices.extend(sweep.advisor.choices);
     }
@@ -309,7 +312,8 @@ struct TopDownSweep<'a> {
 }
 
 impl TopDownSweep<'_> {
-    fn visit(&mut self, id: FuncId, is_recursive: bool, context: &PassContext) {
+    fn visit(&mut self, id: FuncId, graph: &CallGraph, context: &PassContext) {
+        let is_recursive = graph.is_recursive(id);
         let mut body = std::mem::replace(&mut self.bodies[id], AnalyzedBody::placeholder());
         let frequency = match self.frequencies[id] {
             Some(frequency) => frequency,
@@ -321,9 +325,10 @@ impl TopDownSweep<'_> {
         body.function.frequency = frequency.min(MAX_FUNCTION_FREQUENCY);
 
         self.inline_calls(id, &mut body, context);
-        if !is_recursive {
-            self.specialize(id, &mut body);
+        if is_recursive && let Some(facts) = &mut self.arguments[id] {
+            recursion::keep_invariant_facts(id, &body.function, graph, facts);
         }
+        self.specialize(id, &mut body);
         self.run_passes(&mut body, context);
 
         self.propagate_frequency(&body, context);

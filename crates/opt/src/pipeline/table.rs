@@ -11,7 +11,8 @@ use crate::body::{AnalyzedBody, PassContext};
 use crate::names;
 use crate::passes::{
     compact, dead_code_elimination, dead_store_elimination, early_release, early_returns, expand,
-    join_guards, loops, place_objects, reclaim, simplify, simplify_cfg, sink, sroa,
+    if_conversion, join_guards, loops, peephole, place_objects, reclaim, simplify, simplify_cfg,
+    sink, sroa,
 };
 
 /// An invariant of a function that a pass may need or ensure.
@@ -124,6 +125,9 @@ const REMOVE_REDUNDANT_RECLAIMS: FunctionPass = optional(names::RECLAIM)
     .needs(PRUNED)
     .runs(reclaim::remove_redundant);
 const UNROLL: FunctionPass = optional(names::UNROLL).needs(PRUNED).runs(loops::unroll);
+const PARTIAL_UNROLL: FunctionPass = optional(names::UNROLL)
+    .needs(PRUNED)
+    .runs(loops::unroll_partially);
 /// Includes loop rotation and scalar promotion.
 const LICM: FunctionPass = optional(names::HOIST).needs(PRUNED).runs(loops::hoist);
 const STRENGTH_REDUCTION: FunctionPass = optional(names::STEP_POINTERS)
@@ -133,6 +137,12 @@ const EARLY_RETURNS: FunctionPass = optional(names::EARLY_RETURNS)
     .needs(PRUNED)
     .runs(early_returns::run);
 const SINK: FunctionPass = optional(names::SINK).needs(PRUNED).runs(sink::run);
+const IF_CONVERSION: FunctionPass = optional(names::IF_CONVERSION)
+    .needs(&[IrForm::Pruned, IrForm::WordLevel])
+    .runs(if_conversion::run);
+const PEEPHOLE: FunctionPass = optional(names::PEEPHOLE)
+    .needs(&[IrForm::WordLevel])
+    .runs(peephole::run);
 /// A semantic operation may rely on an earlier guard, so no guard moves until those are gone.
 const JOIN_GUARDS: FunctionPass = optional(names::JOIN_GUARDS)
     .needs(&[IrForm::WordLevel])
@@ -170,6 +180,7 @@ pub(super) const SECOND_SWEEP: &[FunctionPass] = &[
     SROA,
     LICM,
     STRENGTH_REDUCTION,
+    PARTIAL_UNROLL,
     REMOVE_REDUNDANT_RECLAIMS,
     PLACE_OBJECTS,
 ];
@@ -179,6 +190,8 @@ pub(super) const LOWERING: &[FunctionPass] = &[
     EARLY_RETURNS,
     SINK,
     EXPAND,
+    IF_CONVERSION,
+    PEEPHOLE,
     JOIN_GUARDS,
     DEAD_CODE_ELIMINATION,
 ];
