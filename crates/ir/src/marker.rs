@@ -104,6 +104,10 @@ pub struct Exposure {
     /// property too if it is exposed only because it reads unwritten bytes past the free memory
     /// pointer.
     pub is_relocatable: bool,
+    /// Whether it is proved that assembly leaves the heap *intact*: each reference points to a
+    /// whole object with clean contents, below the free memory pointer. Exposed code has this
+    /// property too if it is exposed only by what it reads.
+    pub keeps_heap_intact: bool,
     /// The union of the notes in all those functions.
     pub notes: Notes,
 }

@@ -137,7 +137,7 @@ fn fold<'a>(
         large_constants: large_operands.clone(),
         ..ContractContext::without_contract(Coder::CALLDATA)
     };
-    let memory = context.memory(MemoryModel::Bounded, &shared);
+    let memory = context.bounded_memory();
     let header = FunctionHeader {
         name: "constant",
         span: value.span,

@@ -134,16 +134,12 @@ impl ContractContext {
         }
     }
 
-    /// Returns how a function of this model uses memory.
-    pub(crate) fn memory(&self, model: MemoryModel, shared: &SharedLowering) -> MemoryMode {
-        let quirks = if model == MemoryModel::Bounded {
-            MemoryQuirks::default()
-        } else {
-            shared.options.semantics.memory
-        };
+    /// Returns how a bounded function uses memory.
+    pub(crate) fn bounded_memory(&self) -> MemoryMode {
         MemoryMode {
-            model,
-            quirks,
+            model: MemoryModel::Bounded,
+            has_intact_heap: true,
+            quirks: MemoryQuirks::default(),
             code_is_in_memory: self.code_is_in_memory,
         }
     }
@@ -154,7 +150,18 @@ impl ContractContext {
         entry_point: LoweringUnit,
         shared: &SharedLowering,
     ) -> MemoryMode {
-        self.memory(self.exposed.model_of(entry_point), shared)
+        let Some(exposed) = self.exposed.units.get(&entry_point) else {
+            return self.bounded_memory();
+        };
+        let mut quirks = shared.options.semantics.memory;
+        // In an intact heap, gas keeps the free memory pointer far below the limit.
+        quirks.checks_allocations &= !exposed.has_intact_heap;
+        MemoryMode {
+            model: self.exposed.model,
+            has_intact_heap: exposed.has_intact_heap,
+            quirks,
+            ..self.bounded_memory()
+        }
     }
 
     /// Returns the index of a variable's word in the constructor's heap, if it has one.
@@ -180,12 +187,20 @@ impl ContractContext {
     }
 }
 
+/// What an entry point that is not bounded needs of its heap.
+#[derive(Clone, Copy)]
+pub(crate) struct ExposedEntryPoint {
+    /// Whether the heap must start where solc's does.
+    pub pins_heap: bool,
+    /// See [`MemoryMode::has_intact_heap`].
+    pub has_intact_heap: bool,
+}
+
 /// The entry points of one piece of code that are not bounded.
 #[derive(Clone, Default)]
 pub(crate) struct ExposedEntryPoints {
-    /// Maps each entry point to whether its heap must start where solc's does. Creation code has
-    /// the single entry point [`LoweringUnit::Entry`].
-    pub units: FxHashMap<LoweringUnit, bool>,
+    /// Creation code has the single entry point [`LoweringUnit::Entry`].
+    pub units: FxHashMap<LoweringUnit, ExposedEntryPoint>,
     /// The entry points may share functions, so all have the weakest model that any of them needs.
     pub model: MemoryModel,
 }
@@ -195,18 +210,11 @@ impl ExposedEntryPoints {
         self.units.is_empty()
     }
 
-    pub(crate) fn model_of(&self, entry_point: LoweringUnit) -> MemoryModel {
-        if self.units.contains_key(&entry_point) {
-            self.model
-        } else {
-            MemoryModel::Bounded
-        }
-    }
-
     /// Returns whether the heap must start at [`ferrosol_ir::Op::HEAP_BASE`], with no spill slots
     /// below it.
     pub(crate) fn pins_heap(&self, entry_point: LoweringUnit) -> bool {
-        self.units.get(&entry_point) == Some(&true)
+        let exposed = self.units.get(&entry_point);
+        exposed.is_some_and(|exposed| exposed.pins_heap)
     }
 }
 

@@ -88,8 +88,8 @@ pub(crate) struct Planner<'p, 'a> {
     open: FxHashMap<LoweringUnit, Option<FuncId>>,
     /// The instances that are on a cycle of calls, or that reach one.
     above_recursion: FxHashSet<FuncId>,
-    /// The memory model of the entry point that is being planned.
-    model: MemoryModel,
+    /// The entry point that is being planned, whose use of memory its functions follow.
+    entry_point: LoweringUnit,
     constants: Constants,
 }
 
@@ -102,7 +102,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             instances_by_key: FxHashMap::default(),
             open: FxHashMap::default(),
             above_recursion: FxHashSet::default(),
-            model: MemoryModel::Bounded,
+            entry_point: LoweringUnit::Entry,
             constants: Constants::default(),
         }
     }
@@ -123,7 +123,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             pointers: request.pointers.clone(),
             ..ContractContext::without_contract(coder)
         };
-        self.model = context.exposed.model_of(LoweringUnit::Entry);
+        self.entry_point = LoweringUnit::Entry;
         self.add_uses(&mut context, request.uses, &mut KeyBuilder::default());
         self.contexts.push(context);
     }
@@ -139,12 +139,15 @@ impl<'p, 'a> Planner<'p, 'a> {
         let program = self.shared.program;
         let mut context = self.new_context(contract, stage, exposed);
 
-        // A function takes the model of the first entry point that reaches it, so the exposed ones
-        // go first.
+        // A function takes the model of the first entry point that reaches it, so those that assume
+        // the least go first.
         let mut entry_points = LoweringUnit::entry_points(program, contract, stage);
-        entry_points.sort_by_key(|&unit| context.exposed.model_of(unit) == MemoryModel::Bounded);
+        entry_points.sort_by_key(|&unit| {
+            let memory = context.memory_of(unit, self.shared);
+            (memory.has_intact_heap, memory.model == MemoryModel::Bounded)
+        });
         for unit in entry_points {
-            self.model = context.exposed.model_of(unit);
+            self.entry_point = unit;
             if unit == LoweringUnit::Entry {
                 // Creation code is never shared, so its key is dropped.
                 let mut key = KeyBuilder::default();
@@ -245,7 +248,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
 
         self.open.insert(unit, None);
-        let memory = context.memory(self.model, self.shared);
+        let memory = context.memory_of(self.entry_point, self.shared);
         let facts = with_stack(|| self.collect_facts(context, unit, memory));
         let reaches_recursion = facts.iter().any(|fact| match fact {
             InstanceFact::Callee(callee) => self.above_recursion.contains(callee),
@@ -326,7 +329,7 @@ impl<'p, 'a> Planner<'p, 'a> {
                     function,
                     skipped: index + 1,
                 };
-                let memory = context.memory(self.model, self.shared);
+                let memory = context.memory_of(self.entry_point, self.shared);
                 let id = self.intern(unit, vec![InstanceFact::Callee(owner)], memory);
                 context.instances.insert(unit, id);
             }
@@ -426,8 +429,9 @@ impl<'p, 'a> Planner<'p, 'a> {
         } else {
             &[Coder::CALLDATA]
         };
+        let model = context.memory_of(self.entry_point, self.shared).model;
         for is_checked in [true, false] {
-            if let Some(word) = summary.folded(self.model, is_checked) {
+            if let Some(word) = summary.folded(model, is_checked) {
                 key.facts.push(InstanceFact::Folded(word));
                 continue;
             }

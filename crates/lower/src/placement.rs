@@ -22,6 +22,10 @@
 //! free memory pointer. And it lets nothing from past that pointer reach an output, unless the
 //! analysis exposes all its callers for that reason.
 //!
+//! An exposed entry point has an *intact heap* if its assembly is at fault only for what it reads.
+//! It keeps solc's layout, but relies on whole objects and clean contents as bounded code does. A
+//! function that it shares with an entry point without this property is lowered without it.
+//!
 //! With the optimizer off there is no analysis, and all the code of a contract is exposed if any of
 //! it could be.
 
@@ -30,7 +34,7 @@ use ferrosol_sema::hir::FunctionId;
 use oxc_index::IndexVec;
 
 use crate::SharedLowering;
-use crate::context::{ContractContext, ExposedEntryPoints, LoweringUnit};
+use crate::context::{ContractContext, ExposedEntryPoint, ExposedEntryPoints, LoweringUnit};
 
 /// The exposure analysis. It receives all functions with their markers, removes the markers, and
 /// returns its result for each function.
@@ -52,8 +56,15 @@ pub(crate) fn assume_exposed<'f>(
     if !may_see_layout && shared.options.evm_version.has(Opcode::ReturnDataSize) {
         return ExposedEntryPoints::default();
     }
+    let unknown = ExposedEntryPoint {
+        pins_heap: true,
+        has_intact_heap: false,
+    };
     ExposedEntryPoints {
-        units: entry_points.into_iter().map(|unit| (unit, true)).collect(),
+        units: entry_points
+            .into_iter()
+            .map(|unit| (unit, unknown))
+            .collect(),
         model: MemoryModel::Measured,
     }
 }
@@ -83,6 +94,7 @@ pub(crate) fn find_exposed(
         if exposure.notes.contains(Notes::SEES_LAYOUT) {
             exposure.model = exposure.model.max(MemoryModel::Exposed);
             exposure.is_relocatable = false;
+            exposure.keeps_heap_intact = false;
         }
         if exposure.model == MemoryModel::Bounded {
             continue;
@@ -96,7 +108,11 @@ pub(crate) fn find_exposed(
         let may_move_heap = exposure.is_relocatable || (is_all_memory_safe && !is_plainly_unsafe);
         // During construction, functions find the immutables at the start of the heap.
         let pins_heap = unit == LoweringUnit::Entry || !may_move_heap;
-        exposed.units.insert(unit, pins_heap);
+        let entry_point = ExposedEntryPoint {
+            pins_heap,
+            has_intact_heap: exposure.keeps_heap_intact,
+        };
+        exposed.units.insert(unit, entry_point);
         exposed.model = exposed.model.max(exposure.model);
     }
     exposed

@@ -134,6 +134,13 @@ impl AbiEncoding<'_> {
         length
     }
 
+    /// Returns whether the encoding has no bytes, whatever its operands are.
+    pub(super) fn is_empty(&self) -> bool {
+        let is_empty_text = |part: &AbiPart| matches!(part, AbiPart::Text([]));
+        let has_heads = self.layout == AbiLayout::Standard && !self.parts.is_empty();
+        !self.has_selector && !has_heads && self.parts.iter().all(is_empty_text)
+    }
+
     /// Returns whether a part may lie in memory. Only an object in calldata is known not to.
     pub(super) fn reads_memory(&self) -> bool {
         self.parts.iter().any(

@@ -36,7 +36,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             Some(DataLocation::Calldata | DataLocation::Code { .. } | DataLocation::Slice) => {
                 array[1]
             }
-            Some(DataLocation::Memory) if self.is_exposed() => self.mload(array[0]),
+            Some(DataLocation::Memory) if self.may_have_damaged_heap() => self.mload(array[0]),
             Some(DataLocation::Memory) => self.assume_unsigned(64, self.mload(array[0])),
             _ if ty.is_byte_string() => self.length_of(self.sload(array[0])),
             _ => self.sload(array[0]),

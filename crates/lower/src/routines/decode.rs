@@ -131,7 +131,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         // A negative offset in calldata, or assembly, can lead to a start so high that adding to it
         // wraps. Anywhere else the cheaper unsigned comparison is exact.
         let may_wrap = self.as_constant(start).is_none()
-            && (coder.from == DataLocation::Calldata || self.is_exposed());
+            && (coder.from == DataLocation::Calldata || self.may_have_damaged_heap());
         let is_short = if may_wrap {
             self.slt(self.sub(end, start), size)
         } else {

@@ -41,6 +41,12 @@ const SCRATCH_WORDS: usize = 2;
 /// The size in bytes of an array of 2^251 words does not fit in a word.
 const MAX_WORD_COUNT_BITS: u32 = 251;
 
+/// From this many words on, one `MCOPY` is cheaper than a load and a store for each.
+const MIN_WORDS_FOR_COPY: usize = 2;
+
+/// The same for a copy that must first test whether its two ranges overlap.
+const MIN_WORDS_FOR_CHECKED_COPY: usize = 4;
+
 /// What is done with an encoding that is not allocated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum EncodingUse {
@@ -351,20 +357,41 @@ impl<'a> TypedEmitter<'_, 'a> {
         to: Value,
         object: Value,
     ) -> Value {
-        let size = self.heads_size(self.declarations.fields(id));
-        let is_its_own_encoding = location == DataLocation::Memory
-            && self.has_opcode(Opcode::MCopy)
-            && !self.is_exposed()
-            && self
-                .field_types(id)
-                .all(|field| self.is_clean_in_memory(field));
-        if is_its_own_encoding {
-            self.copy_bytes(to, DataLocation::Memory, object, self.value(size));
-            return self.add(to, size);
+        let types: Vec<Ty> = self.field_types(id).collect();
+        let mut cursor = TupleCursor {
+            head: to,
+            tail: self.add(to, self.heads_size(self.declarations.fields(id))),
+        };
+        let mut index = 0;
+        while index < types.len() {
+            if let Some(count) = self.fields_copied_at_once(location, &types[index..]) {
+                let size = self.value(32 * count);
+                self.copy_elements_forward(cursor.head, self.add(object, 32 * index), size);
+                cursor.head = self.add(cursor.head, size);
+                index += count;
+            } else {
+                let (part, value) =
+                    self.load_part(layout, &self.field(id, location, object, index));
+                cursor = self.encode_part(layout, part, &value, to, cursor);
+                index += 1;
+            }
         }
-        let fields = self.fields(id, location, object);
-        let parts = fields.map(|field| self.load_part(layout, &field));
-        self.encode_tuple(layout, size, parts, to)
+        cursor.end(layout)
+    }
+
+    /// Returns how many of the leading `fields` of a struct are encoded by one copy, if that pays.
+    fn fields_copied_at_once(&self, location: DataLocation, fields: &[Ty<'a>]) -> Option<usize> {
+        if location != DataLocation::Memory || !self.has_opcode(Opcode::MCopy) {
+            return None;
+        }
+        let min_count = if self.may_have_damaged_heap() {
+            MIN_WORDS_FOR_CHECKED_COPY
+        } else {
+            MIN_WORDS_FOR_COPY
+        };
+        let is_encoded = |field: &&Ty<'a>| self.is_clean_in_memory(**field);
+        let count = fields.iter().take_while(is_encoded).count();
+        (count >= min_count).then_some(count)
     }
 
     /// Writes the elements of an array at `start`, and returns their end.
@@ -388,10 +415,10 @@ impl<'a> TypedEmitter<'_, 'a> {
                 self.revert_if(is_too_long, "ABI encoding: array data too long");
             }
             let source = self.first_element(ty, array);
-            if !is_in_calldata && self.is_exposed() {
-                self.copy_elements_forward(start, source, size);
+            if is_in_calldata {
+                self.calldatacopy(start, source, size);
             } else {
-                self.copy_bytes(start, location, source, size);
+                self.copy_elements_forward(start, source, size);
             }
             if is_in_calldata && self.memory.quirks.encodes_like_v1 && layout == AbiLayout::Standard
             {
@@ -417,13 +444,13 @@ impl<'a> TypedEmitter<'_, 'a> {
         self.get(if has_tails { tail } else { head })
     }
 
-    /// Returns whether a word of this type in memory is known to be its own encoding. Bounded code
-    /// keeps all values in memory clean, except for enums.
+    /// Returns whether a word of this type in memory is known to be its own encoding. In an intact
+    /// heap all values are clean, except for enums.
     fn is_clean_in_memory(&self, ty: Ty<'a>) -> bool {
         if self.fills_word(ty) {
             return true;
         }
-        !self.is_exposed() && ty.is_value_type() && !self.is_enum(ty)
+        !self.may_have_damaged_heap() && ty.is_value_type() && !self.is_enum(ty)
     }
 
     /// Returns whether the elements of an array need no validation and no cleaning.
@@ -530,9 +557,14 @@ impl<'a> TypedEmitter<'_, 'a> {
                 length: self.sub(end, start),
             }
         };
+        if encoding.is_empty() {
+            return MemoryArea::empty(self);
+        }
         let may_use_constant_address = match usage {
             // No code runs after a revert, so none can observe where its data was written.
             EncodingUse::Revert => !encoding.reads_memory(),
+            // Nor does any run after a return, and words show nothing of what memory held before.
+            EncodingUse::Return if encoding.max_word_count().is_some() => true,
             _ if self.is_exposed() => false,
             EncodingUse::Return => !encoding.reads_memory(),
             EncodingUse::Operand => encoding

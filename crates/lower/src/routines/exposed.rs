@@ -14,10 +14,15 @@ use super::{AbiLayout, Coder, ExternalCall, MemoryMode, Routine, SELECTOR_SHIFT,
 use crate::options::MemoryQuirks;
 
 impl<'a> TypedEmitter<'_, 'a> {
-    /// Returns whether memory must be exactly as solc leaves it, and may hold anything that
-    /// assembly has put there.
+    /// Returns whether memory must be exactly as solc leaves it.
     pub(crate) fn is_exposed(&self) -> bool {
         self.memory.model != MemoryModel::Bounded
+    }
+
+    /// Returns whether assembly may have forged a reference, made the contents of an object dirty,
+    /// or moved the free memory pointer anywhere. Only exposed code can have done so.
+    pub(crate) fn may_have_damaged_heap(&self) -> bool {
+        !self.memory.has_intact_heap
     }
 
     pub(crate) fn with_quirks(&self, quirks: MemoryQuirks) -> Self {
@@ -63,12 +68,16 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Copies the words of an array as solc does, from the first to the last. That differs from
     /// `MCOPY` only if assembly has put the free memory pointer below the end of the array.
     pub(super) fn copy_elements_forward(&self, to: Value, from: Value, size: Value) {
-        let copy_by_words = || {
-            self.call_routine(Routine::CopyMemory, &[to, from, size], 0);
-        };
-        if !self.has_opcode(Opcode::MCopy) {
-            return copy_by_words();
+        if self.may_have_damaged_heap() && self.has_opcode(Opcode::MCopy) {
+            self.call_routine(Routine::CopyForward, &[to, from, size], 0);
+        } else {
+            self.copy_bytes(to, DataLocation::Memory, from, size);
         }
+    }
+
+    /// Emits the body of [`Routine::CopyForward`].
+    pub(super) fn copy_forward(&self, to: Value, from: Value, size: Value) {
+        let copy_by_words = || self.copy_words(to, from, size);
         let overlaps = self.lt(self.sub(to, from), size);
         self.if_else(overlaps, copy_by_words, || {
             self.effect(Opcode::MCopy, &[to, from, size])

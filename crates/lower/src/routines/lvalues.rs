@@ -86,7 +86,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             LvalueRepr::Local { ref variables, .. } => self.get_all(variables),
             LvalueRepr::Memory(address) if self.is_enum(ty) => {
                 let mut word = self.mload(address);
-                if self.semantics().checks_enums_on_load && self.is_exposed() {
+                if self.semantics().checks_enums_on_load && self.may_have_damaged_heap() {
                     word = self.clean(ty, word);
                 }
                 smallvec![word]
@@ -144,11 +144,11 @@ impl<'a> TypedEmitter<'_, 'a> {
         }
     }
 
-    /// Loads a word from memory, clean. Bounded code stores only clean words, except for enums, so
+    /// Loads a word from memory, clean. An intact heap holds only clean words, except for enums, so
     /// it needs no cleaning here.
     pub(super) fn load_clean(&self, ty: Ty<'a>, address: Value) -> Value {
         let word = self.mload(address);
-        if self.is_exposed() || self.is_enum(ty) {
+        if self.may_have_damaged_heap() || self.is_enum(ty) {
             self.clean(ty, word)
         } else {
             self.assume_clean(ty, word)

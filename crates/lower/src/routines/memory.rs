@@ -115,7 +115,8 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(super) fn allocate_checked(&self, ty: Ty<'a>, length: Value, checks_end: bool) -> Value {
         if ty.is_dynamically_sized() {
             let mut checked_bits = length;
-            if checks_end {
+            // Where every allocation checks its own end, that raises the same panic.
+            if checks_end && !self.memory.quirks.checks_allocations {
                 let start = self.free_pointer();
                 let size = self.add(self.content_size(ty, length), 32);
                 checked_bits = self.or(length, self.add(start, size));
@@ -274,7 +275,13 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// `start` must be the free memory pointer.
     pub(super) fn claim_bytes(&self, start: Value, length: Value, room: Value) -> Value {
         self.mstore(start, length);
-        self.allocate(self.add(room, 32));
+        let size = self.add(room, 32);
+        if self.is_exposed() {
+            // This needs no check against the limit, since gas has paid for the data up to here.
+            self.mstore(Op::FREE_POINTER, self.add(start, size));
+        } else {
+            self.allocate(size);
+        }
         start
     }
 

@@ -54,6 +54,10 @@ use crate::options::{MemoryQuirks, RevertStrings, Semantics};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MemoryMode {
     pub model: MemoryModel,
+    /// Whether each reference is known to point to a whole object with clean contents, below the
+    /// free memory pointer. That holds in bounded code, and in code that is exposed only by what
+    /// its assembly reads.
+    pub has_intact_heap: bool,
     /// The quirks of solc to imitate. Bounded code has none.
     pub quirks: MemoryQuirks,
     /// Whether data that is declared `code` lies in memory, as it does during construction.
@@ -143,6 +147,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         if routine.ignores_memory() {
             // One version, which assumes nothing about memory, serves callers of every model.
             memory.model = MemoryModel::Exposed;
+            memory.has_intact_heap = false;
             memory.quirks = MemoryQuirks::default();
         }
         let id = self.shared.registry.routine(&routine, memory, || {
@@ -179,6 +184,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
             Routine::Allocate => one(self.allocate_exposed(args[0])),
             Routine::CopyMemory => none(self.copy_words(args[0], args[1], args[2])),
+            Routine::CopyForward => none(self.copy_forward(args[0], args[1], args[2])),
             Routine::ZeroObject(ty) => one(self.zero_object(ty)),
             Routine::NewArray(ty) => one(self.new_array(ty, args[0])),
             Routine::ShortString => one(self.short_string(args[0], args[1])),

@@ -17,6 +17,8 @@ pub(crate) enum Routine<'a> {
     Allocate,
     /// `(to, from, length)`: copies memory by whole words, from the first to the last.
     CopyMemory,
+    /// `(to, from, length)`: has the effect of [`Routine::CopyMemory`], and uses `MCOPY` if it can.
+    CopyForward,
     /// `() -> object`: a new struct or static array that holds zero values.
     ZeroObject(Ty<'a>),
     /// `(length) -> array`: `new T[](length)`.
@@ -212,7 +214,7 @@ impl Routine<'_> {
         match self {
             Routine::Power(_) => "checked_power",
             Routine::Allocate => "allocate",
-            Routine::CopyMemory => "copy_memory",
+            Routine::CopyMemory | Routine::CopyForward => "copy_memory",
             Routine::ZeroObject(_) => "zero_object",
             Routine::NewArray(_) => "new_array",
             Routine::ShortString | Routine::LongString(_) => "string_literal",

@@ -44,7 +44,9 @@
 //! ```
 //!
 //! A hash of one more byte would read uninitialized memory. That does not fail the proof, but is
-//! recorded in [`MemoryHazards`]: the code is then exposed, but its heap may still move.
+//! recorded in [`MemoryHazards`]: the code is then exposed, but its heap may still move. Any other
+//! read that is not on the list is recorded there too. Its result is an opaque number, of which the
+//! proof assumes nothing, so the writes that pass the proof still stay where they belong.
 
 use ferrosol_ir::{Content, Extent, Function, InstData, Op, Opcode, Shape, Spaces, U256, Value};
 use ferrosol_target::MemoryRange;
@@ -234,11 +236,13 @@ impl AccessChecker<'_, '_> {
             }
         }
 
-        // Any other read must be of unallocated memory. It cannot reveal where the heap starts:
-        // code that passes the proof never gives an object back to unallocated memory, and stores
-        // no address there.
-        self.unallocated_offset(start)?;
-        self.hazards.reads_uninitialized = true;
+        // A read of unallocated memory cannot reveal where the heap starts: code that passes the
+        // proof never gives an object back to unallocated memory, and stores no address there.
+        if self.unallocated_offset(start).is_ok() {
+            self.hazards.reads_uninitialized = true;
+        } else {
+            self.hazards.reads_anywhere = true;
+        }
         Ok(())
     }
 

@@ -20,6 +20,11 @@
 //! exposed but *relocatable*. It cannot tell where the heap starts, so spill slots may lie below
 //! it.
 //!
+//! Code that would be bounded, except that it may read any address, is exposed but leaves the heap
+//! *intact*. A read changes nothing, and the proof holds for any number that it yields, so the
+//! invariant still holds. Such code needs solc's layout, but none of the checks and the cleaning
+//! that guard against a damaged heap.
+//!
 //! # The algorithm
 //!
 //! This module goes bottom-up over the call graph, and [`walk`] proves one function at a time,
@@ -55,7 +60,7 @@ use ferrosol_ir::{
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
 
-use self::proof::{MemoryHazards, Unproved};
+use self::proof::{BoundsResult, MemoryHazards, Unproved};
 use crate::analysis::Replacements;
 
 /// Finds the exposure of every function. Also removes the markers, and sets the attributes that
@@ -108,6 +113,8 @@ enum Boundedness {
 #[derive(Clone, Copy, Default)]
 struct ExposureSummary {
     boundedness: Boundedness,
+    /// Whether it is not proved to leave the heap intact, whatever its arguments are.
+    may_damage_heap: bool,
     hazards: MemoryHazards,
     reads_memory_size: bool,
     notes: Notes,
@@ -126,9 +133,17 @@ impl ExposureSummary {
         Exposure {
             model,
             is_relocatable,
+            keeps_heap_intact: !self.may_damage_heap,
             notes: self.notes,
         }
     }
+}
+
+/// What has been proved of one function.
+struct FunctionProof {
+    boundedness: Boundedness,
+    /// Its hazards, if it leaves the heap intact.
+    hazards: BoundsResult<MemoryHazards>,
 }
 
 /// What a function's own instructions contain, apart from its callees.
@@ -211,59 +226,112 @@ impl ExposureAnalysis<'_> {
         for &id in component {
             // It is not yet known whether another function on the cycle stores a length.
             let callees_store_lengths = summary.hazards.stores_lengths || is_recursive;
-            match self.prove_function(id, callees_store_lengths) {
-                Ok(hazards) => {
-                    summary.hazards.stores_lengths |= hazards.stores_lengths;
+            let proof = self.prove_function(id, callees_store_lengths);
+            match proof.hazards {
+                Ok(hazards) => summary.hazards.stores_lengths |= hazards.stores_lengths,
+                Err(Unproved) => summary.may_damage_heap = true,
+            }
+            match (proof.boundedness, proof.hazards) {
+                (Boundedness::Bounded, Ok(hazards)) => {
                     summary.hazards.reads_uninitialized |= hazards.reads_uninitialized;
                     summary.hazards.overwrites_frames |= hazards.overwrites_frames;
                 }
                 // A recursive function cannot be inlined, so no caller can help it.
-                Err(_) if is_recursive => summary.boundedness = Boundedness::Exposed,
-                Err(boundedness) => summary.boundedness = boundedness,
+                _ if is_recursive => summary.boundedness = Boundedness::Exposed,
+                (boundedness, _) => summary.boundedness = boundedness,
             }
         }
         summary
     }
 
-    /// Proves one function bounded. The error says whether a caller should try again.
-    fn prove_function(
-        &self,
-        id: FuncId,
-        callees_store_lengths: bool,
-    ) -> Result<MemoryHazards, Boundedness> {
+    /// Proves one function bounded, or else at least that it leaves the heap intact.
+    fn prove_function(&self, id: FuncId, callees_store_lengths: bool) -> FunctionProof {
         // The greatest depth among the callees that need context, if there are any.
         let mut callee_depth = None;
+        let mut calls_exposed = false;
         for &callee in &self.graph.callees[id] {
-            match self.summaries[callee].boundedness {
+            let callee = &self.summaries[callee];
+            match callee.boundedness {
                 Boundedness::Bounded => {}
                 Boundedness::NeedsContext { depth } => callee_depth = callee_depth.max(Some(depth)),
-                Boundedness::Exposed => return Err(Boundedness::Exposed),
+                Boundedness::Exposed if callee.may_damage_heap => {
+                    return FunctionProof {
+                        boundedness: Boundedness::Exposed,
+                        hazards: Err(Unproved),
+                    };
+                }
+                Boundedness::Exposed => calls_exposed = true,
             }
         }
 
         let features = self.features[id];
         if features.is_yul_function && (features.touches_memory || callee_depth.is_some()) {
             // A Yul function is part of its assembly block, and needs that block's state.
-            return Err(Boundedness::NeedsContext { depth: 0 });
-        }
-        if !features.has_assembly && callee_depth.is_none() {
-            return Ok(MemoryHazards::default());
+            return FunctionProof {
+                boundedness: Boundedness::NeedsContext { depth: 0 },
+                hazards: Err(Unproved),
+            };
         }
 
-        let function = &self.functions[id];
-        let needs_context = |id: FuncId| self.summaries[id].boundedness != Boundedness::Bounded;
-        let result = self.monitor.run("exposure", &function.name, || {
-            let inlined = context::inline_callees(function, self.functions, needs_context)?;
-            walk::prove_bounded(&inlined, callees_store_lengths)
-        });
+        // To show that the heap stays intact, only the callees that may damage it need context.
+        let prove_intact =
+            || self.prove_in_context(id, callees_store_lengths, |callee| callee.may_damage_heap);
+        if calls_exposed {
+            return FunctionProof {
+                boundedness: Boundedness::Exposed,
+                hazards: prove_intact(),
+            };
+        }
+
+        let is_unbounded = |callee: &ExposureSummary| callee.boundedness != Boundedness::Bounded;
+        let mut hazards = self.prove_in_context(id, callees_store_lengths, is_unbounded);
+        if hazards.is_ok_and(|hazards| !hazards.reads_anywhere) {
+            return FunctionProof {
+                boundedness: Boundedness::Bounded,
+                hazards,
+            };
+        }
+        // The attempt may have failed only because it has inlined too much.
+        let only_reads = |callee: &ExposureSummary| is_unbounded(callee) && !callee.may_damage_heap;
+        if hazards.is_err() && self.has_callee(id, only_reads) {
+            hazards = prove_intact();
+        }
 
         let depth = callee_depth.unwrap_or(0);
-        let caller_may_help = !function.parameters().is_empty() && depth < MAX_CALLER_DEPTH;
-        match result {
-            Ok(hazards) => Ok(hazards),
-            Err(Unproved) if caller_may_help => Err(Boundedness::NeedsContext { depth: depth + 1 }),
-            Err(Unproved) => Err(Boundedness::Exposed),
+        let caller_may_help =
+            !self.functions[id].parameters().is_empty() && depth < MAX_CALLER_DEPTH;
+        let boundedness = if caller_may_help {
+            Boundedness::NeedsContext { depth: depth + 1 }
+        } else {
+            Boundedness::Exposed
+        };
+        FunctionProof {
+            boundedness,
+            hazards,
         }
+    }
+
+    /// Checks the assembly of a function, and that of each callee that `needs_context`.
+    fn prove_in_context(
+        &self,
+        id: FuncId,
+        callees_store_lengths: bool,
+        needs_context: impl Fn(&ExposureSummary) -> bool,
+    ) -> BoundsResult<MemoryHazards> {
+        if !self.features[id].has_assembly && !self.has_callee(id, &needs_context) {
+            return Ok(MemoryHazards::default());
+        }
+        let function = &self.functions[id];
+        self.monitor.run("exposure", &function.name, || {
+            let is_inlined = |callee: FuncId| needs_context(&self.summaries[callee]);
+            let inlined = context::inline_callees(function, self.functions, is_inlined)?;
+            walk::prove_bounded(&inlined, callees_store_lengths)
+        })
+    }
+
+    fn has_callee(&self, id: FuncId, predicate: impl Fn(&ExposureSummary) -> bool) -> bool {
+        let callees = &self.graph.callees[id];
+        callees.iter().any(|&id| predicate(&self.summaries[id]))
     }
 }
 

@@ -23,6 +23,8 @@ pub(super) struct MemoryHazards {
     pub stores_lengths: bool,
     /// It may read bytes past the free memory pointer that it has not written.
     pub reads_uninitialized: bool,
+    /// It may read any address. It is then not bounded, but it still leaves the heap intact.
+    pub reads_anywhere: bool,
     /// It may write to any address, spill slots included, on a path that then ends the call.
     pub overwrites_frames: bool,
 }

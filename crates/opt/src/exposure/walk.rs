@@ -46,8 +46,8 @@ use super::values::{AddressBase, Evaluated, SymbolicValue, ValueTable};
 /// No loop runs longer than this, because gas is below 2^64 and each iteration takes some.
 const MAX_ITERATIONS: i128 = 1 << 64;
 
-/// Proves a function bounded. `callees_store_lengths` says whether a function that it calls may
-/// change the length of an array.
+/// Proves a function bounded, apart from the hazards that it returns. `callees_store_lengths` says
+/// whether a function that it calls may change the length of an array.
 pub(super) fn prove_bounded(
     function: &Function,
     callees_store_lengths: bool,
