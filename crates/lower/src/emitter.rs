@@ -16,6 +16,7 @@ use ferrosol_ir::{
     Variable,
 };
 use ferrosol_source::{Span, with_stack};
+use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
 /// Emits the instructions of one IR function. It knows words, but no Solidity types.
@@ -136,6 +137,43 @@ impl Emitter {
     /// Emits a guard that fails if `condition` is zero.
     pub(crate) fn fail_unless(&self, condition: Value, failure: Failure) {
         self.builder().fail_unless(condition, failure);
+    }
+
+    /// Compares two words, by `ISZERO` if the second is the constant zero.
+    pub(crate) fn equals(&self, a: Value, b: Value) -> Value {
+        if self.as_constant(b) == Some(U256::ZERO) {
+            self.iszero(a)
+        } else {
+            self.eq(a, b)
+        }
+    }
+
+    /// Returns whether the instruction that defines a word shows it to be less than 2^`bits`.
+    pub(crate) fn fits_in_bits(&self, word: Value, bits: usize) -> bool {
+        use Opcode::{Address, And, Caller, Eq, Gt, IsZero, Lt, Origin, SGt, SLt};
+        let function = &self.builder().function;
+        let Some(inst) = function.definition(word) else {
+            return false;
+        };
+        let greatest_width = match inst.op {
+            Op::Evm(IsZero | Eq | Lt | Gt | SLt | SGt) => 1,
+            Op::Evm(Address | Caller | Origin) => 160,
+            Op::Evm(And) => function
+                .as_constant(inst.args[0])
+                .map_or(256, U256::bit_len),
+            Op::Checked(_, ty) | Op::AssumeRange(ty) if !ty.signed => ty.bits.into(),
+            _ => 256,
+        };
+        greatest_width <= bits
+    }
+
+    /// Keeps the low `bits` bits of a word. This emits nothing if it is seen to have no others.
+    pub(crate) fn low_bits(&self, bits: usize, word: Value) -> Value {
+        if self.fits_in_bits(word, bits) {
+            word
+        } else {
+            self.and(low_mask(bits), word)
+        }
     }
 
     /// Returns a word that is not zero if `word` is 2^64 or more. That is solc's limit for lengths,

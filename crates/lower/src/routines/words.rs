@@ -150,7 +150,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             IntType { signed: true, bits } => {
                 self.op(Opcode::SignExtend, &[self.value(bits / 8 - 1), word])
             }
-            IntType { bits, .. } => self.and(low_mask(bits.into()), word),
+            IntType { bits, .. } => self.low_bits(bits.into(), word),
         }
     }
 
@@ -161,6 +161,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             Scalar::Int(ty) => self.wrap_to(ty, word),
             Scalar::Bytes { bits } => self.and(!low_mask(256 - bits), word),
             Scalar::ExternalFunction => self.and(!low_mask(64), word),
+            Scalar::Bool if self.fits_in_bits(word, 1) => word,
             Scalar::Bool => self.iszero(self.iszero(word)),
             Scalar::Enum { count } => {
                 self.fail_if(self.gt(word, count - 1), Failure::ENUM_RANGE);
@@ -225,7 +226,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         match self.scalar(ty) {
             Scalar::Bytes { .. } => self.shr(256 - bits, value[0]),
             Scalar::ExternalFunction => self.shr(64, self.value_to_word(ty, value)),
-            Scalar::Int(_) => self.and(low_mask(bits), value[0]),
+            Scalar::Int(_) => self.low_bits(bits, value[0]),
             Scalar::Bool | Scalar::Enum { .. } => self.clean(ty, value[0]),
         }
     }
