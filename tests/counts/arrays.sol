@@ -4,7 +4,7 @@ contract C {
     function at(uint[] memory all, uint index) internal pure returns (uint) { require(index < all.length, "range"); return all[index]; }
     function sum(uint[] memory all) external pure returns (uint r) { for (uint i; i < all.length; i++) r ^= at(all, i); }
     function shifted(uint[] memory all) external pure returns (uint r) { for (uint i; i < all.length; i++) r ^= at(all, i + 1); }
-    function weighted(uint[] memory all) external pure returns (uint r) { for (uint i; i < all.length; i++) r ^= all[i] ^ i; }
+    function weighted(uint[] memory all) public pure returns (uint r) { for (uint i; i < all.length; i++) r ^= all[i] ^ i; }
 }
 // ----
 // sum(uint256[]) 32 1 5 -> 5

@@ -6,7 +6,7 @@ contract C {
     // call: sum(uint256[]) 32 3 1 2 3
     function sum(uint256[] calldata a) external pure returns (uint256 s) { for (uint256 i; i < a.length; ++i) s += a[i]; }
     // call: copied(uint256[]) 32 3 1 2 3
-    function copied(uint256[] memory a) external pure returns (uint256 s) { for (uint256 i; i < a.length; ++i) s += a[i]; }
+    function copied(uint256[] memory a) public pure returns (uint256 s) { for (uint256 i; i < a.length; ++i) s += a[i]; }
     // call: down(uint256) 9
     function down(uint256 n) external pure returns (uint256 s) { for (uint256 i = n; i > 0; --i) s ^= i; }
     // call: between(uint256,uint256) 2 9

@@ -10,9 +10,7 @@ use std::cell::Cell;
 use ferrosol_ir::{
     Content, Extent, Inst, Marker, Notes, Op, Opcode, Shape, Value, Values, Variable,
 };
-use ferrosol_sema::hir::yul::{
-    self, Assembly, Callee, Expr, ExprKind, SolidityRef, Stmt, StmtKind, Suffix,
-};
+use ferrosol_sema::hir::yul::{self, Assembly, Callee, SolidityRef, Suffix};
 use ferrosol_sema::hir::{LocalId, VariableKind};
 use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use indexmap::IndexMap;
@@ -20,6 +18,7 @@ use indexmap::IndexMap;
 use crate::LateBoundSymbol;
 use crate::body::Lowerer;
 use crate::emitter::Emitter;
+use crate::local_uses::find_locals;
 use crate::routines::{Coder, refers_to_memory};
 use crate::yul::{YulHost, reaches_from_fixed_address};
 
@@ -134,71 +133,6 @@ impl<'a> Lowerer<'_, 'a> {
             _ => (Extent::Fixed(0), Content::References),
         };
         Shape { extent, content }
-    }
-}
-
-/// Adds the Solidity locals that `statements` name to `found`, each with whether they assign it.
-/// Yul functions are not searched, since they cannot name any.
-fn find_locals(statements: &[Stmt], found: &mut IndexMap<LocalId, bool>) {
-    for statement in statements {
-        match statement.kind {
-            StmtKind::Block(inner) => find_locals(inner, found),
-            StmtKind::Let {
-                value: Some(value), ..
-            }
-            | StmtKind::Expr(value) => find_locals_read(value, found),
-            StmtKind::Assign { targets, value } => {
-                find_locals_read(value, found);
-                for target in targets {
-                    if let yul::YulVariable::Solidity(SolidityRef::Local(id, _)) = *target {
-                        found.insert(id, true);
-                    }
-                }
-            }
-            StmtKind::If { condition, body } => {
-                find_locals_read(condition, found);
-                find_locals(body, found);
-            }
-            StmtKind::Switch {
-                value,
-                cases,
-                default,
-            } => {
-                find_locals_read(value, found);
-                for body in cases.iter().map(|case| case.body).chain(default) {
-                    find_locals(body, found);
-                }
-            }
-            StmtKind::For {
-                init,
-                condition,
-                step,
-                body,
-            } => {
-                find_locals_read(condition, found);
-                for part in [init, body, step] {
-                    find_locals(part, found);
-                }
-            }
-            StmtKind::Let { value: None, .. }
-            | StmtKind::Break
-            | StmtKind::Continue
-            | StmtKind::Leave => {}
-        }
-    }
-}
-
-fn find_locals_read(expr: &Expr, found: &mut IndexMap<LocalId, bool>) {
-    match expr.kind {
-        ExprKind::Read(yul::YulVariable::Solidity(SolidityRef::Local(id, _))) => {
-            found.entry(id).or_insert(false);
-        }
-        ExprKind::Call { arguments, .. } => {
-            for argument in arguments {
-                find_locals_read(argument, found);
-            }
-        }
-        ExprKind::Read(_) | ExprKind::Word(_) => {}
     }
 }
 

@@ -233,6 +233,7 @@ impl<'a> Lowerer<'_, 'a> {
             pins_heap: self.context.exposed.pins_heap(unit),
             rejects_ether: !is_ether_rejected && !self.accepts_ether(function.mutability),
             rejects_direct_call: self.is_library() && function.mutability > Mutability::View,
+            skipped_copies: self.skipped_copies(function.target),
         };
         let code = self.for_entry_point(unit);
         code.call_routine(Routine::FunctionWrapper(wrapper), &[], 0);

@@ -43,6 +43,7 @@ mod creation;
 mod emitter;
 mod evaluation;
 mod instances;
+mod local_uses;
 mod options;
 mod placement;
 mod registry;

@@ -127,8 +127,11 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Lowers `abi.decode`.
     fn lower_decode(&self, data: &Expr<'a>, result_type: Ty<'a>) -> Values {
-        let bytes = self.lower_expr(data);
         let types: Vec<Ty> = result_type.components().into_iter().flatten().collect();
+        if let Some(prefix) = self.return_data_view(data) {
+            return self.decode_prefix(&types, self.coder, &prefix);
+        }
+        let bytes = self.lower_expr(data);
         if data.ty.location() == Some(DataLocation::Calldata) {
             return self.decode(&types, self.coder, bytes[0], self.add(bytes[0], bytes[1]));
         }
@@ -188,7 +191,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Strips the conversions that would copy text to memory only so that it can be read there.
     /// Exposed code keeps every copy that the source spells out.
-    fn strip_copies(&self, text: &'a Expr<'a>) -> &'a Expr<'a> {
+    pub(super) fn strip_copies(&self, text: &'a Expr<'a>) -> &'a Expr<'a> {
         if self.is_exposed() {
             return implicitly_converted(text).unwrap_or(text);
         }
@@ -204,24 +207,43 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    /// Lowers `keccak256(data)`. An encoding that is made only to be hashed is not allocated.
-    fn lower_keccak(&self, data: &'a Expr<'a>) -> Value {
-        let data = self.strip_copies(data);
+    /// Evaluates the arguments of `data`, if it is a call of an encoding built-in in bounded code.
+    /// The caller can then write the encoding where it needs no allocation.
+    pub(super) fn lower_temporary_encoding(
+        &self,
+        data: &Expr<'a>,
+    ) -> Option<(AbiEncoding<'a>, Values)> {
         match data.kind {
-            _ if self.is_exposed() && data.ty.is_reference() => {
-                self.hash_exposed(data.ty, &self.lower_expr(data))
-            }
             ExprKind::Call {
                 callee:
                     &Callee::Builtin(
-                        builtin @ (Builtin::Encode | Builtin::EncodePacked | Builtin::Concat),
+                        builtin @ (Builtin::Concat
+                        | Builtin::Encode
+                        | Builtin::EncodePacked
+                        | Builtin::EncodeWithSelector
+                        | Builtin::EncodeWithSignature),
                     ),
                 ref arguments,
-            } => {
-                let (encoding, words) = self.lower_encoder_arguments(builtin, arguments);
-                self.routine_value(Routine::Hash(encoding), &words)
-            }
-            _ => self.hash_uncopied(data.ty, &self.lower_expr(data)),
+            } if !self.is_exposed() => Some(self.lower_encoder_arguments(builtin, arguments)),
+            _ => None,
+        }
+    }
+
+    /// Lowers `keccak256(data)`. An encoding that is made only to be hashed is not allocated.
+    fn lower_keccak(&self, data: &'a Expr<'a>) -> Value {
+        let data = self.strip_copies(data);
+        if let Some((encoding, words)) = self.lower_temporary_encoding(data) {
+            return self.routine_value(Routine::Hash(encoding), &words);
+        }
+        let value = self.lower_expr(data);
+        let ty = self.lowered_type(data);
+        if self.is_exposed() && ty.is_reference() {
+            self.hash_exposed(ty, &value)
+        } else if ty != data.ty {
+            // The entry point has checked the bounds of a view.
+            self.hash(ty, &value)
+        } else {
+            self.hash_uncopied(ty, &value)
         }
     }
 

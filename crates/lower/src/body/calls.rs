@@ -17,6 +17,10 @@ use crate::routines::{
     refers_to_memory,
 };
 
+/// A struct is not split into fields if an encoding would then have more operands than this, which
+/// would crowd the stack.
+const MAX_SPLIT_OPERANDS: usize = 8;
+
 /// The value of each argument, in the order of the parameters.
 type ArgumentValues = SmallVec<[Values; 4]>;
 
@@ -96,14 +100,45 @@ impl<'a> Lowerer<'_, 'a> {
         arguments: &[Expr<'a>],
         values: &[Values],
     ) -> (AbiEncoding<'a>, Values) {
-        self.describe_encoding(
-            layout,
-            selector,
-            arguments
-                .iter()
-                .zip(values)
-                .map(|(argument, value)| (self.encoded_type(argument.ty, self.coder), &value[..])),
-        )
+        let types = arguments
+            .iter()
+            .map(|argument| self.encoded_type(self.lowered_type(argument), self.coder));
+        self.describe_typed_arguments(layout, selector, arguments, types, values)
+    }
+
+    /// Like [`Self::describe_arguments`], with the type that each argument is encoded as.
+    ///
+    /// A small struct that is built only to be encoded is replaced by its fields. Nothing then
+    /// needs its address, so the optimizer can do without the object.
+    fn describe_typed_arguments(
+        &self,
+        layout: AbiLayout,
+        selector: Option<Value>,
+        arguments: &[Expr<'a>],
+        types: impl Iterator<Item = Ty<'a>>,
+        values: &[Values],
+    ) -> (AbiEncoding<'a>, Values) {
+        let may_split = layout == AbiLayout::Standard
+            && !self.is_exposed()
+            && !self.shared.options.follows_source;
+        let mut parts: SmallVec<[(Ty<'a>, Values); 8]> = SmallVec::new();
+        let mut room = MAX_SPLIT_OPERANDS.saturating_sub(arguments.len());
+        for ((argument, ty), value) in arguments.iter().zip(types).zip(values) {
+            if may_split
+                && let (ExprKind::Struct(_), TyKind::Struct(id, location)) = (argument.kind, *ty)
+                && self.field_types(id).len() <= room
+                && self.field_types(id).all(Ty::is_value_type)
+            {
+                room -= self.field_types(id).len();
+                for field in self.fields(id, location, value[0]) {
+                    parts.push((field.ty, self.load(&field, self.coder)));
+                }
+            } else {
+                parts.push((ty, value.clone()));
+            }
+        }
+        let parts = parts.iter().map(|(ty, value)| (*ty, &value[..]));
+        self.describe_encoding(layout, selector, parts)
     }
 
     /// Reverts with a custom error, whose arguments have been evaluated.
@@ -191,7 +226,9 @@ impl<'a> Lowerer<'_, 'a> {
                 address,
                 options,
             } => {
-                let success = self.low_level_call(opcode, address, options, &arguments.values[0]);
+                let output = MemoryArea::empty(self);
+                let success =
+                    self.low_level_call(opcode, address, options, &arguments.values[0], output);
                 let mut results: Values = smallvec![success];
                 if self.has_opcode(Opcode::ReturnDataSize) {
                     results.push(self.routine_value(Routine::ReturnData, &[]));
@@ -266,12 +303,16 @@ impl<'a> Lowerer<'_, 'a> {
                 if parameter.is_in_storage() {
                     Ty::UINT256
                 } else {
-                    argument.ty
+                    self.lowered_type(argument)
                 }
             });
-        let typed_values = types.zip(values.iter().map(|value| &value[..]));
-        let (encoding, operands) =
-            self.describe_encoding(AbiLayout::Standard, Some(selector), typed_values);
+        let (encoding, operands) = self.describe_typed_arguments(
+            AbiLayout::Standard,
+            Some(selector),
+            arguments.values,
+            types,
+            &values,
+        );
         PreparedCall {
             opcode: Opcode::DelegateCall,
             address: address(),
@@ -420,11 +461,23 @@ impl<'a> Lowerer<'_, 'a> {
         address: &Expr<'a>,
         options: &[CallOption<'a>],
         data: &Expr<'a>,
+        output: MemoryArea,
     ) -> Value {
         let address = self.lower_word(address);
         let options = self.lower_call_options(options);
-        let always_copies = self.memory.quirks.copies_call_input;
-        let input = self.bytes_in_memory(data.ty, &self.lower_expr(data), always_copies);
-        self.raw_call(opcode, address, options, input, MemoryArea::empty(self))
+        let input = if let Some((encoding, operands)) = self.lower_temporary_encoding(data) {
+            self.with_span(data.span, || {
+                self.mark();
+                self.encode_input(encoding, &operands)
+            })
+        } else {
+            let always_copies = self.memory.quirks.copies_call_input;
+            self.bytes_in_memory(
+                self.lowered_type(data),
+                &self.lower_expr(data),
+                always_copies,
+            )
+        };
+        self.raw_call(opcode, address, options, input, output)
     }
 }

@@ -8,7 +8,7 @@ use smallvec::smallvec;
 use super::Lowerer;
 use super::copies::PendingCopy;
 use crate::LateBoundSymbol;
-use crate::routines::{Routine, SELECTOR_SHIFT};
+use crate::routines::{MemoryArea, Routine, SELECTOR_SHIFT};
 
 /// Returns whether coverage tools count an expression as a statement.
 fn is_coverage_item(expr: &Expr) -> bool {
@@ -62,7 +62,8 @@ impl<'a> Lowerer<'_, 'a> {
             } if needed < 2 && !self.is_exposed() => {
                 let mut words = self.zeros(self.width(expr.ty));
                 words[0] = self.with_span(expr.span, || {
-                    self.low_level_call(opcode, address, options, &arguments.values[0])
+                    let output = MemoryArea::empty(self);
+                    self.low_level_call(opcode, address, options, &arguments.values[0], output)
                 });
                 words
             }
@@ -75,6 +76,9 @@ impl<'a> Lowerer<'_, 'a> {
         let ty = expr.ty;
         if is_coverage_item(expr) {
             self.mark();
+        }
+        if let Some(view) = self.lower_calldata_view(expr) {
+            return view;
         }
         match expr.kind {
             ExprKind::Word(&word) => one(self.value(word)),
@@ -307,7 +311,10 @@ impl<'a> Lowerer<'_, 'a> {
             ) if !self.is_exposed() || self.builder().origin.span.start == object.span.start => {
                 of_account(Opcode::ExtCodeSize, address)
             }
-            (Property::Length, _) => self.length(object.ty, &self.lower_expr(object)),
+            (Property::Length, _) if let Some(data) = self.return_data_view(object) => data.length,
+            (Property::Length, _) => {
+                self.length(self.lowered_type(object), &self.lower_expr(object))
+            }
             (Property::Balance, _) => of_account(Opcode::Balance, object),
             (Property::CodeHash, _) => of_account(Opcode::ExtCodeHash, object),
             (Property::Code, _) => {

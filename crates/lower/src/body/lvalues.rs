@@ -89,7 +89,11 @@ impl<'a> Lowerer<'_, 'a> {
         if let TyKind::Mapping { .. } = *base.ty {
             self.mapping_entry(base.ty, container[0], index.ty, &self.lower_expr(index))
         } else {
-            self.element(base.ty, &container, self.index_into(base.ty, index))
+            self.element(
+                self.lowered_type(base),
+                &container,
+                self.index_into(base.ty, index),
+            )
         }
     }
 

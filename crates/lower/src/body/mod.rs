@@ -10,6 +10,7 @@ mod modifiers;
 mod next;
 mod operators;
 mod statements;
+mod views;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -21,6 +22,7 @@ use ferrosol_syntax::natspec::{self, OptimizerHint, Tag};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
+use self::views::View;
 use crate::context::ContractContext;
 use crate::emitter::LoopTargets;
 use crate::routines::{Coder, Lvalue, LvalueRepr, TypedEmitter};
@@ -32,6 +34,8 @@ pub(crate) struct BodyFrame<'a> {
     locals: IndexVec<LocalId, Lvalue<'a>>,
     /// The values that `ExprKind::Let` and `ExprKind::Update` have bound.
     temporaries: RefCell<FxHashMap<TemporaryId, Values>>,
+    /// The variables that have no object in memory, though their types say so.
+    views: RefCell<FxHashMap<LocalId, View>>,
 }
 
 impl<'a> BodyFrame<'a> {
@@ -48,6 +52,7 @@ impl<'a> BodyFrame<'a> {
         BodyFrame {
             locals: body.locals.iter().map(declare).collect(),
             temporaries: RefCell::default(),
+            views: RefCell::default(),
         }
     }
 
@@ -170,8 +175,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     pub(crate) fn lower_function(&self, id: FunctionId, arguments: &[Value]) -> Values {
         self.read_attributes(id);
         self.note_later_words(id);
-        let frame = BodyFrame::new(self.code, self.body_of_function(id));
-        frame.bind(self.code, arguments);
+        let frame = self.function_frame(id, arguments);
         self.run_in_frame(id, &frame)
     }
 

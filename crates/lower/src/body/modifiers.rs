@@ -64,8 +64,7 @@ impl<'a> Lowerer<'_, 'a> {
         arguments: &[Value],
     ) -> Values {
         let body = self.body_of_function(id);
-        let frame = BodyFrame::new(self.code, body);
-        frame.bind(self.code, arguments);
+        let frame = self.function_frame(id, arguments);
         let outer = self
             .context
             .resolve(self.declarations, body.modifiers[skipped - 1].modifier);

@@ -20,8 +20,10 @@ impl<'a> Lowerer<'_, 'a> {
             is_checked: self.is_checked && !block.unchecked,
             ..*self
         };
-        for statement in block.statements.iter() {
-            inner.lower_statement(statement);
+        for (index, statement) in block.statements.iter().enumerate() {
+            if !inner.declare_return_data_view(statement, &block.statements[index + 1..]) {
+                inner.lower_statement(statement);
+            }
         }
         for statement in block.statements.iter() {
             self.end_declaration(statement);
@@ -261,7 +263,9 @@ impl<'a> Lowerer<'_, 'a> {
         let is_indexed = |&index: &usize| event.syntax.parameters.variables[index].is_indexed;
         let (indexed, plain): (Vec<usize>, Vec<usize>) =
             (0..arguments.values.len()).partition(is_indexed);
-        let type_of = |index: usize| self.encoded_type(arguments.values[index].ty, self.coder);
+        let type_of = |index: usize| {
+            self.encoded_type(self.lowered_type(&arguments.values[index]), self.coder)
+        };
 
         let mut operands = Values::new();
         let values = match self.semantics().order {

@@ -56,6 +56,16 @@ impl Coder {
     }
 }
 
+/// The compile-time description of a tuple to decode.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct AbiDecoding<'a> {
+    pub(super) types: Vec<Ty<'a>>,
+    pub(super) coder: Coder,
+    /// The indices of the components that are checked as for a copy to memory, but not copied. Each
+    /// is a [flat array](TypedEmitter::is_flat_array), and yields the position of its length.
+    pub(super) in_place: Vec<usize>,
+}
+
 /// The debug reasons for a malformed dynamic value that stays in calldata.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TailReasons {
@@ -206,6 +216,14 @@ impl<'a> TypedEmitter<'_, 'a> {
             } => self.head_size(element).saturating_mul(length),
             _ => U256::from(32),
         }
+    }
+
+    /// Returns whether a type is `bytes`, a string or a dynamic array of values, in memory. Such an
+    /// object has the layout of its encoding.
+    pub(crate) fn is_flat_array(&self, ty: Ty<'a>) -> bool {
+        ty.location() == Some(DataLocation::Memory)
+            && ty.is_dynamically_sized()
+            && (ty.is_byte_string() || ty.element().is_some_and(Ty::is_value_type))
     }
 
     /// Returns the type that a parameter or a result has in the ABI. A storage reference, which

@@ -2,13 +2,13 @@
 //! through internal function pointers.
 
 use ferrosol_ir::{Data, EvmVersion, Failure, Op, Opcode, U256, Value, Values};
-use ferrosol_sema::ty::{DataLocation, Ty};
+use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::decode::HeadPosition;
 use super::encode::EncodingUse;
 use super::{
-    AbiEncoding, AbiLayout, Coder, ExternalCall, MemoryArea, PointerTarget, Routine,
+    AbiEncoding, AbiLayout, Coder, ExternalCall, MemoryArea, PointerTarget, Routine, SCRATCH_WORDS,
     SELECTOR_SHIFT, TypedEmitter,
 };
 
@@ -39,6 +39,28 @@ pub(crate) struct CallOptionValues {
     pub gas: Option<Value>,
     pub value: Option<Value>,
     pub salt: Option<Value>,
+}
+
+/// As much of the return data of a low-level call as the program reads.
+#[derive(Clone)]
+pub(crate) struct ReturnDataPrefix {
+    /// The length of all the data.
+    pub length: Value,
+    /// Its first words. One that does not lie within the length may hold anything.
+    pub words: Values,
+}
+
+/// Where bounded code has a call write its results.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ResultPlace {
+    /// In scratch memory, from where they are decoded.
+    Scratch,
+    /// At the free memory pointer, from where they are decoded.
+    Unallocated,
+    /// In this new object. The one result is a struct of values, which is its own encoding.
+    Object(Value),
+    /// Nowhere: they are fetched with `RETURNDATACOPY`.
+    ReturnData,
 }
 
 impl<'a> TypedEmitter<'_, 'a> {
@@ -133,18 +155,18 @@ impl<'a> TypedEmitter<'_, 'a> {
         if !call.has_gas {
             self.touch_output_area(self.heads_size(&call.returns));
         }
+        // An object for the results must be allocated before the input is written.
+        let place = self.choose_result_place(call);
         let input = self.encode_call_input(&call.arguments, operands);
         if !checks_target_first {
             self.check_target_has_code(call, address);
         }
 
-        let output_size = self.output_size(call);
-        let fits_scratch =
-            call.returns_only_values() && output_size <= U256::from(64) && !self.is_exposed();
-        let start = if fits_scratch || output_size.is_zero() {
-            self.value(0)
-        } else {
-            self.free_pointer()
+        let output_size = self.output_size(call, place);
+        let start = match place {
+            ResultPlace::Object(object) => object,
+            ResultPlace::Unallocated if !output_size.is_zero() => self.free_pointer(),
+            _ => self.value(0),
         };
         let output = MemoryArea {
             start,
@@ -161,7 +183,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         };
         let success = self.raw_call(call.opcode, address, options, input, output);
 
-        let decode = || self.decode_output(call, start, output_size);
+        let decode = || self.decode_output(call, place, start, output_size);
         if !call.is_tried {
             self.bubble_failure(success);
             return decode();
@@ -188,59 +210,141 @@ impl<'a> TypedEmitter<'_, 'a> {
         if !self.shared.options.follows_source {
             return self.encode_temporary(arguments, operands, EncodingUse::Operand);
         }
-        let area = self.call_routine(Routine::CallInput(arguments.clone()), operands, 2);
+        self.encode_input(arguments.clone(), operands)
+    }
+
+    /// Encodes the input of a call by a shared routine, in memory that is not allocated.
+    pub(crate) fn encode_input(&self, encoding: AbiEncoding<'a>, operands: &[Value]) -> MemoryArea {
+        let area = self.call_routine(Routine::CallInput(encoding), operands, 2);
         MemoryArea {
             start: area[0],
             length: area[1],
         }
     }
 
-    /// Returns the size of a call's output area. It is zero if the results are fetched with
-    /// `RETURNDATACOPY` instead.
-    fn output_size(&self, call: &ExternalCall<'a>) -> U256 {
+    /// Chooses where a call writes its results, and allocates the object if it takes one. Exposed
+    /// code has them where solc does.
+    fn choose_result_place(&self, call: &ExternalCall<'a>) -> ResultPlace {
+        if self.is_exposed() {
+            return ResultPlace::Unallocated;
+        }
+        let is_dynamic = |&ty: &Ty<'a>| self.declarations.is_dynamically_encoded(ty);
+        let is_small = !call.returns.iter().any(is_dynamic)
+            && self.heads_size(&call.returns) <= U256::from(32 * SCRATCH_WORDS);
+        if is_small {
+            ResultPlace::Scratch
+        } else if call.returns_only_values() || !self.has_opcode(Opcode::ReturnDataSize) {
+            ResultPlace::Unallocated
+        } else if let Some(fields) = self.fields_of_flat_result(call) {
+            ResultPlace::Object(self.allocate_object(fields.len()))
+        } else {
+            ResultPlace::ReturnData
+        }
+    }
+
+    /// Returns the types of the fields, if the only result of a call is a struct of values that
+    /// need no cleaning.
+    fn fields_of_flat_result(&self, call: &ExternalCall<'a>) -> Option<Vec<Ty<'a>>> {
+        if let [ty] = call.returns[..]
+            && let TyKind::Struct(id, _) = *ty
+            && !call.coder.is_v1
+            && self.field_types(id).all(Ty::is_value_type)
+        {
+            return Some(self.field_types(id).collect());
+        }
+        None
+    }
+
+    /// Returns the size of a call's output area.
+    fn output_size(&self, call: &ExternalCall<'a>, place: ResultPlace) -> U256 {
         if self.is_exposed() {
             self.exposed_output_size(&call.returns)
-        } else if call.returns_only_values() || !self.has_opcode(Opcode::ReturnDataSize) {
-            self.heads_size(&call.returns)
-        } else {
+        } else if place == ResultPlace::ReturnData {
             U256::ZERO
+        } else {
+            self.heads_size(&call.returns)
         }
     }
 
     /// Decodes the results of a successful call, whose output area had `size` bytes at `output`.
-    fn decode_output(&self, call: &ExternalCall<'a>, output: Value, size: U256) -> Values {
+    fn decode_output(
+        &self,
+        call: &ExternalCall<'a>,
+        place: ResultPlace,
+        output: Value,
+        size: U256,
+    ) -> Values {
         if self.is_exposed() {
             return self.decode_exposed_output(call, size);
         }
+        if place == ResultPlace::ReturnData {
+            return self.decode_return_data(call);
+        }
         let coder = call.coder.in_memory();
-        let has_return_data = self.has_opcode(Opcode::ReturnDataSize);
-
-        // Value types are read straight from the output area, with no allocation.
-        if call.returns_only_values() {
-            if has_return_data {
-                self.revert_if(
-                    self.lt(self.returndatasize(), size),
-                    coder.too_short_reason(),
-                );
-            }
-            let position = HeadPosition {
-                base: output,
-                head: output,
-                end: self.add(output, size),
-            };
-            return self.decode_heads(&call.returns, coder, position);
+        if self.has_opcode(Opcode::ReturnDataSize) {
+            let is_short = self.lt(self.returndatasize(), size);
+            self.revert_if(is_short, coder.too_short_reason());
         }
-
-        let length = if has_return_data {
-            self.returndatasize()
-        } else {
-            self.value(size)
+        // The decoder allocates for a reference, and must not do that on top of its input.
+        if place == ResultPlace::Unallocated && !call.returns_only_values() {
+            self.allocate(size);
+        }
+        let position = HeadPosition {
+            base: output,
+            head: output,
+            end: self.add(output, size),
         };
-        let start = self.allocate(self.round_up(length));
-        if has_return_data {
-            self.returndatacopy(start, 0, length);
+        if let ResultPlace::Object(object) = place
+            && let Some(fields) = self.fields_of_flat_result(call)
+        {
+            // The fields are where they belong, and are read only to be validated.
+            self.decode_heads(&fields, coder, position);
+            return smallvec![object];
         }
-        self.decode(&call.returns, coder, start, self.add(start, length))
+        self.decode_heads(&call.returns, coder, position)
+    }
+
+    /// Copies the return data to memory, and decodes it.
+    fn decode_return_data(&self, call: &ExternalCall<'a>) -> Values {
+        let length = self.returndatasize();
+        let start = self.allocate(self.round_up(length));
+        self.returndatacopy(start, 0, length);
+
+        // Nothing else refers to this copy, so one array may stay within it. Two might overlap.
+        let mut in_place = Vec::new();
+        if !call.coder.is_v1 {
+            in_place.extend(call.returns.iter().rposition(|&ty| self.is_flat_array(ty)));
+        }
+        let decoding = self.describe_decoding(&call.returns, call.coder.in_memory(), in_place);
+        self.decode_described(decoding, start, self.add(start, length))
+    }
+
+    /// Reads the result of a low-level call whose output area was `word_count` words of scratch
+    /// memory.
+    pub(crate) fn read_return_data_prefix(&self, word_count: usize) -> ReturnDataPrefix {
+        ReturnDataPrefix {
+            length: self.returndatasize(),
+            words: (0..word_count)
+                .map(|index| self.mload(32 * index))
+                .collect(),
+        }
+    }
+
+    /// Emits `abi.decode` of return data. The `types` are value types, and the prefix has a word
+    /// for each.
+    pub(crate) fn decode_prefix(
+        &self,
+        types: &[Ty<'a>],
+        coder: Coder,
+        data: &ReturnDataPrefix,
+    ) -> Values {
+        let is_short = self.lt(data.length, self.heads_size(types));
+        self.revert_if(is_short, coder.too_short_reason());
+        let mut values = Values::new();
+        for (&ty, &word) in types.iter().zip(&data.words) {
+            values.extend(self.word_to_value(ty, self.validate(ty, word, coder)));
+        }
+        values
     }
 
     /// Creates a contract from embedded code and arguments. Returns its address, or zero on

@@ -37,7 +37,7 @@ use ferrosol_sema::hir::StructId;
 use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
 use smallvec::smallvec;
 
-use super::abi::{AbiLayout, Coder, TailReasons};
+use super::abi::{AbiDecoding, AbiLayout, Coder, TailReasons};
 use super::arrays::element_of;
 use super::{Routine, TypedEmitter};
 
@@ -45,6 +45,7 @@ use super::{Routine, TypedEmitter};
 const BAD_ARRAY_OFFSET: &str = "ABI decoding: invalid calldata array offset";
 const BAD_BYTES_LENGTH: &str = "ABI decoding: invalid byte array length";
 const BAD_STRIDE: &str = "ABI decoding: invalid calldata array stride";
+const BAD_TUPLE_OFFSET: &str = "ABI decoding: invalid tuple offset";
 const SHORT_STRUCT: &str = "ABI decoding: struct data too short";
 
 /// The greatest offset or length that coder v1 accepts.
@@ -114,20 +115,42 @@ impl<'a> TypedEmitter<'_, 'a> {
         start: Value,
         end: Value,
     ) -> Values {
-        let types: Vec<Ty> = types.iter().map(|&ty| self.abi_type(ty)).collect();
-        let width = self.total_width(&types);
-        self.call_routine(Routine::DecodeTuple(types, coder), &[start, end], width)
+        let decoding = self.describe_decoding(types, coder, Vec::new());
+        self.decode_described(decoding, start, end)
+    }
+
+    pub(super) fn describe_decoding(
+        &self,
+        types: &[Ty<'a>],
+        coder: Coder,
+        in_place: Vec<usize>,
+    ) -> AbiDecoding<'a> {
+        AbiDecoding {
+            types: types.iter().map(|&ty| self.abi_type(ty)).collect(),
+            coder,
+            in_place,
+        }
+    }
+
+    pub(super) fn decode_described(
+        &self,
+        decoding: AbiDecoding<'a>,
+        start: Value,
+        end: Value,
+    ) -> Values {
+        let width = self.total_width(&decoding.types);
+        self.call_routine(Routine::DecodeTuple(decoding), &[start, end], width)
     }
 
     /// Emits the body of [`Routine::DecodeTuple`] and of [`Routine::Arguments`].
     pub(super) fn decode_tuple(
         &self,
-        types: &[Ty<'a>],
-        coder: Coder,
+        decoding: &AbiDecoding<'a>,
         start: Value,
         end: Value,
     ) -> Values {
-        let size = self.heads_size(types);
+        let coder = decoding.coder;
+        let size = self.heads_size(&decoding.types);
         // A negative offset in calldata, or assembly, can lead to a start so high that adding to it
         // wraps. Anywhere else the cheaper unsigned comparison is exact.
         let may_wrap = self.as_constant(start).is_none()
@@ -138,15 +161,12 @@ impl<'a> TypedEmitter<'_, 'a> {
             self.lt(end, self.add(start, size))
         };
         self.revert_if(is_short, coder.too_short_reason());
-        self.decode_heads(
-            types,
-            coder,
-            HeadPosition {
-                base: start,
-                head: start,
-                end,
-            },
-        )
+        let position = HeadPosition {
+            base: start,
+            head: start,
+            end,
+        };
+        self.decode_components(&decoding.types, &decoding.in_place, coder, position)
     }
 
     /// Decodes consecutive components of a tuple, whose heads are known to lie within the data.
@@ -154,17 +174,32 @@ impl<'a> TypedEmitter<'_, 'a> {
         &self,
         types: &[Ty<'a>],
         coder: Coder,
+        position: HeadPosition,
+    ) -> Values {
+        self.decode_components(types, &[], coder, position)
+    }
+
+    /// Like [`Self::decode_heads`], but leaves some components [in place](AbiDecoding::in_place).
+    fn decode_components(
+        &self,
+        types: &[Ty<'a>],
+        in_place: &[usize],
+        coder: Coder,
         mut position: HeadPosition,
     ) -> Values {
         let mut values = Values::new();
-        for &ty in types {
-            let value = self.decode_at(ty, coder, position, "ABI decoding: invalid tuple offset");
-            position.head = self.add(position.head, self.head_size(ty));
-            if ty.is_value_type() {
-                values.extend(self.word_to_value(ty, value[0]));
+        for (index, &ty) in types.iter().enumerate() {
+            if in_place.contains(&index) {
+                let array = self.find_tail(coder, position, BAD_TUPLE_OFFSET);
+                self.call_routine(Routine::CheckArray(ty, coder), &[array, position.end], 0);
+                values.push(array);
+            } else if ty.is_value_type() {
+                let word = self.decode_at(ty, coder, position, BAD_TUPLE_OFFSET)[0];
+                values.extend(self.word_to_value(ty, word));
             } else {
-                values.extend(value);
+                values.extend(self.decode_at(ty, coder, position, BAD_TUPLE_OFFSET));
             }
+            position.head = self.add(position.head, self.head_size(ty));
         }
         values
     }
@@ -177,7 +212,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         position: HeadPosition,
         bad_offset: &'static str,
     ) -> Values {
-        let HeadPosition { base, head, end } = position;
+        let HeadPosition { head, end, .. } = position;
         if ty.is_value_type() {
             let word = self.read_encoded_word(coder, head);
             return smallvec![self.validate(ty, word, coder)];
@@ -190,15 +225,20 @@ impl<'a> TypedEmitter<'_, 'a> {
             return self.call_routine(routine, &[head], self.width(ty));
         }
 
-        let offset = self.read_encoded_word(coder, head);
+        let tail = self.find_tail(coder, position, bad_offset);
+        let routine = Routine::DecodeObject(self.canonical(ty), coder);
+        self.call_routine(routine, &[tail, end], self.width(ty))
+    }
+
+    /// Checks the offset in the head of a dynamic value, and returns where it leads.
+    fn find_tail(&self, coder: Coder, position: HeadPosition, bad_offset: &'static str) -> Value {
+        let offset = self.read_encoded_word(coder, position.head);
         if coder.is_v1 {
             self.revert_if(self.gt(offset, MAX_V1_NUMBER), coder.v1_reasons().offset);
         } else {
             self.revert_if(self.exceeds_64_bits(offset), bad_offset);
         }
-        let tail = self.add(base, offset);
-        let routine = Routine::DecodeObject(self.canonical(ty), coder);
-        self.call_routine(routine, &[tail, end], self.width(ty))
+        self.add(position.base, offset)
     }
 
     /// Decodes a field or an element, and returns the word that represents it in memory.
@@ -311,6 +351,23 @@ impl<'a> TypedEmitter<'_, 'a> {
         Values::from_slice(&[data, length][..self.width(ty)])
     }
 
+    /// Emits the body of [`Routine::CheckArray`], which only coder v2 uses.
+    pub(super) fn check_array(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) {
+        self.revert_if(self.slt(self.sub(end, position), 32), BAD_ARRAY_OFFSET);
+        let data = self.add(position, 32);
+        let length = self.read_encoded_word(coder, position);
+        self.check_allocation(ty, length, true);
+        self.check_copied_bounds(ty, EncodedElements { data, length, end });
+
+        let element = element_of(ty);
+        if !ty.is_byte_string() && !self.fills_word(element) {
+            let heads_end = self.add(data, self.mul(length, self.stride(ty)));
+            self.for_range(data, heads_end, 32, |head| {
+                self.validate(element, self.read_encoded_word(coder, head), coder);
+            });
+        }
+    }
+
     /// Computes whether the elements of an array extend past the end of the data. The caller must
     /// also limit the length, or their size could wrap.
     fn overruns(&self, ty: Ty<'a>, elements: EncodedElements) -> Value {
@@ -402,13 +459,18 @@ impl<'a> TypedEmitter<'_, 'a> {
         }
         // This panics if a dynamic length, or the end of its allocation, does not fit in 64 bits.
         let array = self.allocate_checked(ty, elements.length, true);
+        self.check_copied_bounds(ty, elements);
+        array
+    }
+
+    /// Reverts as coder v2 does if the elements of an array for memory extend past the data.
+    fn check_copied_bounds(&self, ty: Ty<'a>, elements: EncodedElements) {
         let reason = if ty.is_byte_string() {
             BAD_BYTES_LENGTH
         } else {
             BAD_STRIDE
         };
         self.revert_if(self.overruns(ty, elements), reason);
-        array
     }
 
     /// Copies `size` bytes of elements that need no validation. Exposed code also reproduces what

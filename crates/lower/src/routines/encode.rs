@@ -31,12 +31,9 @@ use smallvec::smallvec;
 use super::abi::{AbiEncoding, AbiLayout, AbiPart, Coder, TailReasons};
 use super::arrays::element_of;
 use super::lvalues::{Lvalue, LvalueRepr};
-use super::memory::MemoryArea;
+use super::memory::{MemoryArea, SCRATCH_WORDS};
 use super::words::{SELECTOR_SHIFT, Scalar};
 use super::{Routine, TypedEmitter};
-
-/// The number of words of scratch memory, at address zero.
-const SCRATCH_WORDS: usize = 2;
 
 /// The size in bytes of an array of 2^251 words does not fit in a word.
 const MAX_WORD_COUNT_BITS: u32 = 251;
@@ -467,7 +464,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         if let [AbiPart::Object(ty)] = encoding.parts[..]
             && self.can_return_in_place(ty)
         {
-            self.return_in_place(ty, operands[0]);
+            let length = self.mload(operands[0]);
+            self.return_in_place(ty, self.sub(operands[0], 32), length);
         } else {
             let data = self.encode_temporary(encoding, operands, EncodingUse::Return);
             self.evm_return(data.start, data.length);
@@ -482,20 +480,26 @@ impl<'a> TypedEmitter<'_, 'a> {
             && (ty.is_byte_string() || self.elements_are_encoded(ty))
     }
 
-    /// Returns an array without copying it. Nothing runs afterwards, so the word before it can take
-    /// the offset, and the word after it the padding.
-    fn return_in_place(&self, ty: Ty<'a>, array: Value) {
+    /// Returns an array without copying it. Nothing runs afterwards, so the word before it, at `start`,
+    /// can take the offset, and the word after it the padding.
+    fn return_in_place(&self, ty: Ty<'a>, start: Value, length: Value) {
         const OFFSET_AND_LENGTH: u32 = 64;
-        let length = self.mload(array);
-        let start = self.sub(array, 32);
         self.mstore(start, 32);
         let size = if ty.is_byte_string() {
-            self.mstore(self.add(self.add(array, 32), length), 0);
+            self.mstore(self.add(self.add(start, OFFSET_AND_LENGTH), length), 0);
             self.round_down(self.add(length, OFFSET_AND_LENGTH + 31))
         } else {
             self.add(self.shl(5, length), OFFSET_AND_LENGTH)
         };
         self.evm_return(start, size);
+    }
+
+    /// Emits the body of [`Routine::ReturnStoredBytes`]. Nothing runs afterwards, so the copy needs
+    /// no allocation.
+    pub(super) fn return_stored_bytes(&self, slot: Value) {
+        let length = self.load_bytes(slot, self.heap_address(64), false);
+        self.mstore(self.heap_address(32), length);
+        self.return_in_place(Ty::BYTES_MEMORY, self.heap_address(0), length);
     }
 
     /// Emits the body of [`Routine::Revert`].

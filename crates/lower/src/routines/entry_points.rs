@@ -1,9 +1,9 @@
 //! The code that runs between the dispatcher and the function that an incoming call selects.
 
 use ferrosol_ir::{Op, Opcode, Values};
-use ferrosol_sema::ty::Ty;
+use smallvec::smallvec;
 
-use super::{AbiLayout, FallbackWrapper, FunctionWrapper, Routine, TypedEmitter};
+use super::{AbiLayout, FallbackWrapper, FunctionWrapper, ReturnedText, Routine, TypedEmitter};
 use crate::LateBoundSymbol;
 
 impl<'a> TypedEmitter<'_, 'a> {
@@ -67,6 +67,9 @@ impl<'a> TypedEmitter<'_, 'a> {
         }
 
         let arguments = self.decode_arguments(wrapper);
+        if let Some(text) = wrapper.skipped_copies.result {
+            return self.return_text(text);
+        }
         let result_count = self.total_width(wrapper.returns);
         let results = self.call(wrapper.function, &arguments, result_count);
         if wrapper.returns.is_empty() {
@@ -86,13 +89,27 @@ impl<'a> TypedEmitter<'_, 'a> {
         self.call_routine(Routine::Return(encoding), &operands, 0);
     }
 
+    /// Ends the call with a text that is encoded from where it lies.
+    fn return_text(&self, text: ReturnedText<'a>) {
+        let (routine, operands) = match text {
+            ReturnedText::Literal(ty) => {
+                let (encoding, operands) =
+                    self.describe_encoding(AbiLayout::Standard, None, [(ty, &[][..])]);
+                (Routine::Return(encoding), operands)
+            }
+            ReturnedText::Stored(slot) => (Routine::ReturnStoredBytes, smallvec![self.value(slot)]),
+        };
+        self.call_routine(routine, &operands, 0);
+    }
+
     fn decode_arguments(&self, wrapper: &FunctionWrapper<'a>) -> Values {
         let parameters = wrapper.parameters;
         if parameters.is_empty() {
             return Values::new();
         }
-        let types: Vec<Ty> = parameters.iter().map(|&ty| self.abi_type(ty)).collect();
-        let routine = Routine::Arguments(types, wrapper.coder);
+        let in_place = wrapper.skipped_copies.parameters.clone();
+        let routine =
+            Routine::Arguments(self.describe_decoding(parameters, wrapper.coder, in_place));
         self.call_routine(routine, &[], self.total_width(parameters))
     }
 }

@@ -16,6 +16,9 @@ use super::arrays::element_of;
 use super::{Lvalue, Routine, TypedEmitter};
 use crate::emitter::Emitter;
 
+/// The number of words of scratch memory, at address zero.
+pub(crate) const SCRATCH_WORDS: usize = 2;
+
 /// A longer literal is copied from the code's data, and not built from pushes.
 const MAX_PUSHED_BYTES: usize = 96;
 
@@ -114,16 +117,22 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// and with `checks_end` also if the end of the allocation is.
     pub(super) fn allocate_checked(&self, ty: Ty<'a>, length: Value, checks_end: bool) -> Value {
         if ty.is_dynamically_sized() {
-            let mut checked_bits = length;
             // Where every allocation checks its own end, that raises the same panic.
-            if checks_end && !self.memory.quirks.checks_allocations {
-                let start = self.free_pointer();
-                let size = self.add(self.content_size(ty, length), 32);
-                checked_bits = self.or(length, self.add(start, size));
-            }
-            self.fail_if(self.exceeds_64_bits(checked_bits), Failure::TOO_LARGE);
+            let checks_end = checks_end && !self.memory.quirks.checks_allocations;
+            self.check_allocation(ty, length, checks_end);
         }
         self.allocate_array(ty, length)
+    }
+
+    /// Panics where [`Self::allocate_checked`] does for a dynamic array, but allocates nothing.
+    pub(super) fn check_allocation(&self, ty: Ty<'a>, length: Value, checks_end: bool) {
+        let mut checked_bits = length;
+        if checks_end {
+            let start = self.free_pointer();
+            let size = self.add(self.content_size(ty, length), 32);
+            checked_bits = self.or(length, self.add(start, size));
+        }
+        self.fail_if(self.exceeds_64_bits(checked_bits), Failure::TOO_LARGE);
     }
 
     /// Copies bytes from memory, calldata or code to memory. It may write up to 31 bytes too many.

@@ -37,13 +37,14 @@ use ferrosol_source::{Span, with_stack};
 use smallvec::smallvec;
 
 pub(crate) use self::abi::{AbiEncoding, AbiLayout, AbiPart, Coder};
-pub(crate) use self::calls::CallOptionValues;
+pub(crate) use self::calls::{CallOptionValues, ReturnDataPrefix};
 use self::decode::EncodedElements;
 use self::encode::EncodingUse;
 pub(crate) use self::lvalues::{Lvalue, LvalueRepr, local_word};
-pub(crate) use self::memory::MemoryArea;
+pub(crate) use self::memory::{MemoryArea, SCRATCH_WORDS};
 pub(crate) use self::routine::{
-    ExternalCall, FallbackWrapper, FunctionWrapper, PointerTarget, Routine,
+    ExternalCall, FallbackWrapper, FunctionWrapper, PointerTarget, ReturnedText, Routine,
+    SkippedCopies,
 };
 pub(crate) use self::words::SELECTOR_SHIFT;
 use crate::SharedLowering;
@@ -226,11 +227,10 @@ impl<'a> TypedEmitter<'_, 'a> {
                 };
                 one(self.decode_elements(ty, coder, elements))
             }
-            Routine::DecodeTuple(ref types, coder) => {
-                self.decode_tuple(types, coder, args[0], args[1])
-            }
-            Routine::Arguments(ref types, coder) => {
-                self.decode_tuple(types, coder, self.value(4), self.calldatasize())
+            Routine::CheckArray(ty, coder) => none(self.check_array(ty, coder, args[0], args[1])),
+            Routine::DecodeTuple(ref decoding) => self.decode_tuple(decoding, args[0], args[1]),
+            Routine::Arguments(ref decoding) => {
+                self.decode_tuple(decoding, self.value(4), self.calldatasize())
             }
 
             Routine::EncodeObject(part, layout) => {
@@ -242,6 +242,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 one(self.keccak256(data.start, data.length))
             }
             Routine::Return(ref encoding) => none(self.return_encoded(encoding, args)),
+            Routine::ReturnStoredBytes => none(self.return_stored_bytes(args[0])),
             Routine::Revert(ref encoding) => none(self.revert_encoded(encoding, args)),
             Routine::RevertWithReason(ref encoding) => {
                 none(self.revert_encoded_reason(encoding, args))

@@ -1,10 +1,10 @@
 //! The keys of the shared helper functions.
 
-use ferrosol_ir::{FuncId, IntType, Opcode};
+use ferrosol_ir::{FuncId, IntType, Opcode, U256};
 use ferrosol_sema::ty::{DataLocation, Ty};
 use ferrosol_source::Span;
 
-use super::abi::{AbiEncoding, AbiLayout, AbiPart, Coder, TailReasons};
+use super::abi::{AbiDecoding, AbiEncoding, AbiLayout, AbiPart, Coder, TailReasons};
 use super::refers_to_memory;
 
 /// Identifies a helper function. Each variant's comment starts with the parameters and results of
@@ -65,10 +65,12 @@ pub(crate) enum Routine<'a> {
     DecodeStatic(Ty<'a>, Coder),
     /// `(data, length, end) -> array`: decodes the elements of an array into memory.
     DecodeElements(Ty<'a>, Coder),
+    /// `(position, end)`: makes the checks of [`Routine::DecodeObject`] on a flat array.
+    CheckArray(Ty<'a>, Coder),
     /// `(start, end) -> values..`: decodes a tuple.
-    DecodeTuple(Vec<Ty<'a>>, Coder),
+    DecodeTuple(AbiDecoding<'a>),
     /// `() -> values..`: decodes the calldata after the selector.
-    Arguments(Vec<Ty<'a>>, Coder),
+    Arguments(AbiDecoding<'a>),
     /// `(operands..) -> bytes`: encodes into a new allocation.
     Encode(AbiEncoding<'a>),
     /// `(operands..) -> hash`: hashes an encoding.
@@ -77,6 +79,8 @@ pub(crate) enum Routine<'a> {
     Revert(AbiEncoding<'a>),
     /// `(operands..)`: ends the call and returns an encoding.
     Return(AbiEncoding<'a>),
+    /// `(slot)`: ends the call and returns `bytes` from storage.
+    ReturnStoredBytes,
     /// `(topics.., operands..)`: logs an encoding with the given number of topics.
     Log(AbiEncoding<'a>, usize),
     /// `(text..)`: [`Routine::Revert`] with the selector of `Error(string)` built in.
@@ -153,6 +157,25 @@ pub(crate) struct FunctionWrapper<'a> {
     pub rejects_ether: bool,
     /// Whether only `DELEGATECALL` may reach it, as for a library function that can change state.
     pub rejects_direct_call: bool,
+    pub skipped_copies: SkippedCopies<'a>,
+}
+
+/// The copies to memory that an entry point leaves out.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct SkippedCopies<'a> {
+    /// The indices of the `memory` parameters that stay in calldata.
+    pub parameters: Vec<usize>,
+    /// The text that the function returns, if it does nothing else. It is then not called.
+    pub result: Option<ReturnedText<'a>>,
+}
+
+/// Where the text lies that a function returns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ReturnedText<'a> {
+    /// It is the literal of this type.
+    Literal(Ty<'a>),
+    /// It is stored at this slot.
+    Stored(U256),
 }
 
 /// The code between the dispatcher and `receive` or `fallback`.
@@ -184,7 +207,7 @@ impl Routine<'_> {
             Routine::Revert(encoding) | Routine::RevertWithReason(encoding) => {
                 !encoding.reads_memory()
             }
-            Routine::Arguments(types, _) => !types.iter().copied().any(refers_to_memory),
+            Routine::Arguments(decoding) => !decoding.types.iter().copied().any(refers_to_memory),
             _ => false,
         }
     }
@@ -195,6 +218,7 @@ impl Routine<'_> {
             Routine::Revert(_)
                 | Routine::RevertWithReason(_)
                 | Routine::Return(_)
+                | Routine::ReturnStoredBytes
                 | Routine::FunctionWrapper(_)
                 | Routine::FallbackWrapper(_)
         )
@@ -233,11 +257,12 @@ impl Routine<'_> {
             Routine::DecodeObject(..)
             | Routine::DecodeStatic(..)
             | Routine::DecodeElements(..)
+            | Routine::CheckArray(..)
             | Routine::DecodeTuple(..)
             | Routine::Arguments(..) => "abi_decode",
             Routine::Hash(_) => "hash_encoding",
             Routine::Revert(_) | Routine::RevertWithReason(_) => "revert_encoding",
-            Routine::Return(_) => "return_encoding",
+            Routine::Return(_) | Routine::ReturnStoredBytes => "return_encoding",
             Routine::Log(..) => "log_encoding",
             Routine::ExternalCall(_) => "message_call",
             Routine::ReturnData => "return_data",
