@@ -14,6 +14,7 @@ pub(crate) const EARLY_RETURNS: &str = "early-returns";
 pub(crate) const SINK: &str = "sink";
 pub(crate) const IF_CONVERSION: &str = "if-conversion";
 pub(crate) const PEEPHOLE: &str = "peephole";
+pub(crate) const BLOCK_COPIES: &str = "block-copies";
 pub(crate) const JOIN_GUARDS: &str = "join-guards";
 pub(crate) const INLINE: &str = "inline";
 pub(crate) const SPECIALIZE: &str = "specialize";
@@ -37,6 +38,7 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
         SINK,
         IF_CONVERSION,
         PEEPHOLE,
+        BLOCK_COPIES,
         JOIN_GUARDS,
         INLINE,
         SPECIALIZE,

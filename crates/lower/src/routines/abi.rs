@@ -108,8 +108,8 @@ pub(crate) enum AbiLayout {
 pub(crate) enum AbiPart<'a> {
     /// The first `bytes` bytes of one operand, which is already clean and aligned.
     Word { bytes: u8 },
-    /// A string literal of up to 32 bytes. Its two operands are its length and its content.
-    ShortText,
+    /// A short string literal. Its operands are its length and the `words` of its content.
+    ShortText { words: usize },
     /// Any other string literal. It has no operands.
     Text(&'a [u8]),
     /// A value that is not of a value type. Its operands are the words of that value.
@@ -172,7 +172,7 @@ impl AbiEncoding<'_> {
             count += match part {
                 AbiPart::Word { .. } => 1,
                 // An offset, a length and the content.
-                AbiPart::ShortText => 3,
+                AbiPart::ShortText { words } => 2 + *words as u32,
                 _ => return None,
             };
         }

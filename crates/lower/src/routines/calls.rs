@@ -495,9 +495,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             self.value(0)
         };
         let start = self.free_pointer();
-        for (index, &word) in words.iter().enumerate() {
-            self.mstore(self.add(start, 32 * index), word);
-        }
+        self.store_words(start, words);
         // An invalid signature produces no output, and must read as address zero.
         self.mstore(output, 0);
         let input = MemoryArea {

@@ -108,20 +108,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         operands: &mut Values,
     ) -> AbiPart<'a> {
         match *ty {
-            TyKind::StringLiteral(bytes) if !(1..=32).contains(&bytes.len()) => {
-                AbiPart::Text(bytes)
-            }
-            TyKind::StringLiteral(bytes) if layout == AbiLayout::Packed => {
-                operands.push(self.value(left_aligned(bytes)));
-                AbiPart::Word {
-                    bytes: bytes.len() as u8,
-                }
-            }
-            TyKind::StringLiteral(bytes) => {
-                operands.push(self.value(bytes.len()));
-                operands.push(self.value(left_aligned(bytes)));
-                AbiPart::ShortText
-            }
+            TyKind::StringLiteral(bytes) => self.describe_literal(layout, bytes, operands),
             _ if ty.is_reference() || matches!(*ty, TyKind::DataEnum(_)) => {
                 operands.extend_from_slice(value);
                 AbiPart::Object(self.canonical(ty))
@@ -139,6 +126,29 @@ impl<'a> TypedEmitter<'_, 'a> {
                 operands.push(self.shl(shift, self.value_to_word(ty, value)));
                 AbiPart::Word { bytes }
             }
+        }
+    }
+
+    /// Describes a string literal. A short one becomes operands, so that it needs no routine of its
+    /// own.
+    fn describe_literal(
+        &self,
+        layout: AbiLayout,
+        bytes: &'a [u8],
+        operands: &mut Values,
+    ) -> AbiPart<'a> {
+        match bytes.len() {
+            length @ 1..=32 if layout == AbiLayout::Packed => {
+                operands.push(self.value(left_aligned(bytes)));
+                AbiPart::Word {
+                    bytes: length as u8,
+                }
+            }
+            1..=32 => {
+                operands.extend(self.literal_operands(bytes));
+                AbiPart::ShortText { words: 1 }
+            }
+            _ => AbiPart::Text(bytes),
         }
     }
 
@@ -168,7 +178,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     fn operand_count(&self, part: AbiPart<'a>) -> usize {
         match part {
             AbiPart::Word { .. } => 1,
-            AbiPart::ShortText => 2,
+            AbiPart::ShortText { words } => 1 + words,
             AbiPart::Text(_) | AbiPart::Zero(_) => 0,
             AbiPart::Object(ty) => self.width(ty),
         }
@@ -280,10 +290,10 @@ impl<'a> TypedEmitter<'_, 'a> {
         };
 
         match part {
-            AbiPart::Word { .. } | AbiPart::ShortText => {
+            AbiPart::Word { .. } | AbiPart::ShortText { .. } => {
                 write_length(value[0]);
-                self.mstore(data, value[1]);
-                self.add(data, 32)
+                self.store_words(data, &value[1..]);
+                self.add(data, 32 * value[1..].len())
             }
             AbiPart::Text(bytes) => {
                 let length = write_length(self.value(bytes.len()));
@@ -510,8 +520,30 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Emits the body of [`Routine::RevertWithReason`].
     pub(super) fn revert_encoded_reason(&self, encoding: &AbiEncoding<'a>, text: &[Value]) {
-        let selector = self.value(Failure::ERROR_SELECTOR);
-        self.revert_encoded(encoding, &[&[selector], text].concat());
+        if let [AbiPart::Text(bytes)] = encoding.parts[..]
+            && self.shares_code_for_literal(bytes)
+        {
+            let words = bytes.len().div_ceil(32);
+            let operands = self.literal_operands(bytes);
+            return self.revert_with_reason(AbiPart::ShortText { words }, &operands);
+        }
+        let mut operands: Values = smallvec![self.value(Failure::ERROR_SELECTOR)];
+        operands.extend_from_slice(text);
+        if let Some(padding) = self.dropped_padding(encoding.parts[0], text) {
+            operands[text.len()] = self.shl(padding, operands[text.len()]);
+        }
+        self.revert_encoded(encoding, &operands);
+    }
+
+    /// Returns by how many bits the last word of a reason is shifted to the right while it is an
+    /// operand, if it is. Without its padding, it takes a shorter push at each place of use.
+    fn dropped_padding(&self, reason: AbiPart<'a>, operands: &[Value]) -> Option<Value> {
+        match reason {
+            AbiPart::ShortText { words } if !self.shared.options.follows_source => {
+                Some(self.shl(3, self.sub(32 * words, operands[0])))
+            }
+            _ => None,
+        }
     }
 
     /// Emits the body of [`Routine::Encode`]: returns the encoding as newly allocated `bytes`.
@@ -615,7 +647,12 @@ impl<'a> TypedEmitter<'_, 'a> {
             has_selector: true,
             parts: vec![text],
         };
-        self.call_routine(Routine::RevertWithReason(encoding), words, 0);
+        let mut operands = Values::from_slice(words);
+        if let Some(padding) = self.dropped_padding(text, words) {
+            let last = words.len() - 1;
+            operands[last] = self.shr(padding, words[last]);
+        }
+        self.call_routine(Routine::RevertWithReason(encoding), &operands, 0);
     }
 
     /// Reverts with `Error(string)`, for a string or a string literal in any location.

@@ -224,24 +224,49 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(crate) fn string_literal(&self, bytes: &'a [u8]) -> Value {
         match bytes.len() {
             0 => self.allocate_array(Ty::BYTES_MEMORY, self.value(0)),
-            1..=32 => self.routine_value(
-                Routine::ShortString,
-                &[self.value(bytes.len()), self.value(left_aligned(bytes))],
-            ),
+            1..=32 => self.pushed_string(bytes),
             _ => self.routine_value(Routine::LongString(bytes), &[]),
         }
     }
 
+    fn pushed_string(&self, bytes: &[u8]) -> Value {
+        let routine = Routine::ShortString(bytes.len().div_ceil(32));
+        self.routine_value(routine, &self.literal_operands(bytes))
+    }
+
+    /// Returns whether the routine for one long literal only pushes its words, and leaves the rest
+    /// to a routine for all literals of that many words. The optimizer then inlines the first if
+    /// the literal has one use.
+    pub(super) fn shares_code_for_literal(&self, bytes: &[u8]) -> bool {
+        (1..=MAX_PUSHED_BYTES).contains(&bytes.len()) && !self.shared.options.follows_source
+    }
+
+    /// Returns the length of a literal, and then its content, padded with zeros to whole words.
+    pub(super) fn literal_operands(&self, bytes: &[u8]) -> Values {
+        let mut operands: Values = smallvec![self.value(bytes.len())];
+        operands.extend(bytes.chunks(32).map(|word| self.value(left_aligned(word))));
+        operands
+    }
+
+    /// Stores consecutive words.
+    pub(super) fn store_words(&self, start: Value, words: &[Value]) {
+        for (index, &word) in words.iter().enumerate() {
+            self.mstore(self.add(start, 32 * index), word);
+        }
+    }
+
     /// Emits the body of [`Routine::ShortString`].
-    pub(super) fn short_string(&self, length: Value, word: Value) -> Value {
-        let string = self.allocate(64);
-        self.mstore(string, length);
-        self.mstore(self.add(string, 32), word);
+    pub(super) fn short_string(&self, words: &[Value]) -> Value {
+        let string = self.allocate(32 * words.len());
+        self.store_words(string, words);
         string
     }
 
     /// Emits the body of [`Routine::LongString`].
     pub(super) fn long_string(&self, bytes: &'a [u8]) -> Value {
+        if self.shares_code_for_literal(bytes) && !self.memory.quirks.leaves_bytes_unpadded {
+            return self.pushed_string(bytes);
+        }
         let string = self.allocate_array(Ty::BYTES_MEMORY, self.value(bytes.len()));
         if self.memory.quirks.leaves_bytes_unpadded {
             self.copy_literal(self.add(string, 32), bytes);
@@ -254,10 +279,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Writes a literal, padded with zeros to whole words.
     pub(super) fn write_literal(&self, to: Value, bytes: &'a [u8]) {
         if bytes.len() <= MAX_PUSHED_BYTES {
-            for (index, word) in bytes.chunks(32).enumerate() {
-                self.mstore(self.add(to, 32 * index), left_aligned(word));
-            }
-            return;
+            return self.store_words(to, &self.literal_operands(bytes)[1..]);
         }
         if !bytes.len().is_multiple_of(32) {
             let last_word = self.add(to, bytes.len() / 32 * 32);

@@ -188,7 +188,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             Routine::CopyForward => none(self.copy_forward(args[0], args[1], args[2])),
             Routine::ZeroObject(ty) => one(self.zero_object(ty)),
             Routine::NewArray(ty) => one(self.new_array(ty, args[0])),
-            Routine::ShortString => one(self.short_string(args[0], args[1])),
+            Routine::ShortString(_) => one(self.short_string(args)),
             Routine::LongString(bytes) => one(self.long_string(bytes)),
             Routine::LoadObject(ty) => one(self.load_object(ty, args)),
 

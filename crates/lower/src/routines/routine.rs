@@ -23,8 +23,8 @@ pub(crate) enum Routine<'a> {
     ZeroObject(Ty<'a>),
     /// `(length) -> array`: `new T[](length)`.
     NewArray(Ty<'a>),
-    /// `(length, word) -> string`: copies a literal of up to 32 bytes to memory.
-    ShortString,
+    /// `(length, words..) -> string`: copies a literal of the given number of words to memory.
+    ShortString(usize),
     /// `() -> string`: copies a longer literal to memory.
     LongString(&'a [u8]),
     /// `(reference..) -> object`: a deep copy from storage or code to memory.
@@ -241,7 +241,7 @@ impl Routine<'_> {
             Routine::CopyMemory | Routine::CopyForward => "copy_memory",
             Routine::ZeroObject(_) => "zero_object",
             Routine::NewArray(_) => "new_array",
-            Routine::ShortString | Routine::LongString(_) => "string_literal",
+            Routine::ShortString(_) | Routine::LongString(_) => "string_literal",
             Routine::LoadObject(_) | Routine::BytesLoad => "load_from_storage",
             Routine::LoadVariant(..) => "load_enum",
             Routine::WriteCodeData(_) => "copy_to_code",

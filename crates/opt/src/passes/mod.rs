@@ -3,6 +3,7 @@
 //! A module has the name that the literature gives its transformation. Its opening comment also
 //! gives the name that users see in `--passes`, in `--timings` and in the explorer.
 
+pub(crate) mod block_copies;
 pub(crate) mod compact;
 pub(crate) mod copy;
 pub(crate) mod dead_arguments;

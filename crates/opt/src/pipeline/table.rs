@@ -10,9 +10,9 @@ use ferrosol_ir::{Cfg, Function, Op, Terminator};
 use crate::body::{AnalyzedBody, PassContext};
 use crate::names;
 use crate::passes::{
-    compact, dead_code_elimination, dead_store_elimination, early_release, early_returns, expand,
-    if_conversion, join_guards, loops, peephole, place_objects, reclaim, simplify, simplify_cfg,
-    sink, sroa,
+    block_copies, compact, dead_code_elimination, dead_store_elimination, early_release,
+    early_returns, expand, if_conversion, join_guards, loops, peephole, place_objects, reclaim,
+    simplify, simplify_cfg, sink, sroa,
 };
 
 /// An invariant of a function that a pass may need or ensure.
@@ -143,6 +143,9 @@ const IF_CONVERSION: FunctionPass = optional(names::IF_CONVERSION)
 const PEEPHOLE: FunctionPass = optional(names::PEEPHOLE)
     .needs(&[IrForm::WordLevel])
     .runs(peephole::run);
+const BLOCK_COPIES: FunctionPass = optional(names::BLOCK_COPIES)
+    .needs(&[IrForm::WordLevel])
+    .runs(block_copies::run);
 /// A semantic operation may rely on an earlier guard, so no guard moves until those are gone.
 const JOIN_GUARDS: FunctionPass = optional(names::JOIN_GUARDS)
     .needs(&[IrForm::WordLevel])
@@ -192,6 +195,7 @@ pub(super) const LOWERING: &[FunctionPass] = &[
     EXPAND,
     IF_CONVERSION,
     PEEPHOLE,
+    BLOCK_COPIES,
     JOIN_GUARDS,
     DEAD_CODE_ELIMINATION,
 ];
