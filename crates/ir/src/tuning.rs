@@ -237,6 +237,54 @@ pub mod passes {
         pub const MAX_OBJECT_WORDS: u32 = 12;
     }
 
+    /// `static-objects`: fixed addresses for objects.
+    pub mod static_objects {
+        /// The largest static area of an entry point, in words. More places larger objects, but a
+        /// call that makes none of them may pay for their memory.
+        pub const MAX_AREA_WORDS: u32 = 128;
+
+        /// The bytes of one allocation. More places more objects.
+        pub const SITE_BYTES: f32 = 9.0;
+
+        /// The gas of one allocation. More places more objects.
+        pub const SITE_GAS: f32 = 24.0;
+
+        /// The bytes that a fixed address saves for each word. More places more large objects.
+        pub const WORD_BYTES: f32 = 2.0;
+
+        /// The gas that it saves for each word, with the same effect.
+        pub const WORD_GAS: f32 = 15.0;
+
+        /// The bytes that a function saves if the free memory pointer is a constant. More starts
+        /// the heaps of more entry points at the same address.
+        pub const READ_BYTES: f32 = 6.0;
+
+        /// The gas that it saves, with the same effect.
+        pub const READ_GAS: f32 = 24.0;
+    }
+
+    /// `fold-addresses`: constant propagation of addresses.
+    pub mod fold_addresses {
+        /// A function is analyzed anew for a call until it has been analyzed for this many
+        /// instructions in all. More follows the free memory pointer through more calls.
+        pub const MAX_INSTS_IN_CONTEXTS: usize = 1000;
+
+        /// The longest chain of calls that is followed. More takes more of the compiler's stack.
+        pub const MAX_CALL_DEPTH: u32 = 32;
+    }
+
+    /// `pass-slots`: passing a slot that the caller has hashed.
+    pub mod pass_slots {
+        /// The bytes of keeping and passing one more argument. More passes fewer slots.
+        pub const ARGUMENT_BYTES: f32 = 1.5;
+
+        /// The gas of that argument, with the same effect.
+        pub const ARGUMENT_GAS: f32 = 8.0;
+
+        /// A function with this many parameters gets no more. More crowds the stack.
+        pub const MAX_PARAMETERS: usize = 9;
+    }
+
     /// `reclaim`: freeing the memory of an iteration.
     pub mod reclaim {
         /// The most loops that are examined in one function. Each further one costs an escape

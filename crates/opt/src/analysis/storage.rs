@@ -72,10 +72,26 @@ impl SlotSet {
         };
         match address.classify_base(function) {
             SlotBase::Zero => SlotSet::constant(offset),
-            SlotBase::Hash(_) => SlotSet::HASHED,
+            SlotBase::Hash(hash) => SlotSet::hashed(root_of(function, hash), offset),
             SlotBase::Unknown => SlotSet::ALL,
         }
     }
+}
+
+/// The small constant slot from which a chain of hashes starts, if it is known. Two chains with
+/// different roots give different slots, because some hash of the one has other input than the
+/// hash of the other that is as far from the end.
+fn root_of<'f>(function: &'f Function, mut hash: &'f InstData) -> Option<u64> {
+    for _ in 0..MAX_MAPPING_DEPTH {
+        let parent = SlotAddress::of(function, *hash.args.last()?);
+        let offset = parent.small_offset()?;
+        match parent.classify_base(function) {
+            SlotBase::Zero => return Some(offset),
+            SlotBase::Hash(outer) => hash = outer,
+            SlotBase::Unknown => return None,
+        }
+    }
+    None
 }
 
 /// Whether two values may be the same slot.
