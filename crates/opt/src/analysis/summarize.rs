@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ferrosol_ir::{Cfg, Effects, Function, Op, Terminator};
+use ferrosol_ir::{Cfg, Effects, Function, Op, Spaces, Terminator};
 
 use super::{memory, mod_ref, pressure, size};
 use crate::body::{AnalyzedBody, PassContext};
@@ -21,6 +21,7 @@ impl FunctionSummary {
                 .reverse_postorder
                 .iter()
                 .any(|&block| cfg.is_loop_header(block)),
+            is_repeatable: true,
             reaches_recursion: false,
             results: body.results.clone(),
             bytes: size::function_bytes(function),
@@ -40,6 +41,7 @@ impl FunctionSummary {
             for inst in function.block_insts(block) {
                 summary.effects |= context.effects(inst.op);
                 summary.allocates |= !halts && memory::allocates(function, context, inst);
+                summary.is_repeatable &= halts || is_repeatable(inst.op, context);
                 if let Op::Call(callee) = inst.op {
                     summary.terminates &= context.summaries[callee].terminates;
                     summary.reaches_recursion |= context.summaries[callee].reaches_recursion;
@@ -48,6 +50,15 @@ impl FunctionSummary {
         }
         summary
     }
+}
+
+/// Whether an operation reads nothing, and can at most revert.
+fn is_repeatable(op: Op, context: &PassContext) -> bool {
+    if let Op::Call(callee) = op {
+        return context.summaries[callee].is_repeatable;
+    }
+    let effects = op.effects();
+    effects.reads.is_empty() && Spaces::REVERT.contains(effects.writes)
 }
 
 /// If a function has one `return`, and that returns only a new object, the object's size in words.

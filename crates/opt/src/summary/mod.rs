@@ -26,6 +26,9 @@ pub(crate) struct FunctionSummary {
     pub can_return: bool,
     /// Whether it has no loop and no recursion, so that a call without effects may be removed.
     pub terminates: bool,
+    /// Whether a call that has returned would return the same again for the same arguments, and has
+    /// changed nothing but scratch memory. Code that ends the contract's call may do anything.
+    pub is_repeatable: bool,
     /// Whether it is on a cycle of calls, or leads to one.
     pub reaches_recursion: bool,
     /// What holds of each result. Empty if nothing is known.
@@ -36,7 +39,7 @@ pub(crate) struct FunctionSummary {
     pub pressure: Option<Arc<StackPressure>>,
     /// Whether it seems to move the free memory pointer on a path that returns.
     pub allocates: bool,
-    /// Known only while functions are prepared, when allocations are still single operations.
+    /// Found while the function is prepared, when allocations are still single operations.
     pub escapes: EscapeSummary,
     /// If its only result is a new object, the size of that object in words.
     pub object_words: Option<u32>,
@@ -54,6 +57,7 @@ impl FunctionSummary {
         },
         can_return: true,
         terminates: false,
+        is_repeatable: false,
         reaches_recursion: true,
         results: Vec::new(),
         bytes: f32::INFINITY,
@@ -110,4 +114,11 @@ impl EscapeSummary {
         escaped: AddressSources::ALL,
         allocates: true,
     };
+
+    /// Whether no address of the memory that a function allocates is left when it has returned.
+    pub(crate) fn leaves_only_garbage(&self, result_count: usize) -> bool {
+        self.results.len() == result_count
+            && !self.escaped.may_be_fresh()
+            && !self.results.iter().any(|result| result.may_be_fresh())
+    }
 }

@@ -48,8 +48,8 @@ mod blocks;
 mod values;
 
 use ferrosol_ir::{
-    Block, Cfg, Dominators, Failure, FuncId, Function, Inst, Op, Opcode, Origin, Spaces,
-    Terminator, Value, Values,
+    Block, Cfg, Dominators, Failure, FuncId, Function, Inst, Op, Opcode, Origin, Terminator, Value,
+    Values,
 };
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -279,11 +279,9 @@ impl<'a> Simplifier<'a> {
             return;
         }
 
-        // A callee that reads nothing and can at most revert is numbered like a pure operation. An
-        // earlier call with the same arguments did not revert, so this one would not either.
-        let is_repeatable =
-            summary.effects.reads.is_empty() && Spaces::REVERT.contains(summary.effects.writes);
-        if is_repeatable {
+        // Such a call is numbered like a pure operation. An earlier one with the same arguments has
+        // returned, so this one would too.
+        if summary.is_repeatable {
             if let Some(earlier) = self.find_computation(op, &args) {
                 let earlier_results = self.function.insts[earlier].results;
                 for (result, earlier_result) in results.iter().zip(earlier_results.iter()) {
