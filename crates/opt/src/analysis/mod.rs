@@ -2,7 +2,7 @@
 //!
 //! | Subject | Modules |
 //! |---|---|
-//! | Values | [`environment`], [`evaluate`], [`widths`] |
+//! | Values | [`environment`], [`evaluate`], [`known_addresses`], [`widths`] |
 //! | Aliasing | [`memory`], [`storage`], [`escape`] |
 //! | Stores that may be removed | [`liveness`], [`live_memory`], [`static_calls`] |
 //! | Function summaries | [`summarize`], [`mod_ref`], [`pressure`], [`size`] |
@@ -11,10 +11,11 @@
 pub(crate) mod environment;
 pub(crate) mod escape;
 pub(crate) mod evaluate;
+pub(crate) mod known_addresses;
 pub(crate) mod live_memory;
 pub(crate) mod liveness;
 pub(crate) mod memory;
-mod mod_ref;
+pub(crate) mod mod_ref;
 mod pressure;
 pub(crate) mod size;
 pub(crate) mod ssa;
