@@ -102,6 +102,12 @@ fn small_constant(function: &Function, value: Value) -> Option<u32> {
     u32::try_from(function.as_constant(value)?).ok()
 }
 
+/// Converts a number of bytes to words, if it is a small constant and a multiple of a word.
+pub(crate) fn as_word_count(function: &Function, bytes: Value) -> Option<u32> {
+    let bytes = small_constant(function, bytes)?;
+    bytes.is_multiple_of(WORD_SIZE).then_some(bytes / WORD_SIZE)
+}
+
 /// If a value is another value plus or minus a small constant, returns that value and the offset.
 fn split_offset(function: &Function, value: Value) -> Option<(Value, i64)> {
     let inst = function.definition(value)?;
@@ -188,6 +194,11 @@ impl MemoryRegion {
     /// The word at an address. `in_heap` says whether the address is known to be a heap pointer.
     pub(crate) fn word(function: &Function, address: Value, in_heap: bool) -> MemoryRegion {
         MemoryRegion::of(function, address, Some(WORD_SIZE), in_heap)
+    }
+
+    /// All of an [`Op::Object`] that has this result and this many words.
+    pub(crate) fn object(function: &Function, address: Value, words: u32) -> MemoryRegion {
+        MemoryRegion::of(function, address, words.checked_mul(WORD_SIZE), true)
     }
 
     fn of(function: &Function, address: Value, length: Option<u32>, in_heap: bool) -> MemoryRegion {

@@ -3,7 +3,7 @@
 //! | Subject | Modules |
 //! |---|---|
 //! | Values | [`environment`], [`evaluate`], [`known_addresses`], [`widths`] |
-//! | Aliasing | [`memory`], [`storage`], [`escape`] |
+//! | Aliasing | [`memory`], [`storage`], [`escape`], [`object_uses`] |
 //! | Stores that may be removed | [`liveness`], [`live_memory`], [`static_calls`] |
 //! | Function summaries | [`summarize`], [`mod_ref`], [`pressure`], [`size`] |
 //! | Rewriting | [`ssa`], [`uses`] |
@@ -16,6 +16,7 @@ pub(crate) mod live_memory;
 pub(crate) mod liveness;
 pub(crate) mod memory;
 pub(crate) mod mod_ref;
+pub(crate) mod object_uses;
 mod pressure;
 pub(crate) mod size;
 pub(crate) mod ssa;

@@ -4,13 +4,33 @@
 //! that tracks memory or storage through a function, such as load forwarding, asks whether the
 //! places of a call intersect those of one access.
 
-use ferrosol_ir::{Block, Cfg, Function, InstData, Op, Opcode, Spaces, Terminator};
+use ferrosol_ir::{Block, Cfg, FuncId, Function, InstData, Op, Opcode, Spaces, Terminator};
 use oxc_index::{IndexVec, index_vec};
 
 use super::liveness::{self, GenKill};
 use super::{live_memory, memory};
-use crate::body::{AnalyzedBody, PassContext};
+use crate::body::{AnalyzedBody, Bodies, FunctionSummaries, PassContext, call_graph};
 use crate::summary::{MemorySet, ModRef, SlotSet};
+
+/// Brings the mod/ref summaries of an object's functions up to date, callees first. Those of
+/// recursive functions stay as they are.
+pub(crate) fn update_all(
+    bodies: &Bodies,
+    summaries: &mut FunctionSummaries,
+    context: &PassContext,
+) {
+    let graph = call_graph(bodies);
+    let mut is_updated: IndexVec<FuncId, bool> = index_vec![false; bodies.len()];
+    for id in graph.bottom_up().filter(|&id| !graph.is_recursive(id)) {
+        is_updated[id] = bodies[id].has_outdated_summary
+            || graph.callees[id].iter().any(|&callee| is_updated[callee]);
+        if !is_updated[id] {
+            continue;
+        }
+        let cfg = Cfg::new(&bodies[id].function);
+        summaries[id].mod_ref = analyze(&bodies[id], &cfg, &context.with_summaries(summaries));
+    }
+}
 
 /// Computes a function's summary from its code and from the summaries of its callees.
 pub(super) fn analyze(body: &AnalyzedBody, cfg: &Cfg, context: &PassContext) -> ModRef {

@@ -36,8 +36,9 @@ use ferrosol_ir::tuning::passes::sroa::MAX_OBJECT_WORDS;
 use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, Timeline, U256, Value};
 use rustc_hash::FxHashMap;
 
-use super::edit::{WORD_BYTES, remove_insts};
+use super::edit::remove_insts;
 use crate::analysis::Replacements;
+use crate::analysis::memory::as_word_count;
 use crate::analysis::ssa::SsaUpdater;
 use crate::body::{AnalyzedBody, PassContext};
 
@@ -203,9 +204,8 @@ pub(super) fn find_splittable_objects(
 fn classify_use(function: &Function, inst: &InstData, position: usize) -> AddressUse {
     match (inst.op, position) {
         (Op::Evm(Opcode::MLoad | Opcode::MStore), 0) => AddressUse::Access { word_count: 1 },
-        // A copy from the end of the calldata fills memory with zeros.
-        (Op::Evm(Opcode::CallDataCopy), 0)
-            if is_calldata_size(function, inst.args[1])
+        (_, 0)
+            if is_zero_fill(function, inst)
                 && let Some(word_count) = as_word_count(function, inst.args[2]) =>
         {
             AddressUse::Access { word_count }
@@ -219,18 +219,12 @@ fn classify_use(function: &Function, inst: &InstData, position: usize) -> Addres
     }
 }
 
-/// Converts a number of bytes to words, if it is a small constant and a multiple of a word.
-fn as_word_count(function: &Function, bytes: Value) -> Option<u32> {
-    let bytes = u32::try_from(function.as_constant(bytes)?).ok()?;
-    bytes
-        .is_multiple_of(WORD_BYTES)
-        .then_some(bytes / WORD_BYTES)
-}
-
-fn is_calldata_size(function: &Function, value: Value) -> bool {
-    function
-        .definition(value)
-        .is_some_and(|inst| inst.op == Op::Evm(Opcode::CallDataSize))
+/// Whether an instruction copies from the end of the calldata, and so fills memory with zeros.
+pub(super) fn is_zero_fill(function: &Function, inst: &InstData) -> bool {
+    inst.op == Op::Evm(Opcode::CallDataCopy)
+        && function
+            .definition(inst.args[1])
+            .is_some_and(|source| source.op == Op::Evm(Opcode::CallDataSize))
 }
 
 /// Builds the SSA form of the words of objects.

@@ -2,35 +2,85 @@
 //!
 //! Across blocks, liveness is known for each of the 128 bytes below the heap, and for the heap as a
 //! whole. Within a block, a backward walk also tells single regions of the heap apart.
+//!
+//! A function alone must assume that its caller reads everything. Once all the calls are known,
+//! [`run_across_calls`] goes through the callers first, and so knows what is live at each return.
 
 use ferrosol_ir::tuning::passes::dead_stores::MAX_TRACKED_REGIONS;
-use ferrosol_ir::{Cfg, Op, Opcode};
+use ferrosol_ir::{Cfg, FuncId, Inst, Module, Op, Opcode};
+use oxc_index::index_vec;
 use smallvec::SmallVec;
 
 use crate::analysis::live_memory::{self, gen_kill, touches_memory};
 use crate::analysis::memory::{self, MemoryRegion, MemorySet};
-use crate::body::{AnalyzedBody, PassContext};
+use crate::body::{AnalyzedBody, Bodies, PassContext, call_graph};
 use crate::passes::edit::remove_insts;
 
 type Regions = SmallVec<[MemoryRegion; MAX_TRACKED_REGIONS]>;
 
 pub(super) fn run(body: &mut AnalyzedBody, context: &PassContext) {
-    let function = &body.function;
-    if !function
-        .placed_insts()
-        .any(|inst| is_removable_store(inst.op))
-    {
+    if !has_removable_store(body) {
         return;
     }
+    let dead = find_dead_stores(body, context, MemorySet::ALL, |_, _| {});
+    remove_insts(&mut body.function, dead);
+}
+
+/// Removes the stores that neither their own function nor any of its callers reads, and returns the
+/// functions that have changed.
+pub(crate) fn run_across_calls(bodies: &mut Bodies, context: &PassContext) -> Vec<FuncId> {
+    let graph = call_graph(bodies);
+    let mut live_at_returns = index_vec![MemorySet::NONE; bodies.len()];
+    let mut changed = Vec::new();
+    for id in graph.bottom_up().rev() {
+        // The callers of a recursive function have not all been visited yet.
+        let at_return = if id == Module::ENTRY || graph.is_recursive(id) {
+            MemorySet::ALL
+        } else {
+            live_at_returns[id]
+        };
+        let body = &mut bodies[id];
+        if graph.callees[id].is_empty() && !has_removable_store(body) {
+            continue;
+        }
+        let dead = find_dead_stores(body, context, at_return, |callee, live| {
+            live_at_returns[callee] = live_at_returns[callee] | live;
+        });
+        if !dead.is_empty() {
+            remove_insts(&mut body.function, dead);
+            changed.push(id);
+        }
+    }
+    changed
+}
+
+/// The dead stores of a function whose caller may read `at_return`. `visit_call` is told what is
+/// live after each call.
+fn find_dead_stores(
+    body: &AnalyzedBody,
+    context: &PassContext,
+    at_return: MemorySet,
+    mut visit_call: impl FnMut(FuncId, MemorySet),
+) -> Vec<Inst> {
+    let function = &body.function;
+    // `MSIZE` sees every store to memory, even one whose value is never read.
+    if function.is_measured() {
+        for callee in function.callees() {
+            visit_call(callee, MemorySet::ALL);
+        }
+        return Vec::new();
+    }
     let cfg = Cfg::new(function);
-    // The caller may read anything after a return.
-    let live_at_ends = live_memory::live_out(body, &cfg, context, MemorySet::ALL);
+    let live_at_ends = live_memory::live_out(body, &cfg, context, at_return);
 
     let mut dead = Vec::new();
     for &block in &cfg.reverse_postorder {
         let mut later = LaterAccesses::at_block_end(live_at_ends[block]);
         for &inst in function.blocks[block].insts.iter().rev() {
             let data = &function.insts[inst];
+            if let Op::Call(callee) = data.op {
+                visit_call(callee, later.live);
+            }
             if !touches_memory(data, context) {
                 continue;
             }
@@ -52,7 +102,12 @@ pub(super) fn run(body: &mut AnalyzedBody, context: &PassContext) {
             later.live = gen_kill(&access).live_before(later.live);
         }
     }
-    remove_insts(&mut body.function, dead);
+    dead
+}
+
+fn has_removable_store(body: &AnalyzedBody) -> bool {
+    let mut insts = body.function.placed_insts();
+    insts.any(|inst| is_removable_store(inst.op))
 }
 
 /// Whether the operation writes all of its region, has no other effect, and cannot fail.
@@ -104,9 +159,11 @@ impl LaterAccesses {
     }
 
     fn add_overwrite(&mut self, written: MemoryRegion) {
-        if self.overwritten.len() < MAX_TRACKED_REGIONS {
-            self.overwritten.push(written);
+        // A store is most often overwritten soon, so the farthest region makes room.
+        if self.overwritten.len() == MAX_TRACKED_REGIONS {
+            self.overwritten.remove(0);
         }
+        self.overwritten.push(written);
     }
 
     fn add_read(&mut self, read: MemoryRegion) {
