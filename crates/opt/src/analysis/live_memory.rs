@@ -3,7 +3,7 @@
 //! Each of the 128 bytes below the heap is tracked alone, and the heap as one place. A byte is live
 //! if some path may read it before surely overwriting it. A path that reverts counts too.
 
-use ferrosol_ir::{Block, Cfg, InstData, Spaces};
+use ferrosol_ir::{Block, Cfg, Inst, InstData, Op, Spaces};
 use oxc_index::{IndexVec, index_vec};
 
 use super::liveness::{self, GenKill};
@@ -58,4 +58,29 @@ pub(crate) fn live_out(
         }
     }
     liveness::live_out(function, cfg, &transfers, at_return, MemorySet::NONE)
+}
+
+/// Each call in a function, with the bytes that are live just before it. The function's own caller
+/// is taken to read everything.
+pub(crate) fn live_before_calls(
+    body: &AnalyzedBody,
+    cfg: &Cfg,
+    context: &PassContext,
+) -> Vec<(Inst, MemorySet)> {
+    let function = &body.function;
+    let is_heap_pointer = |value| body.is_heap_pointer(value);
+    let live_at_ends = live_out(body, cfg, context, MemorySet::ALL);
+    let mut calls = Vec::new();
+    for &block in &cfg.reverse_postorder {
+        let mut live = live_at_ends[block];
+        for &inst in function.blocks[block].insts.iter().rev() {
+            let data = &function.insts[inst];
+            let access = memory::access(function, context, data.op, &data.args, is_heap_pointer);
+            live = gen_kill(&access).live_before(live);
+            if let Op::Call(_) = data.op {
+                calls.push((inst, live));
+            }
+        }
+    }
+    calls
 }
