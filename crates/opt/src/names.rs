@@ -7,6 +7,10 @@ pub(crate) const SIMPLIFY: &str = "simplify";
 pub(crate) const DEAD_STORES: &str = "dead-stores";
 pub(crate) const SPLIT_OBJECTS: &str = "split-objects";
 pub(crate) const RECLAIM: &str = "reclaim";
+pub(crate) const STATIC_OBJECTS: &str = "static-objects";
+pub(crate) const FOLD_ADDRESSES: &str = "fold-addresses";
+pub(crate) const PASS_SLOTS: &str = "pass-slots";
+pub(crate) const REUSE_SCRATCH: &str = "reuse-scratch";
 pub(crate) const UNROLL: &str = "unroll";
 pub(crate) const HOIST: &str = "hoist";
 pub(crate) const STEP_POINTERS: &str = "step-pointers";
@@ -31,6 +35,10 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
         DEAD_STORES,
         SPLIT_OBJECTS,
         RECLAIM,
+        STATIC_OBJECTS,
+        FOLD_ADDRESSES,
+        PASS_SLOTS,
+        REUSE_SCRATCH,
         UNROLL,
         HOIST,
         STEP_POINTERS,

@@ -8,8 +8,8 @@
 //!    the facts that hold of its arguments at every call, and passes the facts about its own calls
 //!    and their frequencies on to its callees. Callers come first, so one sweep is enough.
 //! 3. Merge the functions that have become equal, and bring the summaries up to date.
-//! 4. Sweep again, with the loop optimizations. This sweep gives objects their memory.
-//! 5. Run the remaining passes that need the whole object.
+//! 4. Sweep again, with the loop optimizations.
+//! 5. Give objects their memory, and run the remaining passes that need the whole object.
 //! 6. Lower each function that is still called to the word level.
 //!
 //! Without the optimizer, only steps 1 and 6 do anything. A recursive function has calls that come
@@ -34,17 +34,19 @@ use oxc_index::{IndexVec, index_vec};
 use super::manager::PassManager;
 use super::prepare::PreparedSummaries;
 use super::table::{
-    CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, ETHER_CHECK, FIRST_SWEEP, FunctionPass,
-    HEAP_START, INLINE, LOWERING, MERGE_FUNCTIONS, MOVE_ENDINGS, SECOND_SWEEP, SPECIALIZE,
+    CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, DEAD_STORES_ACROSS_CALLS, ETHER_CHECK,
+    FIRST_SWEEP, FOLD_ADDRESSES, FunctionPass, HEAP_START, INLINE, LOWERING, MERGE_FUNCTIONS,
+    MOVE_ENDINGS, PASS_SLOTS, PLACEMENT, SECOND_SWEEP, SPECIALIZE, STATIC_OBJECTS,
 };
-use crate::analysis::{FunctionSummary, LatticeValue};
+use crate::analysis::{FunctionSummary, LatticeValue, mod_ref};
 use crate::body::{
     AnalyzedBody, Bodies, FunctionSummaries, PassContext, call_graph, take_function,
 };
 use crate::call_mix;
 use crate::passes::inline::{self, InlineAdvisor, InlineChoice, InlinePolicy};
 use crate::passes::{
-    dead_arguments, ether_check, heap_start, loops, merge_functions, move_endings, recursion,
+    dead_arguments, dead_store_elimination, ether_check, fold_addresses, heap_start, loops,
+    merge_functions, move_endings, pass_slots, recursion, static_objects,
 };
 use crate::settings::OptimizerSettings;
 
@@ -179,6 +181,8 @@ impl<'a> ObjectPipeline<'a> {
             .run("summarize", name, || self.update_summaries());
 
         self.sweep(SweepKind::Second);
+        self.place_objects();
+        self.optimize_across_calls();
         let context = self.base.with_summaries(&self.summaries);
         self.manager
             .run_on_object(&HEAP_START, name, &mut self.bodies, |bodies| {
@@ -192,6 +196,69 @@ impl<'a> ObjectPipeline<'a> {
             .run_on_object(&MOVE_ENDINGS, name, &mut self.bodies, |bodies| {
                 move_endings::run(bodies, &mut self.summaries)
             });
+    }
+
+    /// Gives objects their memory, and folds the addresses that are then constant.
+    fn place_objects(&mut self) {
+        let context = self.base.with_summaries(&self.summaries);
+        self.manager.run_on_object(
+            &DEAD_STORES_ACROSS_CALLS,
+            self.name,
+            &mut self.bodies,
+            dead_store_elimination::remove_unread_fields,
+        );
+        self.manager
+            .run_on_object(&STATIC_OBJECTS, self.name, &mut self.bodies, |bodies| {
+                static_objects::run(bodies, &context)
+            });
+        for body in &mut self.bodies {
+            self.manager.run(PLACEMENT, body, &context);
+        }
+        self.manager
+            .run_on_object(&FOLD_ADDRESSES, self.name, &mut self.bodies, |bodies| {
+                fold_addresses::run(bodies, &context)
+            });
+        self.clean_up_stale_bodies();
+    }
+
+    /// Removes the stores that no caller reads, and the hashes that every caller has made.
+    fn optimize_across_calls(&mut self) {
+        self.monitor.run("summarize", self.name, || {
+            mod_ref::update_all(&self.bodies, &mut self.summaries, &self.base)
+        });
+        let context = self.base.with_summaries(&self.summaries);
+        let changed = self.manager.run_on_object(
+            &DEAD_STORES_ACROSS_CALLS,
+            self.name,
+            &mut self.bodies,
+            |bodies| dead_store_elimination::run_across_calls(bodies, &context),
+        );
+        for id in changed.unwrap_or_default() {
+            self.manager
+                .run(&[DEAD_CODE_ELIMINATION], &mut self.bodies[id], &context);
+        }
+
+        let changed =
+            self.manager
+                .run_on_object(&PASS_SLOTS, self.name, &mut self.bodies, |bodies| {
+                    pass_slots::run(bodies, &context)
+                });
+        for id in changed.unwrap_or_default() {
+            // The prepared function has other parameters now.
+            self.summaries[id].prepared = None;
+        }
+        self.clean_up_stale_bodies();
+    }
+
+    fn clean_up_stale_bodies(&mut self) {
+        for (id, body) in self.bodies.iter_mut_enumerated() {
+            let context = PassContext {
+                summaries: &self.summaries,
+                reaches_recursion: self.summaries[id].reaches_recursion,
+                ..self.base
+            };
+            clean_up_if_stale(&self.manager, body, &context);
+        }
     }
 
     /// Inlines and simplifies, callers first, and empties the functions that are no longer called.
@@ -231,6 +298,7 @@ impl<'a> ObjectPipeline<'a> {
                 FunctionSummary::of(&self.bodies[id], &self.base.with_summaries(&self.summaries));
             self.summaries[id] = FunctionSummary {
                 prepared: self.summaries[id].prepared,
+                escapes: self.summaries[id].escapes.clone(),
                 ..summary
             };
         }
@@ -285,7 +353,7 @@ fn count_live_calls(graph: &CallGraph) -> IndexVec<FuncId, u32> {
 enum SweepKind {
     /// Propagates facts about arguments.
     First,
-    /// Optimizes loops, and gives objects their memory.
+    /// Optimizes loops.
     Second,
 }
 

@@ -12,7 +12,7 @@ use crate::names;
 use crate::passes::{
     block_copies, compact, dead_code_elimination, dead_store_elimination, early_release,
     early_returns, expand, if_conversion, join_guards, loops, peephole, place_objects, reclaim,
-    simplify, simplify_cfg, sink, sroa,
+    redundant_scratch, simplify, simplify_cfg, sink, sroa,
 };
 
 /// An invariant of a function that a pass may need or ensure.
@@ -146,6 +146,9 @@ const PEEPHOLE: FunctionPass = optional(names::PEEPHOLE)
 const BLOCK_COPIES: FunctionPass = optional(names::BLOCK_COPIES)
     .needs(&[IrForm::WordLevel])
     .runs(block_copies::run);
+const REUSE_SCRATCH: FunctionPass = optional(names::REUSE_SCRATCH)
+    .needs(&[IrForm::WordLevel])
+    .runs(redundant_scratch::run);
 /// A semantic operation may rely on an earlier guard, so no guard moves until those are gone.
 const JOIN_GUARDS: FunctionPass = optional(names::JOIN_GUARDS)
     .needs(&[IrForm::WordLevel])
@@ -159,6 +162,10 @@ pub(super) const INLINE_REVERTS: PassInfo = required("inline-reverts");
 /// Interprocedural propagation: lets `simplify` use what holds of the arguments at every call.
 pub(super) const SPECIALIZE: PassInfo = optional(names::SPECIALIZE);
 pub(super) const MERGE_FUNCTIONS: PassInfo = optional(names::MERGE_FUNCTIONS).needs(PRUNED);
+pub(super) const STATIC_OBJECTS: PassInfo = optional(names::STATIC_OBJECTS).needs(PRUNED);
+pub(super) const FOLD_ADDRESSES: PassInfo = optional(names::FOLD_ADDRESSES).needs(PLACED);
+pub(super) const DEAD_STORES_ACROSS_CALLS: PassInfo = optional(names::DEAD_STORES).needs(PRUNED);
+pub(super) const PASS_SLOTS: PassInfo = optional(names::PASS_SLOTS).needs(PRUNED);
 pub(super) const HEAP_START: PassInfo = optional(names::HEAP_START).needs(PLACED);
 pub(super) const ETHER_CHECK: PassInfo = optional(names::ETHER_CHECK).needs(PLACED);
 pub(super) const MOVE_ENDINGS: PassInfo = optional(names::MOVE_ENDINGS).needs(PRUNED);
@@ -179,14 +186,9 @@ pub(super) const CLEANUP: &[FunctionPass] = &[
 /// function stale is followed by [`CLEANUP`].
 pub(super) const FIRST_SWEEP: &[FunctionPass] = &[UNROLL, SROA];
 /// Runs in the second sweep, in the same way.
-pub(super) const SECOND_SWEEP: &[FunctionPass] = &[
-    SROA,
-    LICM,
-    STRENGTH_REDUCTION,
-    PARTIAL_UNROLL,
-    REMOVE_REDUNDANT_RECLAIMS,
-    PLACE_OBJECTS,
-];
+pub(super) const SECOND_SWEEP: &[FunctionPass] = &[SROA, LICM, STRENGTH_REDUCTION, PARTIAL_UNROLL];
+/// Runs on each function once the static objects have their addresses, and allocates the others.
+pub(super) const PLACEMENT: &[FunctionPass] = &[REMOVE_REDUNDANT_RECLAIMS, PLACE_OBJECTS];
 /// Runs last on each function of an object, and takes it to the word level.
 pub(super) const LOWERING: &[FunctionPass] = &[
     EARLY_RELEASE,
@@ -196,6 +198,7 @@ pub(super) const LOWERING: &[FunctionPass] = &[
     IF_CONVERSION,
     PEEPHOLE,
     BLOCK_COPIES,
+    REUSE_SCRATCH,
     JOIN_GUARDS,
     DEAD_CODE_ELIMINATION,
 ];
