@@ -277,12 +277,54 @@ fn an_outlined_push_is_followed() {
     fixture.rejects_each_changed_byte();
 }
 
-fn switch_with_table(case_count: usize) -> FaultFixture {
+#[test]
+fn an_outlined_sequence_is_followed() {
+    let steps = |name: &str| {
+        format!(
+            "{name}:\n {name}0 = sload 0\n {name}1 = add 0x1122334455667788, {name}0\n \
+             {name}2 = mul 0x8877665544332211, {name}1\n sstore 1, {name}2\n ret\n"
+        )
+    };
+    let ir = format!(
+        "fn @main() {{\n c = caller\n branch c, a, b\n{}{}}}",
+        steps("a"),
+        steps("b")
+    );
+    let fixture = FaultFixture::new(&ir, small());
+    assert_eq!(fixture.count(|instr| instr == Instr::Op(Opcode::Mul)), 1);
+    fixture.rejects_each_changed_byte();
+}
+
+#[test]
+fn each_half_of_a_joined_guard_is_checked() {
+    let ir = "fn @main() {\n s = calldataload 0\n switch s, 7: case, default: other\n\
+              case:\n @entry()\n unreachable\nother:\n fail.empty\n}\n\
+              fn @entry() entry_point {\n v = callvalue\n guard.empty v\n sstore 1, 2\n stop\n}";
+    let fixture = FaultFixture::new(ir, options(true));
+    assert_eq!(fixture.count(|instr| instr == Instr::Op(Opcode::JumpI)), 1);
+    fixture.rejects_each_changed_byte();
+    fixture.rejects_each(|instr| match instr {
+        Instr::Op(Opcode::Or) => Some(Instr::Op(Opcode::And)),
+        Instr::Op(Opcode::Sub) => Some(Instr::Op(Opcode::Eq)),
+        _ => None,
+    });
+}
+
+#[test]
+fn a_wrong_modulus_is_found() {
+    // No four neighbouring bits tell these apart.
+    let fixture = switch_with_table((0..8).map(|digit| 1 << (4 * digit)));
+    let modulus = fixture.assembly.code.tables[0].modulus.unwrap();
+    let push = Instr::Push(modulus.into());
+    fixture.rejects_each(|instr| (instr == push).then_some(Instr::Push(1001)));
+}
+
+fn switch_with_table(words: impl Iterator<Item = u32>) -> FaultFixture {
     let mut cases = String::new();
     let mut blocks = String::new();
-    for case in 0..case_count {
+    for case in words {
         write!(cases, "{case}: case{case}, ").unwrap();
-        writeln!(blocks, "case{case}:\n revert {case}, {case}").unwrap();
+        writeln!(blocks, "case{case}:\n return {case}, {case}").unwrap();
     }
     let ir = format!(
         "fn @main() {{\n a = calldataload 0\n switch a, {cases}default: other\n{blocks}other:\n ret\n}}"
@@ -296,7 +338,7 @@ fn switch_with_table(case_count: usize) -> FaultFixture {
 
 #[test]
 fn a_wrong_entry_of_a_packed_table_is_found() {
-    let fixture = switch_with_table(16);
+    let fixture = switch_with_table(0..16);
     assert_eq!(
         fixture.count(|instr| matches!(instr, Instr::PushAddresses(_))),
         1
@@ -312,7 +354,7 @@ fn a_wrong_entry_of_a_packed_table_is_found() {
 
 #[test]
 fn a_wrong_entry_or_mask_of_a_row_is_found() {
-    let fixture = switch_with_table(64);
+    let fixture = switch_with_table(0..64);
     let table = &fixture.assembly.code.tables[0];
     let first = table.targets[0];
     fixture.rejects_each(|instr| match instr {
