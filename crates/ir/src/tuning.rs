@@ -588,14 +588,15 @@ pub mod backend {
 
     /// How many stacks the search keeps in optimized code. A wider beam finds slightly shorter
     /// code, and the scheduler's time grows in proportion.
-    pub const BEAM_WIDTH: usize = 8;
+    pub const BEAM_WIDTH: usize = 4;
 
-    /// The width of the beam in a module above [`MAX_DEPLOYABLE_INSTS`].
-    pub const HUGE_MODULE_BEAM_WIDTH: usize = 2;
+    /// In a block that is not expected to run, the beam is narrower by this factor. Such blocks are
+    /// mostly short, so a smaller factor saves few bytes.
+    pub const COLD_BEAM_DIVISOR: usize = 4;
 
-    /// A module of more IR instructions is far past any chain's limit on size, as test contracts
-    /// are, and gets a narrow beam. A larger limit spends more time on such modules.
-    pub const MAX_DEPLOYABLE_INSTS: usize = 12_000;
+    /// An IR instruction takes at least this many bytes on average. A module that is past the size
+    /// limit by this measure gets a greedy schedule. A smaller number searches in larger modules.
+    pub const MIN_BYTES_PER_INST: usize = 3;
 
     /// A stack whose rank is worse than the best by more than this many moves leaves the beam. A
     /// larger margin keeps the beam fuller, which takes longer.
@@ -607,14 +608,14 @@ pub mod backend {
 
     /// The cost in moves of a dead word that must be cleared later. A higher cost makes the search
     /// consume values at their last use, and pop junk earlier.
-    pub const JUNK_COST: f32 = 1.5;
+    pub const JUNK_COST: f32 = 1.2;
 
     /// The cost in moves of a dead word that may stay for good. A higher cost gives lower stacks
     /// and more moves in code that never returns.
     pub const TOLERATED_JUNK_COST: f32 = 0.2;
 
-    /// On a stack of more words, even junk that may stay has the full [`JUNK_COST`]. A larger
-    /// height saves pops, and pushes more live values out of reach.
+    /// Above a live word that lies deeper, even junk that may stay has the full [`JUNK_COST`]. A
+    /// larger height saves pops, and pushes more live values out of reach.
     pub const MAX_JUNK_TOLERANT_HEIGHT: usize = 7;
 
     /// A block of at most this many IR instructions that ends the call tolerates junk at any
@@ -633,17 +634,9 @@ pub mod backend {
     /// on to constants harder.
     pub const MAX_COUNTED_CONSTANT_USES: u32 = 3;
 
-    /// A value is copied early only if the stack stays more than this many words below the reach.
+    /// A value is copied early only if what is needed next stays this many words within the reach.
     /// More headroom means fewer early copies, and more swaps instead.
     pub const PREFETCH_HEADROOM: usize = 2;
-
-    /// A live value beneath this many quarters of the reach makes the search clear junk between
-    /// expression trees. With more quarters it clears later, at a higher risk of spills.
-    pub const CROWDED_REACH_QUARTERS: usize = 3;
-
-    /// How many words beyond the reach a live value may lie and still make the search clear junk.
-    /// With more, it clears for values that it is less likely to bring back.
-    pub const CROWDED_WORDS_PAST_REACH: usize = 4;
 
     /// When more dead words than this have piled up, some are cleared at any cost. A larger limit
     /// saves pops, and makes stacks taller.
@@ -665,7 +658,27 @@ pub mod backend {
     /// swaps, but pile more operands up on the stack and recurse deeper.
     pub const MAX_TREE_DEPTH: u8 = 8;
 
+    /// Through how many levels of operands the search for a tree's leaves looks, when it decides
+    /// whether the tree may wait. With more levels, longer chains of checks wait for their guard.
+    pub const TREE_LOOKAHEAD: usize = 4;
+
+    /// The reach on an EVM that has `DUPN` and `SWAPN`. A larger reach spills less in extreme
+    /// functions, and makes each step on a tall stack slower.
+    pub const MAX_STACK_REACH: usize = 64;
+
+    /// The moves that a function is expected to save in each call if its return address lies
+    /// beneath its arguments. With more, that is chosen even where more callers need a swap for it.
+    pub const ADDRESS_FIRST_SAVING: f32 = 2.0;
+
     // Layouts and shuffles on edges.
+
+    /// An edge ignores the stacks of the earlier edges into its target if a move on it has more than
+    /// this many times their price. With a larger ratio, more edges adapt to earlier ones.
+    pub const DECISIVE_EDGE_RATIO: f32 = 1.5;
+
+    /// For each so many stacks of the beam, one more walk may try other layouts for loop headers.
+    /// A smaller number means more walks.
+    pub const WIDTH_PER_REPLANNING_WALK: usize = 4;
 
     /// How many of the hottest edges into a block offer their stacks as its layout. Each further
     /// offer is priced against every edge.

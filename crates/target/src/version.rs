@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::instruction::{LONG_STACK_REACH, SHORT_STACK_REACH};
+
 /// A hard fork of Ethereum. The variants are ordered from the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EvmVersion {
@@ -33,7 +35,7 @@ pub enum EvmVersion {
     Prague,
     /// Added `CLZ`.
     Osaka,
-    /// Adds `SLOTNUM`, and raises the limit on the size of code.
+    /// Adds `SLOTNUM`, `DUPN` and `SWAPN`, and raises the limit on the size of code.
     Amsterdam,
     /// Features that are not scheduled for any fork. It adds nothing to the version before it.
     Future,
@@ -74,6 +76,15 @@ impl EvmVersion {
     /// Whether zero can be pushed with a single byte.
     pub fn has_push0(self) -> bool {
         self >= EvmVersion::Shanghai
+    }
+
+    /// The largest `n` for which an instruction does what `DUPn` or `SWAPn` would (EIP-8024).
+    pub fn stack_reach(self) -> usize {
+        if self >= EvmVersion::Amsterdam {
+            LONG_STACK_REACH
+        } else {
+            SHORT_STACK_REACH
+        }
     }
 
     /// The most bytes of runtime code that the chain accepts (EIP-170, EIP-7954).

@@ -13,6 +13,8 @@ pub fn opcodes(code: &[u8]) -> Json {
         _ = write!(text, "{instruction} ");
         if let Instruction::Push { width: 1.., value } = instruction {
             _ = write!(text, "{value:#X} ");
+        } else if let Some(operand) = instruction.depth_operand() {
+            _ = write!(text, "{operand:#X} ");
         }
     }
     json(&text)

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use ferrosol_target::stack::{self, StepOutcome};
-use ferrosol_target::{EvmVersion, Opcode, U256};
+use ferrosol_target::{EvmVersion, Instruction, Opcode, U256};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::calls::Message;
@@ -226,6 +226,12 @@ impl Machine {
         if next == self.pc + 1
             && instruction.pushed_value().is_some()
             && !context.evm_version.has_push0()
+        {
+            return Err(Event::Fail.into());
+        }
+
+        if let Instruction::Dup(n) | Instruction::Swap(n) = instruction
+            && usize::from(n) > context.evm_version.stack_reach()
         {
             return Err(Event::Fail.into());
         }

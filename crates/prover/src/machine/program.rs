@@ -34,7 +34,10 @@ impl Program {
         while let Some(instruction) = Instruction::decode(&bytes, instructions.len()) {
             let offset = instructions.len();
             let end = offset + instruction.size();
-            if unknown[offset] != 0 || (has_arguments && end > code.len()) {
+            // The byte after `DUPN` or `SWAPN` says what the instruction is, and whether it is one.
+            let is_unknown = unknown[offset] != 0
+                || (Instruction::takes_depth(bytes[offset]) && unknown[offset + 1] != 0);
+            if is_unknown || (has_arguments && end > code.len()) {
                 break;
             }
             let pushed = match instruction {
