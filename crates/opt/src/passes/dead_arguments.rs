@@ -2,14 +2,15 @@
 //! that none of its callers uses. Users know the pass as `signatures`.
 //!
 //! Every call is direct, so all callers are known. A parameter that always gets the same constant
-//! is unused by this time, because `simplify` has put the constant in its place.
+//! is unused by this time, because `simplify` has put the constant in its place. Callees are visited
+//! first, so a parameter that is only passed on to an unused one is unused too.
 
-use ferrosol_ir::{Block, FuncId, Function, Inst, Module, Op, Terminator, Values};
+use ferrosol_ir::{Block, FuncId, Function, Inst, Module, Op, Terminator, Value, Values};
 use oxc_index::IndexVec;
 use smallvec::{SmallVec, smallvec};
 
 use crate::analysis::{Replacements, use_counts};
-use crate::body::Bodies;
+use crate::body::{Bodies, call_graph};
 
 /// Which parameters and results of one function are used, by position.
 struct SignatureUse {
@@ -46,21 +47,19 @@ pub(crate) fn run(bodies: &mut Bodies) -> Vec<FuncId> {
 }
 
 fn find_uses(bodies: &Bodies) -> SignatureUses {
+    // Until a function has been visited, its parameters count as used.
     let mut signatures: SignatureUses = bodies
         .iter()
         .map(|body| SignatureUse {
-            parameters: SmallVec::new(),
+            parameters: smallvec![true; body.function.parameters().len()],
             results: smallvec![false; body.function.result_count],
         })
         .collect();
-    for (id, body) in bodies.iter_enumerated() {
-        let function = &body.function;
-        let counts = use_counts(function);
-        signatures[id].parameters = function
-            .parameters()
-            .iter()
-            .map(|&parameter| counts[parameter] > 0)
-            .collect();
+    for id in call_graph(bodies).bottom_up() {
+        let function = &bodies[id].function;
+        let counts = count_needed_uses(function, &signatures);
+        let parameters = function.parameters().iter();
+        signatures[id].parameters = parameters.map(|&parameter| counts[parameter] > 0).collect();
         for inst in function.placed_insts() {
             let Op::Call(callee) = inst.op else {
                 continue;
@@ -79,6 +78,19 @@ fn find_uses(bodies: &Bodies) -> SignatureUses {
     signatures[Module::ENTRY].parameters.fill(true);
     signatures[Module::ENTRY].results.fill(true);
     signatures
+}
+
+/// How often each value is used, other than as an argument that the callee does not use.
+fn count_needed_uses(function: &Function, signatures: &SignatureUses) -> IndexVec<Value, u32> {
+    let mut counts = use_counts(function);
+    for inst in function.placed_insts() {
+        if let Op::Call(callee) = inst.op {
+            for (&arg, &is_used) in inst.args.iter().zip(&signatures[callee].parameters) {
+                counts[arg] -= u32::from(!is_used);
+            }
+        }
+    }
+    counts
 }
 
 /// Removes what is unused from a function's own signature, and from each call that it makes.
