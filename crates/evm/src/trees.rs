@@ -4,9 +4,10 @@
 //! so that the result lands on the stack in the right place. Every other instruction is the *root*
 //! of a tree, and the roots keep their order.
 //!
-//! Only an instruction that writes nothing is deferred. It may move past a root only if it is pure,
-//! so that the root cannot change its result, and if at most one of its operands takes room on the
-//! stack, so that waiting does not make the stack taller.
+//! Only an instruction that writes nothing is deferred. Unless it is pure, it may not move past a
+//! root that writes, since that could change its result. Moving past a root must also not make the
+//! stack taller. The instruction no longer keeps its result waiting there, so it may keep one of the
+//! leaves of its tree waiting instead. Leaves that have a later use anyway do not count.
 //!
 //! ```text
 //! a = sload 0        a root: it may not move past the first store
@@ -16,7 +17,7 @@
 //! sstore 1, c        a root
 //! ```
 
-use ferrosol_ir::tuning::backend::MAX_TREE_DEPTH;
+use ferrosol_ir::tuning::backend::{MAX_TREE_DEPTH, TREE_LOOKAHEAD};
 use ferrosol_ir::{Block, Cfg, Function, InstData, Op, Opcode, Terminator, Value};
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
@@ -27,26 +28,21 @@ struct TreePosition {
     block: Block,
     /// The tree, counted from the end of the block. The terminator's is number zero.
     tree: u32,
+    /// How many roots that write anything come after the operand's use in the block, counting the
+    /// root of its own tree.
+    later_effects: u32,
     /// How many deferred instructions lie between the operand and the root.
     depth: u8,
 }
 
-/// The uses of a value that have been seen.
-#[derive(Clone, Copy, PartialEq)]
-enum UseSites {
-    None,
-    One(TreePosition),
-    /// Several, or one that cannot be part of a tree.
-    Many,
-}
-
-impl UseSites {
-    fn add(&mut self, position: TreePosition) {
-        *self = match self {
-            UseSites::None => UseSites::One(position),
-            UseSites::One(_) | UseSites::Many => UseSites::Many,
-        };
-    }
+/// What is known about the uses of a value.
+#[derive(Clone, Copy)]
+struct Uses {
+    count: u32,
+    /// Whether a use cannot be part of a tree.
+    is_shuffled: bool,
+    /// The last use, once it has been visited.
+    last: Option<TreePosition>,
 }
 
 /// Finds the results of the deferred instructions. The set has room for the return address.
@@ -57,12 +53,20 @@ pub(crate) fn find_deferred(
     cfg: &Cfg,
     is_free: impl Fn(Value) -> bool,
 ) -> FixedBitSet {
+    let unused = Uses {
+        count: 0,
+        is_shuffled: false,
+        last: None,
+    };
     let mut builder = TreeBuilder {
         function,
         is_free,
-        uses: index_vec![UseSites::None; function.values.len()],
+        uses: index_vec![unused; function.values.len()],
         deferred: FixedBitSet::with_capacity(function.values.len() + 1),
     };
+    for &block in &cfg.reverse_postorder {
+        builder.count_uses(block);
+    }
     // Going backwards, all uses of a value are seen before its definition.
     for &block in cfg.reverse_postorder.iter().rev() {
         builder.visit_terminator(block);
@@ -74,31 +78,57 @@ pub(crate) fn find_deferred(
 struct TreeBuilder<'f, F> {
     function: &'f Function,
     is_free: F,
-    uses: IndexVec<Value, UseSites>,
+    uses: IndexVec<Value, Uses>,
     deferred: FixedBitSet,
 }
 
 impl<F: Fn(Value) -> bool> TreeBuilder<'_, F> {
+    fn count_uses(&mut self, block: Block) {
+        for inst in self.function.block_insts(block) {
+            for &arg in &inst.args {
+                self.uses[arg].count += 1;
+            }
+        }
+        for value in self.function.blocks[block].terminator.uses() {
+            self.uses[value].count += 1;
+        }
+    }
+
+    fn add_use(&mut self, value: Value, position: TreePosition) {
+        let last = self.uses[value].last.get_or_insert(position);
+        if last.block == position.block && position.tree < last.tree {
+            *last = position;
+        }
+    }
+
     /// Only the operand of a branch or a switch can be a tree. All else is placed by a shuffle.
     fn visit_terminator(&mut self, block: Block) {
         let terminator = &self.function.blocks[block].terminator;
-        for &value in terminator.operands() {
-            match terminator {
-                Terminator::Return(_) => self.uses[value] = UseSites::Many,
-                _ => self.uses[value].add(TreePosition {
-                    block,
-                    tree: 0,
-                    depth: 0,
-                }),
-            }
+        let position = TreePosition {
+            block,
+            tree: 0,
+            later_effects: 0,
+            depth: 0,
+        };
+        for value in terminator.uses() {
+            self.add_use(value, position);
         }
-        for &value in terminator.edges().iter().flat_map(|edge| &edge.args) {
-            self.uses[value] = UseSites::Many;
+        let mut set_shuffled = |values: &[Value]| {
+            for &value in values {
+                self.uses[value].is_shuffled = true;
+            }
+        };
+        if let Terminator::Return(values) = terminator {
+            set_shuffled(values);
+        }
+        for edge in terminator.edges() {
+            set_shuffled(&edge.args);
         }
     }
 
     fn visit_insts(&mut self, block: Block) {
         let mut tree = 0;
+        let mut effects = 0;
         let mut gas_operand = None;
         for inst in self.function.block_insts(block).rev() {
             // `GAS` counts as an effect. It may still wait for an external call that directly
@@ -113,10 +143,11 @@ impl<F: Fn(Value) -> bool> TreeBuilder<'_, F> {
             }
 
             let operand_position = if is_movable
-                && let UseSites::One(user) = self.uses[inst.result()]
+                && let Some(user) = self.only_user(inst.result())
                 && user.block == block
                 && user.depth < MAX_TREE_DEPTH
-                && (user.tree == tree || self.may_cross_roots(inst))
+                && (user.tree == tree
+                    || (writes_nothing && self.may_cross_roots(inst, user, effects)))
             {
                 self.deferred.insert(inst.result().index());
                 TreePosition {
@@ -125,21 +156,51 @@ impl<F: Fn(Value) -> bool> TreeBuilder<'_, F> {
                 }
             } else {
                 tree += 1;
+                effects += u32::from(!writes_nothing);
                 TreePosition {
                     block,
                     tree,
+                    later_effects: effects,
                     depth: 0,
                 }
             };
             for &arg in &inst.args {
-                self.uses[arg].add(operand_position);
+                self.add_use(arg, operand_position);
             }
         }
     }
 
-    fn may_cross_roots(&self, inst: &InstData) -> bool {
-        let on_stack = inst.args.iter().filter(|&&arg| !(self.is_free)(arg));
-        inst.op.effects().is_pure() && on_stack.count() <= 1
+    /// The use of a value, if it has just one and that can be part of a tree.
+    fn only_user(&self, value: Value) -> Option<TreePosition> {
+        let uses = &self.uses[value];
+        uses.last.filter(|_| uses.count == 1 && !uses.is_shuffled)
+    }
+
+    /// Whether `inst`, which has so many `later_effects` after it in its block, may wait for `user`.
+    fn may_cross_roots(&self, inst: &InstData, user: TreePosition, later_effects: u32) -> bool {
+        let keeps_its_result = inst.op.effects().is_pure() || user.later_effects == later_effects;
+        keeps_its_result && self.count_waiting_leaves(inst, user, TREE_LOOKAHEAD) <= 1
+    }
+
+    /// Estimates how many values would stay on the stack only because `inst` waits for `user`. It
+    /// looks through so many `levels` of operands that could be deferred too.
+    fn count_waiting_leaves(&self, inst: &InstData, user: TreePosition, levels: usize) -> usize {
+        let count_for = |&arg: &Value| {
+            let uses = &self.uses[arg];
+            let is_live_anyway = uses
+                .last
+                .is_some_and(|last| last.block != user.block || last.tree <= user.tree);
+            if is_live_anyway || (self.is_free)(arg) {
+                return 0;
+            }
+            match self.function.definition(arg) {
+                Some(inner) if levels > 0 && uses.count == 1 && inner.op.effects().is_pure() => {
+                    self.count_waiting_leaves(inner, user, levels - 1).min(1)
+                }
+                _ => 1,
+            }
+        };
+        inst.args.iter().map(count_for).sum()
     }
 }
 
