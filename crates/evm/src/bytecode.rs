@@ -114,6 +114,8 @@ pub struct FunctionEntry {
 pub(crate) enum VariableEvent {
     /// The top of the stack becomes the variable's value.
     Bind(LocalWord),
+    /// The word that has so many others above it becomes the variable's value.
+    BindBeneath(LocalWord, u8),
     /// The variable goes out of scope.
     Unbind(LocalWord),
 }

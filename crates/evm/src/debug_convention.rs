@@ -11,8 +11,19 @@ use oxc_index::IndexVec;
 use crate::Options;
 use crate::bytecode::SourceMapEntry;
 
+/// Gives this convention to every function from the source.
+pub(crate) fn apply(module: &mut Module, options: &Options) {
+    reorder_wide_parameters(module);
+    for function in &mut module.functions {
+        // A caller may have to swap the address beneath the arguments, so they must be in reach.
+        function.attributes.takes_address_first = !function.span.is_none()
+            && (1..=options.stack_reach).contains(&function.parameters().len())
+            && function.can_return();
+    }
+}
+
 /// Moves the further words of wide parameters beneath all others, in every function and call.
-pub(crate) fn reorder_wide_parameters(module: &mut Module) {
+fn reorder_wide_parameters(module: &mut Module) {
     let masks: IndexVec<FuncId, u64> = module
         .functions
         .iter()
@@ -42,20 +53,11 @@ fn move_to_front(values: &mut Values, mask: u64) {
     }
 }
 
-/// Whether a function has its arguments on top of the stack, and its return address beneath them.
-/// The caller puts the address there by swaps, so all arguments must be within reach.
-pub(crate) fn takes_address_first(function: &Function, options: &Options) -> bool {
-    !options.optimize
-        && !function.span.is_none()
-        && (1..=options.stack_reach).contains(&function.parameters().len())
-        && function.can_return()
-}
-
 /// The origin of a function's `JUMPDEST`.
 pub(crate) fn entry_origin(function: &Function, options: &Options) -> SourceMapEntry {
     let parameter_count = function.parameters().len();
     let has_arguments_on_top =
-        parameter_count == 0 || !function.can_return() || takes_address_first(function, options);
+        parameter_count == 0 || !function.can_return() || function.attributes.takes_address_first;
     // The bits for the results follow those for the parameters.
     let later_words = function.attributes.continuation_words;
     let has_wide_results = later_words.unbounded_shr(parameter_count as u32) != 0;

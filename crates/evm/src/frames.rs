@@ -71,11 +71,6 @@ impl SpillFrames {
         }
     }
 
-    /// The functions that have any slot, in the order of their ids.
-    pub(crate) fn spilling_functions(&self) -> &[FuncId] {
-        &self.spilling_functions
-    }
-
     /// Whether inline assembly may overwrite a spill slot that is still needed, or may notice one.
     pub(crate) fn are_exposed(&self, module: &Module, graph: &CallGraph) -> bool {
         let functions = &module.functions;

@@ -3,10 +3,11 @@
 //! [`assemble`] does nearly all the work. It needs nothing of other objects, so all objects can be
 //! compiled in parallel. Its steps are:
 //!
-//! 1. Prepare the IR for stack traces and debuggers (`traces`, `debug_convention`).
-//! 2. Schedule the stack, which gives a graph of blocks of stack code (`stack`, `asm`).
-//! 3. If anything is spilled, try to spill less (`rematerialize`), and find memory for the spill
-//!    slots (`frames`, `shift`). Both may change the IR, which is then scheduled again.
+//! 1. Prepare the IR for stack traces (`traces`), and choose each function's calling convention.
+//! 2. Schedule the stack, which gives a graph of blocks of stack code (`stack`, `asm`). A
+//!    function that spills is changed to spill less (`rematerialize`), and scheduled again.
+//! 3. If anything is spilled, find memory for the spill slots (`frames`, `shift`). That may change
+//!    the IR, which is then scheduled again.
 //! 4. Run the peephole optimizer, tail merging, outlining and block layout (`asm_passes`).
 //!
 //! [`ObjectAssembly::link`] then fixes the addresses, given the bytecode of the embedded objects.
@@ -36,7 +37,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::tuning::backend::MAX_SHORT_ADDRESS_INSTS;
+use ferrosol_ir::tuning::backend::{BEAM_WIDTH, MAX_SHORT_ADDRESS_INSTS, MAX_STACK_REACH};
 use ferrosol_ir::{BlobId, CallGraph, EvmVersion, Module, Monitor, Object, ObjectId};
 use ferrosol_source::Span;
 use oxc_index::IndexVec;
@@ -49,10 +50,9 @@ pub use crate::check::bytes::LinkInputs;
 use crate::check::bytes::Reference;
 use crate::check::spills::SpillLayout;
 pub use crate::dump::{LayoutDump, StackLayout};
-use crate::frames::SpillFrames;
 pub use crate::link::{AssemblyLine, ObjectAssembly};
 pub use crate::locals::{VariableLocation, VariableLocations};
-use crate::stack::schedule_module;
+use crate::stack::{choose_conventions, schedule_module};
 
 /// The bytes of each data section and `verbatim` block of a program.
 pub type Blobs = IndexVec<BlobId, Box<[u8]>>;
@@ -71,6 +71,9 @@ pub struct Options {
     pub cost: CostModel,
     /// The largest `n` for which `DUPn` and `SWAPn` are used. Tests lower it to exercise spilling.
     pub stack_reach: usize,
+    /// How many stacks the scheduler's search follows at once in optimized code. A wider search
+    /// also tries more layouts for loops. Its time grows about in proportion.
+    pub search_width: usize,
     /// Whether to check the stack code against the IR, and panic where they differ. It also keeps
     /// that code for [`ObjectAssembly::verify`].
     pub verify: bool,
@@ -81,7 +84,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// The values that [`Options::stack_reach`] can take. Others are clamped.
+    /// The values that [`Options::stack_reach`] can take on every EVM version. One with `DUPN` and
+    /// `SWAPN` allows more. Others are clamped.
     pub const STACK_REACH: RangeInclusive<usize> = 2..=16;
 
     /// Options with the full reach of the stack, and without tracing, checks or dumps.
@@ -91,7 +95,8 @@ impl Options {
             optimize,
             is_traced: false,
             cost,
-            stack_reach: *Options::STACK_REACH.end(),
+            stack_reach: evm_version.stack_reach().min(MAX_STACK_REACH),
+            search_width: BEAM_WIDTH,
             verify: false,
             dumps_layouts: false,
             has_short_addresses: true,
@@ -100,8 +105,10 @@ impl Options {
 
     /// These options with the reach clamped, and with a first guess at the size of addresses.
     fn adjusted_for(mut self, module: &Module) -> Options {
-        let (min_reach, max_reach) = Options::STACK_REACH.into_inner();
+        let min_reach = *Options::STACK_REACH.start();
+        let max_reach = self.evm_version.stack_reach().min(MAX_STACK_REACH);
         self.stack_reach = self.stack_reach.clamp(min_reach, max_reach);
+        self.search_width = self.search_width.max(1);
         self.has_short_addresses = count_insts(module) <= MAX_SHORT_ADDRESS_INSTS;
         self
     }
@@ -144,21 +151,14 @@ pub fn assemble(
 ) -> Result<ObjectAssembly, Error> {
     let mut options = options.adjusted_for(&module);
     let graph = CallGraph::new(&module.functions);
-    if !options.optimize {
-        debug_convention::reorder_wide_parameters(&mut module);
-    } else if options.is_traced && !object.is_creation {
+    if options.optimize && options.is_traced && !object.is_creation {
         traces::mark_frames(&mut module, &graph);
     }
+    monitor.run("stack-layout", &object.name, || {
+        choose_conventions(&mut module, &graph, &options);
+    });
 
-    let mut scheduled = schedule_module(&module, &graph, &options, monitor)?;
-    if !scheduled.frames.is_empty() && options.optimize {
-        let has_changed = monitor.run("recompute", &object.name, || {
-            rematerialize_where_spilled(&mut module, &graph, &scheduled.frames)
-        });
-        if has_changed {
-            scheduled = schedule_module(&module, &graph, &options, monitor)?;
-        }
-    }
+    let mut scheduled = schedule_module(&mut module, &graph, &options, monitor)?;
 
     // The spill slots go where the heap would start. If that is unknown or unsafe, they go at
     // address zero, and all other memory moves up.
@@ -169,7 +169,7 @@ pub fn assemble(
         monitor.run("shift-memory", &object.name, || {
             shift::shift_memory(&mut module, heap_base, options.evm_version)
         })?;
-        scheduled = schedule_module(&module, &graph, &options, monitor)?;
+        scheduled = schedule_module(&mut module, &graph, &options, monitor)?;
     }
     let spill_base = if is_shifted { 0 } else { heap_base };
 
@@ -190,7 +190,7 @@ pub fn assemble(
             break order;
         }
         options.has_short_addresses = false;
-        scheduled = schedule_module(&module, &graph, &options, monitor)?;
+        scheduled = schedule_module(&mut module, &graph, &options, monitor)?;
     };
 
     let mut code = scheduled.code;
@@ -206,23 +206,6 @@ pub fn assemble(
         }
         assembly
     }))
-}
-
-/// Rematerializes cheap values in the functions that spill. Returns whether the IR has changed.
-fn rematerialize_where_spilled(
-    module: &mut Module,
-    graph: &CallGraph,
-    frames: &SpillFrames,
-) -> bool {
-    let mut has_changed = false;
-    for &id in frames.spilling_functions() {
-        // Computing a sum again keeps its operand alive for longer, which could add a word to each
-        // frame of a recursion.
-        if !graph.is_recursive(id) {
-            has_changed |= rematerialize::run(&mut module.functions[id]);
-        }
-    }
-    has_changed
 }
 
 /// The number of instructions in all functions, as a rough measure of a module's size.

@@ -230,8 +230,12 @@ impl FrameState {
     }
 
     fn apply(&mut self, event: VariableEvent) {
-        // Either event ends the variable's old value.
-        let (VariableEvent::Bind(variable) | VariableEvent::Unbind(variable)) = event;
+        // Every event ends the variable's old value.
+        let (variable, depth) = match event {
+            VariableEvent::Bind(variable) => (variable, Some(0)),
+            VariableEvent::BindBeneath(variable, depth) => (variable, Some(usize::from(depth))),
+            VariableEvent::Unbind(variable) => (variable, None),
+        };
         for word in &mut self.stack {
             if word.variable == Some(variable) {
                 word.variable = None;
@@ -239,10 +243,10 @@ impl FrameState {
         }
         self.spilled.retain(|_, stored| *stored != variable);
 
-        if let VariableEvent::Bind(_) = event {
-            self.ensure_height(1);
-            let top = self.stack.len() - 1;
-            self.stack[top].variable = Some(variable);
+        if let Some(depth) = depth {
+            self.ensure_height(depth + 1);
+            let position = self.stack.len() - 1 - depth;
+            self.stack[position].variable = Some(variable);
         }
     }
 

@@ -24,6 +24,9 @@ pub struct Attributes {
     /// For debuggers, one bit for each word of the parameters and then of the results. It is set if
     /// the word continues the variable of the word before, as the length of a slice does.
     pub continuation_words: u64,
+    /// Whether the return address lies beneath the arguments on the EVM's stack, and not on top of
+    /// them. The back end decides this, so the text form does not have it.
+    pub takes_address_first: bool,
 }
 
 impl Attributes {

@@ -11,6 +11,7 @@ mod jump_table;
 use std::ops::Range;
 
 use ferrosol_ir::{BlobId, Block, Data, FuncId, Op, Opcode, SymbolId, U256, Value};
+use ferrosol_target::Instruction;
 use indexmap::IndexSet;
 use oxc_index::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxBuildHasher;
@@ -364,6 +365,7 @@ impl StackCode {
             Instr::Push(number) => significant_bytes(number as usize),
             Instr::PushWord(index) => self.words[index as usize].byte_len(),
             Instr::PushLabel(_) | Instr::DataOffset(_) | Instr::DataSize(_) => SHORT_ADDRESS_BYTES,
+            Instr::Dup(n) | Instr::Swap(n) => Instruction::Dup(n).size() - 1,
             Instr::LoadImmutable(_) => WORD_BYTES,
             Instr::LinkSymbol(_) => LIBRARY_ADDRESS_BYTES,
             Instr::JumpTable(index) => self.tables[index as usize].bytes(),

@@ -65,6 +65,8 @@ pub(crate) struct Claims<'c> {
     pub live_in: LiveIn,
     /// The value that stands for the return address.
     pub return_address: Value,
+    /// The largest `n` for which the EVM has `DUPn` and `SWAPn`.
+    pub stack_reach: usize,
     /// The most words that the function itself has on the stack.
     pub max_height: usize,
     /// The failure that each block of shared revert code raises.

@@ -7,9 +7,6 @@ use super::{BlockChecker, CheckResult, CheckedPath, require};
 use crate::asm::{Instr, Label};
 use crate::bytecode::VariableEvent;
 
-/// The largest `n` for which the EVM has `DUPn` and `SWAPn`.
-const EVM_REACH: u8 = 16;
-
 impl CheckedPath {
     /// Pops `count` words, and returns them with the top first.
     fn pop_many(&mut self, count: usize) -> CheckResult<StackTerms> {
@@ -23,9 +20,9 @@ impl CheckedPath {
     }
 
     /// The position of the word that `DUPn` copies. `SWAPn` takes the one beneath it.
-    fn position_at(&self, n: u8, further_down: usize) -> CheckResult<usize> {
+    fn position_at(&self, n: u8, further_down: usize, reach: usize) -> CheckResult<usize> {
         let word_count = usize::from(n) + further_down;
-        let is_reachable = (1..=EVM_REACH).contains(&n) && word_count <= self.stack.len();
+        let is_reachable = (1..=reach).contains(&usize::from(n)) && word_count <= self.stack.len();
         require(is_reachable, "it reaches too deep")?;
         Ok(self.stack.len() - word_count)
     }
@@ -38,10 +35,11 @@ impl BlockChecker<'_> {
         path: &mut CheckedPath,
         instr: Instr,
     ) -> CheckResult<Option<Label>> {
+        let reach = self.claims.stack_reach;
         match instr {
-            Instr::Dup(n) => path.stack.push(path.stack[path.position_at(n, 0)?]),
+            Instr::Dup(n) => path.stack.push(path.stack[path.position_at(n, 0, reach)?]),
             Instr::Swap(n) => {
-                let position = path.position_at(n, 1)?;
+                let position = path.position_at(n, 1, reach)?;
                 let top = path.stack.len() - 1;
                 path.stack.swap(position, top);
             }
@@ -58,6 +56,11 @@ impl BlockChecker<'_> {
             Instr::Op(Opcode::JumpI) => self.step_guard(path)?,
             Instr::Op(opcode) => self.step_opcode(path, opcode)?,
             Instr::Variable(VariableEvent::Unbind(_)) => {}
+            Instr::Variable(VariableEvent::BindBeneath(variable, depth)) => {
+                let above = path.pop_many(depth.into())?;
+                self.match_effect(path, |op| op == Op::DebugValue(variable))?;
+                path.stack.extend(above.into_iter().rev());
+            }
             Instr::Variable(_) | Instr::SetImmutable(_) | Instr::Verbatim(_) => {
                 self.match_plain_effect(path, instr)?;
             }

@@ -94,6 +94,7 @@ impl CheckerFixture {
             spill_slots,
             live_in: index_vec![Default::default(); function.blocks.len()],
             return_address,
+            stack_reach: 16,
             max_height: self.max_height,
             failures: &FxHashMap::from_iter([(Label::new(FAILURE_LABEL), Failure::Empty)]),
             takes_address_first: &|_| self.takes_address_first,
@@ -122,7 +123,7 @@ fn parse_code(text: &str, id: FuncId) -> StackCode {
                     block.exit = Exit::Branch { then, otherwise };
                 }
                 "table" => {
-                    let mut table = JumpTable::without_targets(0, 1);
+                    let mut table = JumpTable::by_field(0, 1);
                     table.targets.extend(words.by_ref().map(to_label));
                     code.tables.push(table);
                     block.push(Instr::JumpTable(0), SourceMapEntry::NONE);

@@ -1,6 +1,7 @@
 //! Fixes the size and the address of each instruction, and writes the bytes and the source map.
 
 use ferrosol_ir::{Data, Opcode, U256};
+use ferrosol_target::Instruction;
 use oxc_index::{IndexVec, index_vec};
 
 use super::ObjectAssembly;
@@ -11,10 +12,8 @@ use crate::asm::{
 };
 use crate::bytecode::{Bytecode, FunctionEntry, SymbolReference, VariableMarker};
 
-// The opcode of `PUSHn`, `DUPn` or `SWAPn` is one of these plus `n`.
+// The opcode of `PUSHn` is this plus `n`.
 const PUSH_BASE: u8 = 0x5f;
-const DUP_BASE: u8 = 0x7f;
-const SWAP_BASE: u8 = 0x8f;
 
 /// The instructions of an object with their final sizes and addresses.
 pub(super) struct Encoder<'e, 'a> {
@@ -166,8 +165,8 @@ impl<'e, 'a> Encoder<'e, 'a> {
     fn write_instr(&self, instr: Instr, size: usize, bytes: &mut Vec<u8>) {
         match instr {
             Instr::Op(opcode) => bytes.push(opcode as u8),
-            Instr::Dup(n) => bytes.push(DUP_BASE + n),
-            Instr::Swap(n) => bytes.push(SWAP_BASE + n),
+            Instr::Dup(n) => Instruction::Dup(n).encode(bytes),
+            Instr::Swap(n) => Instruction::Swap(n).encode(bytes),
             Instr::Verbatim(blob) => bytes.extend(&self.blobs[blob]),
             Instr::Label { is_target, .. } if is_target => bytes.push(Opcode::JumpDest as u8),
             Instr::Label { .. } | Instr::Variable(_) => {}

@@ -31,6 +31,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use ferrosol_ir::{Data, EvmVersion, Function, Module, Object, ObjectId, Opcode};
+use ferrosol_target::Instruction;
 use indexmap::IndexSet;
 
 use self::data::DataSection;
@@ -43,7 +44,7 @@ use crate::asm::{
 use crate::bytecode::{Bytecode, FunctionEntry};
 use crate::check::bytes::Reference;
 use crate::dump::LayoutDump;
-use crate::{Blobs, Options, debug_convention};
+use crate::{Blobs, Options};
 
 /// An object's final instructions, before their addresses are known.
 #[derive(Clone, Debug)]
@@ -98,7 +99,7 @@ impl ObjectAssembly {
             parameter_count: function.parameters().len(),
             result_count: function.result_count,
             returns: function.can_return(),
-            takes_address_first: debug_convention::takes_address_first(function, options),
+            takes_address_first: function.attributes.takes_address_first,
         };
         ObjectAssembly {
             code,
@@ -214,6 +215,7 @@ impl ObjectAssembly {
             }
             Instr::Verbatim(blob) => blobs[blob].len(),
             Instr::Label { is_target, .. } => usize::from(is_target),
+            Instr::Dup(n) | Instr::Swap(n) => Instruction::Dup(n).size(),
             Instr::Variable(_) => 0,
             _ => 1,
         }

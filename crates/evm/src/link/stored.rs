@@ -59,7 +59,7 @@ stored_enum! {
     }
     Data { Object(id), Blob(id) }
     JumpKind { Regular, In, Out }
-    VariableEvent { Bind(word), Unbind(word) }
+    VariableEvent { Bind(word), BindBeneath(word, depth), Unbind(word) }
 }
 
 never_stored!(Reference, LayoutDump);

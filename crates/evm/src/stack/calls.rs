@@ -7,7 +7,7 @@
 
 use ferrosol_ir::{Block, FuncId, InstData, Module, Op, Opcode, Terminator, Value};
 
-use super::schedule::SearchStep;
+use super::steps::SearchStep;
 use super::{Scheduler, Stack, StackWord};
 use crate::asm::{BlockRole, Exit, Instr, Label};
 use crate::bytecode::JumpKind;
@@ -59,20 +59,39 @@ impl Scheduler<'_> {
         }
         frame
     }
-
-    /// Whether `stack`, as a call leaves it, has a minimal frame beneath the call's results.
-    pub(super) fn has_minimal_frame(&self, stack: &[StackWord], call: &InstData) -> bool {
-        let results = call.results.iter();
-        let results_on_stack = results.filter(|&result| !self.is_spilled(result)).count();
-        let frame = &stack[..stack.len() - results_on_stack];
-        self.minimal_frame(frame).len() == frame.len()
-    }
 }
 
 // Calls.
 impl Scheduler<'_> {
-    /// Emits a call. Its arguments are on top, but have already left the model of the stack.
-    pub(super) fn emit_call(&mut self, id: FuncId, argument_count: usize) {
+    /// Whether `inst` is a call that needs a new return address beneath its arguments.
+    pub(super) fn passes_continuation_first(&self, inst: &InstData) -> bool {
+        let Op::Call(callee) = inst.op else {
+            return false;
+        };
+        let is_tail_call = self.tail_call.is_some_and(|call| std::ptr::eq(call, inst));
+        self.plan.callees[callee].takes_address_first && !is_tail_call
+    }
+
+    /// How many words an instruction takes from the top of the stack.
+    pub(super) fn operand_count(&self, inst: &InstData) -> usize {
+        inst.args.len() + usize::from(self.passes_continuation_first(inst))
+    }
+
+    /// Pushes the address at which the next call is to come back.
+    pub(super) fn emit_continuation(&mut self) {
+        let label = self.continuation_label();
+        self.emit(Instr::PushLabel(label));
+    }
+
+    fn continuation_label(&mut self) -> Label {
+        let frequency = self.frequency();
+        *self
+            .continuation
+            .get_or_insert_with(|| self.code.new_block(frequency))
+    }
+
+    /// Emits a call. Its operands are on top, but have already left the model of the stack.
+    pub(super) fn emit_call(&mut self, id: FuncId) {
         let callee = self.plan.callees[id];
         self.usage
             .record_call(id, self.abandoned_words + self.stack.len());
@@ -81,16 +100,16 @@ impl Scheduler<'_> {
             return;
         }
 
-        let after = self.code.new_block(self.frequency());
-        if callee.returns {
-            self.emit(Instr::PushLabel(after));
-        }
         if callee.takes_address_first {
-            // These swaps rotate the return address beneath the arguments.
-            for depth in (1..=argument_count).rev() {
-                self.emit(Instr::Swap(depth as u8));
+            // The next call has another address, so a spare copy of this one must not serve it.
+            for word in &mut self.stack {
+                word.take_if(|value| *value == self.plan.continuation);
             }
+        } else if callee.returns {
+            self.emit_continuation();
         }
+        let after = self.continuation_label();
+        self.continuation = None;
         self.emit(Instr::PushLabel(Label::of_function(id)));
         self.emit_marked_jump(JumpKind::In);
 
@@ -181,17 +200,12 @@ impl<'a> Scheduler<'a> {
 
     /// Emits the steps of the current block, and then a jump to the callee of its tail call. The
     /// callee returns straight to this function's caller.
-    pub(super) fn emit_block_with_tail_call(
-        &mut self,
-        call: &InstData,
-        mut steps: Vec<SearchStep<'a>>,
-    ) {
+    pub(super) fn emit_block_with_tail_call(&mut self, call: &InstData, steps: &[SearchStep<'a>]) {
         let Op::Call(callee) = call.op else {
             unreachable!("a tail call is a call");
         };
         let target = self.plan.entry_stack(callee, &call.args);
-        self.add_operand_steps(&call.args, false, call.origin, &mut steps);
-        self.schedule(&steps, |scheduler, stack| {
+        self.schedule(steps, |scheduler, stack| {
             scheduler.shuffle_cost(stack, &target)
         });
 

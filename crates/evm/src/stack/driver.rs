@@ -8,21 +8,25 @@
 //!    The strictest spills every value. Every operand is then one push, so this loop ends.
 //! 3. [`schedule_module`] checks the height of the stack along every path of calls. If a path could
 //!    overflow, it starts over with a stricter [`HeightPolicy`] for the functions on that path.
+//!
+//! Once a function has its code, [`replan_loops`] may walk it again to improve its loops.
 
 use ferrosol_ir::{Block, CallGraph, FuncId, Function, Module, Monitor, Op, Value};
 use oxc_index::{IndexVec, index_vec};
 
+use super::checkpoint::CodeCheckpoint;
+use super::edges::LayoutHints;
 use super::plan::{HeightPolicy, ModulePlan, Plan};
 use super::spills::SpillStrategy;
 use super::{Scheduler, SpillSet, WalkResult};
-use crate::asm::{BlockRole, BlockStarts, Exit, Label, StackCode};
+use crate::asm::{BlockStarts, StackCode};
 use crate::bytecode::InlinedCall;
 use crate::check::{self, Claims};
 use crate::dump::StackLayout;
 use crate::failures::FailureBlocks;
 use crate::frames::SpillFrames;
 use crate::height::{self, MAX_HEIGHT, StackUsage};
-use crate::{Error, Options, debug_convention};
+use crate::{Error, Options, debug_convention, rematerialize};
 
 /// The stack code of a module, and the memory that its spills need.
 pub(crate) struct ScheduledModule {
@@ -36,9 +40,18 @@ struct FunctionResources {
     usage: StackUsage,
 }
 
-/// Schedules all functions, so that no path of calls without recursion overflows the stack.
+/// The code of a module so far, and what its functions share.
+struct ModuleScheduler<'s> {
+    plan: &'s ModulePlan<'s>,
+    monitor: &'s Monitor,
+    code: StackCode,
+    failures: FailureBlocks,
+}
+
+/// Schedules all functions, so that no path of calls without recursion overflows the stack. A
+/// function that spills may be changed to spill less.
 pub(crate) fn schedule_module(
-    module: &Module,
+    module: &mut Module,
     graph: &CallGraph,
     options: &Options,
     monitor: &Monitor,
@@ -47,19 +60,20 @@ pub(crate) fn schedule_module(
     let default_strategy = default_spill_strategy(module);
     let mut policies = index_vec![HeightPolicy::Relaxed; module.functions.len()];
     loop {
-        let mut code = create_entry_blocks(module, options);
-        let mut failures = FailureBlocks::default();
+        let mut scheduler = ModuleScheduler {
+            plan: &module_plan,
+            monitor,
+            code: create_entry_blocks(module, options),
+            failures: FailureBlocks::default(),
+        };
         let mut slot_counts = IndexVec::new();
         let mut usages = IndexVec::new();
-        for (id, function) in module.functions.iter_enumerated() {
-            let policy = policies[id];
+        for (id, &policy) in policies.iter_enumerated() {
             let strategy = match policy {
                 HeightPolicy::SpillAll => SpillStrategy::All,
                 HeightPolicy::Relaxed | HeightPolicy::MinimalFrames => default_strategy,
             };
-            let resources = monitor.run("stack-layout", &function.name, || {
-                schedule_function(&module_plan, id, policy, strategy, &mut code, &mut failures)
-            });
+            let resources = scheduler.add_function(module, id, policy, strategy);
             slot_counts.push(resources.spill_slots);
             usages.push(resources.usage);
         }
@@ -67,6 +81,7 @@ pub(crate) fn schedule_module(
         let overflowing = height::find_overflowing(graph, &usages);
         if overflowing.is_empty() {
             let frames = SpillFrames::new(graph, &slot_counts);
+            let code = scheduler.code;
             return Ok(ScheduledModule { code, frames });
         }
         let is_strictest = |&id: &FuncId| policies[id] == HeightPolicy::SpillAll;
@@ -75,6 +90,41 @@ pub(crate) fn schedule_module(
         }
         for id in overflowing {
             policies[id] = policies[id].stricter();
+        }
+    }
+}
+
+impl ModuleScheduler<'_> {
+    /// Appends the code of one function. If that spills, it tries again with fewer live values.
+    fn add_function(
+        &mut self,
+        module: &mut Module,
+        id: FuncId,
+        policy: HeightPolicy,
+        strategy: SpillStrategy,
+    ) -> FunctionResources {
+        let ModuleScheduler { plan, monitor, .. } = *self;
+        let name = module.functions[id].name.clone();
+        let checkpoint = CodeCheckpoint::new(id, &self.code);
+        let mut schedule = |module: &Module| {
+            let ModuleScheduler { code, failures, .. } = self;
+            checkpoint.roll_back(code, failures);
+            monitor.run("stack-layout", &name, || {
+                schedule_function(plan, module, id, policy, strategy, code, failures)
+            })
+        };
+
+        let resources = schedule(module);
+        // Computing a sum again keeps its operand alive for longer, which could add a word to each
+        // frame of a recursion.
+        if resources.spill_slots == 0 || !plan.options.optimize || plan.graph.is_recursive(id) {
+            return resources;
+        }
+        let function = &mut module.functions[id];
+        if monitor.run("recompute", &name, || rematerialize::run(function)) {
+            schedule(module)
+        } else {
+            resources
         }
     }
 }
@@ -128,6 +178,7 @@ fn overflow_error(
 /// Appends the code of one function.
 fn schedule_function(
     module_plan: &ModulePlan,
+    module: &Module,
     id: FuncId,
     policy: HeightPolicy,
     strategy: SpillStrategy,
@@ -135,24 +186,30 @@ fn schedule_function(
     failures: &mut FailureBlocks,
 ) -> FunctionResources {
     let options = module_plan.options;
+    let function = &module.functions[id];
     let first_site = code.inlined_calls.len() as u32;
-    let mut plan = Plan::new(module_plan, id, policy, strategy, first_site);
+    let mut plan = Plan::new(module_plan, function, id, policy, strategy, first_site);
     record_inlined_calls(&plan, code);
 
-    let (walk, spilled) = loop {
-        if let Some(stable) = walk_until_stable(&plan, code, failures) {
+    let checkpoint = CodeCheckpoint::new(id, code);
+    let (mut walk, spilled) = loop {
+        if let Some(stable) = walk_until_stable(&plan, checkpoint, code, failures) {
             break stable;
         }
         let stricter = plan.strategy.stricter(options.stack_reach);
-        plan = Plan::new(module_plan, id, policy, stricter, first_site);
+        plan = Plan::new(module_plan, function, id, policy, stricter, first_site);
     };
+
+    if !walk.hints.is_empty() {
+        walk = replan_loops(&plan, walk, &spilled, checkpoint, code, failures);
+    }
 
     if options.dumps_layouts {
         let layout = describe_layout(&plan, &walk.starts, &spilled);
         code.layouts.push(layout);
     }
     if options.verify {
-        verify(module_plan.module, &plan, &walk, &spilled, code, failures);
+        verify(module, &plan, &walk, &spilled, code, failures);
     }
 
     // A rematerialized value has an index like any other spilled value, but never uses its slot.
@@ -180,18 +237,19 @@ fn record_inlined_calls(plan: &Plan, code: &mut StackCode) {
 /// Returns `None` if it gives up.
 fn walk_until_stable(
     plan: &Plan,
+    checkpoint: CodeCheckpoint,
     code: &mut StackCode,
     failures: &mut FailureBlocks,
 ) -> Option<(WalkResult, SpillSet)> {
-    let first_label = code.blocks.next_idx();
-    let first_table = code.tables.len();
+    let hints = LayoutHints::default();
     let reach = plan.options.stack_reach;
     let max_walks = plan.strategy.max_walks(plan.function, reach);
     let mut spilled = plan.initial_spills.clone();
 
     for walks_left in (0..max_walks).rev() {
         let spill_count = spilled.len();
-        let walk = Scheduler::new(plan, code, failures, &mut spilled, walks_left == 0).walk();
+        let walk =
+            Scheduler::new(plan, code, failures, &mut spilled, &hints, walks_left == 0).walk();
         let has_given_up = walk.is_none();
         if let Some(walk) = walk
             && spilled.len() == spill_count
@@ -200,18 +258,53 @@ fn walk_until_stable(
         }
 
         // The walk has found values out of reach, so its code is discarded.
-        code.blocks.truncate(first_label.index());
-        code.tables.truncate(first_table);
-        let entry = &mut code.blocks[Label::of_function(plan.id)];
-        entry.items.clear();
-        entry.exit = Exit::None;
-        entry.role = BlockRole::Plain;
-        failures.forget_from(first_label);
+        checkpoint.roll_back(code, failures);
         if has_given_up {
             break;
         }
     }
     None
+}
+
+/// Walks the function again with the layouts that its back edges recommend, for as long as that
+/// makes the code cheaper. A walk that would spill more is not used.
+fn replan_loops(
+    plan: &Plan,
+    mut best: WalkResult,
+    spilled: &SpillSet,
+    checkpoint: CodeCheckpoint,
+    code: &mut StackCode,
+    failures: &mut FailureBlocks,
+) -> WalkResult {
+    let mut best_price = checkpoint.price_since(code, plan.options);
+    let mut best_hints = LayoutHints::default();
+    let mut walk_with = |hints: &LayoutHints| {
+        checkpoint.roll_back(code, failures);
+        let mut new_spilled = spilled.clone();
+        let walk = Scheduler::new(plan, code, failures, &mut new_spilled, hints, true).walk()?;
+        let price = checkpoint.price_since(code, plan.options);
+        (new_spilled.len() == spilled.len()).then_some((walk, price))
+    };
+
+    for _ in 0..plan.replanning_walks() {
+        if best.hints.is_empty() {
+            break;
+        }
+        let mut hints = best_hints.clone();
+        hints.extend(best.hints);
+        match walk_with(&hints) {
+            Some((walk, price)) if price < best_price => {
+                best = walk;
+                best_price = price;
+                best_hints = hints;
+            }
+            _ => {
+                let (walk, _) = walk_with(&best_hints).expect("this walk has succeeded before");
+                return walk;
+            }
+        }
+    }
+    best
 }
 
 /// Records the scheduler's choices for the explorer.
@@ -248,6 +341,7 @@ fn verify(
         spill_slots: spilled.iter().map(slot_content).collect(),
         live_in: plan.live_in_with_spills(),
         return_address: plan.return_address,
+        stack_reach: plan.options.evm_version.stack_reach(),
         max_height: walk.usage.max_height(),
         failures: failures.by_label(),
         takes_address_first: &|callee| plan.callees[callee].takes_address_first,

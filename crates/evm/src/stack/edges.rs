@@ -12,8 +12,9 @@
 //!    its junk and without. A loop header is only offered layouts without junk.
 //! 2. Each offer is priced: the shuffles that all edges would need, weighted by how often they run,
 //!    plus a charge for its junk. The cheapest wins.
-//! 3. Each edge gets its shuffle and its jump. A back edge comes later and has no say. It shuffles
-//!    to the layout that its header already has.
+//! 3. Each edge gets its shuffle and its jump. A back edge comes later, and shuffles to the layout
+//!    that its header already has. If another layout would have suited it better, it leaves that as
+//!    a [`LayoutHint`] for a further walk.
 //!
 //! Every edge of a branch or a switch is split, so that its shuffle has a block to go in. Later
 //! passes remove the blocks that stay empty.
@@ -29,15 +30,15 @@
 //! ```
 
 use ferrosol_ir::tuning::backend::{
-    COLD_EDGE_WEIGHT, JUNK_COST, LAYOUT_WORD_COST, MAX_JUNK_WORDS, MAX_LAYOUT_OFFERS,
-    TOLERATED_JUNK_COST,
+    COLD_EDGE_WEIGHT, DECISIVE_EDGE_RATIO, JUNK_COST, LAYOUT_WORD_COST, MAX_JUNK_WORDS,
+    MAX_LAYOUT_OFFERS, TOLERATED_JUNK_COST,
 };
 use ferrosol_ir::{Block, Edge, Opcode, Terminator, Value};
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::parallel_move::{self, MoveStep, ParameterMove};
-use super::schedule::SearchStep;
+use super::steps::SearchStep;
 use super::{Scheduler, Stack, StackWord};
 use crate::asm::{BlockRole, BlockStart, Exit, Instr, Label};
 use crate::bytecode::SourceMapEntry;
@@ -53,6 +54,16 @@ pub(super) struct PendingEdge<'f> {
     location: SourceMapEntry,
 }
 
+/// For some loop headers, the layout that would have suited the hottest back edge.
+pub(super) type LayoutHints = FxHashMap<Block, LayoutHint>;
+
+#[derive(Clone)]
+pub(super) struct LayoutHint {
+    layout: Vec<StackWord>,
+    /// The price of the moves that the back edge would not have needed with that layout.
+    saving: f32,
+}
+
 /// What a layout does with the dead words of the stack that it is derived from.
 #[derive(Clone, Copy, PartialEq)]
 enum JunkHandling {
@@ -63,17 +74,9 @@ enum JunkHandling {
 // Terminators.
 impl<'a> Scheduler<'a> {
     /// Emits the steps of the current block, and then its terminator.
-    pub(super) fn emit_block(&mut self, mut steps: Vec<SearchStep<'a>>) {
+    pub(super) fn emit_block(&mut self, steps: &[SearchStep<'a>]) {
         let block = &self.plan.function.blocks[self.block];
-        if let Terminator::Branch {
-            condition: value, ..
-        }
-        | Terminator::Switch { value, .. } = block.terminator
-        {
-            self.add_operand_steps(&[value], false, block.origin, &mut steps);
-            steps.push(SearchStep::Condition(value));
-        }
-        self.schedule(&steps, |scheduler, stack| {
+        self.schedule(steps, |scheduler, stack| {
             scheduler.exit_cost(&block.terminator, stack)
         });
 
@@ -138,8 +141,28 @@ impl<'a> Scheduler<'a> {
             location: self.location,
         };
         match self.starts[edge.target].clone() {
-            Some(start) => self.complete_edge(pending, &start),
+            Some(start) => {
+                self.recommend_layout(&pending, &start.stack);
+                self.complete_edge(pending, &start);
+            }
             None => self.pending_edges[edge.target].push(pending),
+        }
+    }
+
+    /// Records the layout that is nearest to the stack of a back edge, if that beats `layout`.
+    fn recommend_layout(&mut self, back_edge: &PendingEdge, layout: &[StackWord]) {
+        if self.plan.replanning_walks() == 0 {
+            return;
+        }
+        let PendingEdge { edge, stack, .. } = back_edge;
+        let cost = |layout| self.shuffle_cost(stack, &self.substitute_arguments(edge, layout));
+        let nearest = self.nearest_layout(stack, edge, JunkHandling::Remove);
+        let saving = (cost(layout) - cost(&nearest)) * self.move_price(back_edge);
+        let known = self.new_hints.get(&edge.target);
+        if saving > known.map_or(0.0, |hint| hint.saving) {
+            let layout = nearest;
+            self.new_hints
+                .insert(edge.target, LayoutHint { layout, saving });
         }
     }
 
@@ -161,8 +184,10 @@ impl<'a> Scheduler<'a> {
             start.stack.clone()
         } else if self.plan.accepts_any_stack(edge.target) {
             self.nearest_layout(stack, edge, JunkHandling::Keep)
-        } else if let Some(first) = self.pending_edges[edge.target].first() {
-            self.nearest_layout(&first.stack, first.edge, JunkHandling::Remove)
+        } else if let Some(hint) = self.hints.get(&edge.target) {
+            hint.layout.clone()
+        } else if let Some(rival) = self.decisive_edge(edge) {
+            self.nearest_layout(&rival.stack, rival.edge, JunkHandling::Remove)
         } else {
             self.nearest_layout(stack, edge, JunkHandling::Remove)
         };
@@ -171,6 +196,18 @@ impl<'a> Scheduler<'a> {
         let weight = COLD_EDGE_WEIGHT + (1.0 - COLD_EDGE_WEIGHT) * probability;
         let shuffle_cost = self.shuffle_cost(stack, &self.substitute_arguments(edge, &layout));
         shuffle_cost * weight + LAYOUT_WORD_COST * layout.len() as f32
+    }
+
+    /// The hottest of the first edges that wait for the target of `edge`, unless `edge` is so much
+    /// hotter that it will decide the layout itself.
+    fn decisive_edge(&self, edge: &Edge) -> Option<&PendingEdge<'a>> {
+        let rivals = self.pending_edges[edge.target]
+            .iter()
+            .take(MAX_LAYOUT_OFFERS);
+        let (_, hottest) = crate::cheapest(rivals, |rival| -self.move_price(rival))?;
+        let frequency = self.plan.frequency_of(edge.target).min(self.frequency());
+        let own_price = self.plan.options.instruction_price(frequency);
+        (own_price <= DECISIVE_EDGE_RATIO * self.move_price(hottest)).then_some(hottest)
     }
 }
 
@@ -219,6 +256,9 @@ impl Scheduler<'_> {
 
     /// Picks the cheapest of the layouts that the edges offer. The hottest edge comes first.
     fn cheapest_layout(&self, block: Block, edges: &[PendingEdge]) -> Vec<StackWord> {
+        if let Some(hint) = self.hints.get(&block) {
+            return hint.layout.clone();
+        }
         // Junk in a loop would be in the way in every iteration.
         let lazy_handling = if self.plan.cfg.is_loop_header(block) {
             JunkHandling::Remove

@@ -1,15 +1,15 @@
 //! Emits single moves and instructions, and keeps the scheduler's model of the stack in step.
 //!
 //! Nothing here searches. This is also where a value is spilled on demand: if a value has to be
-//! pushed and no copy is within reach, it joins the spill set, and the model goes on as if the push
+//! pushed and no copy is within reach, the spill set grows, and the model goes on as if the push
 //! had worked. The driver sees that the set has grown, and discards the code of the walk.
 
-use ferrosol_ir::{InstData, Op, Opcode, Origin, U256, Value};
+use ferrosol_ir::{Block, InstData, Op, Opcode, Origin, U256, Value};
 
 use super::plan::MOVE_COST;
 use super::{Move, Scheduler};
 use crate::asm::{AsmItem, BlockRole, Exit, Instr};
-use crate::bytecode::SourceMapEntry;
+use crate::bytecode::{SourceMapEntry, VariableEvent};
 use crate::constants::{self, RecipeStep};
 
 impl Scheduler<'_> {
@@ -46,7 +46,7 @@ impl Scheduler<'_> {
                 self.stack.push(None);
                 self.record_height();
             }
-            Move::Swap(depth) => self.emit_swap(depth),
+            Move::Swap(depth) => self.emit_swap(depth.into()),
             Move::Pop => {
                 self.emit(Instr::Op(Opcode::Pop));
                 self.stack.pop();
@@ -72,7 +72,7 @@ impl Scheduler<'_> {
         } else if is_pushable {
             self.materialize(value);
         } else {
-            self.spilled.insert(value);
+            self.spill_to_reach(value);
         }
         self.stack.push(Some(value));
         self.record_height();
@@ -81,7 +81,9 @@ impl Scheduler<'_> {
     /// Emits the code that produces a pushable value anew. The caller adds it to the model.
     fn materialize(&mut self, value: Value) {
         let plan = self.plan;
-        if let Some(inst) = plan.rematerialization(value) {
+        if value == plan.continuation {
+            self.emit_continuation();
+        } else if let Some(inst) = plan.rematerialization(value) {
             for &arg in inst.args.iter().rev() {
                 self.emit_push(arg);
             }
@@ -151,6 +153,39 @@ impl Scheduler<'_> {
         words.position(|word| word.is_some_and(|value| self.is_spilled(value)))
     }
 
+    /// Emits the instructions at the start of the function that only give the parameters their
+    /// names for a debugger, and returns their number. The parameters stay where they are.
+    pub(super) fn bind_parameters(&mut self) -> usize {
+        let mut count = 0;
+        for inst in self.plan.function.block_insts(Block::ENTRY) {
+            let Op::DebugValue(variable) = inst.op else {
+                break;
+            };
+            let parameter = inst.args[0];
+            let mut words = self.stack.iter().rev();
+            let depth = words.position(|&word| word == Some(parameter));
+            let Some(Ok(depth)) = depth.map(u8::try_from) else {
+                break;
+            };
+            // The optimizer leaves only the names that ask for a word to be shown on top.
+            if self.plan.options.optimize
+                || self.remaining_uses[parameter] != 1
+                || !self.plan.function.parameters().contains(&parameter)
+            {
+                break;
+            }
+
+            self.set_location(inst.origin);
+            self.emit(Instr::Variable(VariableEvent::BindBeneath(variable, depth)));
+            let position = self.stack.len() - 1 - usize::from(depth);
+            self.stack[position] = Some(inst.result());
+            self.remaining_uses[parameter] = 0;
+            self.undefined.remove(inst.result().index());
+            count += 1;
+        }
+        count
+    }
+
     /// Emits an IR instruction whose operands are on top, in reverse if it `is_commuted`.
     ///
     /// The `caller_saved` values of a call lie beneath its arguments, and go back to their spill
@@ -158,11 +193,12 @@ impl Scheduler<'_> {
     pub(super) fn emit_inst(&mut self, inst: &InstData, is_commuted: bool, caller_saved: &[Value]) {
         // The end of a variable's scope keeps its operand alive up to here, but does not take it.
         if !matches!(inst.op, Op::DebugEnd(_)) {
-            self.stack.truncate(self.stack.len() - inst.args.len());
+            self.stack
+                .truncate(self.stack.len() - self.operand_count(inst));
         }
 
         match inst.op {
-            Op::Call(callee) => self.emit_call(callee, inst.args.len()),
+            Op::Call(callee) => self.emit_call(callee),
             Op::Guard(failure) => self.emit_guard(failure, inst),
             Op::Fail(failure) => self.emit_fail(failure),
             Op::Evm(Opcode::Revert) => self.emit_revert(inst),
@@ -173,7 +209,9 @@ impl Scheduler<'_> {
             op => self.emit(Instr::from_op(op)),
         }
 
-        self.stack.extend(inst.results.iter().map(Some));
+        for result in inst.results.iter() {
+            self.stack.push(Some(result));
+        }
         self.record_height();
         self.store_spilled_definitions(caller_saved.len() + inst.results.len());
     }

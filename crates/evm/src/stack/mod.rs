@@ -19,14 +19,14 @@
 //! 1. It chooses the *layout*, which is the stack that the block starts with. All forward edges
 //!    into the block have been visited by then, and the cheapest of the stacks that they offer wins
 //!    ([`edges`]). Each edge gets the moves that turn its stack into that layout ([`shuffle`]).
-//! 2. It runs a beam search over the block's instructions ([`schedule`]). The search tries several
+//! 2. It runs a beam search over the block's instructions ([`steps`], [`schedule`]). It tries several
 //!    sequences of moves for each instruction ([`moves`]), and emits the best path ([`emit`]).
 //! 3. It emits the terminator ([`edges`], [`switch`], [`calls`]).
 //!
-//! When a value is out of reach, the walk marks it as spilled and goes on, to find other such
-//! values. The code of that walk is wrong, so [`driver`] discards it and walks again. A spilled
-//! value is stored where it is defined, and loaded where it is used. Only the code of a walk that
-//! spills nothing new is kept.
+//! When a value is out of reach, the walk marks it or a cheaper one as spilled ([`victims`]), and
+//! goes on to find other such values. The code of that walk is wrong, so [`driver`] discards it and
+//! walks again. A spilled value is stored where it is defined, and loaded where it is used. Only
+//! the code of a walk that spills nothing new is kept.
 //!
 //! # Junk
 //!
@@ -36,9 +36,9 @@
 //!
 //! # Calling convention
 //!
-//! A call takes its arguments with the first one deepest and the return address on top. It leaves
-//! its results with the first one deepest. A function that never returns takes no address. Without
-//! the optimizer the address lies beneath the arguments: see [`crate::debug_convention`].
+//! A call takes its arguments with the first one deepest, and leaves its results with the first one
+//! deepest. The return address lies on top of the arguments or beneath them, and a function that
+//! never returns takes none. [`conventions`] chooses that place and both orders beforehand.
 //!
 //! # Example
 //!
@@ -56,10 +56,14 @@
 //! }                      JUMP      r
 //! ```
 
+mod beam;
 mod calls;
+mod checkpoint;
+mod conventions;
 mod driver;
 mod edges;
 mod emit;
+mod heuristic;
 mod moves;
 mod parallel_move;
 mod plan;
@@ -67,20 +71,24 @@ mod reverts;
 mod schedule;
 mod shuffle;
 mod spills;
+mod steps;
 mod switch;
+mod victims;
 
 use ferrosol_ir::tuning::backend::{MAX_CROWDED_HEIGHT, MAX_STRANDED_SPILLS};
-use ferrosol_ir::{Block, InstData, Terminator, Value};
+use ferrosol_ir::{Block, Inst, InstData, Terminator, Value};
+use ferrosol_target::SHORT_STACK_REACH;
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use self::beam::Beam;
+pub(crate) use self::conventions::choose_conventions;
 pub(crate) use self::driver::schedule_module;
-use self::edges::PendingEdge;
+use self::edges::{LayoutHints, PendingEdge};
 use self::plan::Plan;
-use self::schedule::SearchStep;
 use self::spills::SpillStrategy;
 use crate::asm::{BlockStart, BlockStarts, Label, StackCode};
 use crate::bytecode::SourceMapEntry;
@@ -104,11 +112,11 @@ enum Move {
     /// Pushes a word whose content does not matter.
     Pad,
     /// Exchanges the top with the word at this depth. The top itself has depth zero.
-    Swap(usize),
+    Swap(u8),
     Pop,
 }
 
-type Moves = SmallVec<[Move; 4]>;
+type Moves = SmallVec<[Move; 6]>;
 
 /// The state of one walk over one function. Its methods are spread over the child modules.
 struct Scheduler<'a> {
@@ -129,6 +137,10 @@ struct Scheduler<'a> {
     starts: BlockStarts,
     /// For each block that has no layout yet, the edges that wait for it.
     pending_edges: IndexVec<Block, Vec<PendingEdge<'a>>>,
+    /// The layouts that an earlier walk recommends for loop headers.
+    hints: &'a LayoutHints,
+    /// The layouts that this walk recommends.
+    new_hints: LayoutHints,
     /// The results of the instructions that have not been scheduled yet.
     undefined: FixedBitSet,
     usage: StackUsage,
@@ -138,6 +150,14 @@ struct Scheduler<'a> {
     /// For each value, its uses that are still to come in this block, and one more for each
     /// successor that needs it. A value is dead when this is zero.
     remaining_uses: IndexVec<Value, u32>,
+    /// The operands that have had their chance to be lined up, each with the instruction that is yet
+    /// to take them. Other instructions leave those copies alone.
+    lined_up: Vec<(&'a InstData, Value)>,
+    /// The call that ends the current block, if it is a tail call.
+    tail_call: Option<&'a InstData>,
+    /// The label that [`Plan::continuation`] stands for, once that has been pushed for a call.
+    continuation: Option<Label>,
+    beam: Beam,
     /// The stack after the code that has been emitted, with the top last.
     stack: Vec<StackWord>,
     /// The most dead words that may lie beneath `stack`. Edges into a block that accepts any stack
@@ -153,6 +173,7 @@ struct Scheduler<'a> {
 struct WalkResult {
     starts: BlockStarts,
     usage: StackUsage,
+    hints: LayoutHints,
 }
 
 impl<'a> Scheduler<'a> {
@@ -161,6 +182,7 @@ impl<'a> Scheduler<'a> {
         code: &'a mut StackCode,
         failures: &'a mut FailureBlocks,
         spilled: &'a mut SpillSet,
+        hints: &'a LayoutHints,
         is_last_walk: bool,
     ) -> Self {
         let function = plan.function;
@@ -170,7 +192,12 @@ impl<'a> Scheduler<'a> {
             label,
             stack: plan.entry_stack(plan.id, function.parameters()).to_vec(),
         });
-        let results = function.placed_insts().flat_map(|inst| inst.results.iter());
+        // Only a recursive call asks which values are defined.
+        let mut undefined = FixedBitSet::with_capacity(function.values.len());
+        if plan.callees[plan.id].is_recursive {
+            let results = function.placed_insts().flat_map(|inst| inst.results.iter());
+            undefined.extend(results.map(Value::index));
+        }
 
         Scheduler {
             plan,
@@ -182,10 +209,16 @@ impl<'a> Scheduler<'a> {
             has_given_up: false,
             starts,
             pending_edges: function.blocks.iter().map(|_| Vec::new()).collect(),
-            undefined: results.map(Value::index).collect(),
+            hints,
+            new_hints: LayoutHints::default(),
+            undefined,
             usage: StackUsage::default(),
             block: Block::ENTRY,
-            remaining_uses: index_vec![0; plan.return_address.index() + 1],
+            remaining_uses: index_vec![0; plan.value_count()],
+            lined_up: Vec::new(),
+            tail_call: None,
+            continuation: None,
+            beam: Beam::default(),
             stack: Vec::new(),
             abandoned_words: 0,
             label,
@@ -195,94 +228,93 @@ impl<'a> Scheduler<'a> {
 
     /// Emits the code of the function. Returns `None` if it gives up.
     fn walk(mut self) -> Option<WalkResult> {
+        let mut steps = Vec::new();
         for &block in &self.plan.cfg.reverse_postorder {
-            self.enter_block(block);
-
-            let tail_call = self.find_tail_call(block);
-            let steps = self.block_steps(tail_call.is_some());
-            match tail_call {
-                Some(call) => self.emit_block_with_tail_call(call, steps),
-                None => self.emit_block(steps),
+            let emitted_count = self.enter_block(block);
+            self.list_steps(emitted_count, &mut steps);
+            match self.tail_call {
+                Some(call) => self.emit_block_with_tail_call(call, &steps),
+                None => self.emit_block(&steps),
             }
             if self.has_given_up {
                 return None;
             }
 
-            for value in self.uses_in(block) {
-                self.remaining_uses[value] = 0;
-            }
+            // The instructions have counted off their own uses.
+            self.for_each_use_at_exit(|uses| *uses = 0);
         }
         Some(WalkResult {
             starts: self.starts,
             usage: self.usage,
+            hints: self.new_hints,
         })
     }
 
     /// Makes `block` the current block, with its layout as the stack and all its uses to come.
-    fn enter_block(&mut self, block: Block) {
+    /// Returns how many of its first instructions that has already emitted.
+    fn enter_block(&mut self, block: Block) -> usize {
         if block != Block::ENTRY {
             self.choose_block_start(block);
         }
-        let start = self.starts[block].clone().expect("the block has a layout");
+        let start = self.starts[block].as_ref().expect("the block has a layout");
         self.block = block;
         self.label = start.label;
-        self.stack = start.stack;
+        self.stack.clone_from(&start.stack);
+        self.tail_call = self.find_tail_call(block);
         self.record_height();
 
-        for value in self.uses_in(block) {
-            self.remaining_uses[value] += 1;
-        }
-
         let function = self.plan.function;
-        if block == Block::ENTRY {
-            // The caller has left every argument on the stack, even those that are spilled.
-            self.store_spilled_definitions(self.stack.len());
-        } else if let Some(first) = function.block_insts(block).next() {
-            self.set_location(first.origin);
-        } else {
-            self.set_location(function.blocks[block].origin);
-        }
-    }
-
-    /// Lists the steps of the search for the current block's instructions, without a tail call.
-    fn block_steps(&self, has_tail_call: bool) -> Vec<SearchStep<'a>> {
-        let function = self.plan.function;
-        let inst_count = function.blocks[self.block].insts.len();
-        let scheduled_count = inst_count - usize::from(has_tail_call);
-
-        let mut steps = Vec::with_capacity(inst_count + 1);
-        for inst in function.block_insts(self.block).take(scheduled_count) {
-            if self.is_tree_root(inst) {
-                self.add_root_steps(inst, &mut steps);
+        for &inst in self.scheduled_insts() {
+            let inst = &function.insts[inst];
+            for &arg in &inst.args {
+                self.remaining_uses[arg] += 1;
+            }
+            if self.passes_continuation_first(inst) {
+                self.remaining_uses[self.plan.continuation] += 1;
             }
         }
-        steps
-    }
+        self.for_each_use_at_exit(|uses| *uses += 1);
 
-    /// Whether an instruction is emitted where it stands. Any other is emitted where it is used.
-    fn is_tree_root(&self, inst: &InstData) -> bool {
-        if inst.results.len() != 1 {
-            return true;
+        if block == Block::ENTRY {
+            let bound_count = self.bind_parameters();
+            // The caller has left every argument on the stack, even those that are spilled.
+            self.store_spilled_definitions(self.stack.len());
+            return bound_count;
         }
-        !self.plan.is_free(inst.result()) && !self.plan.is_deferred(inst.result())
+        match function.block_insts(block).next() {
+            Some(first) => self.set_location(first.origin),
+            None => self.set_location(function.blocks[block].origin),
+        }
+        0
     }
 
-    /// Yields a value for each use in a block, and for each successor into which it is live.
-    fn uses_in(&self, block: Block) -> impl Iterator<Item = Value> + use<'a> {
+    /// The instructions of the current block, without a tail call.
+    fn scheduled_insts(&self) -> &'a [Inst] {
+        let insts = &self.plan.function.blocks[self.block].insts;
+        &insts[..insts.len() - usize::from(self.tail_call.is_some())]
+    }
+
+    /// Visits the count of remaining uses of a value for each use by the current block's terminator
+    /// or tail call, and for each successor into which the value is live.
+    fn for_each_use_at_exit(&mut self, visit: impl Fn(&mut u32)) {
         let plan = self.plan;
-        let terminator = &plan.function.blocks[block].terminator;
-        let insts = plan.function.block_insts(block);
-        let operands = insts.flat_map(|inst| inst.args.iter().copied());
-        let edges = terminator.edges().iter();
-        let live_out = edges.flat_map(|edge| plan.live_in[edge.target].iter().copied());
-        let return_address = match terminator {
-            Terminator::Return(_) => Some(plan.return_address),
-            _ => None,
+        let terminator = &plan.function.blocks[self.block].terminator;
+        let mut visit_all = |values: &[Value]| {
+            for &value in values {
+                visit(&mut self.remaining_uses[value]);
+            }
         };
-        operands
-            .chain(terminator.uses())
-            .chain(live_out)
-            .chain(return_address)
+        visit_all(terminator.operands());
+        for edge in terminator.edges() {
+            visit_all(&edge.args);
+            visit_all(&plan.live_in[edge.target]);
+        }
+        if let Terminator::Return(_) = terminator {
+            visit_all(&[plan.return_address]);
+        }
+        if let Some(call) = self.tail_call {
+            visit_all(&call.args);
+        }
     }
 
     /// Gives up if the rest of the walk would be in vain, or if the stack has grown so tall that
@@ -308,6 +340,11 @@ impl<'a> Scheduler<'a> {
     /// The largest `n` for which `DUPn` and `SWAPn` may be used.
     fn reach(&self) -> usize {
         self.plan.options.stack_reach
+    }
+
+    /// The part of the reach that instructions of one byte cover.
+    fn short_reach(&self) -> usize {
+        self.reach().min(SHORT_STACK_REACH)
     }
 
     fn is_spilled(&self, value: Value) -> bool {

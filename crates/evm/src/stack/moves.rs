@@ -15,11 +15,10 @@
 //! ```
 
 use ferrosol_ir::Value;
-use ferrosol_ir::tuning::backend::{
-    CROWDED_REACH_QUARTERS, CROWDED_WORDS_PAST_REACH, MAX_JUNK_WORDS, POP_COST,
-};
+use ferrosol_ir::tuning::backend::{MAX_JUNK_WORDS, POP_COST};
 use smallvec::SmallVec;
 
+use super::beam::StepChoice;
 use super::plan::MOVE_COST;
 use super::{Move, Moves, Scheduler, Stack, StackWord};
 
@@ -30,6 +29,112 @@ const MASK_BITS: usize = OperandMask::BITS as usize;
 
 fn mask_contains(mask: OperandMask, index: usize) -> bool {
     index < MASK_BITS && (mask >> index) & 1 == 1
+}
+
+/// What one step asks of a stack.
+pub(super) struct Demand<'d> {
+    /// The values that must end up on top, with the deepest first. Their uses by this step must no
+    /// longer be counted among the remaining uses.
+    pub wanted: &'d [Value],
+    /// Whether the two of them may also come in reverse.
+    pub is_commutative: bool,
+}
+
+// Whole choices.
+impl Scheduler<'_> {
+    /// Calls `visit` with each choice that meets a demand, after clearing more or less junk.
+    pub(super) fn for_each_choice(
+        &self,
+        stack: &[StackWord],
+        demand: &Demand,
+        visit: &mut impl FnMut(StepChoice),
+    ) {
+        if !self.has_too_much_junk(stack, demand.wanted)
+            && let Some(choice) = self.obvious_choice(stack, demand)
+        {
+            return visit(choice);
+        }
+        let wanted = demand.wanted;
+        let mut stack = Stack::from_slice(stack);
+        let mut clearing = Moves::new();
+
+        // First clear only what has to go.
+        while self.has_too_much_junk(&stack, wanted) {
+            if !self.clear_nearest_junk(&mut stack, wanted, &mut clearing) {
+                break;
+            }
+        }
+        let mut has_choice = self.visit_arrangements(&stack, &clearing, demand, visit);
+
+        // Junk on top needs no swap, so popping all of that is worth a try too.
+        if self.has_junk_on_top(&stack, wanted) {
+            while self.has_junk_on_top(&stack, wanted) {
+                self.clear_nearest_junk(&mut stack, wanted, &mut clearing);
+            }
+            has_choice |= self.visit_arrangements(&stack, &clearing, demand, visit);
+        }
+
+        // If an operand is still out of reach, each word that is cleared brings it nearer.
+        while !has_choice && self.clear_nearest_junk(&mut stack, wanted, &mut clearing) {
+            has_choice = self.visit_arrangements(&stack, &clearing, demand, visit);
+        }
+    }
+
+    /// The choice that leaves nothing to be desired, if there is one: every spare copy of an
+    /// operand is in its place, and the other operands are within reach.
+    fn obvious_choice(&self, stack: &[StackWord], demand: &Demand) -> Option<StepChoice> {
+        let spare = self.operands_with_spare_copy(stack, demand.wanted);
+        if spare == 0 && self.has_junk_on_top(stack, demand.wanted) {
+            return None;
+        }
+        if spare != 0 && self.without_kept_constants(spare, demand.wanted) != spare {
+            return None;
+        }
+        let try_order = |order: &[Value], spare: OperandMask, is_commuted: bool| {
+            let in_place = count_in_place(stack, order, spare);
+            if in_place != spare.count_ones() as usize {
+                return None;
+            }
+            let moves = self.copy_in_order(stack, &order[in_place..])?;
+            Some(StepChoice { moves, is_commuted })
+        };
+        try_order(demand.wanted, spare, false).or_else(|| match *demand.wanted {
+            [a, b] if demand.is_commutative && a != b => {
+                let commuted_spare = (spare >> 1) | ((spare & 1) << 1);
+                try_order(&[b, a], commuted_spare, true)
+            }
+            _ => None,
+        })
+    }
+
+    /// Visits a choice for each arrangement of the operands on `stack`, which is the stack after
+    /// the moves of `clearing`. Returns whether there is any.
+    fn visit_arrangements(
+        &self,
+        stack: &[StackWord],
+        clearing: &[Move],
+        demand: &Demand,
+        visit: &mut impl FnMut(StepChoice),
+    ) -> bool {
+        let mut has_choice = false;
+        let mut visit_order = |order: &[Value], is_commuted: bool| {
+            self.for_each_arrangement(stack, order, &mut |mut moves| {
+                if !clearing.is_empty() {
+                    moves.insert_from_slice(0, clearing);
+                }
+                has_choice = true;
+                visit(StepChoice { moves, is_commuted });
+            });
+        };
+        visit_order(demand.wanted, false);
+        if let [a, b] = *demand.wanted
+            && demand.is_commutative
+            && a != b
+        {
+            visit_order(&[b, a], true);
+        }
+        has_choice
+    }
 }
 
 // The cost of moves.
@@ -49,7 +154,7 @@ impl Scheduler<'_> {
             }
             Move::Swap(depth) => {
                 let top = stack.len() - 1;
-                stack.swap(top, top - depth);
+                stack.swap(top, top - usize::from(depth));
                 MOVE_COST
             }
             Move::Pop => {
@@ -75,31 +180,19 @@ impl Scheduler<'_> {
         word.is_none_or(|value| self.remaining_uses[value] == 0 && !wanted.contains(&value))
     }
 
-    /// Whether a live value lies near the limit of the reach, or just beyond it.
-    pub(super) fn is_crowded(&self, stack: &[StackWord]) -> bool {
-        let safe_depth = self.reach() * CROWDED_REACH_QUARTERS / 4;
-        if stack.len() <= safe_depth {
-            return false;
-        }
-        let max_depth = self.reach() + CROWDED_WORDS_PAST_REACH;
-        let at_risk = &stack[stack.len().saturating_sub(max_depth)..stack.len() - safe_depth];
-        at_risk.iter().any(|&word| !self.is_junk(word, &[]))
+    fn has_junk_on_top(&self, stack: &[StackWord], wanted: &[Value]) -> bool {
+        stack.last().is_some_and(|&top| self.is_junk(top, wanted))
     }
 
     /// Whether so many dead words have piled up that some must go, whatever that costs.
-    pub(super) fn has_too_much_junk(&self, stack: &[StackWord], wanted: &[Value]) -> bool {
+    fn has_too_much_junk(&self, stack: &[StackWord], wanted: &[Value]) -> bool {
         let junk = stack.iter().filter(|&&word| self.is_junk(word, wanted));
         stack.len() > MAX_JUNK_WORDS && junk.count() > MAX_JUNK_WORDS
     }
 
     /// Removes the nearest junk within reach, or else the nearest value that can be pushed anew.
     /// Appends the moves for that, and returns whether there was anything to remove.
-    pub(super) fn clear_nearest_junk(
-        &self,
-        stack: &mut Stack,
-        wanted: &[Value],
-        moves: &mut Moves,
-    ) -> bool {
+    fn clear_nearest_junk(&self, stack: &mut Stack, wanted: &[Value], moves: &mut Moves) -> bool {
         let within_reach = || stack.iter().rev().take(self.reach() + 1);
         let is_replaceable = |value: Value| self.is_pushable(value) && !wanted.contains(&value);
         let nearest = within_reach()
@@ -111,7 +204,7 @@ impl Scheduler<'_> {
 
         stack.swap_remove(stack.len() - 1 - depth);
         if depth > 0 {
-            moves.push(Move::Swap(depth));
+            moves.push(Move::Swap(depth as u8));
         }
         moves.push(Move::Pop);
         true
@@ -121,11 +214,9 @@ impl Scheduler<'_> {
 // Arranging operands.
 impl Scheduler<'_> {
     /// Calls `visit` with each arrangement that leaves `wanted` on top, with the first deepest.
-    ///
-    /// The uses of `wanted` by this step must no longer be counted among the remaining uses.
-    pub(super) fn for_each_arrangement(
+    fn for_each_arrangement(
         &self,
-        stack: &Stack,
+        stack: &[StackWord],
         wanted: &[Value],
         visit: &mut dyn FnMut(Moves),
     ) {
@@ -161,13 +252,24 @@ impl Scheduler<'_> {
         let mut spare = 0;
         for (index, &value) in wanted.iter().enumerate().take(MASK_BITS) {
             let copies = stack.iter().filter(|&&word| word == Some(value)).count();
-            let must_keep_one = self.remaining_uses[value] > 0 && !self.is_pushable(value);
             let earlier_operands = wanted[..index].iter().filter(|&&other| other == value);
-            if copies > usize::from(must_keep_one) + earlier_operands.count() {
+            if copies > 0 && copies > self.copies_to_keep(value) + earlier_operands.count() {
                 spare |= 1 << index;
             }
         }
         spare
+    }
+
+    /// How many copies of a value should outlast the current step: those that are lined up for a
+    /// later instruction, and one for all other uses, unless the value can be pushed anew.
+    fn copies_to_keep(&self, value: Value) -> usize {
+        let lined_up = self
+            .lined_up
+            .iter()
+            .filter(|entry| entry.1 == value)
+            .count();
+        let has_other_uses = self.remaining_uses[value] as usize > lined_up;
+        lined_up + usize::from(has_other_uses && !self.is_pushable(value))
     }
 
     /// Removes from `mask` the constants that are needed again and cost more to push than to copy.
@@ -185,7 +287,9 @@ impl Scheduler<'_> {
 
     /// Pushes the values one after the other. Returns `None` if one would be out of reach.
     fn copy_in_order(&self, stack: &[StackWord], values: &[Value]) -> Option<Moves> {
+        let mut moves = Moves::new();
         for (index, &value) in values.iter().enumerate() {
+            moves.push(Move::Push(value));
             if self.is_pushable(value) {
                 continue;
             }
@@ -197,7 +301,7 @@ impl Scheduler<'_> {
                 return None;
             }
         }
-        Some(values.iter().map(|&value| Move::Push(value)).collect())
+        Some(moves)
     }
 
     /// Copies the deepest values before the others bury them, and then swaps the copies into order.
@@ -229,7 +333,7 @@ impl Scheduler<'_> {
                 return Some(moves);
             };
             order.swap(position, top);
-            moves.push(Move::Swap(top - position));
+            moves.push(Move::Swap((top - position) as u8));
         }
     }
 
@@ -296,7 +400,7 @@ fn swap_with_top(
     }
     if depth > 0 {
         model.swap(position, top);
-        moves.push(Move::Swap(depth));
+        moves.push(Move::Swap(depth as u8));
     }
     Some(())
 }

@@ -8,20 +8,23 @@
 //!   use. See [`crate::trees`].
 //! - Any other value has to be kept from its definition to its last use, on the stack or spilled.
 
+use std::cell::OnceCell;
+
 use ferrosol_ir::cost::{block_frequencies, reverting_blocks};
 use ferrosol_ir::liveness::{self, LiveIn};
-use ferrosol_ir::tuning::backend::{BEAM_WIDTH, HUGE_MODULE_BEAM_WIDTH, MAX_DEPLOYABLE_INSTS};
+use ferrosol_ir::tuning::backend::{MIN_BYTES_PER_INST, WIDTH_PER_REPLANNING_WALK};
 use ferrosol_ir::{
     Block, CallGraph, Cfg, Edge, FuncId, Function, InstData, Loops, Module, Op, Origin, Site,
     Spaces, Terminator, Value,
 };
+use ferrosol_target::SHORT_STACK_REACH;
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
 use super::spills::{self, SpillStrategy};
 use super::{SpillSet, Stack};
 use crate::traces::{self, TraceNeeds};
-use crate::{Options, constants, debug_convention, trees};
+use crate::{Options, constants, trees};
 
 /// The cost of a `DUP` or a `SWAP`. It is the unit of the scheduler's costs.
 pub(super) const MOVE_COST: f32 = 1.0;
@@ -69,27 +72,27 @@ pub(super) struct CalleeSummary {
 
 /// The facts that all functions of a module share.
 pub(super) struct ModulePlan<'p> {
-    pub module: &'p Module,
     pub options: &'p Options,
-    graph: &'p CallGraph,
+    pub graph: &'p CallGraph,
     callees: IndexVec<FuncId, CalleeSummary>,
     beam_width: usize,
 }
 
 impl<'p> ModulePlan<'p> {
-    pub(super) fn new(module: &'p Module, graph: &'p CallGraph, options: &'p Options) -> Self {
-        let beam_width = if !options.optimize {
-            1
-        } else if crate::count_insts(module) > MAX_DEPLOYABLE_INSTS {
-            HUGE_MODULE_BEAM_WIDTH
+    pub(super) fn new(module: &Module, graph: &'p CallGraph, options: &'p Options) -> Self {
+        // Code that is far past the chain's limit on size, as tests are, gets a greedy schedule.
+        let min_size = MIN_BYTES_PER_INST * crate::count_insts(module);
+        let is_worth_searching =
+            options.optimize && min_size <= options.evm_version.code_size_limit();
+        let beam_width = if is_worth_searching {
+            options.search_width
         } else {
-            BEAM_WIDTH
+            1
         };
         ModulePlan {
-            module,
             options,
             graph,
-            callees: summarize_callees(module, graph, options),
+            callees: summarize_callees(module, graph),
             beam_width,
         }
     }
@@ -111,6 +114,9 @@ pub(super) struct Plan<'p> {
     pub cfg: Cfg,
     /// The return address is scheduled like any value. Its number follows the function's own.
     pub return_address: Value,
+    /// The address at which the next call is to come back, if it goes beneath the arguments. It is
+    /// a free value, and its number follows that of the return address.
+    pub continuation: Value,
     free: FixedBitSet,
     deferred: FixedBitSet,
     /// The strategy that chose `initial_spills`.
@@ -127,28 +133,33 @@ pub(super) struct Plan<'p> {
     pub tolerates_junk: IndexVec<Block, bool>,
     /// What it costs to push each value, in units of [`MOVE_COST`].
     pub push_costs: IndexVec<Value, f32>,
+    /// What spilling each value would cost. It is computed when the first is out of reach.
+    pub spill_prices: OnceCell<IndexVec<Value, f32>>,
 }
 
 impl<'p> Plan<'p> {
     pub(super) fn new(
         module_plan: &'p ModulePlan<'p>,
+        function: &'p Function,
         id: FuncId,
         policy: HeightPolicy,
         strategy: SpillStrategy,
         first_site: u32,
     ) -> Self {
-        let function = &module_plan.module.functions[id];
         let callees = &module_plan.callees;
         let options = module_plan.options;
         let cfg = Cfg::new(function);
         let loops = Loops::new(&cfg);
         let return_address = function.values.next_idx();
+        let continuation = return_address + 1;
 
         let mut free = find_free_values(function);
         // The module's entry has no caller, so it has no address to keep.
         free.set(return_address.index(), id == Module::ENTRY);
+        free.insert(continuation.index());
         let is_free = |value: Value| free[value.index()];
-        let deferred = trees::find_deferred(function, &cfg, is_free);
+        let mut deferred = trees::find_deferred(function, &cfg, is_free);
+        deferred.grow(free.len());
 
         let is_kept = |value: Value| !is_free(value) && !deferred[value.index()];
         let reach = options.stack_reach;
@@ -173,6 +184,7 @@ impl<'p> Plan<'p> {
             policy,
             first_site,
             return_address,
+            continuation,
             free,
             deferred,
             strategy: spills.strategy,
@@ -181,6 +193,7 @@ impl<'p> Plan<'p> {
             frequencies: block_frequencies(function, &cfg, &loops, &reverting),
             tolerates_junk: index_vec![false; function.blocks.len()],
             push_costs: compute_push_costs(function, options),
+            spill_prices: OnceCell::new(),
             cfg,
         };
         // Successors come first. The target of a back edge is still `false`, so no loop qualifies.
@@ -246,9 +259,33 @@ impl<'p> Plan<'p> {
         self.deferred[value.index()]
     }
 
-    /// The instruction that defines a value. Unlike the function, it accepts the return address.
+    /// How many further walks may try other layouts for loop headers. A wider search has more.
+    pub(super) fn replanning_walks(&self) -> usize {
+        self.beam_width / WIDTH_PER_REPLANNING_WALK
+    }
+
+    /// The number of values, including the two addresses.
+    pub(super) fn value_count(&self) -> usize {
+        self.continuation.index() + 1
+    }
+
+    /// The factor by which the windows on a tall stack are widened, so that they exceed the reach.
+    pub(super) fn window_scale(&self) -> usize {
+        self.options.stack_reach.div_ceil(SHORT_STACK_REACH)
+    }
+
+    /// The instruction that defines a value, if the value is deferred.
+    pub(super) fn deferred_definition(&self, value: Value) -> Option<&'p InstData> {
+        if self.is_deferred(value) {
+            self.function.definition(value)
+        } else {
+            None
+        }
+    }
+
+    /// The instruction that defines a value. Unlike the function, it accepts the two addresses.
     pub(super) fn definition(&self, value: Value) -> Option<&'p InstData> {
-        if value == self.return_address {
+        if value >= self.return_address {
             return None;
         }
         self.function.definition(value)
@@ -294,11 +331,7 @@ impl<'p> Plan<'p> {
     }
 }
 
-fn summarize_callees(
-    module: &Module,
-    graph: &CallGraph,
-    options: &Options,
-) -> IndexVec<FuncId, CalleeSummary> {
+fn summarize_callees(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, CalleeSummary> {
     let trace_needs = traces::compute_needs(module, graph);
     let mut callees: IndexVec<FuncId, CalleeSummary> = IndexVec::new();
     for (id, function) in module.functions.iter_enumerated() {
@@ -311,7 +344,7 @@ fn summarize_callees(
             exits: true,
             trace_needs: trace_needs[id],
             is_entry_point: function.attributes.is_entry_point,
-            takes_address_first: debug_convention::takes_address_first(function, options),
+            takes_address_first: function.attributes.takes_address_first,
         });
     }
 
@@ -325,9 +358,9 @@ fn summarize_callees(
     callees
 }
 
-/// Finds the free values. The set has room for the return address.
+/// Finds the free values. The set has room for the two addresses.
 fn find_free_values(function: &Function) -> FixedBitSet {
-    let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
+    let mut free = FixedBitSet::with_capacity(function.values.len() + 2);
     for value in function.values.indices() {
         if function.is_constant(value) {
             free.insert(value.index());
@@ -356,6 +389,6 @@ fn compute_push_costs(function: &Function, options: &Options) -> IndexVec<Value,
         _ => MOVE_COST,
     };
     let own_costs = function.values.indices().map(push_cost);
-    let return_address_cost = [MOVE_COST];
-    own_costs.chain(return_address_cost).collect()
+    let address_costs = [MOVE_COST; 2];
+    own_costs.chain(address_costs).collect()
 }

@@ -93,7 +93,7 @@ impl Permutation {
             depth = (1..=reach).rfind(|depth| self.destinations[top - depth].is_none())?;
         }
         self.destinations.swap(top, top - depth);
-        Some(Move::Swap(depth))
+        Some(Move::Swap(depth as u8))
     }
 
     /// The position of the topmost word that is not at its destination.
@@ -140,7 +140,8 @@ impl Scheduler<'_> {
     /// Finds the moves, or else a value that has to be spilled first.
     fn find_shuffle(&self, stack: &[StackWord], target: &[StackWord]) -> Result<Shuffle, Value> {
         // Words that lie far down and in their places are left out, to bound the work.
-        let below_window = stack.len().min(target.len()).saturating_sub(SHUFFLE_WINDOW);
+        let window = SHUFFLE_WINDOW * self.plan.window_scale();
+        let below_window = stack.len().min(target.len()).saturating_sub(window);
         let untouched = self.count_settled(&stack[..below_window], target);
         let stack = &stack[untouched..];
         let target = &target[untouched..];

@@ -27,6 +27,7 @@ pub(crate) mod peephole;
 pub(crate) mod place_objects;
 pub(crate) mod reclaim;
 pub(crate) mod recursion;
+pub(crate) mod redundant_cleanup;
 pub(crate) mod redundant_scratch;
 pub(crate) mod simplify;
 pub(crate) mod simplify_cfg;

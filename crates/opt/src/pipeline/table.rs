@@ -159,6 +159,8 @@ const JOIN_GUARDS: FunctionPass = optional(names::JOIN_GUARDS)
 pub(super) const INLINE: PassInfo = optional(names::INLINE);
 /// Without the optimizer, gives each statement that reverts a `REVERT` of its own.
 pub(super) const INLINE_REVERTS: PassInfo = required("inline-reverts");
+/// Without the optimizer, removes the masks of values that are clean already.
+pub(super) const REDUNDANT_CLEANUP: PassInfo = required("drop-masks").needs(PRUNED);
 /// Interprocedural propagation: lets `simplify` use what holds of the arguments at every call.
 pub(super) const SPECIALIZE: PassInfo = optional(names::SPECIALIZE);
 pub(super) const MERGE_FUNCTIONS: PassInfo = optional(names::MERGE_FUNCTIONS).needs(PRUNED);
