@@ -542,6 +542,12 @@ pub mod search {
     /// A larger value makes such code cheaper, and its build slower.
     pub const MAX_OFF_CHAIN_RUNS: u64 = 200;
 
+    /// The width of the stack scheduler's beam for such code, with the same effect.
+    pub const OFF_CHAIN_BEAM_WIDTH: usize = 1;
+
+    /// The width of that beam at high effort. A wider one finds slightly shorter code.
+    pub const HIGH_EFFORT_BEAM_WIDTH: usize = 32;
+
     /// An object that reaches more instructions than this before any pass cannot keep to the size
     /// limit. A larger value spends time on more objects that do not fit in the end.
     pub const MAX_DEPLOYABLE_LOWERED_INSTS: usize = 60_000;

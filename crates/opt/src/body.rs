@@ -2,7 +2,7 @@
 //! ([`AnalyzedBody`]), and the rest of the program as the pass may see it ([`PassContext`]).
 
 use ferrosol_ir::cost::{self, CostModel};
-use ferrosol_ir::{Block, CallGraph, Cfg, Effects, FuncId, Function, Loops, Op, Value};
+use ferrosol_ir::{Block, CallGraph, Cfg, Effects, FuncId, Function, Loops, Op, Spaces, Value};
 use ferrosol_source::Span;
 use fixedbitset::FixedBitSet;
 use oxc_index::IndexVec;
@@ -145,7 +145,12 @@ impl<'a> PassContext<'a> {
         let cfg = Cfg::new(function);
         let loops = Loops::new(&cfg);
         let reverting = self.reverting_blocks(function, &cfg);
-        cost::block_frequencies(function, &cfg, &loops, &reverting)
+        cost::block_frequencies(function, &cfg, &loops, &reverting, |callee| {
+            self.summaries[callee]
+                .effects
+                .writes
+                .intersects(Spaces::OUTSIDE)
+        })
     }
 
     /// Whether each block leads only to a revert.

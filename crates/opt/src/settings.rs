@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ferrosol_ir::cost::CostModel;
+use ferrosol_ir::tuning::backend::BEAM_WIDTH;
 use ferrosol_ir::{EvmVersion, FuncId, Object, ProfileCounts};
 
 use crate::journal::Journal;
@@ -25,6 +26,8 @@ pub struct OptimizerSettings {
     pub passes: PassSelection,
     /// Whether to avoid the optimizations that keep more values on the stack.
     pub conserves_stack: bool,
+    /// How many stacks the back end's beam search keeps.
+    pub search_width: usize,
     /// The execution counts from a profile of the object.
     pub counts: Option<Arc<ProfileCounts>>,
     /// A factor on all frequencies, which makes gas weigh that much more than `runs` says.
@@ -47,6 +50,7 @@ impl Default for OptimizerSettings {
             differential_runs: 0,
             passes: PassSelection::default(),
             conserves_stack: false,
+            search_width: BEAM_WIDTH,
             counts: None,
             profile_weight: 1.0,
             inline_overrides: Vec::new(),

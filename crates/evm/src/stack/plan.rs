@@ -63,6 +63,8 @@ pub(super) struct CalleeSummary {
     pub reaches_recursion: bool,
     /// Whether it can end the contract's execution without reverting.
     pub exits: bool,
+    /// Whether it may call a contract, log or store.
+    pub changes_world: bool,
     pub trace_needs: TraceNeeds,
     /// Whether only the dispatcher calls it.
     pub is_entry_point: bool,
@@ -190,7 +192,9 @@ impl<'p> Plan<'p> {
             strategy: spills.strategy,
             initial_spills: spills.values,
             live_in,
-            frequencies: block_frequencies(function, &cfg, &loops, &reverting),
+            frequencies: block_frequencies(function, &cfg, &loops, &reverting, |callee| {
+                callees[callee].changes_world
+            }),
             tolerates_junk: index_vec![false; function.blocks.len()],
             push_costs: compute_push_costs(function, options),
             spill_prices: OnceCell::new(),
@@ -340,8 +344,9 @@ fn summarize_callees(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Cal
             is_routine: function.span.is_none(),
             is_recursive: graph.is_recursive(id),
             reaches_recursion: graph.reaches_recursion(id),
-            // This is the safe assumption for a call within a cycle. It is refined below.
+            // These are the safe assumptions for a call within a cycle. They are refined below.
             exits: true,
+            changes_world: true,
             trace_needs: trace_needs[id],
             is_entry_point: function.attributes.is_entry_point,
             takes_address_first: function.attributes.takes_address_first,
@@ -354,6 +359,12 @@ fn summarize_callees(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Cal
             op => op.effects().writes.contains(Spaces::EXIT),
         };
         callees[id].exits = module.functions[id].placed_insts().any(exits);
+
+        let changes_world = |inst: &InstData| match inst.op {
+            Op::Call(callee) => callees[callee].changes_world,
+            op => op.effects().writes.intersects(Spaces::OUTSIDE),
+        };
+        callees[id].changes_world = module.functions[id].placed_insts().any(changes_world);
     }
     callees
 }

@@ -38,16 +38,18 @@ pub fn reverting_blocks(
 /// How often each block is expected to run in one call of its function.
 ///
 /// A profile gives the probabilities of edges where it can, and heuristics do elsewhere. An edge that
-/// leads only to a revert is never taken.
+/// leads only to a revert is never taken. `changes_world` says whether a callee may call a contract,
+/// log or store.
 pub fn block_frequencies(
     function: &Function,
     cfg: &Cfg,
     loops: &Loops,
     reverting: &IndexVec<Block, bool>,
+    changes_world: impl Fn(FuncId) -> bool,
 ) -> IndexVec<Block, f32> {
     let mut frequencies: IndexVec<Block, f32> = index_vec![0.0; function.blocks.len()];
     frequencies[Block::ENTRY] = 1.0;
-    let trip_counts = heuristics::trip_counts(function, cfg, loops, reverting);
+    let trip_counts = heuristics::trip_counts(function, cfg, loops, reverting, changes_world);
     for &block in &cfg.reverse_postorder {
         let edges = function.blocks[block].terminator.edges();
         let profiled = profile::edge_weights(function, cfg, block);

@@ -2,22 +2,28 @@
 //!
 //! A wrong guess costs gas or bytes, and cannot change what a program does.
 
-use ferrosol_target::Opcode;
+use ferrosol_target::{Opcode, Spaces};
 use oxc_index::{IndexVec, index_vec};
 
 use crate::tuning::cost::{EQUALITY_ODDS, HEAVY_LOOP_ITERATIONS, LOOP_ITERATIONS, NONZERO_ODDS};
-use crate::{Block, Cfg, Function, Loops, Op, Terminator};
+use crate::{Block, Cfg, FuncId, Function, Loops, Op, Terminator};
 
 /// How often the header of each loop runs when the loop is entered once.
 ///
 /// A loop that only computes, over the bytes of a string for example, runs many times. One that
-/// calls, logs or stores is too expensive for that, and usually goes over a short batch.
+/// calls a contract, logs or stores is too expensive for that, and usually goes over a short batch.
+/// Internal calls count for what they do, so that inlining does not change the estimate.
 pub(super) fn trip_counts(
     function: &Function,
     cfg: &Cfg,
     loops: &Loops,
     reverting: &IndexVec<Block, bool>,
+    changes_world: impl Fn(FuncId) -> bool,
 ) -> IndexVec<Block, f32> {
+    let is_heavy = |op: Op| match op {
+        Op::Call(callee) => changes_world(callee),
+        _ => op.effects().writes.intersects(Spaces::OUTSIDE),
+    };
     let mut counts = index_vec![LOOP_ITERATIONS; function.blocks.len()];
     for &block in &cfg.reverse_postorder {
         if loops.depth(block) > 0
@@ -30,15 +36,6 @@ pub(super) fn trip_counts(
         }
     }
     counts
-}
-
-fn is_heavy(op: Op) -> bool {
-    use Opcode::{Call, DelegateCall, Log0, Log1, Log2, Log3, Log4, SStore, StaticCall};
-    matches!(
-        op,
-        Op::Call(_)
-            | Op::Evm(Call | DelegateCall | StaticCall | SStore | Log0 | Log1 | Log2 | Log3 | Log4)
-    )
 }
 
 /// The weight of one edge out of a block, relative to its other edges.

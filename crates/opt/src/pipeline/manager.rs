@@ -148,6 +148,10 @@ impl<'m> PassManager<'m> {
 
             self.verify_all(bodies, pass.ensures, "after");
             if let Some(before) = before {
+                // The pass may have added functions, which the journal must be able to name.
+                if self.settings.journal.is_some() && bodies.len() > before.len() {
+                    self.names = FunctionNames::new(&clone_functions(bodies));
+                }
                 for (before, body) in before.iter().zip(&*bodies) {
                     self.record(pass, before, &body.function);
                 }

@@ -154,6 +154,7 @@ fn assembly_options(
     let mut options =
         ferrosol_evm::Options::new(settings.evm_version, settings.optimize, cost_model);
     options.is_traced = session.input.language == Language::Solidity;
+    options.search_width = settings.search_width;
     options.verify = session.options().verify;
     options.dumps_layouts = settings.journal.is_some();
     if let Some(stack_reach) = session.options().stack_reach {

@@ -6,7 +6,7 @@
 
 use std::cmp::Reverse;
 
-use ferrosol_ir::tuning::search::MAX_OFF_CHAIN_RUNS;
+use ferrosol_ir::tuning::search::{MAX_OFF_CHAIN_RUNS, OFF_CHAIN_BEAM_WIDTH};
 use ferrosol_ir::{Data, ObjectId, Program};
 use ferrosol_opt::OptimizerSettings;
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
@@ -70,6 +70,7 @@ fn first_settings(job: &BackendJob, id: ObjectId) -> OptimizerSettings {
     let mut settings = job.settings.clone();
     if job.surveys[id].is_off_chain() {
         settings.runs = settings.runs.min(MAX_OFF_CHAIN_RUNS);
+        settings.search_width = OFF_CHAIN_BEAM_WIDTH;
     }
     settings
 }

@@ -31,7 +31,7 @@ mod retest;
 mod speculation;
 mod superblock;
 
-use ferrosol_ir::{Cfg, Function, Loops, Opcode, cost};
+use ferrosol_ir::{Cfg, Function, Opcode};
 
 use self::conditions::{Member, combine};
 use self::speculation::Speculation;
@@ -48,7 +48,7 @@ pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
         return;
     }
     let uses = FunctionUses::new(function, &cfg, &reverting);
-    let shares = cost::block_frequencies(function, &cfg, &Loops::new(&cfg), &reverting);
+    let shares = context.block_frequencies(function);
 
     for mut superblock in superblocks {
         let mut has_changed = join_alike(function, &mut superblock, &uses, context);

@@ -10,7 +10,9 @@
 //! another, the most promising first.
 
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::tuning::search::{MAX_RUNS_TO_OMIT_PASSES, MAX_SEARCH_STEPS, MAX_SEARCHED_BYTES};
+use ferrosol_ir::tuning::search::{
+    HIGH_EFFORT_BEAM_WIDTH, MAX_RUNS_TO_OMIT_PASSES, MAX_SEARCH_STEPS, MAX_SEARCHED_BYTES,
+};
 use ferrosol_opt::{InlineChoice, InlineOverride, OptimizerSettings, pass_names};
 use indexmap::IndexMap;
 
@@ -44,6 +46,10 @@ pub(super) fn search(compiler: &ObjectCompiler, start: Attempt, max_size: usize)
     // A reversal exposes other calls to the inliner, so its decisions are listed again.
     let mut tried = Vec::new();
     while search.steps_left > 0 && search.reverse_inlining(&mut tried) {}
+
+    // The wide beam is too slow for every step, so it gets one of its own.
+    search.steps_left = 1;
+    search.try_change(|settings| settings.search_width = HIGH_EFFORT_BEAM_WIDTH);
     search.best
 }
 
