@@ -38,6 +38,12 @@ contract C {
         unchecked { for (uint i = first; i < limit; i += 2) total = total * 3 + i; }
     }
 
+    function summed(uint length) external pure returns (uint total) {
+        uint[] memory values = new uint[](length);
+        for (uint i; i < length; ++i) values[i] = i + 1;
+        for (uint i; i < values.length; ++i) total = 3 * total + values[i];
+    }
+
     function less(uint a, uint b) internal pure returns (bool) { return a < b; }
     function more(uint a, uint b) internal pure returns (bool) { return a > b; }
 
@@ -73,6 +79,12 @@ contract C {
 // stepped(uint256,uint256) 0 17 -> 9832
 // stepped(uint256,uint256) 9 3 -> 0
 // stepped(uint256,uint256) 0xfffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff4 0xfffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe -> -1336
+// summed(uint256) 0 -> 0
+// summed(uint256) 3 -> 18
+// summed(uint256) 4 -> 58
+// summed(uint256) 5 -> 179
+// summed(uint256) 8 -> 4916
+// summed(uint256) 11 -> 132854
 // recursive(uint256) 0 -> 0 0
 // recursive(uint256) 1 -> 1 1
 // recursive(uint256) 9 -> 448 30

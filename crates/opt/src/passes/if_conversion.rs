@@ -29,7 +29,9 @@ use crate::body::{AnalyzedBody, PassContext};
 pub(crate) fn run(body: &mut AnalyzedBody, context: &PassContext) {
     let function = &mut body.function;
     // A profile may show a branch to be lopsided, and the prices here assume that it is not.
-    if function.counts.is_some() || function.blocks.iter().skip(1).all(|b| b.params.is_empty()) {
+    let counts = function.counts.as_deref();
+    let has_profile = counts.is_some_and(|counts| !counts.spans.is_empty());
+    if has_profile || function.blocks.iter().skip(1).all(|b| b.params.is_empty()) {
         return;
     }
     let cfg = Cfg::new(function);

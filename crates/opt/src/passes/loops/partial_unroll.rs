@@ -6,20 +6,26 @@
 //!
 //! ```text
 //! before                       after, with two copies
-//! head(p):                     fast(p):
-//!   more = sub end, p            enough = lt p, lower_end
-//!   branch more, body, done      branch enough, bodies, head(p)
-//! body:                        bodies:
-//!   mstore p, x                  mstore p, x
-//!   next = add 32, p             q = add 32, p
-//!   jump head(next)              mstore q, x
+//!   jump head(start)             distance = sub end, start
+//! head(p):                       jump fast(start, distance)
+//!   more = sub end, p          fast(p, left):
+//!   branch more, body, done      enough = lt 63, left
+//! body:                          branch enough, bodies, head(p)
+//!   mstore p, x                bodies:
+//!   next = add 32, p             mstore p, x
+//!   jump head(next)              q = add 32, p
+//!                                mstore q, x
 //!                                next = add 64, p
-//!                                jump fast(next)
+//!                                less = sub left, 64
+//!                                jump fast(next, less)
 //! ```
 //!
-//! The counter goes up by a constant, and the old test passes at least while it is below a limit.
-//! The new limit is lower by what the counter gains up to the last copy, or is zero if that would
-//! wrap. So a counter below the new limit neither wraps nor reaches the old one in any copy.
+//! The counter goes up by a constant while it differs from a limit, or from zero while it is below
+//! one. A new variable holds its distance to that limit. If the distance covers the steps of all
+//! copies, the counter reaches the limit in none of them. The gas formulas can bound both loops,
+//! since they know that a variable which counts down in this way stays at or above zero.
+
+use std::num::NonZeroU32;
 
 use ferrosol_ir::tuning::cost::{LOOP_ITERATIONS, MAX_LOOP_FREQUENCY};
 use ferrosol_ir::tuning::passes::unroll as tuning;
@@ -86,12 +92,10 @@ fn is_short(function: &Function, natural_loop: &NaturalLoop) -> bool {
         && !inner_blocks.any(|&block| natural_loop.cfg.is_loop_header(block))
 }
 
-/// A variable that goes up by a constant, and keeps its loop going at least while it is below a
-/// limit.
+/// A variable that goes up by a constant, and keeps its loop going until it reaches a limit.
 struct Counter {
-    /// Its position among the parameters of the header.
-    index: usize,
-    step: u32,
+    initial: Value,
+    step: NonZeroU32,
     /// Invariant in the loop.
     limit: Value,
     /// The index of the header's edge that stays in the loop.
@@ -113,12 +117,15 @@ impl Counter {
             _ => return None,
         };
         let variable = InductionVariable::recognize(function, natural_loop, counter)?;
-        if !natural_loop.is_invariant(limit) {
+        // A counter that is compared by order could start past its limit.
+        let has_distance = comparison.op == Op::Evm(Opcode::Sub)
+            || function.as_constant(variable.initial) == Some(&U256::ZERO);
+        if !has_distance || !natural_loop.is_invariant(limit) {
             return None;
         }
         Some(Counter {
-            index: natural_loop.parameter_index(function, counter)?,
-            step: u32::try_from(variable.step).ok()?,
+            initial: variable.initial,
+            step: NonZeroU32::new(variable.step.try_into().ok()?)?,
             limit,
             staying_edge: usize::from(!test.continues_if_nonzero),
         })
@@ -129,33 +136,43 @@ fn unroll(function: &mut Function, natural_loop: &NaturalLoop, counter: &Counter
     let header = natural_loop.header();
     let preheader = natural_loop.preheader;
     let origin = function.blocks[header].origin;
-    let fast_header = function.add_block(function.blocks[header].params.len());
-    let entrance = function.add_block(0);
-    let parameters = function.blocks[fast_header].params.clone();
+    let parameter_count = function.blocks[header].params.len();
 
-    // `limit - span`, or zero if that would wrap.
-    let span = U256::from(counter.step) * U256::from(tuning::PARTIAL_FACTOR - 1);
-    let span = function.constant(span);
+    // The new loop is `fast_header`, `entrance`, the copies, and `fast_latch`.
+    let fast_header = function.add_block(parameter_count);
+    let entrance = function.add_block(0);
+    let fast_latch = function.add_block(parameter_count);
+    let to_old_header = Edge::new(header, &function.blocks[fast_header].params);
+    let left = function.add_parameter(fast_header);
+
+    let stride = U256::from(counter.step.get()) * U256::from(tuning::PARTIAL_FACTOR);
+    let too_little = function.constant(stride - U256::ONE);
+    let stride = function.constant(stride);
     let mut compute = |block, opcode: Opcode, args: [Value; 2]| {
         let inst = append_inst(function, block, opcode, &args, origin);
         function.insts[inst].result()
     };
-    let difference = compute(preheader, Opcode::Sub, [counter.limit, span]);
-    let has_room = compute(preheader, Opcode::Lt, [span, counter.limit]);
-    let lower_limit = compute(preheader, Opcode::Mul, [difference, has_room]);
-    let enough = compute(
-        fast_header,
-        Opcode::Lt,
-        [parameters[counter.index], lower_limit],
-    );
+    let distance = compute(preheader, Opcode::Sub, [counter.limit, counter.initial]);
+    let enough = compute(fast_header, Opcode::Lt, [too_little, left]);
+    let less = compute(fast_latch, Opcode::Sub, [left, stride]);
 
-    function.blocks[preheader].terminator.edges_mut()[0].target = fast_header;
-    function.blocks[fast_header].origin = origin;
-    function.blocks[fast_header].terminator = Terminator::Branch {
+    let entry_edge = &mut function.blocks[preheader].terminator.edges_mut()[0];
+    entry_edge.target = fast_header;
+    entry_edge.args.push(distance);
+    let mut back_edge = Edge::new(fast_header, &function.blocks[fast_latch].params);
+    back_edge.args.push(less);
+    let test = Terminator::Branch {
         condition: enough,
-        edges: [Edge::new(entrance, &[]), Edge::new(header, &parameters)],
+        edges: [Edge::new(entrance, &[]), to_old_header.clone()],
     };
-    function.blocks[entrance].terminator = Terminator::Jump(Edge::new(header, &parameters));
+    for (block, terminator) in [
+        (fast_header, test),
+        (entrance, Terminator::Jump(to_old_header)),
+        (fast_latch, Terminator::Jump(back_edge)),
+    ] {
+        function.blocks[block].terminator = terminator;
+        function.blocks[block].origin = origin;
+    }
 
     let blocks = &natural_loop.blocks;
     for copy in peel(
@@ -163,7 +180,7 @@ fn unroll(function: &mut Function, natural_loop: &NaturalLoop, counter: &Counter
         entrance,
         blocks,
         tuning::PARTIAL_FACTOR,
-        fast_header,
+        fast_latch,
     ) {
         let terminator = &mut function.blocks[copy].terminator;
         *terminator = Terminator::Jump(terminator.edges()[counter.staying_edge].clone());

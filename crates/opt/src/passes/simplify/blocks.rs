@@ -410,6 +410,7 @@ impl Simplifier<'_> {
             condition = inst.args[0];
         }
         let index = data.params.iter().position(|&param| param == condition)?;
+        // This count is exact, since the walk has not reached any use of the parameter.
         (self.use_count(condition) == 1).then_some(index)
     }
 
