@@ -1,13 +1,16 @@
 //! The outputs `abi` and `evm.methodIdentifiers`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use ferrosol_sema::hir::{
-    ContractId, Declarations, EventId, ExternalFunction, ExternalTarget, FunctionId, Program,
+    ContractId, Declarations, ErrorId, EventId, ExternalFunction, ExternalTarget, FunctionId,
+    Program, VariableId,
 };
 use ferrosol_sema::ty::{Ty, TyKind, mutability_keyword};
 use ferrosol_syntax::ast::{self, ContractKind, Mutability};
 use ferrosol_target::Release;
+use oxc_index::{IndexVec, index_vec};
 use serde::Serialize;
 
 use crate::{Json, json};
@@ -42,57 +45,90 @@ struct AbiParameter<'a> {
     r#type: String,
 }
 
-/// The JSON ABI of a contract. As in solc, the entries are sorted by kind and then by name.
-pub fn abi(program: &Program, id: ContractId) -> Json {
-    let declarations = &program.declarations;
-    let contract = &declarations.contracts[id];
-    let in_library = contract.kind == ContractKind::Library;
-    let mut entries = Vec::new();
+/// The entries of a program's functions, events and errors as JSON. Many contracts inherit the same
+/// ones, so each is written when it is first needed, and is kept.
+pub struct AbiEntries<'p, 'a> {
+    program: &'p Program<'a>,
+    functions: IndexVec<FunctionId, OnceLock<Json>>,
+    getters: IndexVec<VariableId, OnceLock<Json>>,
+    events: IndexVec<EventId, OnceLock<Json>>,
+    errors: IndexVec<ErrorId, OnceLock<Json>>,
+}
 
-    // The final sort is stable, so overloaded functions stay in the order of their selectors.
-    let mut functions: Vec<_> = contract.interface.iter().collect();
-    functions.sort_by_key(|function| function.selector);
-    for function in functions {
-        if !(in_library && needs_delegatecall(function)) {
-            entries.push(function_entry(declarations, function, in_library));
+impl<'p, 'a> AbiEntries<'p, 'a> {
+    /// A table in which no entry has been written yet.
+    pub fn new(program: &'p Program<'a>) -> Self {
+        let declarations = &program.declarations;
+        AbiEntries {
+            program,
+            functions: index_vec![OnceLock::new(); declarations.functions.len()],
+            getters: index_vec![OnceLock::new(); declarations.variables.len()],
+            events: index_vec![OnceLock::new(); declarations.events.len()],
+            errors: index_vec![OnceLock::new(); declarations.errors.len()],
         }
     }
-    if let Some(id) = contract.constructor
-        && !contract.syntax.is_abstract
-    {
-        let constructor = &declarations.functions[id];
-        let inputs = declared_parameters(
-            declarations,
-            &constructor.syntax.parameters,
-            constructor.parameters,
-        );
-        entries.push(AbiEntry {
-            inputs: Some(inputs),
-            ..unnamed_entry(declarations, id, "constructor")
-        });
-    }
-    if let Some(id) = contract.fallback {
-        entries.push(unnamed_entry(declarations, id, "fallback"));
-    }
-    if let Some(id) = contract.receive {
-        entries.push(unnamed_entry(declarations, id, "receive"));
-    }
-    for event in interface_events(program, id) {
-        entries.push(event_entry(declarations, event));
-    }
-    for error in program.errors_of(id) {
-        let error = &declarations.errors[error];
-        let inputs = declared_parameters(declarations, &error.syntax.parameters, error.parameters);
-        entries.push(AbiEntry {
-            inputs: Some(inputs),
-            name: Some(error.syntax.name.text),
-            r#type: "error",
-            ..AbiEntry::default()
-        });
+
+    /// The JSON ABI of a contract. As in solc, the entries are sorted by kind and then by name.
+    pub fn abi(&self, id: ContractId) -> Json {
+        let declarations = &self.program.declarations;
+        let contract = &declarations.contracts[id];
+        let mut entries = Vec::new();
+
+        if let Some(constructor) = contract.constructor
+            && !contract.syntax.is_abstract
+        {
+            let write = || json(&constructor_entry(declarations, constructor));
+            entries.push(self.functions[constructor].get_or_init(write));
+        }
+
+        let mut errors = Vec::from_iter(self.program.errors_of(id));
+        errors.sort_by_key(|&error| declarations.errors[error].syntax.name.text);
+        for error in errors {
+            entries
+                .push(self.errors[error].get_or_init(|| json(&error_entry(declarations, error))));
+        }
+
+        let mut events = Vec::from_iter(interface_events(self.program, id));
+        events.sort_by_key(|&event| declarations.events[event].syntax.name.text);
+        for event in events {
+            entries
+                .push(self.events[event].get_or_init(|| json(&event_entry(declarations, event))));
+        }
+
+        entries.extend(contract.fallback.map(|id| self.unnamed(id, "fallback")));
+        self.add_functions(id, &mut entries);
+        entries.extend(contract.receive.map(|id| self.unnamed(id, "receive")));
+        Json::array(&entries)
     }
 
-    entries.sort_by_key(|entry| (entry.r#type, entry.name));
-    json(&entries)
+    /// Adds a contract's functions and getters. Overloads are in the order of their selectors.
+    fn add_functions<'e>(&'e self, id: ContractId, entries: &mut Vec<&'e Json>) {
+        let declarations = &self.program.declarations;
+        let contract = &declarations.contracts[id];
+        // Nothing inherits from a library, so this is the same wherever a function is listed.
+        let in_library = contract.kind == ContractKind::Library;
+
+        let mut functions = Vec::with_capacity(contract.interface.len());
+        for function in &contract.interface {
+            if !(in_library && needs_delegatecall(function)) {
+                functions.push((function.name(), function));
+            }
+        }
+        functions.sort_by_key(|&(name, function)| (name, function.selector));
+        for (_, function) in functions {
+            let entry = match function.target {
+                ExternalTarget::Function(id) => &self.functions[id],
+                ExternalTarget::Getter(id) => &self.getters[id],
+            };
+            let write = || json(&function_entry(declarations, function, in_library));
+            entries.push(entry.get_or_init(write));
+        }
+    }
+
+    fn unnamed(&self, id: FunctionId, kind: &'static str) -> &Json {
+        let write = || json(&unnamed_entry(&self.program.declarations, id, kind));
+        self.functions[id].get_or_init(write)
+    }
 }
 
 /// The selector of each external function and getter, by signature.
@@ -149,6 +185,30 @@ fn unnamed_entry<'a>(
     AbiEntry {
         state_mutability: Some(mutability_keyword(declarations.functions[id].mutability)),
         r#type: kind,
+        ..AbiEntry::default()
+    }
+}
+
+fn constructor_entry<'a>(declarations: &Declarations<'a>, id: FunctionId) -> AbiEntry<'a> {
+    let constructor = &declarations.functions[id];
+    let list = &constructor.syntax.parameters;
+    AbiEntry {
+        inputs: Some(declared_parameters(
+            declarations,
+            list,
+            constructor.parameters,
+        )),
+        ..unnamed_entry(declarations, id, "constructor")
+    }
+}
+
+fn error_entry<'a>(declarations: &Declarations<'a>, id: ErrorId) -> AbiEntry<'a> {
+    let error = &declarations.errors[id];
+    let list = &error.syntax.parameters;
+    AbiEntry {
+        inputs: Some(declared_parameters(declarations, list, error.parameters)),
+        name: Some(error.syntax.name.text),
+        r#type: "error",
         ..AbiEntry::default()
     }
 }

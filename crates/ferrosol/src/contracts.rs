@@ -94,9 +94,9 @@ impl<'c, 'a> Contracts<'c, 'a> {
         let evm_backend = self.compiled.backend.as_evm();
 
         let output = match (artifact, evm_backend) {
-            (Artifact::Abi, _) => self.interfaces.abi(id).clone(),
+            (Artifact::Abi, _) => self.interfaces.abi(id),
             (Artifact::MethodIdentifiers, _) => abi::method_identifiers(declarations, id),
-            (Artifact::Metadata, _) => json(self.interfaces.metadata(id)),
+            (Artifact::Metadata, _) => self.interfaces.metadata(id).quoted(),
             (Artifact::Userdoc, _) => natspec::userdoc(program, id),
             (Artifact::Devdoc, _) => natspec::devdoc(program, id),
             (Artifact::StorageLayout, _) => layout(VariableKind::Storage),

@@ -1,15 +1,15 @@
 //! The ABI and the metadata of each contract, which need no code.
 //!
-//! Several steps use them: they are outputs, the metadata's hash ends the runtime code, and the
-//! metadata is the key of the cache. So each is made when it is first asked for, and is kept.
+//! Several steps use them: they are outputs, and the metadata's hash ends the runtime code. The parts
+//! that contracts share are made when they are first asked for, and are kept.
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use ferrosol_artifacts::metadata::{self, MetadataOutput};
-use ferrosol_artifacts::{Json, Numbering, abi, natspec};
+use ferrosol_artifacts::abi::AbiEntries;
+use ferrosol_artifacts::metadata::{self, BytecodeHash, MetadataOutput};
+use ferrosol_artifacts::{Json, Numbering, natspec};
 use ferrosol_sema::hir::{ContractId, Program};
 use ferrosol_source::{FileId, Sources};
 use fixedbitset::FixedBitSet;
@@ -26,8 +26,9 @@ pub(crate) struct Interfaces<'c, 'a> {
     pub sources: &'c Sources<'a>,
     pub program: &'c Program<'a>,
     pub numbering: &'c Numbering,
-    abis: IndexVec<ContractId, OnceLock<Json>>,
-    metadata: IndexVec<ContractId, OnceLock<String>>,
+    abi_entries: AbiEntries<'c, 'a>,
+    /// The metadata that has been made for a trailer, until it is taken as an output.
+    unclaimed_metadata: IndexVec<ContractId, Mutex<Option<Json>>>,
     trailers: IndexVec<ContractId, OnceLock<Vec<u8>>>,
     /// Each file's entry in the `sources` of metadata, which holds its hashes.
     file_entries: IndexVec<FileId, OnceLock<String>>,
@@ -46,44 +47,51 @@ impl<'c, 'a> Interfaces<'c, 'a> {
             sources,
             program,
             numbering,
-            abis: contracts.iter().map(|_| OnceLock::new()).collect(),
-            metadata: contracts.iter().map(|_| OnceLock::new()).collect(),
+            abi_entries: AbiEntries::new(program),
+            unclaimed_metadata: contracts.iter().map(|_| Mutex::default()).collect(),
             trailers: contracts.iter().map(|_| OnceLock::new()).collect(),
             file_entries: sources.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
-    pub(crate) fn abi(&self, id: ContractId) -> &Json {
-        self.abis[id].get_or_init(|| {
-            let name = self.program.declarations.contracts[id].name;
-            let monitor = &self.session.monitor;
-            monitor.run("abi", name, || abi::abi(self.program, id))
-        })
+    pub(crate) fn abi(&self, id: ContractId) -> Json {
+        let name = self.program.declarations.contracts[id].name;
+        let monitor = &self.session.monitor;
+        monitor.run("abi", name, || self.abi_entries.abi(id))
     }
 
-    /// The text of a contract's metadata document.
-    pub(crate) fn metadata(&self, id: ContractId) -> &str {
-        self.metadata[id].get_or_init(|| self.make_metadata(id))
+    /// A contract's metadata document. It lists every file that the contract reaches, and so can be
+    /// large. That is why it is not kept.
+    pub(crate) fn metadata(&self, id: ContractId) -> Json {
+        let unclaimed = self.unclaimed_metadata(id).take();
+        unclaimed.unwrap_or_else(|| self.make_metadata(id))
+    }
+
+    fn unclaimed_metadata(&self, id: ContractId) -> MutexGuard<'_, Option<Json>> {
+        let locked = self.unclaimed_metadata[id].lock();
+        locked.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether runtime code ends with a hash of the metadata.
+    pub(crate) fn hashes_metadata(&self) -> bool {
+        let settings = &self.session.settings().metadata;
+        settings.append_cbor && settings.bytecode_hash != Some(BytecodeHash::None)
     }
 
     /// The bytes that end a contract's runtime code, with the hash of its metadata.
     pub(crate) fn trailer(&self, id: ContractId) -> &[u8] {
-        // The document lists every file that the contract reaches, and so can be large. It is not
-        // kept if only its hash is needed.
-        let document = || {
-            let is_kept = self.metadata[id].get().is_some()
-                || self.session.selected_anywhere.contains(Artifact::Metadata);
-            if is_kept {
-                Cow::Borrowed(self.metadata(id))
-            } else {
-                Cow::Owned(self.make_metadata(id))
+        self.trailers[id].get_or_init(|| {
+            let settings = self.session.settings();
+            let hash = settings.metadata.bytecode_hash.unwrap_or_default();
+            let release = self.session.target.release;
+            let document = (hash != BytecodeHash::None).then(|| self.metadata(id));
+            let text = || document.as_ref().map_or("", Json::get).into();
+            let trailer = metadata::trailer(release, hash, settings.experimental, text);
+            if self.session.selected_anywhere.contains(Artifact::Metadata) {
+                *self.unclaimed_metadata(id) = document;
             }
-        };
-        let settings = self.session.settings();
-        let hash = settings.metadata.bytecode_hash.unwrap_or_default();
-        let release = self.session.target.release;
-        self.trailers[id]
-            .get_or_init(|| metadata::trailer(release, hash, settings.experimental, document))
+            trailer
+        })
     }
 
     /// The given files and all that they import, directly or not, sorted by name.
@@ -116,12 +124,12 @@ impl<'c, 'a> Interfaces<'c, 'a> {
         });
     }
 
-    fn make_metadata(&self, id: ContractId) -> String {
+    fn make_metadata(&self, id: ContractId) -> Json {
         let contract = &self.program.declarations.contracts[id];
         let abi = self.abi(id);
         self.session.monitor.run("metadata", contract.name, || {
             let interface = MetadataOutput {
-                abi,
+                abi: &abi,
                 devdoc: &natspec::devdoc(self.program, id),
                 userdoc: &natspec::userdoc(self.program, id),
             };

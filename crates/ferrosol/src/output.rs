@@ -6,8 +6,9 @@
 use std::collections::BTreeMap;
 use std::io;
 
+use ferrosol_artifacts::Json;
 use ferrosol_source::Timings;
-use serde::ser::SerializeMap;
+use serde::ser::Error;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
@@ -42,23 +43,50 @@ pub struct SourceOutput {
 
 /// A set of outputs, each as JSON.
 #[derive(Debug, Default)]
-pub struct Artifacts(Vec<(Artifact, Box<RawValue>)>);
+pub struct Artifacts(Vec<(Artifact, Json)>);
 
 impl Output {
     /// Writes the answer in Standard JSON.
     pub fn write_json(&self, out: &mut impl io::Write) -> io::Result<()> {
+        self.write_head(&[], out)?;
+        for (index, (name, source)) in self.sources.iter().enumerate() {
+            let listed = ListedSource {
+                index,
+                name,
+                id: source.id,
+                ast: source.ast.as_deref(),
+            };
+            listed.write(out)?;
+        }
+        out.write_all(ANSWER_END)
+    }
+
+    /// Writes the answer up to the first of its sources. The `first_errors` come before its own.
+    pub(crate) fn write_head(
+        &self,
+        first_errors: &[Message],
+        out: &mut impl io::Write,
+    ) -> io::Result<()> {
         out.write_all(b"{")?;
         if !self.contracts.is_empty() {
-            write_member(out, "contracts", &self.contracts)?;
+            out.write_all(br#""contracts":"#)?;
+            write_object(out, &self.contracts, |out, in_file| {
+                write_object(out, in_file, |out, artifacts| artifacts.write("", out))
+            })?;
+            out.write_all(b",")?;
         }
-        if !self.errors.is_empty() {
-            write_member(out, "errors", &self.errors)?;
+        let errors: Vec<&Message> = first_errors.iter().chain(&self.errors).collect();
+        if !errors.is_empty() {
+            out.write_all(br#""errors":"#)?;
+            serde_json::to_writer(&mut *out, &errors)?;
+            out.write_all(b",")?;
         }
         if !self.shared.0.is_empty() {
-            write_member(out, "ethdebug", &self.shared.nested("ethdebug."))?;
+            out.write_all(br#""ethdebug":"#)?;
+            self.shared.write("ethdebug.", out)?;
+            out.write_all(b",")?;
         }
-        self.write_sources(out)?;
-        out.write_all(b"}")
+        out.write_all(br#""sources":{"#)
     }
 
     /// Returns the answer in Standard JSON.
@@ -88,42 +116,65 @@ impl Output {
             in_file.insert(name.to_owned(), artifacts);
         }
     }
+}
 
-    /// This is written by hand so that each AST can be copied as text. serde would have to parse it
-    /// first, which takes longer than making it did.
-    fn write_sources(&self, out: &mut impl io::Write) -> io::Result<()> {
-        out.write_all(br#""sources":{"#)?;
-        for (index, (name, source)) in self.sources.iter().enumerate() {
-            if index > 0 {
-                out.write_all(b",")?;
-            }
-            write!(out, "{}:{{", ferrosol_artifacts::json(name))?;
-            if let Some(ast) = &source.ast {
-                write!(out, r#""ast":{ast},"#)?;
-            }
-            write!(out, r#""id":{}}}"#, source.id)?;
+/// What follows the last source in the answer.
+pub(crate) const ANSWER_END: &[u8] = b"}}";
+
+/// One member of the answer's `sources`.
+#[derive(Clone, Copy)]
+pub(crate) struct ListedSource<'s> {
+    /// Its position among the members, which are sorted by name.
+    pub index: usize,
+    pub name: &'s str,
+    pub id: u32,
+    pub ast: Option<&'s str>,
+}
+
+impl ListedSource<'_> {
+    /// Writes the member, with the comma before it.
+    pub(crate) fn write(&self, out: &mut impl io::Write) -> io::Result<()> {
+        write_key(out, self.index, self.name)?;
+        out.write_all(b"{")?;
+        if let Some(ast) = self.ast {
+            write!(out, r#""ast":{ast},"#)?;
         }
-        out.write_all(b"}")
+        write!(out, r#""id":{}}}"#, self.id)
     }
 }
 
-/// Writes a member of an object, and the comma after it.
-fn write_member(out: &mut impl io::Write, key: &str, value: &impl Serialize) -> io::Result<()> {
-    write!(out, r#""{key}":"#)?;
-    serde_json::to_writer(&mut *out, value)?;
-    out.write_all(b",")
+/// Writes an object. This is not left to serde, which would have to parse each finished text.
+fn write_object<W: io::Write, T>(
+    out: &mut W,
+    members: impl IntoIterator<Item = (impl AsRef<str>, T)>,
+    write_value: impl Fn(&mut W, T) -> io::Result<()>,
+) -> io::Result<()> {
+    out.write_all(b"{")?;
+    for (index, (key, value)) in members.into_iter().enumerate() {
+        write_key(out, index, key.as_ref())?;
+        write_value(out, value)?;
+    }
+    out.write_all(b"}")
+}
+
+/// Writes all that comes before the value of the member with this index.
+fn write_key(out: &mut impl io::Write, index: usize, key: &str) -> io::Result<()> {
+    if index > 0 {
+        out.write_all(b",")?;
+    }
+    serde_json::to_writer(&mut *out, key)?;
+    out.write_all(b":")
 }
 
 impl Artifacts {
     /// An output as it is written in Standard JSON, or `None` if it is not among these.
     pub fn json(&self, artifact: Artifact) -> Option<&RawValue> {
-        let (_, json) = self.0.iter().find(|(held, _)| *held == artifact)?;
-        Some(json)
+        serde_json::from_str(self.find(artifact)?).ok()
     }
 
     /// Reads an output as a `T`. Returns `None` if it is missing or has another shape.
     pub fn parse<T: serde::de::DeserializeOwned>(&self, artifact: Artifact) -> Option<T> {
-        serde_json::from_str(self.json(artifact)?.get()).ok()
+        serde_json::from_str(self.find(artifact)?).ok()
     }
 
     /// The content of an output that is a string, such as bytecode in hex.
@@ -132,37 +183,41 @@ impl Artifacts {
     }
 
     /// Outputs must be added in the order of [`Selection::iter`](crate::Selection::iter).
-    pub(crate) fn push(&mut self, artifact: Artifact, json: Box<RawValue>) {
+    pub(crate) fn push(&mut self, artifact: Artifact, json: Json) {
         self.0.push((artifact, json));
     }
 
-    /// The outputs under their paths, without a `prefix` that all the paths have.
-    fn nested(&self, prefix: &str) -> NestedObject<'_> {
-        let members = self.0.iter().map(|(artifact, json)| {
+    fn find(&self, artifact: Artifact) -> Option<&str> {
+        let (_, json) = self.0.iter().find(|(held, _)| *held == artifact)?;
+        Some(json.get())
+    }
+
+    /// Writes the outputs under their paths, without a `prefix` that all the paths have.
+    fn write(&self, prefix: &str, out: &mut impl io::Write) -> io::Result<()> {
+        let mut members = Vec::with_capacity(self.0.len());
+        for (artifact, json) in &self.0 {
             let path = artifact.name();
-            NestedMember {
-                path: path.strip_prefix(prefix).unwrap_or(path),
-                json,
-            }
-        });
-        NestedObject(members.collect())
+            let path = path.strip_prefix(prefix).unwrap_or(path);
+            members.push(NestedMember { path, json });
+        }
+        write_nested(out, &members)
     }
 }
 
 impl Serialize for Artifacts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.nested("").serialize(serializer)
+        let mut text = Vec::new();
+        self.write("", &mut text).map_err(S::Error::custom)?;
+        let object: &RawValue = serde_json::from_slice(&text).map_err(S::Error::custom)?;
+        object.serialize(serializer)
     }
 }
 
-/// Values under sorted dotted paths, which are written as objects within objects. The paths `a.x`
-/// and `a.y` give `{"a": {"x": …, "y": …}}`.
-struct NestedObject<'a>(Vec<NestedMember<'a>>);
-
+/// A value under a dotted path.
 #[derive(Clone, Copy)]
 struct NestedMember<'a> {
     path: &'a str,
-    json: &'a RawValue,
+    json: &'a Json,
 }
 
 impl<'a> NestedMember<'a> {
@@ -180,16 +235,16 @@ impl<'a> NestedMember<'a> {
     }
 }
 
-impl Serialize for NestedObject<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if let [NestedMember { path: "", json }] = self.0[..] {
-            return json.serialize(serializer);
-        }
-        let mut map = serializer.serialize_map(None)?;
-        for group in self.0.chunk_by(|left, right| left.key() == right.key()) {
-            let inner = NestedObject(group.iter().map(NestedMember::without_key).collect());
-            map.serialize_entry(group[0].key(), &inner)?;
-        }
-        map.end()
+/// Writes members, which are sorted by path, as objects within objects. The paths `a.x` and `a.y`
+/// give `{"a": {"x": …, "y": …}}`.
+fn write_nested<W: io::Write>(out: &mut W, members: &[NestedMember]) -> io::Result<()> {
+    if let [NestedMember { path: "", json }] = members {
+        return out.write_all(json.get().as_bytes());
     }
+    let groups = members.chunk_by(|left, right| left.key() == right.key());
+    let keyed_groups = groups.map(|group| (group[0].key(), group));
+    write_object(out, keyed_groups, |out, group| {
+        let inner: Vec<NestedMember> = group.iter().map(NestedMember::without_key).collect();
+        write_nested(out, &inner)
+    })
 }

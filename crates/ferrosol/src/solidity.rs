@@ -284,15 +284,26 @@ fn lowering_options(session: &Session) -> ferrosol_lower::Options {
 
 /// Makes the outputs of all contracts, with or without code, in the order of their ids.
 fn describe_contracts(interfaces: &Interfaces, contracts: &Contracts) -> Vec<CollectedOutputs> {
-    let described = (0..interfaces.program.declarations.contracts.len())
+    let declarations = &interfaces.program.declarations;
+    let needs_metadata = |&id: &ContractId| {
+        let selection = selection_of(interfaces, id);
+        let has_code = declarations.is_deployable(id) && selection.needs_code();
+        selection.contains(Artifact::Metadata) || (has_code && interfaces.hashes_metadata())
+    };
+    let with_metadata: Vec<ContractId> = declarations
+        .contracts
+        .indices()
+        .filter(needs_metadata)
+        .collect();
+    let monitor = &interfaces.session.monitor;
+    monitor.run_parallel(|| interfaces.hash_files(&with_metadata));
+
+    let described = (0..declarations.contracts.len())
         .into_par_iter()
         .with_max_len(1)
         .map(ContractId::new)
         .map(|id| contracts.describe(id, selection_of(interfaces, id)));
-    interfaces
-        .session
-        .monitor
-        .run_parallel(|| described.collect())
+    monitor.run_parallel(|| described.collect())
 }
 
 /// Warns of the contracts whose `pragma abicoder v1` has no effect.

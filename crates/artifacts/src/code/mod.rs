@@ -38,7 +38,7 @@ pub fn object(code: &Bytecode, symbols: &SymbolNames) -> Json {
         let digits = 2 * offset..2 * (offset + ADDRESS_BYTES);
         hex.replace_range(digits, &placeholder(&symbols[symbol]));
     }
-    json(&hex)
+    Json::from_text(["\"", &hex, "\""].concat())
 }
 
 /// Bytes of the code that can differ between two deployments of the same program.

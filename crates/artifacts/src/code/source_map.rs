@@ -7,92 +7,115 @@ use ferrosol_evm::{Bytecode, JumpKind, SourceMapEntry};
 use ferrosol_source::Span;
 use ferrosol_target::{Instruction, Opcode, Spaces, instructions};
 
-use crate::{Json, Numbering, json};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum MapField {
-    Number(i64),
-    Jump(char),
-}
-
-type MapFields = [MapField; 5];
+use crate::{Json, Numbering};
 
 /// The source map of code that belongs to the contract that is declared at `contract`.
 pub fn source_map(code: &Bytecode, contract: Span, numbering: &Numbering) -> Json {
-    let mut entries = code.source_map.clone();
+    let mut map = CompressedMap::new(code.source_map.len(), numbering);
     // An instruction that several sites share has no span. But Hardhat gives no stack trace at all
     // after a call without a span, and recognizes the check for an account's code only if that has
     // one. The contract's span is true of all the sites, so these instructions get that.
-    let mut previous = None;
-    for (entry, (_, instruction)) in entries.iter_mut().zip(instructions(&code.bytes)) {
-        let checks_for_code = previous == Some(Instruction::Op(Opcode::ExtCodeSize))
-            && instruction == Instruction::Op(Opcode::IsZero);
-        if entry.span.is_none() && (is_call_or_creation(instruction) || checks_for_code) {
-            entry.span = contract;
+    let mut instructions = instructions(&code.bytes);
+    let mut follows_code_size = false;
+    for mut entry in code.source_map.iter().copied() {
+        if let Some((_, Instruction::Op(opcode))) = instructions.next() {
+            let checks_for_code = follows_code_size && opcode == Opcode::IsZero;
+            if entry.span.is_none() && (is_call_or_creation(opcode) || checks_for_code) {
+                entry.span = contract;
+            }
+            follows_code_size = opcode == Opcode::ExtCodeSize;
+        } else {
+            follows_code_size = false;
         }
-        previous = Some(instruction);
+        map.push(entry);
     }
-    compress(&entries, numbering)
+    map.finish()
 }
 
-fn is_call_or_creation(instruction: Instruction) -> bool {
-    match instruction {
-        Instruction::Op(opcode) => opcode.effects().writes.contains(Spaces::RETURN_DATA),
-        _ => false,
+fn is_call_or_creation(opcode: Opcode) -> bool {
+    opcode.effects().writes.contains(Spaces::RETURN_DATA)
+}
+
+/// A source map that is being written, as a JSON string.
+struct CompressedMap<'n> {
+    numbering: &'n Numbering,
+    text: String,
+    previous: Option<(SourceMapEntry, MapFields)>,
+}
+
+/// The fields of an entry, in the order in which they are written. The jump is the code of a letter.
+type MapFields = [i64; 5];
+
+/// The index of the jump in [`MapFields`].
+const JUMP_FIELD: usize = 3;
+
+impl<'n> CompressedMap<'n> {
+    fn new(entry_count: usize, numbering: &'n Numbering) -> Self {
+        let mut text = String::with_capacity(4 * entry_count + 2);
+        text.push('"');
+        CompressedMap {
+            numbering,
+            text,
+            previous: None,
+        }
     }
-}
 
-fn compress(entries: &[SourceMapEntry], numbering: &Numbering) -> Json {
-    let mut text = String::with_capacity(4 * entries.len());
-    let mut previous = None;
-    for entry in entries {
-        if previous.is_some() {
-            text.push(';');
+    /// Writes the fields that differ from the previous entry's, each after the colons that lead up
+    /// to it.
+    fn push(&mut self, entry: SourceMapEntry) {
+        let mut old_fields = [i64::MIN; 5];
+        if let Some((previous, fields)) = &self.previous {
+            self.text.push(';');
+            if *previous == entry {
+                return;
+            }
+            old_fields = *fields;
         }
-        if previous != Some(entry) {
-            let old_fields = previous.map(|previous| fields(previous, numbering));
-            write_changes(&mut text, old_fields, fields(entry, numbering));
+
+        let fields = self.fields(entry);
+        let mut colons_written = 0;
+        for (position, &field) in fields.iter().enumerate() {
+            if field == old_fields[position] {
+                continue;
+            }
+            while colons_written < position {
+                self.text.push(':');
+                colons_written += 1;
+            }
+            if position == JUMP_FIELD {
+                self.text.push(char::from(field as u8));
+            } else {
+                self.text.push_str(itoa::Buffer::new().format(field));
+            }
         }
-        previous = Some(entry);
+        self.previous = Some((entry, fields));
     }
-    json(&text)
-}
 
-fn fields(entry: &SourceMapEntry, numbering: &Numbering) -> MapFields {
-    let span = entry.span;
-    let [start, length, file] = if span.is_none() {
-        [-1; 3]
-    } else {
-        let file = numbering.source_index(span.file);
-        [span.start, span.end - span.start, file].map(i64::from)
-    };
-    let jump = match entry.jump {
-        JumpKind::Regular => '-',
-        JumpKind::In => 'i',
-        JumpKind::Out => 'o',
-    };
-    [
-        MapField::Number(start),
-        MapField::Number(length),
-        MapField::Number(file),
-        MapField::Jump(jump),
-        MapField::Number(entry.modifier_depth.into()),
-    ]
-}
+    fn fields(&self, entry: SourceMapEntry) -> MapFields {
+        let span = entry.span;
+        let [start, length, file] = if span.is_none() {
+            [-1; 3]
+        } else {
+            let file = self.numbering.source_index(span.file);
+            [span.start, span.end - span.start, file].map(i64::from)
+        };
+        let jump = match entry.jump {
+            JumpKind::Regular => b'-',
+            JumpKind::In => b'i',
+            JumpKind::Out => b'o',
+        };
+        [
+            start,
+            length,
+            file,
+            jump.into(),
+            entry.modifier_depth.into(),
+        ]
+    }
 
-/// Writes the fields that differ from `previous`, each after the colons that lead up to it.
-fn write_changes(text: &mut String, previous: Option<MapFields>, fields: MapFields) {
-    let mut colons_written = 0;
-    for (position, field) in fields.into_iter().enumerate() {
-        if previous.is_some_and(|previous| previous[position] == field) {
-            continue;
-        }
-        text.extend(std::iter::repeat_n(':', position - colons_written));
-        colons_written = position;
-        match field {
-            MapField::Number(number) => text.push_str(itoa::Buffer::new().format(number)),
-            MapField::Jump(letter) => text.push(letter),
-        }
+    fn finish(mut self) -> Json {
+        self.text.push('"');
+        Json::from_text(self.text)
     }
 }
 
@@ -125,7 +148,12 @@ mod tests {
             },
             SourceMapEntry::NONE,
         ];
-        let map = compress(&entries, &Numbering::new(&sources, []));
+        let numbering = Numbering::new(&sources, []);
+        let mut map = CompressedMap::new(entries.len(), &numbering);
+        for entry in entries {
+            map.push(entry);
+        }
+        let map = map.finish();
         assert_eq!(map.get(), r#""1:2:1:-:0;;:9;:::i;2::0:-:1;-1:-1:-1::0""#);
     }
 }

@@ -16,12 +16,11 @@ use std::collections::BTreeMap;
 
 use ferrosol_target::{Release, keccak256};
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
 use self::cbor::CborMap;
 pub use self::version::{COMMIT, VERSION, explorer_version, long_version};
 use self::version::{COMPILER, version_bytes};
-use crate::json;
+use crate::{Json, json};
 
 /// Which hash of the metadata goes into the trailer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
@@ -66,14 +65,13 @@ pub fn source_entry(name: &str, text: &str, license: Option<&str>, with_content:
 }
 
 /// The member `output` of the metadata, which describes the contract's interface.
-#[derive(Serialize)]
 pub struct MetadataOutput<'a> {
-    /// The result of [`crate::abi::abi`].
-    pub abi: &'a RawValue,
+    /// The result of [`crate::abi::AbiEntries::abi`].
+    pub abi: &'a Json,
     /// The result of [`crate::natspec::devdoc`].
-    pub devdoc: &'a RawValue,
+    pub devdoc: &'a Json,
     /// The result of [`crate::natspec::userdoc`].
-    pub userdoc: &'a RawValue,
+    pub userdoc: &'a Json,
 }
 
 /// The text of the metadata. `sources` has the entry of the contract's file and of each file that
@@ -83,19 +81,28 @@ pub fn document(
     output: MetadataOutput<'_>,
     settings: impl Serialize,
     sources: &[&str],
-) -> String {
+) -> Json {
     let compiler = json(&BTreeMap::from([
         (COMPILER, VERSION),
         ("name", COMPILER),
         ("version", &explorer_version(release)),
     ]));
-    let output = json(&output);
     let settings = json(&settings);
-    let head = format!(
-        r#"{{"compiler":{compiler},"language":"Solidity","output":{output},"settings":{settings},"sources":{{"#
-    );
-    // The entries can be large, so they are copied only once.
-    let mut parts = vec![head.as_str()];
+
+    // The interface and the entries can be large, so they are copied only once.
+    let mut parts = vec![
+        r#"{"compiler":"#,
+        compiler.get(),
+        r#","language":"Solidity","output":{"abi":"#,
+        output.abi.get(),
+        r#","devdoc":"#,
+        output.devdoc.get(),
+        r#","userdoc":"#,
+        output.userdoc.get(),
+        r#"},"settings":"#,
+        settings.get(),
+        r#","sources":{"#,
+    ];
     for (index, source) in sources.iter().enumerate() {
         if index > 0 {
             parts.push(",");
@@ -103,7 +110,7 @@ pub fn document(
         parts.push(source);
     }
     parts.push(r#"},"version":1}"#);
-    parts.concat()
+    Json::from_text(parts.concat())
 }
 
 /// The CBOR map that ends runtime code, followed by its length in two bytes. `metadata` is called
