@@ -200,7 +200,7 @@ fn developer_entry(tags: &[Tag], results: &[&str]) -> JsonObject {
 
     let mut parameters = Map::new();
     for tag in tags_named(tags, "param") {
-        parameters.insert(tag.parameter.to_owned(), tag.text.as_str().into());
+        parameters.insert(tag.parameter.to_owned(), (*tag.text).into());
     }
     if !parameters.is_empty() {
         entry.insert("params".to_owned(), parameters.into());
@@ -210,7 +210,7 @@ fn developer_entry(tags: &[Tag], results: &[&str]) -> JsonObject {
     let mut returns = Map::new();
     for (index, (tag, &name)) in tags_named(tags, "return").zip(results).enumerate() {
         if name.is_empty() {
-            returns.insert(format!("_{index}"), tag.text.as_str().into());
+            returns.insert(format!("_{index}"), (*tag.text).into());
         } else {
             returns.insert(name.to_owned(), after_first_word(&tag.text).into());
         }
@@ -223,9 +223,7 @@ fn developer_entry(tags: &[Tag], results: &[&str]) -> JsonObject {
 
 /// Inserts the joined texts of all tags with one name. Only a custom tag is shown without a text.
 fn insert_text(entry: &mut JsonObject, key: &str, tags: &[Tag], name: &str) {
-    let text: String = tags_named(tags, name)
-        .map(|tag| tag.text.as_str())
-        .collect();
+    let text: String = tags_named(tags, name).map(|tag| &*tag.text).collect();
     if !text.is_empty() || is_custom(name) {
         entry.insert(key.to_owned(), text.into());
     }
@@ -327,9 +325,9 @@ fn rename_results(tags: &mut [Tag], old_names: &[&str], new_names: &[&str]) {
             after_first_word(&tag.text)
         };
         tag.text = if new_name.is_empty() {
-            description.to_owned()
+            description.to_owned().into()
         } else {
-            format!("{new_name} {description}")
+            format!("{new_name} {description}").into()
         };
     }
 }

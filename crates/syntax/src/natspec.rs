@@ -4,6 +4,8 @@
 //! line is dropped. A line without one continues the previous tag. Text before the first tag is a
 //! `notice`.
 
+use std::borrow::Cow;
+
 /// One tag of a comment, such as `@param a the first summand`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tag<'a> {
@@ -12,7 +14,7 @@ pub struct Tag<'a> {
     /// For `param`, the name that follows it. Empty for other tags.
     pub parameter: &'a str,
     /// The description, with its lines joined.
-    pub text: String,
+    pub text: Cow<'a, str>,
 }
 
 /// What a custom tag asks the optimizer to do with a function.
@@ -74,14 +76,14 @@ pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<MalformedParam<'_>>) {
     let mut tags: Vec<Tag> = Vec::new();
     while !rest.is_empty() {
         let name = take_tag_name(&mut rest);
-        let (line, later_lines) = rest.split_once('\n').unwrap_or((rest, ""));
+        let (line, later_lines) = split_at_byte(rest, b'\n').unwrap_or((rest, ""));
         match (name, tags.last_mut()) {
             // An `@` without a name also continues the previous tag.
             (None | Some(""), Some(previous)) => {
                 if !rest.is_empty() && !rest.starts_with(BLANKS) {
-                    previous.text.push(' ');
+                    previous.text.to_mut().push(' ');
                 }
-                previous.text.push_str(line);
+                previous.text.to_mut().push_str(line);
             }
             (Some("param"), _) if rest.trim_start_matches(BLANKS).is_empty() => {
                 return (tags, Some(MalformedParam::NoParameter));
@@ -93,7 +95,7 @@ pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<MalformedParam<'_>>) {
             _ => tags.push(Tag {
                 name: name.unwrap_or("notice"),
                 parameter: "",
-                text: line.trim_start_matches(BLANKS).to_owned(),
+                text: line.trim_start_matches(BLANKS).into(),
             }),
         }
         rest = later_lines;
@@ -101,15 +103,21 @@ pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<MalformedParam<'_>>) {
     (tags, None)
 }
 
+/// The text before and after the first occurrence of an ASCII character.
+fn split_at_byte(text: &str, byte: u8) -> Option<(&str, &str)> {
+    let position = memchr::memchr(byte, text.as_bytes())?;
+    Some((&text[..position], &text[position + 1..]))
+}
+
 /// If the first line of `rest` has an `@`, returns the name after it.
 ///
 /// `rest` then continues one character after the name. If that character is the line break, the
 /// whole next line becomes the text of the tag, as it does in solc.
 fn take_tag_name<'a>(rest: &mut &'a str) -> Option<&'a str> {
-    let line = rest.split('\n').next()?;
-    let (before, after) = line.split_once('@')?;
-    let name = after.split(BLANKS).next()?;
-    let name_end = before.len() + "@".len() + name.len();
+    let at = memchr::memchr2(b'@', b'\n', rest.as_bytes())?;
+    let after = rest[at..].strip_prefix('@')?;
+    let name = after.split([' ', '\t', '\n']).next()?;
+    let name_end = at + "@".len() + name.len();
     *rest = rest.get(name_end + 1..).unwrap_or("");
     Some(name)
 }
@@ -126,7 +134,7 @@ fn parse_param_tag(line: &str) -> Result<Tag<'_>, MalformedParam<'_>> {
     Ok(Tag {
         name: "param",
         parameter,
-        text: text.to_owned(),
+        text: text.into(),
     })
 }
 
@@ -137,7 +145,7 @@ mod tests {
         let tags = super::tags("Adds\n two.\n @param a the\nfirst\n @return\n @dev sum");
         let seen: Vec<_> = tags
             .iter()
-            .map(|tag| (tag.name, tag.parameter, tag.text.as_str()))
+            .map(|tag| (tag.name, tag.parameter, &*tag.text))
             .collect();
         assert_eq!(
             seen,

@@ -95,11 +95,12 @@ tokens! {
 impl TokenKind {
     /// Classifies a word of classic Solidity.
     pub(crate) fn of_solidity_word(word: &str) -> TokenKind {
-        // Every keyword starts with a lowercase letter and has at least two letters.
-        if !word.as_bytes()[0].is_ascii_lowercase() || word.len() == 1 {
-            return TokenKind::Ident;
-        }
         match word {
+            // This is the most frequent word of all, and the general rule for types is slower.
+            "uint256" => TokenKind::Elementary(Elementary::Int {
+                signed: false,
+                bits: 256,
+            }),
             "true" => TokenKind::Bool(true),
             "false" => TokenKind::Bool(false),
             "private" => TokenKind::Visibility(Visibility::Private),

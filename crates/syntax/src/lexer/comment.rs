@@ -96,8 +96,10 @@ pub(crate) fn write_doc_text(comment: &str, text: &mut String) {
 }
 
 fn write_line_doc_text(comment: &str, text: &mut String) {
-    let mut lines = comment
-        .split(NEWLINES)
+    let mut start = 0;
+    let ends = memchr::memchr2_iter(b'\n', b'\r', comment.as_bytes()).chain([comment.len()]);
+    let mut lines = ends
+        .map(|end| &comment[std::mem::replace(&mut start, end + 1)..end])
         .filter_map(|line| line.trim_start_matches(BLANKS).strip_prefix("///"));
     text.push_str(lines.next().unwrap_or("").trim_start_matches(BLANKS));
     for line in lines.filter(|line| !line.is_empty()) {

@@ -43,14 +43,18 @@ pub(crate) struct Lexer<'a> {
 const WORD: u8 = 1;
 /// The class of the dot, which is part of an identifier in Yul only.
 const DOT: u8 = 2;
+/// The class of the bytes of an identifier that no keyword has: capital letters, `_` and `$`.
+const NOT_IN_KEYWORDS: u8 = 4;
 
 /// The class of each byte, as a bit mask.
 const BYTE_CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0u8;
     while byte < 128 {
-        if byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' {
+        if byte.is_ascii_lowercase() || byte.is_ascii_digit() {
             classes[byte as usize] = WORD;
+        } else if byte.is_ascii_uppercase() || byte == b'_' || byte == b'$' {
+            classes[byte as usize] = WORD | NOT_IN_KEYWORDS;
         }
         byte += 1;
     }
@@ -133,7 +137,7 @@ impl<'a> Lexer<'a> {
                 _ if start >= self.text.len() => Ok(TokenKind::End),
                 _ => self.scan_punctuation(),
             };
-            self.is_after_dot = outcome == Ok(TokenKind::Dot);
+            self.is_after_dot = matches!(outcome, Ok(TokenKind::Dot));
             return Token {
                 kind: outcome.unwrap_or_else(TokenKind::Illegal),
                 start: start as u32,
@@ -158,7 +162,7 @@ impl<'a> Lexer<'a> {
     }
 
     #[inline]
-    fn skip_while(&mut self, accepts: impl Fn(u8) -> bool) {
+    fn skip_while(&mut self, mut accepts: impl FnMut(u8) -> bool) {
         let rest = self.rest();
         self.offset += rest
             .iter()
@@ -181,7 +185,15 @@ impl<'a> Lexer<'a> {
         } else {
             WORD
         };
-        self.skip_while(|byte| BYTE_CLASSES[usize::from(byte)] & classes != 0);
+        let mut classes_seen = 0;
+        self.skip_while(|byte| {
+            let class = BYTE_CLASSES[usize::from(byte)];
+            classes_seen |= class;
+            class & classes != 0
+        });
+        if classes_seen & NOT_IN_KEYWORDS != 0 {
+            return Ok(TokenKind::Ident);
+        }
         match (&self.text[start..self.offset], self.grammar) {
             ("hex", _) => self.scan_string(StringKind::Hex),
             ("unicode", Grammar::Solidity | Grammar::Next) => self.scan_string(StringKind::Unicode),
