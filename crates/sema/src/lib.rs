@@ -97,7 +97,7 @@ impl<'a> CheckOutput<'a> {
     /// Appends the diagnostics and the annotations of one checker.
     fn absorb(&mut self, report: Reporter, notes: hir::PartialAnnotations<'a>) {
         self.report.absorb(report);
-        if !notes.nodes.is_empty() || !notes.assembly.is_empty() {
+        if !notes.is_empty() {
             self.annotations.push(notes);
         }
     }
@@ -212,7 +212,7 @@ fn analyze_once<'a>(
 
     let diagnostics = final_diagnostics(report, order, &program.declarations, &names);
     let annotations = if setup.options.annotate {
-        merge_annotations(&program.declarations, &names, notes)
+        merge_annotations(setup.arena, &program.declarations, &names, notes)
     } else {
         Annotations::default()
     };
@@ -276,12 +276,13 @@ fn final_diagnostics<'a>(
 
 /// Merges the annotations of all checkers, and adds the names that each file exports.
 fn merge_annotations<'a>(
+    arena: &'a Herd,
     declarations: &Declarations<'a>,
     names: &NameTables<'a>,
     notes: Vec<hir::PartialAnnotations<'a>>,
 ) -> Annotations<'a> {
     let unit_ids = declarations.units.iter().map(|unit| unit.syntax.id);
-    let mut annotations = Annotations::new(unit_ids, notes);
+    let mut annotations = Annotations::new(&arena.get(), unit_ids, notes);
     for file in declarations.units.indices() {
         let mut exports = Vec::new();
         for (name, symbols) in names.files.iter(file) {

@@ -205,6 +205,11 @@ impl Reporter {
         suggestions::nearest(written, candidates)
     }
 
+    /// Whether nothing has been reported.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.records.is_empty() && self.misspellings.is_empty()
+    }
+
     /// Appends the diagnostics of `other`.
     pub(crate) fn absorb(&mut self, other: Reporter) {
         self.records.extend(other.records);

@@ -59,7 +59,7 @@ impl<'a> Checker<'_, 'a> {
         annotation: impl FnOnce(&Self) -> Annotation<'a>,
     ) {
         if self.options.annotate {
-            let annotation = annotation(self);
+            let annotation = self.alloc(annotation(self));
             self.notes.nodes.push((self.scope.file, id, annotation));
         }
     }

@@ -83,7 +83,7 @@ impl<'a> Checker<'_, 'a> {
             written,
         };
         let operands = given.operands.get_or_init(|| {
-            let mut operands = CheckedArguments::new();
+            let mut operands = CheckedArguments::with_capacity(given.syntax.len());
             for (index, argument) in given.syntax.iter().enumerate() {
                 let site = CallInputs {
                     operands: &operands,

@@ -4,9 +4,11 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 use super::contract_headers::ContractHeader;
-use super::{CheckedCode, Checker, Lambdas, StateAccess, definitions};
+use super::locals::Locals;
+use super::{Checker, Lambdas, StateAccess, definitions};
 use crate::hir::{
-    Body, ContractId, Declarations, Expr, FunctionId, FunctionRole, Program, Scope, VariableId,
+    Body, ContractId, Declarations, Expr, FunctionId, FunctionRole, Program, Scope, Uses,
+    VariableId,
 };
 use crate::names::Symbol;
 use crate::{CheckContext, CheckOutput};
@@ -16,9 +18,16 @@ const MIN_DECLARATIONS_PER_TASK: usize = 16;
 
 /// The typed code of every declaration, in the order of their ids.
 pub(crate) struct CheckedProgram<'a> {
-    functions: Vec<CheckedCode<Option<Body<'a>>>>,
-    variables: Vec<CheckedCode<Option<&'a Expr<'a>>>>,
-    contracts: Vec<CheckedCode<ContractHeader<'a>>>,
+    functions: CheckedTables<Option<Body<'a>>>,
+    variables: CheckedTables<Option<&'a Expr<'a>>>,
+    contracts: CheckedTables<ContractHeader<'a>>,
+}
+
+/// The results for all declarations of one kind, in the tables that the program will keep.
+struct CheckedTables<T> {
+    code: Vec<T>,
+    uses: Vec<Uses>,
+    accesses: Vec<Vec<StateAccess>>,
 }
 
 /// Checks every declaration, and adds the diagnostics and annotations to `findings`.
@@ -66,7 +75,9 @@ pub(crate) fn check_all<'a>(
         },
     );
     for (id, lambda) in driver.lambdas {
-        functions[id.index()] = lambda;
+        functions.code[id.index()] = lambda.code;
+        functions.uses[id.index()] = lambda.uses;
+        functions.accesses[id.index()] = lambda.accesses;
     }
     CheckedProgram {
         functions,
@@ -91,9 +102,9 @@ impl<'c, 'a> ParallelChecks<'_, 'c, 'a> {
         count: usize,
         symbol_at: impl Fn(usize) -> Symbol<'a> + Sync,
         check: impl Fn(&mut Checker<'c, 'a>, usize) -> T + Sync,
-    ) -> Vec<CheckedCode<T>> {
+    ) -> CheckedTables<T> {
         let context = self.context;
-        let check_one = |index| {
+        let check_one = |spare_locals: &mut Locals<'a>, index| {
             let symbol = symbol_at(index);
             let scope = context
                 .declarations
@@ -101,26 +112,31 @@ impl<'c, 'a> ParallelChecks<'_, 'c, 'a> {
                 .expect("a declaration has a scope");
             let span = context.declarations.span_of(symbol);
             let mut checker = Checker::new(context, scope, span);
+            std::mem::swap(&mut checker.locals, spare_locals);
             let code = check(&mut checker, index);
-            let checked = CheckedCode {
-                code,
-                uses: checker.uses,
-                accesses: checker.accesses,
-            };
-            (checked, (checker.report, checker.notes, checker.lambdas))
+            std::mem::swap(&mut checker.locals, spare_locals);
+            spare_locals.clear();
+
+            let uses = std::mem::take(&mut checker.uses);
+            let accesses = std::mem::take(&mut checker.accesses);
+            ((code, uses), (accesses, checker.into_findings()))
         };
         let indices = (0..count)
             .into_par_iter()
             .with_min_len(MIN_DECLARATIONS_PER_TASK);
-        let (results, outputs): (Vec<_>, Vec<_>) = context
+        let ((code, uses), (accesses, found)): ((_, _), (_, Vec<_>)) = context
             .monitor
-            .run_parallel(|| indices.map(check_one).unzip());
+            .run_parallel(|| indices.map_init(Locals::default, check_one).collect());
 
-        for (report, notes, lambdas) in outputs {
-            self.findings.absorb(report, notes);
-            self.lambdas.extend(lambdas);
+        for found in found.into_iter().flatten() {
+            self.findings.absorb(found.report, found.notes);
+            self.lambdas.extend(found.lambdas);
         }
-        results
+        CheckedTables {
+            code,
+            uses,
+            accesses,
+        }
     }
 }
 
@@ -131,32 +147,22 @@ impl<'a> CheckedProgram<'a> {
         self,
         mut declarations: Declarations<'a>,
     ) -> (Program<'a>, IndexVec<FunctionId, Vec<StateAccess>>) {
-        let functions = self.functions.into_iter();
-        let (bodies, function_uses, accesses) = functions
-            .map(|body| (body.code, body.uses, body.accesses))
-            .collect();
-        let variables = self.variables.into_iter();
-        let (initializers, initializer_uses) =
-            variables.map(|value| (value.code, value.uses)).collect();
-
         let mut base_arguments = IndexVec::new();
-        let mut base_argument_uses = IndexVec::new();
-        for (contract, header) in declarations.contracts.iter_mut().zip(self.contracts) {
-            contract.base_slot = header.code.base_slot;
-            base_arguments.push(header.code.base_calls);
-            base_argument_uses.push(header.uses);
+        for (contract, header) in declarations.contracts.iter_mut().zip(self.contracts.code) {
+            contract.base_slot = header.base_slot;
+            base_arguments.push(header.base_calls);
         }
 
         let program = Program {
             declarations,
-            bodies,
-            initializers,
+            bodies: self.functions.code.into(),
+            initializers: self.variables.code.into(),
             base_arguments,
-            function_uses,
-            initializer_uses,
-            base_argument_uses,
+            function_uses: self.functions.uses.into(),
+            initializer_uses: self.variables.uses.into(),
+            base_argument_uses: self.contracts.uses.into(),
             reachable: IndexVec::new(),
         };
-        (program, accesses)
+        (program, self.functions.accesses.into())
     }
 }

@@ -36,7 +36,7 @@ impl<'a> Checker<'_, 'a> {
         match usage {
             // The callee is known, so its arguments can be checked, unless they have been already.
             ExprUsage::Call(given, written) => {
-                self.call_site(given, written, &[operand]);
+                self.call_site(given, written, std::slice::from_ref(&operand));
             }
             _ if operand.generic.is_none() => {}
             ExprUsage::Qualify if matches!(*operand.ty(), TyKind::TypeOf(_)) => {}

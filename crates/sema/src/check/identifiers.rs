@@ -8,6 +8,7 @@ use smallvec::{SmallVec, smallvec};
 use super::literals::is_literal_arithmetic;
 use super::next::NextIn;
 use super::operand::CallTarget;
+use super::usage::CallInputs;
 use super::{Checker, ExprUsage, TypedOperand};
 use crate::hir::{ExprKind, FunctionId, FunctionRef, VariableKind};
 use crate::names::{OverloadSet, Symbol};
@@ -91,22 +92,49 @@ impl<'a> Checker<'_, 'a> {
 
     /// Removes the functions and events that an earlier one with the same parameters overrides.
     pub(super) fn distinct_overloads(&self, symbols: &[Symbol<'a>]) -> SmallVec<[Symbol<'a>; 4]> {
-        let declarations = self.declarations;
-        let parameters = |symbol| match symbol {
-            Symbol::Function(id) => Some(declarations.functions[id].parameters),
-            Symbol::Event(id) => Some(declarations.events[id].parameters),
-            _ => None,
-        };
-        // An override comes before what it overrides, and hides it.
-        let hides = |a, b| {
-            parameters(a)
-                .zip(parameters(b))
-                .is_some_and(|(a, b)| a == b)
-        };
         let distinct = symbols.iter().enumerate().filter(|&(index, &symbol)| {
-            !symbols[..index].iter().any(|&other| hides(other, symbol))
+            !symbols[..index]
+                .iter()
+                .any(|&other| self.hides(other, symbol))
         });
         distinct.map(|(_, &symbol)| symbol).collect()
+    }
+
+    /// Whether `earlier` overrides `later`. An override comes before what it overrides.
+    fn hides(&self, earlier: Symbol<'a>, later: Symbol<'a>) -> bool {
+        match (
+            self.declared_parameters(earlier),
+            self.declared_parameters(later),
+        ) {
+            (Some(own), Some(other)) => own == other,
+            _ => false,
+        }
+    }
+
+    fn declared_parameters(&self, symbol: Symbol<'a>) -> Option<&'a [Ty<'a>]> {
+        match symbol {
+            Symbol::Function(id) => Some(self.declarations.functions[id].parameters),
+            Symbol::Event(id) => Some(self.declarations.events[id].parameters),
+            _ => None,
+        }
+    }
+
+    /// A quick test for [`Self::accepts_arguments`], which needs an operand for each overload. It is
+    /// false only if that is false too. It reads nothing of a symbol but the types of its
+    /// parameters, so an override and what it hides get the same answer.
+    fn may_accept(&self, symbol: Symbol<'a>, site: CallInputs<'_, 'a>) -> bool {
+        let Some(parameters) = self.declared_parameters(symbol) else {
+            return true;
+        };
+        if parameters.len() != site.operands.len() {
+            return false;
+        }
+        // Names can reorder the arguments, and a generic function's types are not final.
+        if !site.names.is_empty() || self.next_applies(NextIn::AnyFile) {
+            return true;
+        }
+        let mut pairs = site.operands.iter().zip(parameters);
+        pairs.all(|(operand, &to)| self.declarations.converts_implicitly(operand.ty(), to))
     }
 
     /// Chooses among the declarations of a name, by the arguments of the call.
@@ -117,9 +145,11 @@ impl<'a> Checker<'_, 'a> {
         symbols: &[Symbol<'a>],
         usage: ExprUsage<'_, 'a>,
     ) -> TypedOperand<'a> {
-        let mut candidates = self.distinct_overloads(symbols);
-        if let [symbol] = candidates[..] {
-            return self.symbol_operand(span, symbol, true);
+        if symbols[1..]
+            .iter()
+            .all(|&other| self.hides(symbols[0], other))
+        {
+            return self.symbol_operand(span, symbols[0], true);
         }
         let ExprUsage::Call(given, written) = usage else {
             let message = format!("`{name}` is overloaded, so it must be called.");
@@ -129,7 +159,7 @@ impl<'a> Checker<'_, 'a> {
         // The overloads guide the check of the arguments, unless those are checked already.
         let mut callees = Vec::new();
         if given.operands.get().is_none() {
-            for &symbol in &candidates {
+            for symbol in self.distinct_overloads(symbols) {
                 callees.push(self.symbol_operand(span, symbol, true));
             }
         }
@@ -142,6 +172,13 @@ impl<'a> Checker<'_, 'a> {
             return TypedOperand::error(span);
         }
 
+        let mut plausible: SmallVec<[Symbol; 4]> = SmallVec::new();
+        for &symbol in symbols {
+            if self.may_accept(symbol, site) {
+                plausible.push(symbol);
+            }
+        }
+        let mut candidates = self.distinct_overloads(&plausible);
         candidates.retain(|symbol| {
             self.accepts_arguments(&self.symbol_operand(span, *symbol, true), site)
         });

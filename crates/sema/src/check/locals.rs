@@ -24,6 +24,9 @@ use crate::names::report_clash;
 use crate::reserved_names::check_reserved_name;
 use crate::ty::Ty;
 
+/// The most names that a cleared table keeps room for.
+const MAX_KEPT_BINDINGS: usize = 100;
+
 /// The symbol table for parameters, results and local variables.
 #[derive(Default)]
 pub(super) struct Locals<'a> {
@@ -53,6 +56,18 @@ struct NameBinding {
 }
 
 impl<'a> Locals<'a> {
+    /// Forgets all variables, and keeps the memory for the next body.
+    pub(super) fn clear(&mut self) {
+        self.all.clear();
+        self.is_used.clear();
+        self.writes.clear();
+        self.bindings.clear();
+        // Clearing takes time in proportion to the capacity, which one long body could inflate.
+        self.bindings.shrink_to(MAX_KEPT_BINDINGS);
+        self.bound.clear();
+        self.block_starts.clear();
+    }
+
     /// Returns the innermost active variable called `name`.
     pub(super) fn get(&self, name: &str) -> Option<LocalId> {
         self.bindings

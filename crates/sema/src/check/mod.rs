@@ -114,6 +114,13 @@ struct CheckedCode<T> {
 /// The lambdas within a declaration, each of which is a function of its own.
 type Lambdas<'a> = Vec<(FunctionId, CheckedCode<Option<Body<'a>>>)>;
 
+/// What a checker leaves besides its result. For most declarations there is nothing.
+pub(crate) struct Findings<'a> {
+    pub report: Reporter,
+    pub notes: PartialAnnotations<'a>,
+    lambdas: Lambdas<'a>,
+}
+
 /// The state of checking one declaration.
 pub(crate) struct Checker<'c, 'a> {
     /// The diagnostics about this declaration.
@@ -172,6 +179,19 @@ impl<'c, 'a> Checker<'c, 'a> {
             uses: Uses::default(),
             accesses: Vec::new(),
         }
+    }
+
+    /// Takes the findings, if there are any. They are boxed, because the outcomes of all
+    /// declarations are held at once.
+    pub(crate) fn into_findings(self) -> Option<Box<Findings<'a>>> {
+        if self.report.is_empty() && self.notes.is_empty() && self.lambdas.is_empty() {
+            return None;
+        }
+        Some(Box::new(Findings {
+            report: self.report,
+            notes: self.notes,
+            lambdas: self.lambdas,
+        }))
     }
 
     /// Appends the diagnostics, annotations and lambdas of a checker for a nested declaration.

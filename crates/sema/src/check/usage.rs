@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 
 use ferrosol_syntax::ast::{self, Ident};
-use smallvec::SmallVec;
 
 use super::TypedOperand;
 use crate::ty::Ty;
 
-/// The checked arguments of a call, in source order.
-pub(super) type CheckedArguments<'a> = SmallVec<[TypedOperand<'a>; 4]>;
+/// The checked arguments of a call, in source order. Operands are large and the list is moved
+/// several times, so it is cheaper on the heap than inline.
+pub(super) type CheckedArguments<'a> = Vec<TypedOperand<'a>>;
 
 /// How the enclosing code uses an expression.
 #[derive(Clone, Copy)]

@@ -102,7 +102,11 @@ pub(super) struct Hierarchy<'a> {
 impl<'a> Hierarchy<'a> {
     pub(super) fn new(declarations: &Declarations<'a>) -> Hierarchy<'a> {
         let mut hierarchy = Hierarchy::default();
-        let mut keys = FxHashMap::default();
+        let expected_count = declarations.functions.len();
+        hierarchy
+            .members
+            .reserve(expected_count + declarations.variables.len());
+        let mut keys = FxHashMap::with_capacity_and_hasher(expected_count, FxBuildHasher);
         for (id, contract) in declarations.contracts.iter_enumerated() {
             let inherited = hierarchy.collect_inherited(&contract.bases);
             let mut own = Vec::with_capacity(contract.functions.len());
@@ -226,9 +230,11 @@ impl<'a> Hierarchy<'a> {
             let member = &self.members[id];
             Referent::Node(member.span.file, member.node)
         };
-        let relate_to = |members: &[MemberId]| Annotation {
-            related: arena.alloc_slice_fill_iter(members.iter().map(referent_of)),
-            ..Annotation::default()
+        let relate_to = |members: &[MemberId]| {
+            &*arena.alloc(Annotation {
+                related: arena.alloc_slice_fill_iter(members.iter().map(referent_of)),
+                ..Annotation::default()
+            })
         };
 
         let mut notes = PartialAnnotations::default();

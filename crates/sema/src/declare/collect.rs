@@ -29,6 +29,10 @@ pub(crate) fn collect<'a>(
     options: Options,
     report: &mut Reporter,
 ) -> (Declarations<'a>, NameTables<'a>) {
+    let function_count = order
+        .iter()
+        .map(|&file| count_functions(sources[file].syntax.items))
+        .sum();
     let declarations = Declarations {
         types: Types::new(arena),
         has_next: order.iter().any(|&file| sources[file].syntax.is_next),
@@ -40,7 +44,7 @@ pub(crate) fn collect<'a>(
         operators: Default::default(),
         units: sources.into_iter().map(empty_unit).collect(),
         contracts: IndexVec::new(),
-        functions: IndexVec::new(),
+        functions: IndexVec::with_capacity(function_count),
         variables: IndexVec::new(),
         structs: Default::default(),
         enums: IndexVec::new(),
@@ -60,6 +64,17 @@ pub(crate) fn collect<'a>(
         collector.collect_file(file);
     }
     (collector.declarations, collector.names)
+}
+
+/// Counts the functions and modifiers among `items` and in their contracts. Their table is by far the
+/// largest, so it should not have to grow.
+fn count_functions(items: &[Item]) -> usize {
+    let count_in = |item: &Item| match item {
+        Item::Function(_) => 1,
+        Item::Contract(contract) => count_functions(contract.items),
+        _ => 0,
+    };
+    items.iter().map(count_in).sum()
 }
 
 /// The unit of a file that has not been collected. A file that no root imports stays like this.

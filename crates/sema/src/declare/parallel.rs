@@ -49,20 +49,18 @@ pub(super) fn check_each<'c, 'a, T: Sync, R: Send>(
         let mut checker = Checker::new(context, site.scope, site.span);
         checker.type_parameters = site.type_parameters;
         let result = work(&mut checker, item);
-        (result, checker.report, checker.notes)
+        (result, checker.into_findings())
     };
-    let outcomes: Vec<_> = context.monitor.run_parallel(|| {
+    let (results, found): (Vec<_>, Vec<_>) = context.monitor.run_parallel(|| {
         items
             .par_iter()
             .with_min_len(MIN_TASK_SIZE)
             .map(check)
-            .collect()
+            .unzip()
     });
 
-    let mut results = Vec::with_capacity(outcomes.len());
-    for (result, report, notes) in outcomes {
-        findings.absorb(report, notes);
-        results.push(result);
+    for found in found.into_iter().flatten() {
+        findings.absorb(found.report, found.notes);
     }
     results
 }

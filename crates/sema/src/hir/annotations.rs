@@ -1,5 +1,6 @@
 //! What the checker learns about each syntax node. It is recorded only for the AST output.
 
+use bumpalo_herd::Member;
 use ferrosol_source::{FileId, Span};
 use ferrosol_syntax::ast::NodeId;
 use oxc_index::IndexVec;
@@ -37,6 +38,36 @@ pub struct Annotation<'a> {
     pub is_assigned: bool,
 }
 
+impl<'a> Annotation<'a> {
+    /// The annotation of a node about which nothing is known.
+    pub const EMPTY: Annotation<'a> = Annotation {
+        ty: None,
+        referent: None,
+        related: &[],
+        argument_types: None,
+        common_type: None,
+        is_constant: false,
+        is_assignable: false,
+        is_assigned: false,
+    };
+
+    /// This annotation, with the gaps filled from an `earlier` one of the same node.
+    fn completed_by(&self, earlier: &Annotation<'a>) -> Annotation<'a> {
+        let related = if self.related.is_empty() {
+            earlier.related
+        } else {
+            self.related
+        };
+        Annotation {
+            ty: self.ty.or(earlier.ty),
+            referent: self.referent.or(earlier.referent),
+            related,
+            common_type: self.common_type.or(earlier.common_type),
+            ..*self
+        }
+    }
+}
+
 /// A Solidity declaration that inline assembly names.
 #[derive(Clone, Copy, Debug)]
 pub struct AssemblyReference {
@@ -52,16 +83,22 @@ pub struct AssemblyReference {
 #[derive(Default)]
 pub(crate) struct PartialAnnotations<'a> {
     /// A node may occur several times, with different fields filled in.
-    pub nodes: Vec<(FileId, NodeId, Annotation<'a>)>,
+    pub nodes: Vec<(FileId, NodeId, &'a Annotation<'a>)>,
     /// The references from inline assembly, in any order.
     pub assembly: Vec<AssemblyReference>,
+}
+
+impl PartialAnnotations<'_> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.nodes.is_empty() && self.assembly.is_empty()
+    }
 }
 
 /// The annotations of all files.
 #[derive(Default)]
 pub struct Annotations<'a> {
-    /// For each file, indexed by [`NodeId`].
-    nodes: IndexVec<FileId, Vec<Annotation<'a>>>,
+    /// For each file, indexed by [`NodeId`]. An annotation is large, so it stays in the arena.
+    nodes: IndexVec<FileId, Vec<Option<&'a Annotation<'a>>>>,
     /// Sorted by span.
     assembly: Vec<AssemblyReference>,
     /// The names that each file declares or imports, sorted.
@@ -72,29 +109,22 @@ impl<'a> Annotations<'a> {
     /// Merges partial annotations; a later one takes precedence. `last_nodes` yields the highest
     /// node id of each file.
     pub(crate) fn new(
+        arena: &Member<'a>,
         last_nodes: impl Iterator<Item = NodeId>,
         notes: impl IntoIterator<Item = PartialAnnotations<'a>>,
     ) -> Self {
         let mut all = Annotations {
             nodes: last_nodes
-                .map(|last| vec![Annotation::default(); last.0 as usize + 1])
+                .map(|last| vec![None; last.0 as usize + 1])
                 .collect(),
             ..Annotations::default()
         };
         for PartialAnnotations { nodes, assembly } in notes {
             for (file, id, new) in nodes {
-                let old = &mut all.nodes[file][id.0 as usize];
-                let related = if new.related.is_empty() {
-                    old.related
-                } else {
-                    new.related
-                };
-                *old = Annotation {
-                    ty: new.ty.or(old.ty),
-                    referent: new.referent.or(old.referent),
-                    related,
-                    common_type: new.common_type.or(old.common_type),
-                    ..new
+                let known = &mut all.nodes[file][id.0 as usize];
+                *known = match *known {
+                    Some(earlier) => Some(arena.alloc(new.completed_by(earlier))),
+                    None => Some(new),
                 };
             }
             all.assembly.extend(assembly);
@@ -105,8 +135,8 @@ impl<'a> Annotations<'a> {
     }
 
     /// Returns the annotation of a node. It is empty if nothing was recorded.
-    pub fn of(&self, file: FileId, id: NodeId) -> &Annotation<'a> {
-        &self.nodes[file][id.0 as usize]
+    pub fn of(&self, file: FileId, id: NodeId) -> &'a Annotation<'a> {
+        self.nodes[file][id.0 as usize].unwrap_or(&Annotation::EMPTY)
     }
 
     /// Returns the references within one assembly block, in source order.

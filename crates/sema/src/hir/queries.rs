@@ -9,7 +9,8 @@ use crate::ty::{DataLocation, Ty, TyKind};
 impl<'a> ExternalFunction<'a> {
     /// Returns the part of the signature before the parameters.
     pub fn name(&self) -> &'a str {
-        self.signature.split('(').next().unwrap_or_default()
+        let length = self.signature.bytes().position(|byte| byte == b'(');
+        &self.signature[..length.unwrap_or(self.signature.len())]
     }
 
     /// Whether the function has this name. It is faster than comparing with [`Self::name`].

@@ -47,9 +47,9 @@ impl<'a> Declarations<'a> {
         if known.contains(&symbol) {
             return Ok(());
         }
-        if let Some(&other) = known
-            .iter()
-            .find(|&&other| !self.can_overload(symbol, other))
+        // The declarations of a set are all of one kind, so the first stands for them all.
+        if let Some(&other) = known.first()
+            && !self.can_overload(symbol, other)
         {
             return Err(other);
         }

@@ -4,23 +4,29 @@ use ferrosol_source::{Phase, code};
 use ferrosol_target::U256;
 use rustc_hash::FxHashMap;
 
-use crate::hir::{ContractId, ExternalFunction, Program};
+use crate::hir::{ContractId, ErrorId, ExternalFunction, Program};
 use crate::report::Reporter;
 
 /// A contract whose variables leave no more than 2^64 slots free at the end of storage gets a
 /// warning, as in solc.
 const STORAGE_HEADROOM_BITS: usize = 64;
 
+/// The selectors of the errors that have been hashed so far. Many contracts share an error.
+pub(super) type ErrorSelectors = FxHashMap<ErrorId, u32>;
+
 /// Rejects two errors of one contract that have the same selector but different signatures.
 pub(super) fn check_error_selectors(
     program: &Program,
     contract: ContractId,
+    selectors: &mut ErrorSelectors,
     report: &mut Reporter,
 ) {
     let mut signatures = FxHashMap::default();
     for id in program.errors_of(contract) {
         let error = &program.declarations.errors[id];
-        let selector = ExternalFunction::selector_of(error.signature);
+        let selector = *selectors
+            .entry(id)
+            .or_insert_with(|| ExternalFunction::selector_of(error.signature));
         let other = *signatures.entry(selector).or_insert(error.signature);
         if other != error.signature {
             report.type_error(

@@ -47,8 +47,9 @@ pub(crate) fn check_contracts(program: &Program, report: &mut Reporter) {
     report.phase = Phase::PostTypeContractLevel;
     report.subject = Span::NONE;
     cycles::check_embedded_contracts(program, report);
+    let mut selectors = contracts::ErrorSelectors::default();
     for id in program.reachable.indices() {
-        contracts::check_error_selectors(program, id, report);
+        contracts::check_error_selectors(program, id, &mut selectors, report);
         contracts::check_storage_end(program, id, report);
     }
     dispatch::check(program, report);

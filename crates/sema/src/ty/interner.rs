@@ -6,7 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use bumpalo_herd::Herd;
 use ferrosol_syntax::ast::Elementary;
 use ferrosol_target::U256;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::{DataLocation, Ty, TyKind};
 
@@ -16,8 +17,12 @@ const SHARDS: usize = 16;
 /// The type interner, which all threads share.
 pub struct Types<'a> {
     arena: &'a Herd,
-    shards: [Mutex<FxHashSet<&'a TyKind<'a>>>; SHARDS],
+    shards: [Mutex<TypeTable<'a>>; SHARDS],
 }
+
+/// The types with each hash. There is nearly always only one. A table that is keyed by the types
+/// themselves would hash them again for the lookup, and for each time that it grows.
+type TypeTable<'a> = FxHashMap<u64, SmallVec<[&'a TyKind<'a>; 1]>>;
 
 impl<'a> Types<'a> {
     /// Creates an empty interner that allocates in `arena`.
@@ -33,15 +38,17 @@ impl<'a> Types<'a> {
         if let Some(common) = Ty::predefined(&kind) {
             return common;
         }
-        let shard = (FxBuildHasher.hash_one(kind) >> 32) as usize % SHARDS;
-        let mut known = self.shards[shard]
+        let hash = FxBuildHasher.hash_one(kind);
+        let shard = (hash >> 16) as usize % SHARDS;
+        let mut table = self.shards[shard]
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        if let Some(&found) = known.get(&kind) {
+        let known = table.entry(hash).or_default();
+        if let Some(&found) = known.iter().find(|&&other| *other == kind) {
             return Ty(found);
         }
         let stored = &*self.arena.get().alloc(kind);
-        known.insert(stored);
+        known.push(stored);
         Ty(stored)
     }
 

@@ -73,6 +73,9 @@ impl<'a> Declarations<'a> {
             TyKind::Bool => "bool".into(),
             TyKind::Address { payable: true } => "address payable".into(),
             TyKind::Address { payable: false } => "address".into(),
+            // Most types in a program are one of these two, which are worth not formatting.
+            _ if ty == Ty::UINT256 => "uint256".into(),
+            _ if ty == Ty::BYTES32 => "bytes32".into(),
             TyKind::Int { signed, bits } => format!("{}int{bits}", if signed { "" } else { "u" }),
             TyKind::Fixed {
                 signed,
@@ -245,7 +248,7 @@ impl<'a> Declarations<'a> {
                 name
             }
         };
-        format!("{name}({})", join(parameters, ",", parameter))
+        [name, "(", &join(parameters, ",", parameter), ")"].concat()
     }
 
     /// Renders a type for a signature. The signatures of a library refer to contracts, enums and
@@ -274,10 +277,17 @@ impl<'a> Declarations<'a> {
     /// solc's `typeIdentifier`.
     pub fn type_identifier(&self, ty: Ty<'a>, numbers: NodeNumbers) -> String {
         let rich = self.rich_identifier(ty, numbers);
-        rich.replace('$', "$$$")
-            .replace(',', "_$_")
-            .replace('(', "$_")
-            .replace(')', "_$")
+        let mut escaped = String::with_capacity(2 * rich.len());
+        for character in rich.chars() {
+            match character {
+                '$' => escaped.push_str("$$$"),
+                ',' => escaped.push_str("_$_"),
+                '(' => escaped.push_str("$_"),
+                ')' => escaped.push_str("_$"),
+                _ => escaped.push(character),
+            }
+        }
+        escaped
     }
 
     /// Like [`type_identifier`](Self::type_identifier), but with the punctuation unescaped, as
@@ -429,8 +439,16 @@ fn callable_identifier<'a>(
     text
 }
 
-fn join<T>(items: &[T], separator: &str, text: impl FnMut(&T) -> String) -> String {
-    items.iter().map(text).collect::<Vec<_>>().join(separator)
+fn join<T>(items: &[T], separator: &str, mut text: impl FnMut(&T) -> String) -> String {
+    let Some((first, others)) = items.split_first() else {
+        return String::new();
+    };
+    let mut joined = text(first);
+    for item in others {
+        joined += separator;
+        joined += &text(item);
+    }
+    joined
 }
 
 /// Joins the components of a tuple, with empty text for each gap.

@@ -18,7 +18,7 @@
 //! ```
 
 use ferrosol_source::with_stack;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::walk::{self, Callees, FunctionFlow};
 use crate::hir::{ContractId, FunctionId, FunctionRef, Program};
@@ -39,8 +39,8 @@ pub(crate) fn solve(
         program,
         most_derived,
         current_contract: None,
-        returning: FxHashSet::default(),
-        flows: ProgramFlow::default(),
+        returning: FxHashSet::with_capacity_and_hasher(functions.len(), FxBuildHasher),
+        flows: ProgramFlow::with_capacity_and_hasher(functions.len(), FxBuildHasher),
         in_progress: FxHashSet::default(),
         assumed_diverging: Vec::new(),
     };
