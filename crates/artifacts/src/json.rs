@@ -23,6 +23,11 @@ impl Json {
         &self.0
     }
 
+    /// The JSON text in UTF-8.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
     /// Wraps a text that the caller has written as JSON.
     pub(crate) fn from_text(text: String) -> Json {
         Json(text.into_boxed_str())

@@ -10,6 +10,10 @@ use anyhow::{Context, Result, ensure};
 /// The file name that stands for standard input.
 pub(crate) const STANDARD_INPUT: &str = "-";
 
+/// The first size of the buffer for standard input, which holds most requests without being copied.
+/// The part that stays unused is never touched, and so takes no memory.
+const STANDARD_INPUT_BYTES: usize = 8 << 20;
+
 /// A file that is yet to be written into a folder.
 pub(crate) struct NamedFile {
     /// The name within the folder.
@@ -21,7 +25,7 @@ pub(crate) struct NamedFile {
 /// Reads a file or standard input.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     if path == STANDARD_INPUT {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(STANDARD_INPUT_BYTES);
         io::stdin()
             .read_to_end(&mut bytes)
             .context("cannot read standard input")?;

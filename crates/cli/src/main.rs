@@ -23,7 +23,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches};
-use ferrosol::{Input, Output, OutputSelection, Release};
+use ferrosol::{Input, Output, OutputSelection, Release, Timings};
 
 use crate::arguments::CommandLine;
 use crate::loader::FileLoader;
@@ -67,7 +67,7 @@ fn parse_and_run() -> Result<ExitCode> {
     let arguments = CommandLine::from_arg_matches(&matches)?;
     usage::check(&command, &matches, &arguments)?;
 
-    let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, terminal::Stdout);
+    let mut out = BufWriter::with_capacity(OUTPUT_BUFFER_BYTES, terminal::Stdout::open());
     let status = run(&arguments, &mut out)?;
     out.flush().context("cannot write to standard output")?;
     Ok(status)
@@ -84,7 +84,7 @@ fn print_help_or_error(help_or_error: &clap::Error) -> Result<ExitCode> {
 }
 
 /// Runs the mode that the flags select.
-fn run(arguments: &CommandLine, out: &mut impl Write) -> Result<ExitCode> {
+fn run(arguments: &CommandLine, out: &mut (impl Write + Send)) -> Result<ExitCode> {
     if let Some(tool) = &arguments.tool {
         return tool.run(out);
     }
@@ -133,26 +133,38 @@ fn export_standard_library(folder: &Path, overwrite: bool) -> Result<()> {
 
 /// Answers a request in Standard JSON. Errors in the request and in its sources are part of the
 /// answer, so they do not affect the exit status.
-fn compile_standard_json(arguments: &CommandLine, out: &mut impl Write) -> Result<()> {
+fn compile_standard_json(arguments: &CommandLine, out: &mut (impl Write + Send)) -> Result<()> {
     let request = &arguments.request;
     let options = request.options()?;
     let loader = FileLoader::new(&request.paths)?;
-    let output = match Input::from_json(&request.read_json()?) {
-        Ok(mut input) => {
-            input.options = options;
-            request.own_settings.apply(&mut input.settings)?;
-            let output = ferrosol::compile(&input, &loader);
-            // The process is about to end, so freeing the input would only take time.
-            std::mem::forget(input);
-            output
+    let parsed = Input::from_json(&request.read_json()?);
+    let mut input = match parsed {
+        Ok(input) => Input { options, ..input },
+        Err(error) => {
+            let output = Output {
+                errors: vec![*error],
+                ..Output::default()
+            };
+            arguments.outputs.write_standard_json(&output, out)?;
+            finish(request, &output.timings, ());
+            return Ok(());
         }
-        Err(error) => Output {
-            errors: vec![*error],
-            ..Output::default()
-        },
     };
-    arguments.outputs.write_standard_json(&output, out)?;
-    finish(request, output);
+    request.own_settings.apply(&mut input.settings)?;
+
+    if arguments.outputs.is_indented() {
+        let mut output = ferrosol::compile(&input, &loader);
+        arguments.outputs.write_standard_json(&output, out)?;
+        finish(
+            request,
+            &std::mem::take(&mut output.timings),
+            (input, output),
+        );
+    } else {
+        let timings = ferrosol::compile_and_write(&input, &loader, out)?;
+        writeln!(out)?;
+        finish(request, &timings, input);
+    }
     Ok(())
 }
 
@@ -167,7 +179,7 @@ fn compile_files(arguments: &CommandLine, out: &mut impl Write) -> Result<ExitCo
     input.settings.output_selection = OutputSelection::everywhere(artifacts);
 
     let progress = &input.options.progress;
-    let output = terminal::with_progress(progress, || ferrosol::compile(&input, &loader));
+    let mut output = terminal::with_progress(progress, || ferrosol::compile(&input, &loader));
     let style = arguments.diagnostic_style();
     for diagnostic in &output.errors {
         terminal::print_note(diagnostic.display(style));
@@ -180,15 +192,15 @@ fn compile_files(arguments: &CommandLine, out: &mut impl Write) -> Result<ExitCo
         arguments.outputs.write(&output, &input, out)?;
         ExitCode::SUCCESS
     };
-    finish(request, output);
+    finish(request, &std::mem::take(&mut output.timings), output);
     Ok(status)
 }
 
-/// Prints the timings, if they are asked for, and disposes of the output.
-fn finish(request: &RequestArguments, output: Output) {
+/// Prints the timings, if they are asked for, and disposes of what is left of a compilation.
+fn finish<T>(request: &RequestArguments, timings: &Timings, leftovers: T) {
     if request.timings {
-        terminal::print_timings(&output.timings);
+        terminal::print_timings(timings);
     }
-    // The process is about to end, so freeing the output would only take time.
-    std::mem::forget(output);
+    // The process is about to end, so freeing them would only take time.
+    std::mem::forget(leftovers);
 }

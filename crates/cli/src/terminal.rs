@@ -19,16 +19,29 @@ const CLEAR_LINE: &str = "\r\x1b[K";
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Standard output, which discards the text once its reader has closed the pipe.
-pub(crate) struct Stdout;
+pub(crate) struct Stdout(Box<dyn Write + Send>);
+
+impl Stdout {
+    /// Opens the stream. The standard library's handle searches all that it is given for the last
+    /// line break, and an answer in JSON is one line of many megabytes. So where the system allows
+    /// it, the text goes straight to the file descriptor.
+    pub(crate) fn open() -> Stdout {
+        #[cfg(unix)]
+        if let Ok(descriptor) = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned() {
+            return Stdout(Box::new(std::fs::File::from(descriptor)));
+        }
+        Stdout(Box::new(io::stdout()))
+    }
+}
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        ignore_broken_pipe(io::stdout().write_all(bytes))?;
+        ignore_broken_pipe(self.0.write_all(bytes))?;
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        ignore_broken_pipe(io::stdout().flush())
+        ignore_broken_pipe(self.0.flush())
     }
 }
 

@@ -25,7 +25,7 @@
 //!
 //! | Modules | Job |
 //! |---|---|
-//! | `input`, `output`, `message` | The request and the answer, as types and as Standard JSON |
+//! | `input`, `output`, `stream`, `message` | The request and the answer, as types and as Standard JSON |
 //! | `load` | Reads and parses the sources and their imports |
 //! | `solidity`, `yul`, `ssa` | Take each language from text to IR |
 //! | `codegen` | Prepares the IR and hands it to a back end |
@@ -57,7 +57,10 @@ mod session;
 mod solidity;
 mod ssa;
 mod standard;
+mod stream;
 mod yul;
+
+use std::io;
 
 use bumpalo_herd::Herd;
 pub use ferrosol_artifacts::code::placeholder;
@@ -82,20 +85,46 @@ pub use services::{CacheKey, CacheStore, Services};
 pub use standard::STANDARD_LIBRARY;
 
 use crate::session::Session;
+use crate::stream::AnswerStream;
 
 /// Compiles a request. A bug in the compiler becomes an error in the output, never a panic.
 ///
 /// With the feature `native`, the cache is the folder that [`Options::cache`] names, and Wasm is
 /// built with the installed LLVM. Without the feature there is no cache and no LLVM.
 pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
-    #[cfg(feature = "native")]
-    let native = native::NativeServices::new(&input.options);
-    #[cfg(feature = "native")]
-    let services = native.services();
-    #[cfg(not(feature = "native"))]
-    let services = Services::default();
+    with_default_services(input, |services| compile_with(input, loader, services))
+}
 
-    compile_with(input, loader, services)
+/// Compiles a request as [`compile`] does, and writes the answer in Standard JSON. Returns the
+/// timings.
+///
+/// The text is that of [`Output::write_json`]. But each contract and each AST is written as soon as
+/// it is made, so the answer is never in memory as a whole. `out` should be buffered.
+///
+/// The ASTs come after the messages. If the compiler panics on one, this returns an error.
+pub fn compile_and_write(
+    input: &Input,
+    loader: &dyn Loader,
+    out: &mut (dyn io::Write + Send),
+) -> io::Result<Timings> {
+    let stream = AnswerStream::new(out, input.warnings());
+    let mut output = with_default_services(input, |services| {
+        compile_request(input, loader, services, Some(&stream))
+    });
+    stream.finish(&output)?;
+    let timings = std::mem::take(&mut output.timings);
+    input.options.discard(output);
+    Ok(timings)
+}
+
+#[cfg(feature = "native")]
+fn with_default_services<T>(input: &Input, work: impl FnOnce(Services) -> T) -> T {
+    work(native::NativeServices::new(&input.options).services())
+}
+
+#[cfg(not(feature = "native"))]
+fn with_default_services<T>(_: &Input, work: impl FnOnce(Services) -> T) -> T {
+    work(Services::default())
 }
 
 /// Compiles a request in Standard JSON, as [`compile`] does.
@@ -111,6 +140,16 @@ pub fn compile_json(request: &[u8], options: Options, loader: &dyn Loader) -> Ou
 
 /// Compiles a request with the caller's own cache and toolchain. [`Options::cache`] is ignored.
 pub fn compile_with(input: &Input, loader: &dyn Loader, services: Services) -> Output {
+    compile_request(input, loader, services, None)
+}
+
+/// Checks the request, and compiles it. The front end may write its answer to `stream`.
+fn compile_request(
+    input: &Input,
+    loader: &dyn Loader,
+    services: Services,
+    stream: Option<&AnswerStream>,
+) -> Output {
     if input.sources.is_empty() {
         let error = Message::general(ErrorType::Json, "`sources` names no file.");
         return Output::failure([error]);
@@ -121,9 +160,9 @@ pub fn compile_with(input: &Input, loader: &dyn Loader, services: Services) -> O
 
     let session = Session::new(input, loader, services);
     let mut output = if cfg!(target_family = "wasm") {
-        run_on_this_thread(&session)
+        run_on_this_thread(&session, stream)
     } else {
-        run_on_thread_pool(&session)
+        run_on_thread_pool(&session, stream)
     };
     output.errors.splice(0..0, input.warnings());
     output.timings = session.monitor.into_timings();
@@ -131,7 +170,7 @@ pub fn compile_with(input: &Input, loader: &dyn Loader, services: Services) -> O
 }
 
 /// Runs a compilation on threads of its own, whose stacks are deep enough for any source.
-fn run_on_thread_pool(session: &Session) -> Output {
+fn run_on_thread_pool(session: &Session, stream: Option<&AnswerStream>) -> Output {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(session.options().jobs.map_or(0, usize::from))
         .stack_size(ferrosol_source::STACK_BYTES)
@@ -144,30 +183,30 @@ fn run_on_thread_pool(session: &Session) -> Output {
         }
     };
     pool.install(|| {
-        InternalError::catch("compile", "the input", || run(session))
+        InternalError::catch("compile", "the input", || run(session, stream))
             .unwrap_or_else(|error| Output::failure([Message::internal(&error)]))
     })
 }
 
 /// Runs a compilation in WebAssembly, where rayon does all work on the calling thread. Nothing
 /// unwinds there, so a panic reaches the host as a trap.
-fn run_on_this_thread(session: &Session) -> Output {
+fn run_on_this_thread(session: &Session, stream: Option<&AnswerStream>) -> Output {
     let options = session.options();
     if options.timings || options.jobs.is_some_and(|jobs| jobs.get() > 1) {
         let text = "In WebAssembly, the compiler has one thread and no clock. Unset the options \
                     `jobs` and `timings`.";
         return Output::failure([Message::general(ErrorType::Fatal, text)]);
     }
-    run(session)
+    run(session, stream)
 }
 
 /// Reads the sources and hands them to the front end of their language.
-fn run(session: &Session) -> Output {
+fn run(session: &Session, stream: Option<&AnswerStream>) -> Output {
     let arena = Herd::new();
     let output = match load::given_sources(session, &arena) {
         Err(errors) => Output::failure(errors),
         Ok(sources) => match session.input.language {
-            Language::Solidity => solidity::compile(session, &arena, sources),
+            Language::Solidity => solidity::compile(session, &arena, sources, stream),
             Language::Yul => objects::compile(session, &sources, |diagnostics| {
                 yul::read(session, &arena, &sources, diagnostics)
             }),

@@ -1,7 +1,7 @@
 //! The result of a compilation: solc's Standard JSON output as types.
 //!
 //! Each artifact is rendered to JSON by the thread that makes it, so writing the whole output only
-//! has to copy text.
+//! has to copy text. That is not left to serde, which would have to parse each text first.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -48,45 +48,7 @@ pub struct Artifacts(Vec<(Artifact, Json)>);
 impl Output {
     /// Writes the answer in Standard JSON.
     pub fn write_json(&self, out: &mut impl io::Write) -> io::Result<()> {
-        self.write_head(&[], out)?;
-        for (index, (name, source)) in self.sources.iter().enumerate() {
-            let listed = ListedSource {
-                index,
-                name,
-                id: source.id,
-                ast: source.ast.as_deref(),
-            };
-            listed.write(out)?;
-        }
-        out.write_all(ANSWER_END)
-    }
-
-    /// Writes the answer up to the first of its sources. The `first_errors` come before its own.
-    pub(crate) fn write_head(
-        &self,
-        first_errors: &[Message],
-        out: &mut impl io::Write,
-    ) -> io::Result<()> {
-        out.write_all(b"{")?;
-        if !self.contracts.is_empty() {
-            out.write_all(br#""contracts":"#)?;
-            write_object(out, &self.contracts, |out, in_file| {
-                write_object(out, in_file, |out, artifacts| artifacts.write("", out))
-            })?;
-            out.write_all(b",")?;
-        }
-        let errors: Vec<&Message> = first_errors.iter().chain(&self.errors).collect();
-        if !errors.is_empty() {
-            out.write_all(br#""errors":"#)?;
-            serde_json::to_writer(&mut *out, &errors)?;
-            out.write_all(b",")?;
-        }
-        if !self.shared.0.is_empty() {
-            out.write_all(br#""ethdebug":"#)?;
-            self.shared.write("ethdebug.", out)?;
-            out.write_all(b",")?;
-        }
-        out.write_all(br#""sources":{"#)
+        AnswerWriter::new(out).write_output(self)
     }
 
     /// Returns the answer in Standard JSON.
@@ -118,50 +80,134 @@ impl Output {
     }
 }
 
-/// What follows the last source in the answer.
-pub(crate) const ANSWER_END: &[u8] = b"}}";
-
 /// One member of the answer's `sources`.
 #[derive(Clone, Copy)]
 pub(crate) struct ListedSource<'s> {
-    /// Its position among the members, which are sorted by name.
-    pub index: usize,
     pub name: &'s str,
     pub id: u32,
     pub ast: Option<&'s str>,
 }
 
-impl ListedSource<'_> {
-    /// Writes the member, with the comma before it.
-    pub(crate) fn write(&self, out: &mut impl io::Write) -> io::Result<()> {
-        write_key(out, self.index, self.name)?;
+impl<'s> ListedSource<'s> {
+    pub(crate) fn new(name: &'s str, outputs: &'s SourceOutput) -> Self {
+        ListedSource {
+            name,
+            id: outputs.id,
+            ast: outputs.ast.as_deref(),
+        }
+    }
+
+    /// Copies it into an entry of [`Output::sources`].
+    pub(crate) fn to_entry(self) -> (String, SourceOutput) {
+        let outputs = SourceOutput {
+            ast: self.ast.map(str::to_owned),
+            id: self.id,
+        };
+        (self.name.to_owned(), outputs)
+    }
+}
+
+/// Writes an answer in Standard JSON, part by part. The parts must come in the order of the text:
+/// the contracts by file and name, the messages, the sources by name, and the end.
+pub(crate) struct AnswerWriter<W> {
+    out: W,
+    /// The file of the last contract that has been written.
+    last_file: Option<String>,
+    source_count: usize,
+}
+
+impl<W: io::Write> AnswerWriter<W> {
+    pub(crate) fn new(out: W) -> Self {
+        AnswerWriter {
+            out,
+            last_file: None,
+            source_count: 0,
+        }
+    }
+
+    /// Writes all parts of `output`, and the end.
+    pub(crate) fn write_output(&mut self, output: &Output) -> io::Result<()> {
+        for (file, in_file) in &output.contracts {
+            for (name, artifacts) in in_file {
+                self.write_contract(file, name, artifacts)?;
+            }
+        }
+        self.write_messages(&output.errors, &output.shared)?;
+        for (name, source) in &output.sources {
+            self.write_source(ListedSource::new(name, source))?;
+        }
+        self.write_end()
+    }
+
+    /// Writes the outputs of a contract, if it has any.
+    pub(crate) fn write_contract(
+        &mut self,
+        file: &str,
+        name: &str,
+        artifacts: &Artifacts,
+    ) -> io::Result<()> {
+        if artifacts.0.is_empty() {
+            return Ok(());
+        }
+        let out = &mut self.out;
+        if self.last_file.as_deref() == Some(file) {
+            out.write_all(b",")?;
+        } else {
+            match self.last_file.replace(file.to_owned()) {
+                None => out.write_all(br#"{"contracts":{"#)?,
+                Some(_) => out.write_all(b"},")?,
+            }
+            write_key(out, file)?;
+            out.write_all(b"{")?;
+        }
+        write_key(out, name)?;
+        artifacts.write("", out)
+    }
+
+    /// Writes all that stands between the contracts and the sources.
+    pub(crate) fn write_messages(
+        &mut self,
+        errors: &[Message],
+        shared: &Artifacts,
+    ) -> io::Result<()> {
+        let out = &mut self.out;
+        match self.last_file {
+            None => out.write_all(b"{")?,
+            Some(_) => out.write_all(b"}},")?,
+        }
+        if !errors.is_empty() {
+            write_key(out, "errors")?;
+            serde_json::to_writer(&mut *out, errors)?;
+            out.write_all(b",")?;
+        }
+        if !shared.0.is_empty() {
+            write_key(out, "ethdebug")?;
+            shared.write("ethdebug.", out)?;
+            out.write_all(b",")?;
+        }
+        out.write_all(br#""sources":{"#)
+    }
+
+    pub(crate) fn write_source(&mut self, source: ListedSource) -> io::Result<()> {
+        let out = &mut self.out;
+        if self.source_count > 0 {
+            out.write_all(b",")?;
+        }
+        self.source_count += 1;
+        write_key(out, source.name)?;
         out.write_all(b"{")?;
-        if let Some(ast) = self.ast {
+        if let Some(ast) = source.ast {
             write!(out, r#""ast":{ast},"#)?;
         }
-        write!(out, r#""id":{}}}"#, self.id)
+        write!(out, r#""id":{}}}"#, source.id)
+    }
+
+    pub(crate) fn write_end(&mut self) -> io::Result<()> {
+        self.out.write_all(b"}}")
     }
 }
 
-/// Writes an object. This is not left to serde, which would have to parse each finished text.
-fn write_object<W: io::Write, T>(
-    out: &mut W,
-    members: impl IntoIterator<Item = (impl AsRef<str>, T)>,
-    write_value: impl Fn(&mut W, T) -> io::Result<()>,
-) -> io::Result<()> {
-    out.write_all(b"{")?;
-    for (index, (key, value)) in members.into_iter().enumerate() {
-        write_key(out, index, key.as_ref())?;
-        write_value(out, value)?;
-    }
-    out.write_all(b"}")
-}
-
-/// Writes all that comes before the value of the member with this index.
-fn write_key(out: &mut impl io::Write, index: usize, key: &str) -> io::Result<()> {
-    if index > 0 {
-        out.write_all(b",")?;
-    }
+fn write_key(out: &mut impl io::Write, key: &str) -> io::Result<()> {
     serde_json::to_writer(&mut *out, key)?;
     out.write_all(b":")
 }
@@ -237,14 +283,19 @@ impl<'a> NestedMember<'a> {
 
 /// Writes members, which are sorted by path, as objects within objects. The paths `a.x` and `a.y`
 /// give `{"a": {"x": …, "y": …}}`.
-fn write_nested<W: io::Write>(out: &mut W, members: &[NestedMember]) -> io::Result<()> {
+fn write_nested(out: &mut impl io::Write, members: &[NestedMember]) -> io::Result<()> {
     if let [NestedMember { path: "", json }] = members {
-        return out.write_all(json.get().as_bytes());
+        return out.write_all(json.as_bytes());
     }
+    out.write_all(b"{")?;
     let groups = members.chunk_by(|left, right| left.key() == right.key());
-    let keyed_groups = groups.map(|group| (group[0].key(), group));
-    write_object(out, keyed_groups, |out, group| {
+    for (index, group) in groups.enumerate() {
+        if index > 0 {
+            out.write_all(b",")?;
+        }
+        write_key(out, group[0].key())?;
         let inner: Vec<NestedMember> = group.iter().map(NestedMember::without_key).collect();
-        write_nested(out, &inner)
-    })
+        write_nested(out, &inner)?;
+    }
+    out.write_all(b"}")
 }

@@ -4,52 +4,70 @@
 //! the contracts whose selected outputs need it, and for those that they create.
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bumpalo_herd::Herd;
 use ferrosol_artifacts::Numbering;
-use ferrosol_artifacts::ast::{self, Analyzed};
+use ferrosol_artifacts::ast::{self, Analyzed, AstPrinter};
 use ferrosol_lower::{Lowered, Semantics};
-use ferrosol_sema::hir::ContractId;
+use ferrosol_sema::hir::{ContractId, Program};
 use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources, code};
 use ferrosol_syntax::ast::SourceUnit;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 use crate::backend::{CodeObjects, EarlierResults};
-use crate::code_outputs::{self, CollectedOutputs};
 use crate::contracts::Contracts;
 use crate::input::{Artifact, RevertStrings, Selection};
 use crate::interfaces::Interfaces;
 use crate::message::Message;
-use crate::output::{Output, SourceOutput};
+use crate::output::{ListedSource, Output};
 use crate::session::Session;
-use crate::{codegen, load, profiled, standard};
+use crate::stream::{AnswerStream, ListedContract};
+use crate::{code_outputs, codegen, load, profiled, standard};
 
-/// Compiles the `given` sources and all that they import.
-pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources<'a>) -> Output {
+/// Compiles the `given` sources and all that they import. If the answer is written to `stream`, the
+/// output that is returned is empty.
+pub(crate) fn compile<'a>(
+    session: &Session<'a>,
+    arena: &'a Herd,
+    given: Sources<'a>,
+    stream: Option<&AnswerStream>,
+) -> Output {
     let loaded = load::load(session, arena, given);
+    let sources = &loaded.sources;
     let mut diagnostics = loaded.diagnostics;
-    let mut output = Output::default();
-
     let trees: Option<IndexVec<FileId, _>> = loaded.trees.into_iter().collect();
-    if let Some(trees) = trees
-        && !diagnostics.iter().any(Diagnostic::is_error)
-    {
-        let parsed = ParsedSources {
-            session,
-            sources: &loaded.sources,
-            numbering: Numbering::new(&loaded.sources, trees.iter().map(|tree| tree.id)),
-            trees,
-        };
-        if session.settings().stop_after.is_some() {
-            output.sources = parsed.describe_files(None);
-        } else {
-            let analysis = parsed.analyze(arena, loaded.imports);
-            diagnostics.extend(parsed.generate_outputs(analysis, &mut output));
-        }
+    let trees = match trees {
+        Some(trees) if !diagnostics.iter().any(Diagnostic::is_error) => trees,
+        _ => return Output::failure(Message::from_diagnostics(sources, diagnostics)),
+    };
+
+    let parsed = ParsedSources {
+        session,
+        sources,
+        numbering: Numbering::new(sources, trees.iter().map(|tree| tree.id)),
+        trees,
+    };
+    let mut output = Output::default();
+    if session.settings().stop_after.is_some() {
+        output.errors = Message::from_diagnostics(sources, diagnostics);
+        return parsed.add_files(output, None, stream);
     }
 
-    output.errors = Message::from_diagnostics(&loaded.sources, diagnostics);
+    let analysis = parsed.analyze(arena, loaded.imports);
+    diagnostics.extend(analysis.diagnostics);
+    let Some(program) = analysis.program else {
+        return Output::failure(Message::from_diagnostics(sources, diagnostics));
+    };
+    diagnostics.extend(parsed.generate_outputs(&program, &mut output, stream));
+    output.errors = Message::from_diagnostics(sources, diagnostics);
+    let analyzed = Analyzed {
+        program: &program,
+        annotations: &analysis.annotations,
+    };
+    let output = parsed.add_files(output, Some(analyzed), stream);
+    session.options().discard((program, analysis.annotations));
     output
 }
 
@@ -111,53 +129,80 @@ impl<'a> ParsedSources<'_, 'a> {
         })
     }
 
-    /// Fills `output` if the analysis has found no error. Returns the diagnostics of the analysis
-    /// and of all later steps.
+    /// Adds the outputs of the whole compilation to `output`, and those of the contracts too unless
+    /// there is a `stream`. Returns the diagnostics of all steps after the analysis.
     fn generate_outputs(
         &self,
-        analysis: ferrosol_sema::Analysis<'a>,
+        program: &Program<'a>,
         output: &mut Output,
+        stream: Option<&AnswerStream>,
     ) -> Vec<Diagnostic> {
         let session = self.session;
-        let mut diagnostics = analysis.diagnostics;
-        let Some(program) = analysis.program else {
-            return diagnostics;
+        let interfaces = Interfaces::new(session, self.sources, program, &self.numbering);
+        let kept = Mutex::new(&mut *output);
+        let receive = |index, contract: ListedContract| match stream {
+            Some(stream) => stream.add_contract(index, contract),
+            None => lock(&kept).add_contract(&contract.file, &contract.name, contract.artifacts),
         };
-
-        let interfaces = Interfaces::new(session, self.sources, &program, &self.numbering);
-        match compile_contracts(&interfaces, output) {
-            Ok(warnings) => diagnostics.extend(warnings),
-            Err(errors) => diagnostics.extend(errors),
-        }
+        let diagnostics = match compile_contracts(&interfaces, receive) {
+            Ok(warnings) => warnings,
+            Err(errors) => errors,
+        };
         drop(interfaces);
 
         output.shared =
-            code_outputs::shared_artifacts(session, self.sources, &self.numbering, Some(&program));
-        output.sources = self.describe_files(Some(Analyzed {
-            program: &program,
-            annotations: &analysis.annotations,
-        }));
-        session.options().discard((program, analysis.annotations));
+            code_outputs::shared_artifacts(session, self.sources, &self.numbering, Some(program));
         diagnostics
     }
 
-    /// Makes the `sources` section of the output. Without `analyzed`, an AST has syntax alone.
-    fn describe_files(&self, analyzed: Option<Analyzed<'_, 'a>>) -> BTreeMap<String, SourceOutput> {
-        let describe = |file: FileId| {
+    /// Completes `output` with its `sources`, or else writes both to `stream`. Without `analyzed`,
+    /// an AST has syntax alone.
+    fn add_files(
+        &self,
+        mut output: Output,
+        analyzed: Option<Analyzed<'_, 'a>>,
+        stream: Option<&AnswerStream>,
+    ) -> Output {
+        if let Some(stream) = stream {
+            stream.add_messages(output);
+            self.describe_files(analyzed, |index, source| stream.add_source(index, source));
+            return Output::default();
+        }
+
+        let kept = Mutex::new(&mut output.sources);
+        self.describe_files(analyzed, |_, source| {
+            let (name, outputs) = source.to_entry();
+            lock(&kept).insert(name, outputs);
+        });
+        output
+    }
+
+    /// Calls `receive` with the index and the content of each member of `sources`, from several
+    /// threads and roughly in order.
+    fn describe_files(
+        &self,
+        analyzed: Option<Analyzed<'_, 'a>>,
+        receive: impl Fn(usize, ListedSource) + Sync,
+    ) {
+        let session = self.session;
+        let new_printer = || AstPrinter::new(analyzed, &self.numbering, session.target);
+        let describe = |printer: &mut AstPrinter<'_, 'a>, (index, &file): (usize, &FileId)| {
             let name = self.sources[file].name;
-            let has_ast = self.session.settings().output_selection.has_ast(name);
-            let output = SourceOutput {
-                ast: has_ast.then(|| self.print_ast(file, analyzed)),
-                id: self.numbering.source_index(file),
-            };
-            (name.to_owned(), output)
+            let has_ast = session.settings().output_selection.has_ast(name);
+            receive(
+                index,
+                ListedSource {
+                    name,
+                    id: self.numbering.source_index(file),
+                    ast: has_ast.then(|| self.print_ast(file, printer)),
+                },
+            );
         };
-        let outputs = (0..self.sources.len())
-            .into_par_iter()
-            .map(FileId::new)
-            .filter(|&file| self.is_listed(file))
-            .map(describe);
-        self.session.monitor.run_parallel(|| outputs.collect())
+        let files = self.numbering.files_by_name().iter();
+        let listed = files.filter(|&&file| self.is_listed(file)).enumerate();
+        session
+            .monitor
+            .run_parallel(|| listed.par_bridge().for_each_init(new_printer, describe));
     }
 
     /// Hardhat aborts on a source that it did not send. So a module of the standard library is
@@ -170,7 +215,7 @@ impl<'a> ParsedSources<'_, 'a> {
             || input.settings.output_selection.0.contains_key(name)
     }
 
-    fn print_ast(&self, file: FileId, analyzed: Option<Analyzed<'_, 'a>>) -> String {
+    fn print_ast<'t>(&self, file: FileId, printer: &'t mut AstPrinter<'_, 'a>) -> &'t str {
         let session = self.session;
         let source = &self.sources[file];
         let syntax = self.trees[file];
@@ -183,16 +228,20 @@ impl<'a> ParsedSources<'_, 'a> {
                 syntax,
                 import_paths,
             };
-            ast::write_ast(&unit, analyzed, &self.numbering, session.target)
+            printer.print(&unit)
         })
     }
 }
 
-/// Generates code, and adds the selected outputs of each contract to `output`. Returns the
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Generates code, and hands the selected outputs of each contract to `receive`. Returns the
 /// diagnostics about the code, or else the errors that have kept it from being generated.
 fn compile_contracts(
     interfaces: &Interfaces,
-    output: &mut Output,
+    receive: impl Fn(usize, ListedContract) + Sync,
 ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     let session = interfaces.session;
     let declarations = &interfaces.program.declarations;
@@ -227,15 +276,11 @@ fn compile_contracts(
     let compiled = codegen::compile(session, lowered.program, &code_objects, earlier)
         .map_err(|error| vec![error])?;
     let contracts = Contracts::new(interfaces, &compiled, lowered.contracts, lowered.symbols);
-    let described = describe_contracts(interfaces, &contracts);
+    let described = describe_contracts(interfaces, &contracts, receive);
 
     diagnostics.extend_from_slice(&compiled.warnings);
     diagnostics.extend(abi_coder_warnings(interfaces, &selected));
-    for (contract, collected) in declarations.contracts.iter().zip(described) {
-        let file_name = interfaces.sources[contract.file].name;
-        output.add_contract(file_name, contract.name, collected.artifacts);
-        diagnostics.extend(collected.diagnostics);
-    }
+    diagnostics.extend(described);
     drop(contracts);
     session.options().discard(compiled);
     Ok(diagnostics)
@@ -282,28 +327,47 @@ fn lowering_options(session: &Session) -> ferrosol_lower::Options {
     }
 }
 
-/// Makes the outputs of all contracts, with or without code, in the order of their ids.
-fn describe_contracts(interfaces: &Interfaces, contracts: &Contracts) -> Vec<CollectedOutputs> {
+/// Makes the outputs of all contracts, with or without code, and returns their diagnostics. `receive`
+/// is called from several threads, with each contract and its index in the order of the answer.
+fn describe_contracts(
+    interfaces: &Interfaces,
+    contracts: &Contracts,
+    receive: impl Fn(usize, ListedContract) + Sync,
+) -> Vec<Diagnostic> {
     let declarations = &interfaces.program.declarations;
-    let needs_metadata = |&id: &ContractId| {
-        let selection = selection_of(interfaces, id);
-        let has_code = declarations.is_deployable(id) && selection.needs_code();
-        selection.contains(Artifact::Metadata) || (has_code && interfaces.hashes_metadata())
-    };
-    let with_metadata: Vec<ContractId> = declarations
-        .contracts
-        .indices()
-        .filter(needs_metadata)
-        .collect();
     let monitor = &interfaces.session.monitor;
+    let names_of = |id: ContractId| {
+        let contract = &declarations.contracts[id];
+        (interfaces.sources[contract.file].name, contract.name)
+    };
+    let mut order: Vec<ContractId> = declarations.contracts.indices().collect();
+    order.sort_by_key(|&id| names_of(id));
+
+    let mut with_metadata = order.clone();
+    with_metadata.retain(|&id| needs_metadata(interfaces, id));
     monitor.run_parallel(|| interfaces.hash_files(&with_metadata));
 
-    let described = (0..declarations.contracts.len())
-        .into_par_iter()
-        .with_max_len(1)
-        .map(ContractId::new)
-        .map(|id| contracts.describe(id, selection_of(interfaces, id)));
-    monitor.run_parallel(|| described.collect())
+    let describe = |(index, id): (usize, ContractId)| {
+        let collected = contracts.describe(id, selection_of(interfaces, id));
+        let (file, name) = names_of(id);
+        let contract = ListedContract {
+            file: file.to_owned(),
+            name: name.to_owned(),
+            artifacts: collected.artifacts,
+        };
+        receive(index, contract);
+        (id, collected.diagnostics)
+    };
+    let described = order.into_iter().enumerate().par_bridge().map(describe);
+    let diagnostics: BTreeMap<ContractId, _> = monitor.run_parallel(|| described.collect());
+    diagnostics.into_values().flatten().collect()
+}
+
+/// Whether a contract's metadata is an output, or is hashed for its code.
+fn needs_metadata(interfaces: &Interfaces, id: ContractId) -> bool {
+    let selection = selection_of(interfaces, id);
+    let has_code = interfaces.program.declarations.is_deployable(id) && selection.needs_code();
+    selection.contains(Artifact::Metadata) || (has_code && interfaces.hashes_metadata())
 }
 
 /// Warns of the contracts whose `pragma abicoder v1` has no effect.

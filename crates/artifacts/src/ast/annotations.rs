@@ -9,22 +9,11 @@ use ferrosol_target::Release;
 
 use super::{AstWriter, TypeText};
 
-const NO_ANNOTATION: &Annotation = &Annotation {
-    ty: None,
-    referent: None,
-    related: &[],
-    argument_types: None,
-    common_type: None,
-    is_constant: false,
-    is_assignable: false,
-    is_assigned: false,
-};
-
 impl<'w, 'a> AstWriter<'w, 'a> {
     pub(super) fn annotation(&self, id: NodeId) -> &'w Annotation<'a> {
         match self.analyzed {
             Some(analyzed) => analyzed.annotations.of(self.file, id),
-            None => NO_ANNOTATION,
+            None => &Annotation::EMPTY,
         }
     }
 
@@ -57,7 +46,7 @@ impl<'w, 'a> AstWriter<'w, 'a> {
 
     pub(super) fn selector(&mut self, key: &str, selector: Option<u32>) {
         if let Some(selector) = selector {
-            self.text(key, &const_hex::encode(selector.to_be_bytes()));
+            self.word(key, &const_hex::encode(selector.to_be_bytes()));
         }
     }
 

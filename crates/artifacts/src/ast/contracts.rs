@@ -32,7 +32,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.documentation(contract.doc);
         self.scope();
         self.flag("abstract", contract.is_abstract);
-        self.text("contractKind", kind);
+        self.word("contractKind", kind);
         self.list("baseContracts", contract.bases, |writer, base| {
             writer.open_invocation("InheritanceSpecifier", "baseName", base);
             writer.close();

@@ -81,7 +81,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.text("absolutePath", &self.unit.import_paths[index]);
         self.text("file", import.path);
         self.scope();
-        self.text("unitAlias", text_or_empty(alias));
+        self.word("unitAlias", text_or_empty(alias));
         self.name_location(alias);
         if let Some(unit) = imported {
             let id = self.numbering.node_id(unit.span.file, unit.id);
@@ -98,7 +98,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.raw("{");
         self.key("foreign")
             .open("Identifier", symbol.id, symbol.name.span);
-        self.text("name", symbol.name.text);
+        self.word("name", symbol.name.text);
         self.key("overloadedDeclarations").raw("[]");
         if self.is_at_least(Release(12))
             && let Some(file) = imported_file
@@ -177,7 +177,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.documentation(definition.doc);
         self.generics(&definition.generics);
         self.scope();
-        self.text("visibility", "public");
+        self.word("visibility", "public");
         self.in_scope(definition.id, |writer| {
             writer.list("members", definition.fields, Self::field)
         });
@@ -238,7 +238,7 @@ impl<'a> AstWriter<'_, 'a> {
                 .find(|other| std::ptr::eq(other.syntax, event))
         {
             let topic = keccak256(declared.signature);
-            self.text("eventSelector", &const_hex::encode(topic));
+            self.word("eventSelector", &const_hex::encode(topic));
         }
         self.in_scope(event.id, |writer| {
             writer.parameters(
@@ -288,9 +288,9 @@ impl<'a> AstWriter<'_, 'a> {
         match self.contract {
             Some(id) => {
                 let owner = declarations.contracts[id].name;
-                self.text("canonicalName", &format!("{owner}.{}", name.text));
+                self.word("canonicalName", &format!("{owner}.{}", name.text));
             }
-            None => self.text("canonicalName", name.text),
+            None => self.word("canonicalName", name.text),
         }
     }
 
@@ -309,7 +309,7 @@ impl<'a> AstWriter<'_, 'a> {
             },
         );
         self.list("bounds", generics.bounds, |writer, bound| {
-            writer.raw("{").text("parameter", bound.parameter.text);
+            writer.raw("{").word("parameter", bound.parameter.text);
             writer.key("trait").path(&bound.required);
             writer.close();
         });

@@ -24,7 +24,7 @@ impl<'a> AstWriter<'_, 'a> {
         match expr.kind {
             ExprKind::Ident(name) => {
                 self.open("Identifier", id, span);
-                self.text("name", name);
+                self.word("name", name);
                 self.reference("referencedDeclaration", id, name);
                 let overloads = self.annotation(id).related;
                 self.list("overloadedDeclarations", overloads, |writer, &overload| {
@@ -58,14 +58,14 @@ impl<'a> AstWriter<'_, 'a> {
             ExprKind::Unary { op, operand } => {
                 let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
                 self.open("UnaryOperation", id, span);
-                self.text("operator", unary_operator_text(op));
+                self.word("operator", unary_operator_text(op));
                 self.flag("prefix", !is_postfix);
                 self.reference("function", id, "");
                 self.key("subExpression").expr(operand);
             }
             ExprKind::Binary { op, left, right } => {
                 self.open("BinaryOperation", id, span);
-                self.text("operator", operator_text(op));
+                self.word("operator", operator_text(op));
                 self.reference("function", id, "");
                 self.key("leftExpression").expr(left);
                 self.key("rightExpression").expr(right);
@@ -75,7 +75,7 @@ impl<'a> AstWriter<'_, 'a> {
             }
             ExprKind::Assign { op, target, value } => {
                 self.open("Assignment", id, span);
-                self.text("operator", &[op.map_or("", operator_text), "="].concat());
+                self.word("operator", &[op.map_or("", operator_text), "="].concat());
                 self.key("leftHandSide").expr(target);
                 self.key("rightHandSide").expr(value);
             }
@@ -141,7 +141,7 @@ impl<'a> AstWriter<'_, 'a> {
             ExprKind::Member { object, member } => {
                 self.open("MemberAccess", id, span);
                 self.key("expression").expr(object);
-                self.text("memberName", member.text);
+                self.word("memberName", member.text);
                 if self.is_at_least(Release(16)) {
                     self.key("memberLocation").location(member.span);
                 }
@@ -183,8 +183,8 @@ impl<'a> AstWriter<'_, 'a> {
     /// Starts a literal. It has a `value` only if its bytes are valid UTF-8.
     fn open_literal(&mut self, expr: &Expr<'a>, kind: &str, bytes: &[u8]) {
         self.open("Literal", expr.id, expr.span);
-        self.text("kind", kind);
-        self.text("hexValue", &const_hex::encode(bytes));
+        self.word("kind", kind);
+        self.word("hexValue", &const_hex::encode(bytes));
         self.optional("value", str::from_utf8(bytes).ok(), Self::string);
     }
 

@@ -25,8 +25,8 @@ impl<'a> AstWriter<'_, 'a> {
         };
         self.open_callable("FunctionDefinition", "baseFunctions", function);
         self.scope();
-        self.text("kind", kind);
-        self.text("stateMutability", mutability_keyword(function.mutability));
+        self.word("kind", kind);
+        self.word("stateMutability", mutability_keyword(function.mutability));
         self.flag("implemented", function.body.is_some());
         self.selector("functionSelector", self.function_selector(function));
 
@@ -66,7 +66,7 @@ impl<'a> AstWriter<'_, 'a> {
         let visibility = function
             .visibility
             .unwrap_or_else(|| self.default_visibility(function));
-        self.text("visibility", visibility_keyword(visibility));
+        self.word("visibility", visibility_keyword(visibility));
     }
 
     fn parameters_and_body(&mut self, function: &Function<'a>) {
@@ -127,7 +127,7 @@ impl<'a> AstWriter<'_, 'a> {
                 Some(_) => "baseConstructorSpecifier",
                 None => "modifierInvocation",
             };
-            self.text("kind", kind);
+            self.word("kind", kind);
         }
         self.close();
     }
@@ -194,10 +194,10 @@ impl<'a> AstWriter<'_, 'a> {
             "constant",
             variable.mutability == VariableMutability::Constant,
         );
-        self.text("mutability", mutability);
+        self.word("mutability", mutability);
         self.flag("stateVariable", role == VariableNodeKind::State);
-        self.text("storageLocation", location);
-        self.text("visibility", visibility_keyword(visibility));
+        self.word("storageLocation", location);
+        self.word("visibility", visibility_keyword(visibility));
         self.flag_if_set("comptime", variable.is_comptime);
         self.optional("value", variable.value, Self::expr);
         self.key("typeName")

@@ -1,9 +1,13 @@
 //! The JSON syntax: keys, scalars and lists, appended straight to the output.
+//!
+//! Most of the output is short constant text. The smallest methods are always inlined, so that the
+//! length of such a text is known, and copying it needs no call.
 
 use super::AstWriter;
 
 impl AstWriter<'_, '_> {
     /// Appends text that needs no escaping.
+    #[inline(always)]
     pub(super) fn raw(&mut self, text: &str) -> &mut Self {
         self.out.push_str(text);
         self
@@ -15,9 +19,14 @@ impl AstWriter<'_, '_> {
     }
 
     /// Starts a member of the object that is open. The caller writes its value next.
+    #[inline(always)]
     pub(super) fn key(&mut self, key: &str) -> &mut Self {
-        let opening = if self.out.ends_with('{') { "\"" } else { ",\"" };
-        self.raw(opening).raw(key).raw("\":")
+        if self.out.as_bytes().last() == Some(&b'{') {
+            self.raw("\"");
+        } else {
+            self.raw(",\"");
+        }
+        self.raw(key).raw("\":")
     }
 
     pub(super) fn integer(&mut self, number: impl itoa::Integer) {
@@ -25,8 +34,7 @@ impl AstWriter<'_, '_> {
     }
 
     pub(super) fn string(&mut self, text: &str) {
-        let needs_escape = |byte| byte < b' ' || byte == b'"' || byte == b'\\';
-        if text.bytes().any(needs_escape) {
+        if needs_escapes(text) {
             self.raw(crate::json(text).get());
         } else {
             self.raw("\"").raw(text).raw("\"");
@@ -44,8 +52,21 @@ impl AstWriter<'_, '_> {
         self.key(key).string(text);
     }
 
+    /// Writes a text that never needs an escape, such as an identifier or a keyword.
+    #[inline(always)]
+    pub(super) fn word(&mut self, key: &str, word: &str) {
+        debug_assert!(!needs_escapes(word));
+        self.key(key).raw("\"").raw(word).raw("\"");
+    }
+
+    #[inline(always)]
     pub(super) fn flag(&mut self, key: &str, value: bool) {
-        self.key(key).raw(if value { "true" } else { "false" });
+        self.key(key);
+        if value {
+            self.raw("true");
+        } else {
+            self.raw("false");
+        }
     }
 
     /// Writes a flag that solc's nodes lack, and that is therefore left out unless it is set.
@@ -67,6 +88,7 @@ impl AstWriter<'_, '_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn list<T>(
         &mut self,
         key: &str,
@@ -82,4 +104,11 @@ impl AstWriter<'_, '_> {
         }
         self.raw("]");
     }
+}
+
+fn needs_escapes(text: &str) -> bool {
+    // No early exit, so that the loop is vectorized.
+    text.bytes().fold(false, |found, byte| {
+        found | (byte < b' ') | (byte == b'"') | (byte == b'\\')
+    })
 }

@@ -33,8 +33,11 @@ use rustc_hash::FxHashMap;
 
 use crate::Numbering;
 
-/// An estimate of the JSON for one node, by which the output buffer is sized.
-const BYTES_PER_NODE: usize = 140;
+/// A high estimate of the JSON for one node, by which the output buffer is sized. The part of the
+/// buffer that stays unused is never touched, and so takes no memory.
+const BYTES_PER_NODE: usize = 300;
+/// An allowance for comments and for the nodes of inline assembly, which are not counted.
+const BYTES_PER_SOURCE_BYTE: usize = 4;
 
 /// The results of semantic analysis.
 #[derive(Clone, Copy)]
@@ -55,32 +58,67 @@ pub struct AstInput<'w, 'a> {
     pub import_paths: Vec<String>,
 }
 
-/// Writes the AST of a file as JSON text. Without `analyzed`, it has only what the parser knows.
-pub fn write_ast<'a>(
-    unit: &AstInput<'_, 'a>,
-    analyzed: Option<Analyzed<'_, 'a>>,
-    numbering: &Numbering,
+/// Writes the ASTs of one compilation, one file after another. The files share a buffer and the
+/// descriptions of types.
+pub struct AstPrinter<'p, 'a> {
+    analyzed: Option<Analyzed<'p, 'a>>,
+    numbering: &'p Numbering,
     target: Target,
-) -> String {
-    let file = unit.syntax.span.file;
-    let node_count = unit.syntax.id.0 as usize;
-    let mut writer = AstWriter {
-        out: String::with_capacity(BYTES_PER_NODE * node_count + unit.source.text.len()),
-        unit,
-        file,
-        location_suffix: format!(":{}\"", numbering.source_index(file)),
-        analyzed,
-        numbering,
-        target,
-        type_descriptions: FxHashMap::default(),
-        scope: unit.syntax.id,
-        contract: None,
-        return_parameters: None,
-    };
-    writer.source_unit();
-    writer.out
+    buffer: String,
+    type_descriptions: TypeDescriptions<'a>,
 }
 
+/// The JSON for each type that has been described so far.
+type TypeDescriptions<'a> = FxHashMap<(Ty<'a>, TypeText), String>;
+
+impl<'p, 'a> AstPrinter<'p, 'a> {
+    /// Without `analyzed`, an AST has only what the parser knows.
+    pub fn new(
+        analyzed: Option<Analyzed<'p, 'a>>,
+        numbering: &'p Numbering,
+        target: Target,
+    ) -> Self {
+        AstPrinter {
+            analyzed,
+            numbering,
+            target,
+            buffer: String::new(),
+            type_descriptions: TypeDescriptions::default(),
+        }
+    }
+
+    /// The AST of a file as JSON text.
+    pub fn print(&mut self, unit: &AstInput<'_, 'a>) -> &str {
+        let file = unit.syntax.span.file;
+        let node_count = unit.syntax.id.0 as usize;
+        let estimate = BYTES_PER_NODE * node_count + BYTES_PER_SOURCE_BYTE * unit.source.text.len();
+        let mut out = std::mem::take(&mut self.buffer);
+        out.clear();
+        if out.capacity() < estimate {
+            // Growing the buffer would copy the previous file's text.
+            out = String::with_capacity(estimate);
+        }
+
+        let mut writer = AstWriter {
+            out,
+            unit,
+            file,
+            location_suffix: format!(":{}\"", self.numbering.source_index(file)),
+            analyzed: self.analyzed,
+            numbering: self.numbering,
+            target: self.target,
+            type_descriptions: &mut self.type_descriptions,
+            scope: unit.syntax.id,
+            contract: None,
+            return_parameters: None,
+        };
+        writer.source_unit();
+        self.buffer = writer.out;
+        &self.buffer
+    }
+}
+
+/// The state of writing one file.
 struct AstWriter<'w, 'a> {
     out: String,
     unit: &'w AstInput<'w, 'a>,
@@ -90,8 +128,7 @@ struct AstWriter<'w, 'a> {
     analyzed: Option<Analyzed<'w, 'a>>,
     numbering: &'w Numbering,
     target: Target,
-    /// The JSON for each type that has been described so far.
-    type_descriptions: FxHashMap<(Ty<'a>, TypeText), String>,
+    type_descriptions: &'w mut TypeDescriptions<'a>,
     /// The node that a declaration at the current position belongs to.
     scope: NodeId,
     /// The enclosing contract, if there is one and it has been analyzed.
@@ -130,6 +167,7 @@ enum TypePosition {
 
 impl<'a> AstWriter<'_, 'a> {
     /// Starts a node with the members that all nodes have.
+    #[inline(always)]
     fn open(&mut self, node_type: &str, id: NodeId, span: Span) -> &mut Self {
         self.raw("{\"id\":").node_id(id);
         self.raw(",\"nodeType\":\"").raw(node_type);
@@ -160,7 +198,7 @@ impl<'a> AstWriter<'_, 'a> {
 
     /// Writes the name of a declaration and its location.
     fn name(&mut self, name: Option<Ident>) {
-        self.text("name", text_or_empty(name));
+        self.word("name", text_or_empty(name));
         self.name_location(name);
     }
 

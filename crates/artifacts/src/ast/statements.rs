@@ -139,7 +139,7 @@ impl<'a> AstWriter<'_, 'a> {
 
     fn try_clause(&mut self, clause: &TryClause<'a>) {
         self.open("TryCatchClause", clause.id, clause.span);
-        self.text("errorName", text_or_empty(clause.error_name));
+        self.word("errorName", text_or_empty(clause.error_name));
         self.in_scope(clause.id, |writer| {
             if let Some(parameters) = &clause.parameters {
                 writer.parameters("parameters", parameters, VariableNodeKind::Other);
@@ -178,7 +178,7 @@ impl<'a> AstWriter<'_, 'a> {
             } => {
                 self.open("VariantPattern", id, span);
                 self.key("enum").path(enumeration);
-                self.text("memberName", variant.text);
+                self.word("memberName", variant.text);
                 self.list("fields", fields, Self::pattern);
             }
         }

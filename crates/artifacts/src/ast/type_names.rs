@@ -16,7 +16,7 @@ impl<'a> AstWriter<'_, 'a> {
         let segments: Vec<&str> = path.segments.iter().map(|segment| segment.text).collect();
         let name = segments.join(".");
         self.open("IdentifierPath", path.id, path.span);
-        self.text("name", &name);
+        self.word("name", &name);
         self.name_locations(path.segments);
         self.reference("referencedDeclaration", path.id, &name);
         self.close();
@@ -31,11 +31,11 @@ impl<'a> AstWriter<'_, 'a> {
         match name.kind {
             TypeNameKind::Elementary(Elementary::Address { payable }) => {
                 self.open("ElementaryTypeName", id, span);
-                self.text("name", "address");
+                self.word("name", "address");
                 if payable {
-                    self.text("stateMutability", "payable");
+                    self.word("stateMutability", "payable");
                 } else if position == TypePosition::Declaration {
-                    self.text("stateMutability", "nonpayable");
+                    self.word("stateMutability", "nonpayable");
                 }
             }
             TypeNameKind::Elementary(_) => {
@@ -49,7 +49,7 @@ impl<'a> AstWriter<'_, 'a> {
             }
             TypeNameKind::Located { ty, location } => {
                 self.open("LocatedTypeName", id, span);
-                self.text("storageLocation", location.keyword());
+                self.word("storageLocation", location.keyword());
                 self.key("baseType").type_name(ty);
             }
             TypeNameKind::Implied => {
@@ -83,13 +83,13 @@ impl<'a> AstWriter<'_, 'a> {
         self.key("keyType")
             .type_name_at(&mapping.key, TypePosition::KeyOrAmbiguous);
         if has_names {
-            self.text("keyName", text_or_empty(mapping.key_name));
+            self.word("keyName", text_or_empty(mapping.key_name));
             self.key("keyNameLocation")
                 .location(span_or_none(mapping.key_name));
         }
         self.key("valueType").type_name(&mapping.value);
         if has_names {
-            self.text("valueName", text_or_empty(mapping.value_name));
+            self.word("valueName", text_or_empty(mapping.value_name));
             self.key("valueNameLocation")
                 .location(span_or_none(mapping.value_name));
         }
@@ -98,8 +98,8 @@ impl<'a> AstWriter<'_, 'a> {
     fn open_function_type(&mut self, name: &TypeName<'a>, function: &FunctionTypeName<'a>) {
         let visibility = function.visibility.unwrap_or(Visibility::Internal);
         self.open("FunctionTypeName", name.id, name.span);
-        self.text("stateMutability", mutability_keyword(function.mutability));
-        self.text("visibility", visibility_keyword(visibility));
+        self.word("stateMutability", mutability_keyword(function.mutability));
+        self.word("visibility", visibility_keyword(visibility));
         self.in_scope(name.id, |writer| {
             writer.parameters(
                 "parameterTypes",

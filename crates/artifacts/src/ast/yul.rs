@@ -16,7 +16,7 @@ impl<'a> AstWriter<'_, 'a> {
         assembly: &solidity::Assembly<'a>,
     ) {
         self.open("InlineAssembly", statement.id, statement.span);
-        self.text("evmVersion", self.target.evm_version.name());
+        self.word("evmVersion", self.target.evm_version.name());
         self.key("AST").yul_block(&assembly.block);
         if !assembly.flags.is_empty() {
             self.list("flags", assembly.flags, |writer, flag| writer.string(flag));
@@ -58,11 +58,20 @@ impl<'a> AstWriter<'_, 'a> {
         self.close();
     }
 
+    #[inline(always)]
     fn open_yul(&mut self, node_type: &str, span: Span) {
         self.raw("{\"nodeType\":\"").raw(node_type);
-        self.raw("\",\"src\":").location(span);
+        self.yul_locations(span);
+    }
+
+    /// Ends the node's type, and writes its location under both of its keys.
+    fn yul_locations(&mut self, span: Span) {
+        self.raw("\",\"src\":");
+        let start = self.out.len();
+        self.location(span);
+        let location = start..self.out.len();
         if self.is_at_least(Release(21)) {
-            self.key("nativeSrc").location(span);
+            self.key("nativeSrc").out.extend_from_within(location);
         }
     }
 
@@ -112,7 +121,7 @@ impl<'a> AstWriter<'_, 'a> {
             }
             StmtKind::Function(function) => {
                 self.open_yul("YulFunctionDefinition", span);
-                self.text("name", function.name.text);
+                self.word("name", function.name.text);
                 self.key("body").yul_block(&function.body);
                 self.yul_typed_names("parameters", function.parameters);
                 self.yul_typed_names("returnVariables", function.returns);
@@ -129,7 +138,7 @@ impl<'a> AstWriter<'_, 'a> {
         self.key("body").yul_block(&case.body);
         match case.value {
             Some(literal) => self.key("value").yul_literal(literal),
-            None => self.text("value", "default"),
+            None => self.word("value", "default"),
         }
         self.close();
     }
@@ -141,8 +150,8 @@ impl<'a> AstWriter<'_, 'a> {
         }
         self.list(key, names, |writer, name| {
             writer.open_yul("YulTypedName", name.span);
-            writer.text("name", name.text);
-            writer.text("type", "");
+            writer.word("name", name.text);
+            writer.word("type", "");
             writer.close();
         });
     }
@@ -166,26 +175,26 @@ impl<'a> AstWriter<'_, 'a> {
 
     fn yul_identifier(&mut self, name: &Ident<'a>) {
         self.open_yul("YulIdentifier", name.span);
-        self.text("name", name.text);
+        self.word("name", name.text);
         self.close();
     }
 
     fn yul_literal(&mut self, literal: &Literal<'a>) {
         self.open_yul("YulLiteral", literal.span);
-        self.text("type", "");
+        self.word("type", "");
         match literal.kind {
             LiteralKind::Bool(_) => {
-                self.text("kind", "bool");
+                self.word("kind", "bool");
                 self.text("value", self.source_text(literal.span));
             }
             LiteralKind::Number(_) => {
-                self.text("kind", "number");
+                self.word("kind", "number");
                 self.text("value", self.source_text(literal.span));
             }
             LiteralKind::String(bytes) => {
-                self.text("kind", "string");
+                self.word("kind", "string");
                 if self.is_at_least(Release(5)) {
-                    self.text("hexValue", &const_hex::encode(bytes));
+                    self.word("hexValue", &const_hex::encode(bytes));
                 }
                 self.optional("value", str::from_utf8(bytes).ok(), Self::string);
             }

@@ -101,6 +101,11 @@ impl OutputArguments {
         Ok(())
     }
 
+    /// Whether JSON is printed with indentation.
+    pub(crate) fn is_indented(&self) -> bool {
+        self.indent().is_some()
+    }
+
     /// Prints the selected outputs, or writes them to the output folder.
     pub(crate) fn write(&self, output: &Output, input: &Input, out: &mut impl Write) -> Result<()> {
         let flags = self.effective_flags(input.language);
