@@ -4,6 +4,8 @@
 //! The page only draws what it is given. A block's text is wrapped here and its box is sized to
 //! fit, so no text is cut off.
 
+use std::collections::HashMap;
+
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Ranker};
@@ -125,8 +127,9 @@ impl TextBox {
         }
     }
 
-    fn move_to(&mut self, x: Option<f64>, y: Option<f64>) {
-        self.centre = round_point(x.unwrap_or_default(), y.unwrap_or_default());
+    /// The width and the height, which are whole numbers.
+    fn pixels(&self) -> [u32; 2] {
+        self.size.map(|length| length as u32)
     }
 }
 
@@ -150,14 +153,14 @@ impl Arrow {
 
 impl ContractGraphs {
     /// Makes a drawing for each function.
-    pub(crate) fn draw_all(&self) -> Vec<Drawing> {
+    pub(crate) fn draw_all(&self, layouts: &mut Layouts) -> Vec<Drawing> {
         self.functions
             .iter()
-            .map(|function| self.draw(&function.blocks))
+            .map(|function| self.draw(&function.blocks, layouts))
             .collect()
     }
 
-    fn draw(&self, blocks: &[GraphBlock]) -> Drawing {
+    fn draw(&self, blocks: &[GraphBlock], layouts: &mut Layouts) -> Drawing {
         let segments = count_segments(blocks);
         if segments > MAX_SEGMENTS {
             let message = format!(
@@ -174,7 +177,7 @@ impl ContractGraphs {
         let mut arrows: Vec<Arrow> = all_edges(blocks)
             .map(|(from, edge)| Arrow::new(from, edge))
             .collect();
-        lay_out(&mut boxes, &mut arrows);
+        layouts.arrange(&mut boxes, &mut arrows);
         Drawing::Graph { boxes, arrows }
     }
 
@@ -200,6 +203,10 @@ fn max_columns(line: &str) -> usize {
     line.chars()
         .map(|character| if character.is_ascii() { 1 } else { 2 })
         .sum()
+}
+
+fn centre(x: Option<f64>, y: Option<f64>) -> [i32; 2] {
+    round_point(x.unwrap_or_default(), y.unwrap_or_default())
 }
 
 fn round_point(x: f64, y: f64) -> [i32; 2] {
@@ -242,8 +249,60 @@ fn count_segments(blocks: &[GraphBlock]) -> usize {
         .sum()
 }
 
-/// Positions the boxes and the labels, and routes the arrows between them.
-fn lay_out(boxes: &mut [TextBox], arrows: &mut [Arrow]) {
+/// The layouts that have been computed so far. Contracts share many functions, and small functions
+/// share their shapes.
+#[derive(Debug, Default)]
+pub(crate) struct Layouts(HashMap<Shape, Layout>);
+
+/// All that the layout of a graph depends on.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Shape {
+    box_sizes: Vec<[u32; 2]>,
+    arrows: Vec<ArrowShape>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct ArrowShape {
+    from: usize,
+    to: usize,
+    label_size: [u32; 2],
+}
+
+/// The coordinates for each box and each arrow of a [`Shape`].
+#[derive(Debug, Default)]
+struct Layout {
+    box_centres: Vec<[i32; 2]>,
+    label_centres: Vec<[i32; 2]>,
+    routes: Vec<Vec<[i32; 2]>>,
+}
+
+impl Layouts {
+    /// Positions the boxes and the labels, and routes the arrows between them.
+    fn arrange(&mut self, boxes: &mut [TextBox], arrows: &mut [Arrow]) {
+        let arrow_shape = |arrow: &Arrow| ArrowShape {
+            from: arrow.from,
+            to: arrow.to,
+            label_size: arrow.label.as_ref().map_or([0; 2], TextBox::pixels),
+        };
+        let shape = Shape {
+            box_sizes: boxes.iter().map(TextBox::pixels).collect(),
+            arrows: arrows.iter().map(arrow_shape).collect(),
+        };
+        let layout = self.0.entry(shape).or_insert_with_key(lay_out);
+
+        for (text_box, &centre) in boxes.iter_mut().zip(&layout.box_centres) {
+            text_box.centre = centre;
+        }
+        for (index, arrow) in arrows.iter_mut().enumerate() {
+            arrow.points = layout.routes[index].clone();
+            if let Some(label) = &mut arrow.label {
+                label.centre = layout.label_centres[index];
+            }
+        }
+    }
+}
+
+fn lay_out(shape: &Shape) -> Layout {
     // dagre names nodes and edges by strings, so each gets its index as a name. It must be a
     // multigraph, because several edges can join the same two blocks.
     let mut graph = Graph::with_options(GraphOptions {
@@ -251,8 +310,8 @@ fn lay_out(boxes: &mut [TextBox], arrows: &mut [Arrow]) {
         multigraph: true,
         compound: false,
     });
-    for (index, text_box) in boxes.iter().enumerate() {
-        let [width, height] = text_box.size;
+    for (index, size) in shape.box_sizes.iter().enumerate() {
+        let [width, height] = size.map(f64::from);
         let node = NodeLabel {
             width,
             height,
@@ -260,8 +319,8 @@ fn lay_out(boxes: &mut [TextBox], arrows: &mut [Arrow]) {
         };
         graph.set_node(index.to_string(), Some(node));
     }
-    for (index, arrow) in arrows.iter().enumerate() {
-        let [width, height] = arrow.label.as_ref().map_or([0.0; 2], |label| label.size);
+    for (index, arrow) in shape.arrows.iter().enumerate() {
+        let [width, height] = arrow.label_size.map(f64::from);
         let edge = EdgeLabel {
             width,
             height,
@@ -286,25 +345,24 @@ fn lay_out(boxes: &mut [TextBox], arrows: &mut [Arrow]) {
     };
     dagre::layout(&mut graph, Some(options));
 
-    // Copy the coordinates back.
-    for (index, text_box) in boxes.iter_mut().enumerate() {
+    let mut layout = Layout::default();
+    for index in 0..shape.box_sizes.len() {
         let node = graph
             .node(&index.to_string())
             .expect("the layout keeps every node");
-        text_box.move_to(node.x, node.y);
+        layout.box_centres.push(centre(node.x, node.y));
     }
-    for (index, arrow) in arrows.iter_mut().enumerate() {
+    for (index, arrow) in shape.arrows.iter().enumerate() {
         let name = index.to_string();
         let edge = graph
             .edge(&arrow.from.to_string(), &arrow.to.to_string(), Some(&name))
             .expect("the layout keeps every edge");
-        arrow.points = edge
+        let route = edge
             .points
             .iter()
-            .map(|point| round_point(point.x, point.y))
-            .collect();
-        if let Some(label) = &mut arrow.label {
-            label.move_to(edge.x, edge.y);
-        }
+            .map(|point| round_point(point.x, point.y));
+        layout.routes.push(route.collect());
+        layout.label_centres.push(centre(edge.x, edge.y));
     }
+    layout
 }

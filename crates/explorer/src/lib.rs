@@ -32,6 +32,7 @@ pub const SCRIPT: &str = concat!(
 pub struct ExplorerPage {
     names: Vec<String>,
     elements: String,
+    layouts: graph::Layouts,
 }
 
 impl ExplorerPage {
@@ -40,7 +41,8 @@ impl ExplorerPage {
     pub fn add(&mut self, name: String, explanation: &RawValue) -> serde_json::Result<()> {
         let graphs: Option<graph::ContractGraphs> = serde_json::from_str(explanation.get())?;
         if let Some(graphs) = graphs {
-            let content = serde_json::to_string(&(explanation, graphs.draw_all()))?;
+            let drawings = graphs.draw_all(&mut self.layouts);
+            let content = serde_json::to_string(&(explanation, drawings))?;
             self.elements += &data_element(&content);
             self.names.push(name);
         }

@@ -10,10 +10,13 @@
 //! same code is transformed after all.
 
 use std::fmt;
+use std::iter::zip;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ferrosol_ir::text::{FunctionNames, Listing};
-use ferrosol_ir::{Arithmetic, Block, Cfg, Failure, Function, Inst, Op, Opcode, Origin, Site};
+use ferrosol_ir::{
+    Arithmetic, Block, BlockData, Cfg, Failure, Function, Inst, InstData, Op, Opcode, Origin, Site,
+};
 use ferrosol_source::Span;
 use indexmap::IndexMap;
 use oxc_index::{IndexVec, index_vec};
@@ -121,6 +124,10 @@ impl Journal {
     ) {
         let mut entries = self.entries();
         let pending = std::mem::take(&mut entries.pending);
+        // Most passes leave most functions as they are, and printing is far slower than comparing.
+        if has_same_tables(before, after) {
+            return;
+        }
         let old_text = Listing::with_ids(before, names).body().to_string();
         let new_text = Listing::with_ids(after, names).body().to_string();
         if old_text == new_text || after.name != before.name {
@@ -150,6 +157,23 @@ impl Journal {
             }
         }
     }
+}
+
+/// Whether two versions of a function agree in all that a listing of their bodies shows.
+fn has_same_tables(before: &Function, after: &Function) -> bool {
+    let same_block = |(old, new): (&BlockData, &BlockData)| {
+        old.params == new.params && old.insts == new.insts && old.terminator == new.terminator
+    };
+    let same_inst = |(old, new): (&InstData, &InstData)| {
+        old.op == new.op && old.args == new.args && old.results == new.results
+    };
+    let same_constant = |value| before.as_constant(value) == after.as_constant(value);
+    before.blocks.len() == after.blocks.len()
+        && before.insts.len() == after.insts.len()
+        && before.values == after.values
+        && zip(&before.blocks, &after.blocks).all(same_block)
+        && zip(&before.insts, &after.insts).all(same_inst)
+        && before.values.indices().all(same_constant)
 }
 
 /// Describes a change in code size as the predicate of a sentence, such as "adds 7 bytes".
