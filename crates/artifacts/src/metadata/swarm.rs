@@ -5,6 +5,7 @@
 //! binary Merkle tree over the chunk's words, padded with zeros.
 
 use ferrosol_target::keccak256;
+use keccak::{Backend, BackendClosure, Keccak, ParState1600, State1600};
 
 const CHUNK_BYTES: usize = 4096;
 const HASH_BYTES: usize = 32;
@@ -54,16 +55,62 @@ fn subtree_hash(content: &[u8], siblings_are_subtrees: bool) -> Hash {
 fn merkle_root(chunk: &mut [u8; CHUNK_BYTES], used_bytes: usize) -> Hash {
     let mut pairs = CHUNK_BYTES / PAIR_BYTES;
     let mut used_pairs = used_bytes.div_ceil(PAIR_BYTES);
-    let mut hash = [0; HASH_BYTES];
     while pairs > 0 {
-        for pair in 0..pairs {
-            if pair <= used_pairs {
-                hash = keccak256(&chunk[PAIR_BYTES * pair..][..PAIR_BYTES]);
-            }
-            chunk[HASH_BYTES * pair..][..HASH_BYTES].copy_from_slice(&hash);
+        let distinct_pairs = pairs.min(used_pairs + 1);
+        Keccak::new().with_backend(HashPairs(&mut chunk[..PAIR_BYTES * distinct_pairs]));
+        let last_hash = HASH_BYTES * (distinct_pairs - 1);
+        for pair in distinct_pairs..pairs {
+            chunk.copy_within(last_hash..last_hash + HASH_BYTES, HASH_BYTES * pair);
         }
         pairs /= 2;
         used_pairs = used_pairs.div_ceil(2);
     }
-    hash
+    *chunk.first_chunk().expect("a chunk is longer than a hash")
+}
+
+/// Computes the Keccak-256 hash of each pair of words, and packs the hashes at the start.
+///
+/// A file has one pair for every 32 of its bytes, which makes this the slowest part of the metadata.
+/// The pairs are independent, so a processor with vector instructions can hash several at once.
+struct HashPairs<'c>(&'c mut [u8]);
+
+impl BackendClosure for HashPairs<'_> {
+    fn call_once<B: Backend>(self) {
+        let words = self.0;
+        let pairs = words.len() / PAIR_BYTES;
+        let mut states = ParState1600::<B>::default();
+        let width = states.len();
+        for first in (0..pairs).step_by(width) {
+            let batch = first..pairs.min(first + width);
+            for (state, pair) in states.iter_mut().zip(batch.clone()) {
+                *state = absorb(&words[PAIR_BYTES * pair..][..PAIR_BYTES]);
+            }
+            if batch.len() == 1 {
+                B::get_f1600()(&mut states[0]);
+            } else {
+                B::get_par_f1600()(&mut states);
+            }
+            // A hash overwrites only pairs that have been read.
+            for (state, pair) in states.iter().zip(batch) {
+                let hash = &mut words[HASH_BYTES * pair..][..HASH_BYTES];
+                for (bytes, lane) in hash.as_chunks_mut().0.iter_mut().zip(state) {
+                    *bytes = lane.to_le_bytes();
+                }
+            }
+        }
+    }
+}
+
+/// The state of Keccak-256 once it has taken in a pair and its padding, which fit in one block.
+fn absorb(pair: &[u8]) -> State1600 {
+    const LANE_BYTES: usize = 8;
+    const BLOCK_LANES: usize = 17;
+    let mut state = State1600::default();
+    for (lane, &bytes) in state.iter_mut().zip(pair.as_chunks().0) {
+        *lane = u64::from_le_bytes(bytes);
+    }
+    // The padding sets the first bit after the message, and the last bit of the block.
+    state[PAIR_BYTES / LANE_BYTES] = 1;
+    state[BLOCK_LANES - 1] = 1 << 63;
+    state
 }
