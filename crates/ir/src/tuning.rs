@@ -281,6 +281,12 @@ pub mod passes {
         /// The gas of that argument, with the same effect.
         pub const ARGUMENT_GAS: f32 = 8.0;
 
+        /// The bytes of loading a slot. More passes more contents of slots.
+        pub const LOAD_BYTES: f32 = 3.0;
+
+        /// The gas of loading a slot that is warm, with the same effect.
+        pub const LOAD_GAS: f32 = 100.0;
+
         /// A function with this many parameters gets no more. More crowds the stack.
         pub const MAX_PARAMETERS: usize = 9;
     }
