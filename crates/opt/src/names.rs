@@ -13,6 +13,7 @@ pub(crate) const PASS_SLOTS: &str = "pass-slots";
 pub(crate) const REUSE_SCRATCH: &str = "reuse-scratch";
 pub(crate) const UNROLL: &str = "unroll";
 pub(crate) const HOIST: &str = "hoist";
+pub(crate) const HOIST_COMMON: &str = "hoist-common";
 pub(crate) const STEP_POINTERS: &str = "step-pointers";
 pub(crate) const EARLY_RETURNS: &str = "early-returns";
 pub(crate) const SINK: &str = "sink";
@@ -41,6 +42,7 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
         REUSE_SCRATCH,
         UNROLL,
         HOIST,
+        HOIST_COMMON,
         STEP_POINTERS,
         EARLY_RETURNS,
         SINK,

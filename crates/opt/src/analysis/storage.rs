@@ -20,14 +20,15 @@ enum SlotBase<'f> {
 }
 
 /// A slot, as a base plus a constant.
-struct SlotAddress {
+#[derive(PartialEq)]
+pub(crate) struct SlotAddress {
     /// `None` for a constant slot.
-    base: Option<Value>,
-    offset: U256,
+    pub base: Option<Value>,
+    pub offset: U256,
 }
 
 impl SlotAddress {
-    fn of(function: &Function, slot: Value) -> SlotAddress {
+    pub(crate) fn of(function: &Function, slot: Value) -> SlotAddress {
         if let Some(&offset) = function.as_constant(slot) {
             return SlotAddress { base: None, offset };
         }
@@ -44,6 +45,13 @@ impl SlotAddress {
         SlotAddress {
             base: Some(slot),
             offset: U256::ZERO,
+        }
+    }
+
+    pub(crate) fn plus(self, offset: U256) -> SlotAddress {
+        SlotAddress {
+            offset: self.offset.wrapping_add(offset),
+            ..self
         }
     }
 

@@ -4,6 +4,7 @@
 //! gives the name that users see in `--passes`, in `--timings` and in the explorer.
 
 pub(crate) mod block_copies;
+pub(crate) mod code_hoisting;
 pub(crate) mod compact;
 pub(crate) mod copy;
 pub(crate) mod dead_arguments;

@@ -251,6 +251,9 @@ impl<'a> ObjectPipeline<'a> {
         for id in changed.unwrap_or_default() {
             // The prepared function has other parameters now.
             self.summaries[id].prepared = None;
+            let context = self.base.with_summaries(&self.summaries);
+            self.manager
+                .run(&[DEAD_CODE_ELIMINATION], &mut self.bodies[id], &context);
         }
         self.clean_up_stale_bodies();
     }

@@ -10,9 +10,9 @@ use ferrosol_ir::{Cfg, Function, Op, Terminator};
 use crate::body::{AnalyzedBody, PassContext};
 use crate::names;
 use crate::passes::{
-    block_copies, compact, dead_code_elimination, dead_store_elimination, early_release,
-    early_returns, expand, if_conversion, join_guards, loops, peephole, place_objects, reclaim,
-    redundant_scratch, simplify, simplify_cfg, sink, sroa,
+    block_copies, code_hoisting, compact, dead_code_elimination, dead_store_elimination,
+    early_release, early_returns, expand, if_conversion, join_guards, loops, peephole,
+    place_objects, reclaim, redundant_scratch, simplify, simplify_cfg, sink, sroa,
 };
 
 /// An invariant of a function that a pass may need or ensure.
@@ -124,6 +124,9 @@ pub(super) const RECLAIM: FunctionPass = optional(names::RECLAIM).needs(PRUNED).
 const REMOVE_REDUNDANT_RECLAIMS: FunctionPass = optional(names::RECLAIM)
     .needs(PRUNED)
     .runs(reclaim::remove_redundant);
+const CODE_HOISTING: FunctionPass = optional(names::HOIST_COMMON)
+    .needs(PRUNED)
+    .runs(code_hoisting::run);
 const UNROLL: FunctionPass = optional(names::UNROLL).needs(PRUNED).runs(loops::unroll);
 const PARTIAL_UNROLL: FunctionPass = optional(names::UNROLL)
     .needs(PRUNED)
@@ -188,7 +191,13 @@ pub(super) const CLEANUP: &[FunctionPass] = &[
 /// function stale is followed by [`CLEANUP`].
 pub(super) const FIRST_SWEEP: &[FunctionPass] = &[UNROLL, SROA];
 /// Runs in the second sweep, in the same way.
-pub(super) const SECOND_SWEEP: &[FunctionPass] = &[SROA, LICM, STRENGTH_REDUCTION, PARTIAL_UNROLL];
+pub(super) const SECOND_SWEEP: &[FunctionPass] = &[
+    SROA,
+    CODE_HOISTING,
+    LICM,
+    STRENGTH_REDUCTION,
+    PARTIAL_UNROLL,
+];
 /// Runs on each function once the static objects have their addresses, and allocates the others.
 pub(super) const PLACEMENT: &[FunctionPass] = &[REMOVE_REDUNDANT_RECLAIMS, PLACE_OBJECTS];
 /// Runs last on each function of an object, and takes it to the word level.

@@ -14,7 +14,7 @@ use crate::body::PassContext;
 
 /// The values that loads would give. Both lists have their oldest entry first.
 #[derive(Clone, Default)]
-pub(super) struct AvailableLoads {
+pub(crate) struct AvailableLoads {
     words: Vec<KnownWord>,
     reads: Vec<KnownRead>,
 }
@@ -61,7 +61,7 @@ impl AvailableLoads {
     }
 
     /// What an opcode that does not read memory would give.
-    pub(super) fn result_of(&self, opcode: Opcode, operand: Option<Value>) -> Option<Value> {
+    pub(crate) fn result_of(&self, opcode: Opcode, operand: Option<Value>) -> Option<Value> {
         let known = self
             .reads
             .iter()
@@ -69,8 +69,14 @@ impl AvailableLoads {
         Some(known.result)
     }
 
+    /// Each operand for which the result of an opcode is known, with that result.
+    pub(crate) fn results_of(&self, opcode: Opcode) -> impl Iterator<Item = (Value, Value)> {
+        let reads = self.reads.iter().filter(move |read| read.opcode == opcode);
+        reads.filter_map(|read| Some((read.operand?, read.result)))
+    }
+
     /// Records what an opcode that does not read memory would give.
-    pub(super) fn set_result(&mut self, opcode: Opcode, operand: Option<Value>, result: Value) {
+    pub(crate) fn set_result(&mut self, opcode: Opcode, operand: Option<Value>, result: Value) {
         if self.reads.len() == MAX_AVAILABLE_LOADS {
             self.reads.remove(0);
         }
@@ -82,13 +88,13 @@ impl AvailableLoads {
     }
 
     /// Keeps only the entries that `other` has too, as where two paths meet.
-    pub(super) fn intersect(&mut self, other: &AvailableLoads) {
+    pub(crate) fn intersect(&mut self, other: &AvailableLoads) {
         self.words.retain(|entry| other.words.contains(entry));
         self.reads.retain(|read| other.reads.contains(read));
     }
 
     /// Forgets whatever an instruction may change.
-    pub(super) fn invalidate(
+    pub(crate) fn invalidate(
         &mut self,
         function: &Function,
         context: &PassContext,

@@ -54,7 +54,7 @@ use ferrosol_ir::{
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use self::available::AvailableLoads;
+pub(super) use self::available::AvailableLoads;
 use self::blocks::BlockInput;
 use super::edit::result_count;
 use crate::analysis::environment::{EnvironmentCheckpoint, ValueEnvironment};

@@ -1,90 +1,22 @@
-//! Argument promotion for storage slots: where callers have already hashed the key that a callee
-//! hashes again, they pass the slot. Users know the pass as `pass-slots`.
-//!
-//! ```text
-//! before                              after
-//!   slot = mapping_slot id, 3           slot = mapping_slot id, 3
-//!   ...                                 ...
-//!   @accrue(id)                         @accrue(id, slot)
-//!
-//! fn @accrue(id) {                    fn @accrue(id, slot) {
-//!   slot = mapping_slot id, 3           x = sload slot
-//!   x = sload slot
-//! ```
-//!
-//! Callers come first, so a slot can be handed down a chain of calls. Once the slot of an outer
-//! mapping is a parameter, that of an inner one can follow. `signatures` then drops the parameters
-//! that have no use left.
+//! Passes the slot of a mapping's entry to a callee that would hash the key again. Once the slot of
+//! an outer mapping is a parameter, that of an inner one can follow.
 //!
 //! A hash depends only on its operands and cannot fail, so it has the same value in the caller. Its
 //! one effect is to overwrite scratch memory. So a caller that does not have the slot computes it
 //! only if scratch memory is dead at the call, and the callee may overwrite it anyway.
-//!
-//! Alias analysis knows nothing about a parameter, so this runs after the loads are forwarded.
-//!
-//! Needs: no unreachable block holds code.
 
 use ferrosol_ir::tuning::passes::expand::{HASH_BYTES, HASH_GAS};
-use ferrosol_ir::tuning::passes::pass_slots::{ARGUMENT_BYTES, ARGUMENT_GAS, MAX_PARAMETERS};
+use ferrosol_ir::tuning::passes::pass_slots::MAX_PARAMETERS;
 use ferrosol_ir::{Block, Cfg, Dominators, FuncId, Function, Inst, Op, U256, Value, Values};
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::edit::{create_inst, is_slot_hash, remove_insts};
+use super::{Call, argument_for, argument_price};
 use crate::analysis::memory::MemoryRegion;
 use crate::analysis::{Replacements, live_memory};
-use crate::body::{AnalyzedBody, Bodies, PassContext, call_graph};
-
-/// Promotes the hashes that are worth it, and returns the functions that have got parameters.
-pub(crate) fn run(bodies: &mut Bodies, context: &PassContext) -> Vec<FuncId> {
-    let graph = call_graph(bodies);
-    let mut promoter = Promoter {
-        calls: index_vec![Vec::new(); bodies.len()],
-        callers: FxHashMap::default(),
-        context,
-    };
-    for (caller, body) in bodies.iter_enumerated() {
-        for (block, data) in body.function.blocks.iter_enumerated() {
-            for &inst in &data.insts {
-                if let Op::Call(callee) = body.function.insts[inst].op {
-                    promoter.calls[callee].push(Call {
-                        caller,
-                        block,
-                        inst,
-                    });
-                }
-            }
-        }
-    }
-
-    let mut changed = Vec::new();
-    for id in graph.bottom_up().rev() {
-        // A slot that is kept for a later call would take a word at every level of a recursion.
-        let calls = &promoter.calls[id];
-        let is_near_recursion = calls
-            .iter()
-            .any(|call| graph.reaches_recursion(call.caller));
-        let function = &bodies[id].function;
-        let is_fixed = function.attributes.is_entry_point
-            || function.attributes.never_specialize
-            || function.is_measured();
-        if calls.is_empty() || is_near_recursion || is_fixed {
-            continue;
-        }
-        if promoter.promote_all(id, bodies) {
-            changed.push(id);
-        }
-    }
-    changed
-}
-
-#[derive(Clone, Copy)]
-struct Call {
-    caller: FuncId,
-    block: Block,
-    inst: Inst,
-}
+use crate::body::{AnalyzedBody, Bodies, PassContext};
+use crate::passes::edit::{create_inst, is_slot_hash, remove_insts};
 
 /// An operand of a hash. A constant is given by its word, because each function has its own value
 /// for it.
@@ -124,9 +56,7 @@ impl SlotHash {
         let mut translated = self.clone();
         for operand in &mut translated.operands {
             if let Operand::Value(value) = *operand {
-                let mut parameters = callee.parameters().iter();
-                let index = parameters.position(|&parameter| parameter == value)?;
-                *operand = Operand::of(caller, caller.insts[call].args[index]);
+                *operand = Operand::of(caller, argument_for(value, callee, caller, call)?);
             }
         }
         Some(translated)
@@ -153,7 +83,12 @@ struct CallerInfo {
 }
 
 impl CallerInfo {
-    fn new(body: &AnalyzedBody, context: &PassContext) -> CallerInfo {
+    /// `given` has the hashes that the function gets as parameters.
+    fn new(
+        body: &AnalyzedBody,
+        given: Vec<(SlotHash, Value)>,
+        context: &PassContext,
+    ) -> CallerInfo {
         let function = &body.function;
         let cfg = Cfg::new(function);
         let mut info = CallerInfo {
@@ -163,6 +98,9 @@ impl CallerInfo {
             slots: FxHashMap::default(),
             calls_with_dead_scratch: FxHashSet::default(),
         };
+        for (hash, parameter) in given {
+            info.add_slot(hash, parameter, Block::ENTRY, 0);
+        }
         for &block in &cfg.reverse_postorder {
             for (position, &inst) in function.blocks[block].insts.iter().enumerate() {
                 info.positions[inst] = position;
@@ -201,24 +139,32 @@ impl CallerInfo {
     }
 }
 
-struct Promoter<'a> {
-    /// The calls to each function.
-    calls: IndexVec<FuncId, Vec<Call>>,
+pub(super) struct HashPromoter<'a> {
+    /// The hashes that each function has got as parameters.
+    promoted: FxHashMap<FuncId, Vec<(SlotHash, Value)>>,
     /// Filled on demand, once a function has all its parameters.
     callers: FxHashMap<FuncId, CallerInfo>,
     context: &'a PassContext<'a>,
 }
 
-impl Promoter<'_> {
-    /// Turns hashes of a function into parameters, and returns whether there were any.
-    fn promote_all(&mut self, id: FuncId, bodies: &mut Bodies) -> bool {
+impl<'a> HashPromoter<'a> {
+    pub(super) fn new(context: &'a PassContext<'a>) -> HashPromoter<'a> {
+        HashPromoter {
+            promoted: FxHashMap::default(),
+            callers: FxHashMap::default(),
+            context,
+        }
+    }
+
+    /// Turns hashes of a function into parameters.
+    pub(super) fn promote_all(&mut self, id: FuncId, calls: &[Call], bodies: &mut Bodies) {
         let function = &bodies[id].function;
         let is_input = |&arg: &Value| function.definition(arg).is_none();
         if !function
             .placed_insts()
             .any(|inst| is_slot_hash(inst.op) && inst.args.iter().all(is_input))
         {
-            return false;
+            return;
         }
 
         let shares = self.context.block_frequencies(function);
@@ -239,8 +185,8 @@ impl Promoter<'_> {
                 let earlier = promoted.iter().find(|(other, _)| *other == hash);
                 let parameter = if let Some(&(_, parameter)) = earlier {
                     parameter
-                } else if self.is_worth_promoting(id, &hash, shares[block], bodies) {
-                    let parameter = self.promote(id, &hash, bodies);
+                } else if self.is_worth_promoting(id, calls, &hash, shares[block], bodies) {
+                    let parameter = self.promote(id, calls, &hash, bodies);
                     promoted.push((hash, parameter));
                     parameter
                 } else {
@@ -250,25 +196,16 @@ impl Promoter<'_> {
                 removed.push(inst);
             }
         }
-        if promoted.is_empty() {
-            return false;
-        }
-
-        let body = &mut bodies[id];
-        remove_insts(&mut body.function, removed);
-        replacements.apply(&mut body.function);
-        let mut info = CallerInfo::new(body, self.context);
-        for (hash, parameter) in promoted {
-            info.add_slot(hash, parameter, Block::ENTRY, 0);
-        }
-        self.callers.insert(id, info);
-        true
+        remove_insts(&mut bodies[id].function, removed);
+        replacements.apply(&mut bodies[id].function);
+        self.promoted.insert(id, promoted);
     }
 
     /// Whether every caller can pass a hash that runs `share` times in a call, and that is cheaper.
     fn is_worth_promoting(
         &mut self,
         id: FuncId,
+        calls: &[Call],
         hash: &SlotHash,
         share: f32,
         bodies: &Bodies,
@@ -285,17 +222,16 @@ impl Promoter<'_> {
         let mut gain = context
             .model
             .price(HASH_BYTES, HASH_GAS, share * callee.frequency);
-        for &call in &self.calls[id] {
+        for &call in calls {
             let caller = &bodies[call.caller];
             let Some(hash) = hash.at_call(callee, &caller.function, call.inst) else {
                 return false;
             };
-            let info = self
-                .callers
-                .entry(call.caller)
-                .or_insert_with(|| CallerInfo::new(caller, context));
+            let info = self.callers.entry(call.caller).or_insert_with(|| {
+                let given = self.promoted.remove(&call.caller).unwrap_or_default();
+                CallerInfo::new(caller, given, context)
+            });
             let frequency = caller.function.frequency * info.frequencies[call.block];
-            gain -= context.model.price(ARGUMENT_BYTES, ARGUMENT_GAS, frequency);
             if info.available(&hash, call).is_some() {
                 continue;
             }
@@ -304,12 +240,18 @@ impl Promoter<'_> {
             }
             gain -= context.model.price(HASH_BYTES, HASH_GAS, frequency);
         }
-        gain > 0.0
+        gain > argument_price(callee, calls, context)
     }
 
     /// Adds a parameter for a hash, and an argument to every call. Returns the parameter.
-    fn promote(&mut self, id: FuncId, hash: &SlotHash, bodies: &mut Bodies) -> Value {
-        for &call in &self.calls[id] {
+    fn promote(
+        &mut self,
+        id: FuncId,
+        calls: &[Call],
+        hash: &SlotHash,
+        bodies: &mut Bodies,
+    ) -> Value {
+        for &call in calls {
             let hash = hash
                 .at_call(
                     &bodies[id].function,
