@@ -38,6 +38,15 @@ contract C {
         (, first) = address(4).staticcall(abi.encodeWithSelector(0x01020304, data, x));
         (, second) = address(4).staticcall(abi.encodePacked(x, first));
     }
+    function padding(bytes memory data) public pure returns (bytes32, bytes32, bytes memory, bytes memory) {
+        bytes memory made = new bytes(1);
+        return (bytes32(data), bytes32(made), data, abi.encodePacked(made, data));
+    }
+    function paddingOverLeftovers(bytes calldata data) external pure returns (bytes32, bytes32, bytes memory, bytes memory) {
+        uint256 ones = type(uint256).max;
+        require(keccak256(abi.encode(ones, ones, ones, ones, ones, data)) != 0);
+        return padding(data);
+    }
     function hashed(uint256 x) external pure returns (bytes32) { return keccak256(abi.encodeWithSelector(0x01020304, x)); }
 
     function readOne() external replying returns (Source.One memory) { return Source(address(this)).one(); }
@@ -69,6 +78,7 @@ contract C {
 // threeWords() 1 2 3 -> 3
 // changed() 1 -> 7
 // echoed(bytes,uint16) 64 5 2 "xy" -> 64 256 132 0x102030400000000000000000000000000000000000000000000000000000000 0x4000000000000000000000000000000000000000000000000000000000 0x500000000000000000000000000000000000000000000000000000000 0x278790000000000000000000000000000000000000000000000000000 0 134 0x5010203040000000000000000000000000000000000000000000000000000 0x400000000000000000000000000000000000000000000000000000 0x50000000000000000000000000000000000000000000000000000 0x27879000000000000000000000000000000000000000000000000 0
+// paddingOverLeftovers(bytes) 32 2 "xyz" -> "xy" 0 128 192 2 "xy" 3 0x78790000000000000000000000000000000000000000000000000000000000
 // hashed(uint256) 1 -> 0x1960efdf364c036279487f310f0e4bddd6eaa375a0ba6325bfb90ad0493728c1
 // readOne() 5 -> 5
 // readOne() 0x10000000000000000000000000000000000000000 -> revert

@@ -154,6 +154,9 @@ pub mod analysis {
     /// In how many levels of Solidity callers a failed proof is tried again.
     pub const MAX_CALLER_DEPTH: u8 = 3;
 
+    /// The most instructions of a callee that is inlined only for the bounds that it may show.
+    pub const MAX_HELPER_INSTS: usize = 24;
+
     /// How many instructions may be inlined into one function for its proof.
     pub const MAX_INLINED_FOR_PROOF: usize = 3000;
 

@@ -153,14 +153,16 @@ impl ContractContext {
         let Some(exposed) = self.exposed.units.get(&entry_point) else {
             return self.bounded_memory();
         };
-        let mut quirks = shared.options.semantics.memory;
-        // In an intact heap, gas keeps the free memory pointer far below the limit.
-        quirks.checks_allocations &= !exposed.has_intact_heap;
-        MemoryMode {
+        let memory = MemoryMode {
             model: self.exposed.model,
-            has_intact_heap: exposed.has_intact_heap,
-            quirks,
-            ..self.bounded_memory()
+            has_intact_heap: false,
+            quirks: shared.options.semantics.memory,
+            code_is_in_memory: self.code_is_in_memory,
+        };
+        if exposed.has_intact_heap {
+            memory.with_intact_heap()
+        } else {
+            memory
         }
     }
 

@@ -157,6 +157,9 @@ impl<'a> TypedEmitter<'_, 'a> {
             && (coder.from == DataLocation::Calldata || self.may_have_damaged_heap());
         let is_short = if may_wrap {
             self.slt(self.sub(end, start), size)
+        } else if coder.from == DataLocation::Memory {
+            // The caller has added a length to `start`, and this gives it back once it is inlined.
+            self.lt(self.sub(end, start), size)
         } else {
             self.lt(end, self.add(start, size))
         };
@@ -457,7 +460,13 @@ impl<'a> TypedEmitter<'_, 'a> {
             self.check_v1_length(ty, coder, elements);
             return self.allocate_array(ty, elements.length);
         }
-        // This panics if a dynamic length, or the end of its allocation, does not fit in 64 bits.
+        // Both paths panic if a dynamic length, or the end of its allocation, does not fit in 64
+        // bits. The first has no store between the two checks, so that one jump can serve both.
+        if ty.is_dynamically_sized() && !self.memory.quirks.checks_allocations {
+            self.check_allocation(ty, elements.length, true);
+            self.check_copied_bounds(ty, elements);
+            return self.allocate_array(ty, elements.length);
+        }
         let array = self.allocate_checked(ty, elements.length, true);
         self.check_copied_bounds(ty, elements);
         array
@@ -485,11 +494,11 @@ impl<'a> TypedEmitter<'_, 'a> {
         } else {
             self.copy_bytes(to, coder.from, data, size);
         }
-        // A word of zeros pads a byte string. In exposed code, coder v1 writes one after any array
+        // In exposed code, a word of zeros pads a byte string. Coder v1 writes one after any array
         // that it copies from calldata.
         let pads_like_v1 =
             self.memory.quirks.encodes_like_v1 && coder.from == DataLocation::Calldata;
-        if ty.is_byte_string() || pads_like_v1 {
+        if (ty.is_byte_string() && self.is_exposed()) || pads_like_v1 {
             self.mstore(self.add(to, size), 0);
         }
     }

@@ -303,6 +303,9 @@ impl<'a> TypedEmitter<'_, 'a> {
                 self.end_of_bytes(layout, data, length)
             }
             AbiPart::Zero(ty) => self.encode_zero(ty, inner_layout, to),
+            AbiPart::Object(ty) if has_length && self.is_copied_with_length(ty) => {
+                self.copy_with_length(ty, to, value[0])
+            }
             AbiPart::Object(ty) => match *ty {
                 TyKind::DataEnum(_) => self.encode_variant(ty, inner_layout, to, value),
                 TyKind::Struct(id, location) => {
@@ -325,6 +328,27 @@ impl<'a> TypedEmitter<'_, 'a> {
                 }
             },
         }
+    }
+
+    /// Returns whether one `MCOPY` can encode both the length and the elements of an array.
+    fn is_copied_with_length(&self, ty: Ty<'a>) -> bool {
+        self.is_flat_array(ty)
+            && self.elements_are_encoded(ty)
+            && self.has_opcode(Opcode::MCopy)
+            && !self.may_have_damaged_heap()
+            && !self.memory.quirks.encodes_like_v1
+    }
+
+    /// Writes such an array at `to`, and returns its end.
+    fn copy_with_length(&self, ty: Ty<'a>, to: Value, array: Value) -> Value {
+        let length = self.length(ty, &[array]);
+        let size = self.add(self.mul(length, self.stride(ty)), 32);
+        self.copy_bytes(to, DataLocation::Memory, array, size);
+        if ty.is_byte_string() {
+            self.mstore(self.add(to, size), 0);
+            return self.add(to, self.array_size(ty, length));
+        }
+        self.add(to, size)
     }
 
     /// Returns the end of `length` bytes at `data`, including the padding that the layout asks for.
@@ -561,7 +585,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             self.encode(encoding, operands, data)
         };
         let length = self.sub(end, data);
-        self.claim_bytes(start, length, self.room_for_data(length));
+        self.claim_bytes(start, length, self.memory.quirks.packs_encodings);
         if merges_selector {
             self.merge_selector(data, operands[0]);
         }
@@ -595,6 +619,9 @@ impl<'a> TypedEmitter<'_, 'a> {
         };
         if encoding.is_empty() {
             return MemoryArea::empty(self);
+        }
+        if let Some(area) = self.existing_encoding(encoding, operands, usage) {
+            return area;
         }
         let may_use_constant_address = match usage {
             // No code runs after a revert, so none can observe where its data was written.
@@ -638,6 +665,42 @@ impl<'a> TypedEmitter<'_, 'a> {
             start: self.add(start, UNUSED_BYTES),
             length: self.sub(self.sub(end, start), UNUSED_BYTES),
         }
+    }
+
+    /// Returns where an encoding lies already, if it is of one object whose words are the same.
+    fn existing_encoding(
+        &self,
+        encoding: &AbiEncoding<'a>,
+        operands: &[Value],
+        usage: EncodingUse,
+    ) -> Option<MemoryArea> {
+        // Exposed code that goes on running could see that the copy is missing.
+        let needs_copy = self.is_exposed() && usage == EncodingUse::Operand;
+        let [AbiPart::Object(ty)] = encoding.parts[..] else {
+            return None;
+        };
+        if needs_copy
+            || self.may_have_damaged_heap()
+            || encoding.has_selector
+            || ty.location() != Some(DataLocation::Memory)
+        {
+            return None;
+        }
+
+        let has_no_length = encoding.layout == AbiLayout::Packed || !ty.is_dynamically_sized();
+        let length = match *ty {
+            TyKind::Struct(id, _) if self.field_types(id).all(|ty| self.is_clean_in_memory(ty)) => {
+                self.value(self.inline_size(ty))
+            }
+            TyKind::Array { .. } | TyKind::Bytes(_)
+                if has_no_length && self.elements_are_encoded(ty) =>
+            {
+                self.mul(self.length(ty, operands), self.stride(ty))
+            }
+            _ => return None,
+        };
+        let start = self.first_element(ty, operands[0]);
+        Some(MemoryArea { start, length })
     }
 
     /// Reverts with `Error(string)`. `words` are the operands of `text`.

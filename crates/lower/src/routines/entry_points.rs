@@ -110,6 +110,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         let in_place = wrapper.skipped_copies.parameters.clone();
         let routine =
             Routine::Arguments(self.describe_decoding(parameters, wrapper.coder, in_place));
-        self.call_routine(routine, &[], self.total_width(parameters))
+        self.with_intact_heap()
+            .call_routine(routine, &[], self.total_width(parameters))
     }
 }

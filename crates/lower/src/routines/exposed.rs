@@ -40,14 +40,19 @@ impl<'a> TypedEmitter<'_, 'a> {
         })
     }
 
-    /// Emits the body of [`Routine::Allocate`]. Assembly may have set the free memory pointer to
-    /// any word, so this is plain arithmetic on it.
-    pub(super) fn allocate_exposed(&self, size: Value) -> Value {
+    /// Returns a copy for code that runs before any assembly can have damaged the heap.
+    pub(super) fn with_intact_heap(&self) -> Self {
+        self.with_memory(self.memory.with_intact_heap())
+    }
+
+    /// Allocates `size` bytes. Assembly may have set the free memory pointer to any word, so this
+    /// is plain arithmetic on it. If allocations are checked, `length` must be below 2^64 too.
+    pub(super) fn allocate_exposed(&self, size: Value, length: Value) -> Value {
         let start = self.free_pointer();
         let end = self.add(start, size);
         if self.memory.quirks.checks_allocations {
             self.fail_if(
-                self.exceeds_64_bits(self.or(start, end)),
+                self.exceeds_64_bits(self.or(self.or(start, end), length)),
                 Failure::TOO_LARGE,
             );
         }
@@ -55,8 +60,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         start
     }
 
-    /// Returns the number of bytes to allocate for `length` bytes of an encoding or of constructor
-    /// arguments.
+    /// Returns the number of bytes to allocate for `length` bytes of constructor arguments.
     pub(crate) fn room_for_data(&self, length: Value) -> Value {
         if self.memory.quirks.packs_encodings {
             length

@@ -2,7 +2,8 @@
 //!
 //! The layout is solc's: one word for each field or element, preceded by the length for a dynamic
 //! array. Memory past the free memory pointer may hold anything, so whatever must be zero is
-//! cleared explicitly.
+//! cleared explicitly. Bounded code does not clear the padding of `bytes`, since neither its own
+//! routines nor its assembly use a byte past the length.
 //!
 //! Bounded code allocates with IR operations that the optimizer understands and may remove. Exposed
 //! code loads and stores the free memory pointer itself.
@@ -63,8 +64,20 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Allocates `size` uninitialized bytes.
     pub(crate) fn allocate(&self, size: impl Operand) -> Value {
         let size = self.value(size);
-        if self.is_exposed() {
+        // Without a check, the code is too short for a call that no optimizer would inline.
+        let is_shared = self.memory.quirks.checks_allocations
+            || (self.is_exposed() && !self.shared.options.follows_source);
+        if is_shared {
             self.routine_value(Routine::Allocate, &[size])
+        } else {
+            self.allocate_in_place(size)
+        }
+    }
+
+    /// Allocates without calling a routine. This is also the body of [`Routine::Allocate`].
+    pub(super) fn allocate_in_place(&self, size: Value) -> Value {
+        if self.is_exposed() {
+            self.allocate_exposed(size, self.value(0))
         } else {
             self.op(Op::Alloc, &[size])
         }
@@ -92,7 +105,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Allocates an array and stores its length. The elements are uninitialized.
     pub(crate) fn allocate_array(&self, ty: Ty<'a>, length: Value) -> Value {
         if ty.is_dynamically_sized() {
-            let array = self.allocate(self.add(self.content_size(ty, length), 32));
+            let array = self.allocate(self.array_size(ty, length));
             self.mstore(array, length);
             array
         } else if let Some(length) = self.as_constant(length)
@@ -104,10 +117,20 @@ impl<'a> TypedEmitter<'_, 'a> {
         }
     }
 
+    /// Returns the number of bytes that a dynamic array takes in memory, with its length.
+    pub(super) fn array_size(&self, ty: Ty<'a>, length: Value) -> Value {
+        if ty.is_byte_string() {
+            self.round_down(self.add(length, 32 + 31))
+        } else {
+            self.add(self.shl(5, length), 32)
+        }
+    }
+
     /// Returns the number of bytes that the elements take in memory.
     fn content_size(&self, ty: Ty<'a>, length: Value) -> Value {
         if ty.is_byte_string() {
-            self.round_up(length)
+            // The allocation computes that size too, so the optimizer can share it.
+            self.sub(self.array_size(ty, length), 32)
         } else {
             self.shl(5, length)
         }
@@ -116,11 +139,16 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Allocates an array whose length may be any word. It panics if the length is 2^64 or more,
     /// and with `checks_end` also if the end of the allocation is.
     pub(super) fn allocate_checked(&self, ty: Ty<'a>, length: Value, checks_end: bool) -> Value {
-        if ty.is_dynamically_sized() {
-            // Where every allocation checks its own end, that raises the same panic.
-            let checks_end = checks_end && !self.memory.quirks.checks_allocations;
-            self.check_allocation(ty, length, checks_end);
+        if !ty.is_dynamically_sized() {
+            return self.allocate_array(ty, length);
         }
+        if self.memory.quirks.checks_allocations {
+            // Every allocation checks its own end here, and one test can cover the length too.
+            let array = self.allocate_exposed(self.array_size(ty, length), length);
+            self.mstore(array, length);
+            return array;
+        }
+        self.check_allocation(ty, length, checks_end);
         self.allocate_array(ty, length)
     }
 
@@ -129,7 +157,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         let mut checked_bits = length;
         if checks_end {
             let start = self.free_pointer();
-            let size = self.add(self.content_size(ty, length), 32);
+            let size = self.array_size(ty, length);
             checked_bits = self.or(length, self.add(start, size));
         }
         self.fail_if(self.exceeds_64_bits(checked_bits), Failure::TOO_LARGE);
@@ -210,7 +238,7 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Emits the body of [`Routine::NewArray`].
     pub(super) fn new_array(&self, ty: Ty<'a>, length: Value) -> Value {
         let array = self.allocate_checked(ty, length, self.semantics().huge_allocation_panics);
-        if ty.is_byte_string() && self.memory.quirks.leaves_bytes_unpadded {
+        if ty.is_byte_string() && (!self.is_exposed() || self.memory.quirks.leaves_bytes_unpadded) {
             self.fill_with_zeros(self.first_element(ty, array), length);
         } else if element_of(ty).is_value_type() {
             self.fill_with_zeros(self.first_element(ty, array), self.content_size(ty, length));
@@ -257,7 +285,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Emits the body of [`Routine::ShortString`].
     pub(super) fn short_string(&self, words: &[Value]) -> Value {
-        let string = self.allocate(32 * words.len());
+        let string = self.allocate_in_place(self.value(32 * words.len()));
         self.store_words(string, words);
         string
     }
@@ -302,11 +330,15 @@ impl<'a> TypedEmitter<'_, 'a> {
         bytes
     }
 
-    /// Turns data that has been written at `start + 32` into `bytes` with `room` bytes of content.
-    /// `start` must be the free memory pointer.
-    pub(super) fn claim_bytes(&self, start: Value, length: Value, room: Value) -> Value {
+    /// Turns data that has been written at `start + 32` into `bytes`. `start` must be the free memory
+    /// pointer. The allocation is rounded up to whole words, unless it `is_packed`.
+    pub(super) fn claim_bytes(&self, start: Value, length: Value, is_packed: bool) -> Value {
         self.mstore(start, length);
-        let size = self.add(room, 32);
+        let size = if is_packed {
+            self.add(length, 32)
+        } else {
+            self.array_size(Ty::BYTES_MEMORY, length)
+        };
         if self.is_exposed() {
             // This needs no check against the limit, since gas has paid for the data up to here.
             self.mstore(Op::FREE_POINTER, self.add(start, size));
@@ -361,7 +393,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 let start = self.free_pointer();
                 let skips_empty = self.memory.quirks.skips_empty_bytes;
                 let length = self.load_bytes(position, self.add(start, 32), skips_empty);
-                self.claim_bytes(start, length, self.round_up(length))
+                self.claim_bytes(start, length, false)
             }
         }
     }

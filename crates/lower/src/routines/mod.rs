@@ -65,6 +65,16 @@ pub(crate) struct MemoryMode {
     pub code_is_in_memory: bool,
 }
 
+impl MemoryMode {
+    /// Returns this mode for a heap that is known to be intact. Gas then keeps the free memory
+    /// pointer far below its limit, so allocations need no check.
+    pub(crate) fn with_intact_heap(mut self) -> MemoryMode {
+        self.has_intact_heap = true;
+        self.quirks.checks_allocations = false;
+        self
+    }
+}
+
 /// Returns whether a value of the type may hold an address in memory.
 pub(crate) fn refers_to_memory(ty: Ty) -> bool {
     matches!(*ty, TyKind::DataEnum(_) | TyKind::Pointer(_))
@@ -183,7 +193,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         match *routine {
             Routine::Power(ty) => one(self.power_by_squaring(ty, args[0], args[1])),
 
-            Routine::Allocate => one(self.allocate_exposed(args[0])),
+            Routine::Allocate => one(self.allocate_in_place(args[0])),
             Routine::CopyMemory => none(self.copy_words(args[0], args[1], args[2])),
             Routine::CopyForward => none(self.copy_forward(args[0], args[1], args[2])),
             Routine::ZeroObject(ty) => one(self.zero_object(ty)),
