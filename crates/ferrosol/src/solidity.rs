@@ -305,7 +305,6 @@ fn lower(interfaces: &Interfaces, contracts: &[ContractId]) -> Result<Lowered, V
     ferrosol_lower::lower_contracts(
         interfaces.program,
         contracts,
-        |_| false,
         lowering_options(session),
         memory_analysis,
         monitor,

@@ -76,21 +76,6 @@ pub struct Lowered {
     pub symbols: IndexVec<SymbolId, LateBoundSymbol>,
 }
 
-impl Lowered {
-    /// Returns the id of a symbol, and adds the symbol if the code does not use it.
-    pub fn intern_symbol(
-        &mut self,
-        symbol: LateBoundSymbol,
-        declarations: &hir::Declarations,
-    ) -> SymbolId {
-        if let Some(id) = self.symbols.position(|&known| known == symbol) {
-            return id;
-        }
-        self.program.symbols.push(symbol.name(declarations));
-        self.symbols.push(symbol)
-    }
-}
-
 /// The two pieces of code of a contract.
 #[derive(Clone, Copy, Debug)]
 pub struct ContractObjects {
@@ -165,12 +150,10 @@ pub fn with_embedded_contracts(
 
 /// Lowers the contracts that [`with_embedded_contracts`] has listed.
 ///
-/// A contract for which the caller already `has_code` gets objects that do nothing. Without an
-/// `analysis`, all assembly is assumed to expose memory.
+/// Without an `analysis`, all assembly is assumed to expose memory.
 pub fn lower_contracts(
     program: &hir::Program<'_>,
     order: &[ContractId],
-    has_code: impl Fn(ContractId) -> bool,
     options: Options,
     analysis: Option<ExposureAnalyzer>,
     monitor: &Monitor,
@@ -190,22 +173,18 @@ pub fn lower_contracts(
     for &id in order {
         let name = program.declarations.contracts[id].name;
         for stage in [CodeKind::Creation, CodeKind::Runtime] {
-            let entry = if has_code(id) {
-                shared.registry.add(registry::empty_function())
-            } else {
-                planned.push((objects.next_idx(), id));
-                monitor.run("instances", name, || {
-                    let exposed = analysis.is_none().then(|| {
-                        let entry_points = LoweringUnit::entry_points(program, id, stage);
-                        placement::assume_exposed(
-                            &shared,
-                            &program.reachable[id].functions,
-                            entry_points,
-                        )
-                    });
-                    planner.plan(id, stage, exposed)
-                })
-            };
+            planned.push((objects.next_idx(), id));
+            let entry = monitor.run("instances", name, || {
+                let exposed = analysis.is_none().then(|| {
+                    let entry_points = LoweringUnit::entry_points(program, id, stage);
+                    placement::assume_exposed(
+                        &shared,
+                        &program.reachable[id].functions,
+                        entry_points,
+                    )
+                });
+                planner.plan(id, stage, exposed)
+            });
             objects.push(new_object(name, stage, entry));
         }
     }

@@ -40,10 +40,6 @@ impl<'a> Registry<'a> {
         self.tables().functions.push(None)
     }
 
-    pub(crate) fn add(&self, function: Function) -> FuncId {
-        self.tables().functions.push(Some(function))
-    }
-
     /// Lends the functions to `work`. All of them must be defined.
     pub(crate) fn with_functions<T>(
         &self,
