@@ -31,6 +31,18 @@ contract C {
         return element(a, i);
     }
 
+    function atMost(uint n, uint limit) internal pure returns (uint) { require(n <= limit); return n; }
+    function limitedByCallee(uint n) external pure returns (bytes memory data) {
+        n = atMost(n, 32);
+        data = new bytes(32);
+        assembly { mstore(data, n) }
+    }
+    function limitedTooLittle(uint n) external pure returns (bytes memory data) {
+        n = atMost(n, 33);
+        data = new bytes(32);
+        assembly { mstore(data, n) }
+    }
+
     function hashCopy(bytes memory data, uint x) external pure returns (bytes32 h) {
         assembly {
             let n := mload(data)
@@ -57,5 +69,7 @@ contract C {
 // fourDeep: exposed, with the heap at 0x80
 // afterFailure: bounded
 // afterWarning: exposed, with the heap at 0x80
+// limitedByCallee: bounded
+// limitedTooLittle: exposed, with the heap at 0x80
 // hashCopy: bounded
 // hashCopyAndOneMore: exposed

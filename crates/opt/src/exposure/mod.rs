@@ -29,7 +29,8 @@
 //!
 //! This module goes bottom-up over the call graph, and [`walk`] proves one function at a time,
 //! knowing nothing about its arguments. A function that fails may only lack what its callers know.
-//! So each caller is analyzed with a copy of that function inlined, by [`context`].
+//! So each caller is analyzed with a copy of that function inlined, by [`context`]. If a
+//! proof fails, it is tried again with the small callees inlined too.
 //!
 //! ```text
 //! function at(uint[] memory a, uint i) returns (uint r) {
@@ -53,7 +54,7 @@ mod state;
 mod values;
 mod walk;
 
-use ferrosol_ir::tuning::analysis::MAX_CALLER_DEPTH;
+use ferrosol_ir::tuning::analysis::{MAX_CALLER_DEPTH, MAX_HELPER_INSTS};
 use ferrosol_ir::{
     CallGraph, Exposure, FuncId, Function, Marker, MemoryModel, Monitor, Notes, Op, Opcode,
 };
@@ -274,8 +275,8 @@ impl ExposureAnalysis<'_> {
         }
 
         // To show that the heap stays intact, only the callees that may damage it need context.
-        let prove_intact =
-            || self.prove_in_context(id, callees_store_lengths, |callee| callee.may_damage_heap);
+        let may_damage_heap = |callee: FuncId| self.summaries[callee].may_damage_heap;
+        let prove_intact = || self.prove_in_context(id, callees_store_lengths, may_damage_heap);
         if calls_exposed {
             return FunctionProof {
                 boundedness: Boundedness::Exposed,
@@ -283,16 +284,25 @@ impl ExposureAnalysis<'_> {
             };
         }
 
-        let is_unbounded = |callee: &ExposureSummary| callee.boundedness != Boundedness::Bounded;
+        let is_unbounded =
+            |callee: FuncId| self.summaries[callee].boundedness != Boundedness::Bounded;
+        let is_bounded = |hazards: MemoryHazards| !hazards.reads_anywhere;
         let mut hazards = self.prove_in_context(id, callees_store_lengths, is_unbounded);
-        if hazards.is_ok_and(|hazards| !hazards.reads_anywhere) {
+        if !hazards.is_ok_and(is_bounded) && self.has_callee(id, |callee| self.is_small(callee)) {
+            // The bound that is missing may come from a check or a result in a small callee.
+            let is_inlined = |callee| is_unbounded(callee) || self.is_small(callee);
+            hazards = self
+                .prove_in_context(id, callees_store_lengths, is_inlined)
+                .or(hazards);
+        }
+        if hazards.is_ok_and(is_bounded) {
             return FunctionProof {
                 boundedness: Boundedness::Bounded,
                 hazards,
             };
         }
-        // The attempt may have failed only because it has inlined too much.
-        let only_reads = |callee: &ExposureSummary| is_unbounded(callee) && !callee.may_damage_heap;
+        // The attempts may have failed only because they have inlined too much.
+        let only_reads = |callee: FuncId| is_unbounded(callee) && !may_damage_heap(callee);
         if hazards.is_err() && self.has_callee(id, only_reads) {
             hazards = prove_intact();
         }
@@ -316,22 +326,29 @@ impl ExposureAnalysis<'_> {
         &self,
         id: FuncId,
         callees_store_lengths: bool,
-        needs_context: impl Fn(&ExposureSummary) -> bool,
+        needs_context: impl Fn(FuncId) -> bool,
     ) -> BoundsResult<MemoryHazards> {
         if !self.features[id].has_assembly && !self.has_callee(id, &needs_context) {
             return Ok(MemoryHazards::default());
         }
         let function = &self.functions[id];
         self.monitor.run("exposure", &function.name, || {
-            let is_inlined = |callee: FuncId| needs_context(&self.summaries[callee]);
-            let inlined = context::inline_callees(function, self.functions, is_inlined)?;
+            let inlined = context::inline_callees(function, self.functions, needs_context)?;
             walk::prove_bounded(&inlined, callees_store_lengths)
         })
     }
 
-    fn has_callee(&self, id: FuncId, predicate: impl Fn(&ExposureSummary) -> bool) -> bool {
-        let callees = &self.graph.callees[id];
-        callees.iter().any(|&id| predicate(&self.summaries[id]))
+    fn has_callee(&self, id: FuncId, predicate: impl Fn(FuncId) -> bool) -> bool {
+        self.graph.callees[id].iter().copied().any(predicate)
+    }
+
+    /// Whether a function is cheap to inline for what it shows. One without a span is a routine of
+    /// the compiler, which may handle an array that has no length yet.
+    fn is_small(&self, id: FuncId) -> bool {
+        let function = &self.functions[id];
+        function.insts.len() <= MAX_HELPER_INSTS
+            && !function.span.is_none()
+            && !self.graph.is_recursive(id)
     }
 }
 
