@@ -138,6 +138,7 @@ impl RequestArguments {
             timings: self.timings,
             leak_memory: true,
             stack_reach,
+            assume_exposed: environment::variable("FERROSOL_TEST_ASSUME_EXPOSED").is_some(),
             ..Options::default()
         })
     }

@@ -297,11 +297,9 @@ fn selection_of(interfaces: &Interfaces, id: ContractId) -> Selection {
 fn lower(interfaces: &Interfaces, contracts: &[ContractId]) -> Result<Lowered, Vec<Diagnostic>> {
     let session = interfaces.session;
     let monitor = &session.monitor;
-    // Only optimized code gains from a proof that inline assembly keeps to its own memory.
     let find_exposure = |functions: &mut _| ferrosol_opt::find_exposure(functions, monitor);
-    let is_optimized = session.settings().optimizer.is_on();
-    let memory_analysis =
-        is_optimized.then_some(&find_exposure as ferrosol_lower::ExposureAnalyzer);
+    let is_analyzed = !session.options().assume_exposed;
+    let memory_analysis = is_analyzed.then_some(&find_exposure as ferrosol_lower::ExposureAnalyzer);
     ferrosol_lower::lower_contracts(
         interfaces.program,
         contracts,

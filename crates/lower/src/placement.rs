@@ -4,7 +4,7 @@
 //! encodings may use scratch memory. *Exposed* code leaves memory exactly as solc does, because its
 //! assembly may observe or change that layout.
 //!
-//! With the optimizer on, the decision is optimistic:
+//! The decision is optimistic:
 //!
 //! 1. Every contract is lowered *provisionally*, as bounded code with markers around assembly.
 //! 2. The exposure analysis, which is in the optimizer, tries to prove that the assembly is bounded
@@ -26,8 +26,8 @@
 //! It keeps solc's layout, but relies on whole objects and clean contents as bounded code does. A
 //! function that it shares with an entry point without this property is lowered without it.
 //!
-//! With the optimizer off there is no analysis, and all the code of a contract is exposed if any of
-//! it could be.
+//! Evaluation at compile time has no analysis, nor has the reference build of a differential test.
+//! All their code is exposed if any of it could be.
 
 use ferrosol_ir::{CallGraph, Exposure, FuncId, Function, MemoryModel, Notes, Opcode};
 use ferrosol_sema::hir::FunctionId;

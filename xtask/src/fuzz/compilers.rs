@@ -128,6 +128,8 @@ fn run_linked(request: &Value, variant: Variant) -> Result<Value> {
     let options = Options {
         verify: true,
         stack_reach: variant.stack_reach,
+        // The reference must not share the mistakes of the exposure analysis.
+        assume_exposed: variant == Variant::UNOPTIMIZED,
         trial_runs: variant.trial_runs,
         jobs: Some(NonZeroUsize::MIN),
         ..Options::default()
@@ -145,6 +147,9 @@ fn run_binary(binary: &Path, request: &Value, variant: Variant) -> Result<Value>
     let mut command = Command::new(binary);
     command.args(["--jobs", "1"]);
     command.env("FERROSOL_TEST_VERIFY", "1");
+    if variant == Variant::UNOPTIMIZED {
+        command.env("FERROSOL_TEST_ASSUME_EXPOSED", "1");
+    }
     if let Some(reach) = variant.stack_reach {
         command.env("FERROSOL_TEST_STACK_REACH", reach.to_string());
     }

@@ -26,6 +26,9 @@ pub struct Options {
     pub leak_memory: bool,
     /// For tests of spilling: the greatest depth that `DUP` and `SWAP` may use.
     pub stack_reach: Option<u8>,
+    /// For differential tests of the exposure analysis: whether to skip it, and to assume that all
+    /// inline assembly can observe the layout of memory.
+    pub assume_exposed: bool,
     /// For differential tests of the passes: on how many inputs the interpreter runs each function
     /// before and after each pass.
     pub trial_runs: u64,
@@ -43,6 +46,7 @@ impl Default for Options {
             timings: false,
             leak_memory: false,
             stack_reach: None,
+            assume_exposed: false,
             trial_runs: 0,
             progress: Arc::default(),
         }

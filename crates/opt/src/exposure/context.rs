@@ -35,11 +35,26 @@ pub(super) fn inline_callees(
         }
         block += 1;
     }
+    remove_debug_values(&mut copy, &mut replacements);
     replacements.apply(&mut copy);
 
     truncate_after_no_return_calls(&mut copy, functions);
     simplify_cfg(&mut copy, true);
     Ok(copy)
+}
+
+/// Removes the copies that keep variables visible to a debugger. The proof knows an array by the
+/// value of its reference, and would take a copy for another array.
+fn remove_debug_values(function: &mut Function, replacements: &mut Replacements) {
+    for block in &mut function.blocks {
+        block.insts.retain(|&inst| {
+            let inst = &function.insts[inst];
+            if let Op::DebugValue(_) = inst.op {
+                replacements.insert(inst.result(), inst.args[0]);
+            }
+            !matches!(inst.op, Op::DebugValue(_) | Op::DebugEnd(_))
+        });
+    }
 }
 
 /// The position and the target of the first call in a block whose target satisfies a predicate.
