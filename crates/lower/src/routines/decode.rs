@@ -354,7 +354,8 @@ impl<'a> TypedEmitter<'_, 'a> {
         Values::from_slice(&[data, length][..self.width(ty)])
     }
 
-    /// Emits the body of [`Routine::CheckArray`], which only coder v2 uses.
+    /// Emits the body of [`Routine::CheckArray`], which only coder v2 uses. The limit of 2^64 counts
+    /// from our own free memory pointer, which an array that stays in place has not advanced.
     pub(super) fn check_array(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) {
         self.revert_if(self.slt(self.sub(end, position), 32), BAD_ARRAY_OFFSET);
         let data = self.add(position, 32);
