@@ -19,6 +19,7 @@ use ferrosol_sema::hir::{
     VariableKind,
 };
 use ferrosol_sema::ty::{DataLocation, Ty, TyKind};
+use ferrosol_source::FileId;
 use ferrosol_syntax::ast::Visibility;
 use smallvec::smallvec;
 
@@ -38,12 +39,12 @@ pub(super) enum View {
 }
 
 impl<'a> Lowerer<'_, 'a> {
-    /// Returns whether code of this memory model may leave out copies. The search for uses does not
-    /// know the ways in which `next` can pass a variable.
-    fn may_use_views(&self, model: MemoryModel) -> bool {
+    /// Returns whether the code in a file may leave out copies under this memory model. The search
+    /// for uses does not know the ways in which `next` can pass a variable.
+    fn may_use_views(&self, file: FileId, model: MemoryModel) -> bool {
         model == MemoryModel::Bounded
             && !self.shared.options.follows_source
-            && !self.declarations.has_next
+            && !self.declarations.units[file].syntax.is_next
     }
 
     fn view_of(&self, expr: &Expr<'a>) -> Option<View> {
@@ -106,7 +107,7 @@ impl<'a> Lowerer<'_, 'a> {
         // Coder v1 cleans dirty elements as it copies them.
         if function.visibility != Visibility::External
             || self.context.coder.is_v1
-            || !self.may_use_views(model)
+            || !self.may_use_views(function.scope.file, model)
         {
             return Vec::new();
         }
@@ -139,7 +140,11 @@ impl<'a> Lowerer<'_, 'a> {
     pub(crate) fn skipped_copies(&self, target: ExternalTarget) -> SkippedCopies<'a> {
         let unit = LoweringUnit::from(target);
         let model = self.context.memory_of(unit, self.shared).model;
-        if !self.may_use_views(model) {
+        let scope = match target {
+            ExternalTarget::Function(id) => self.declarations.functions[id].scope,
+            ExternalTarget::Getter(id) => self.declarations.variables[id].scope,
+        };
+        if !self.may_use_views(scope.file, model) {
             return SkippedCopies::default();
         }
         match target {
@@ -216,6 +221,11 @@ impl<'a> Lowerer<'_, 'a> {
         else {
             return false;
         };
+        if !self.may_use_views(call.span.file, self.memory.model)
+            || !self.has_opcode(Opcode::ReturnDataSize)
+        {
+            return false;
+        }
         let Some(word_count) = self.return_words_read(data, scope) else {
             return false;
         };
@@ -238,9 +248,6 @@ impl<'a> Lowerer<'_, 'a> {
     /// Returns how many leading words of `data` are decoded, if scratch memory can hold them and
     /// the only other use is of its length.
     fn return_words_read(&self, data: LocalId, scope: &[Stmt<'a>]) -> Option<usize> {
-        if !self.may_use_views(self.memory.model) || !self.has_opcode(Opcode::ReturnDataSize) {
-            return None;
-        }
         let mut finder = UseFinder::new(data);
         finder.visit_statements(scope);
         let mut word_count = 0;
