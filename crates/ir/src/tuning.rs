@@ -775,9 +775,9 @@ pub mod backend {
     /// make the search slower.
     pub const TABLE_OPERAND_BITS: u32 = 32;
 
-    /// The search for a table's modulus ends when it has hashed this many cases in all. A larger
-    /// budget finds tables with fewer collisions, and takes longer.
-    pub const MAX_MODULUS_SEARCH_STEPS: usize = 30_000;
+    /// The factor on the frequency of an entry point, when the search for its selector is priced.
+    /// Those frequencies are generous to rare entry points. A larger factor gives larger tables.
+    pub const DISPATCH_WEIGHT: f32 = 0.5;
 
     /// With a profile, the most hot cases that are tested before the others. Each further one
     /// prices all tables once more.
@@ -818,8 +818,13 @@ pub mod backend {
     /// fewer calls, and takes longer on code that repeats itself.
     pub const MAX_OUTLINED_SYMBOLS: usize = 200;
 
-    /// How often the code is searched for sequences to outline. Each further round finds less.
-    pub const MAX_OUTLINING_ROUNDS: usize = 2;
+    /// How often the code is searched for sequences to outline, if the scheduler's search is wider
+    /// than usual. Otherwise it is searched once. Each further round finds much less.
+    pub const MAX_OUTLINING_ROUNDS: usize = 3;
+
+    /// The factor on the gas of a jump to a shared tail. The jump is always in the colder block, and
+    /// tail duplication can undo it. A larger factor shares fewer tails.
+    pub const MERGED_TAIL_GAS_WEIGHT: f32 = 0.25;
 
     /// After how many of its first blocks the first chain of the layout may be cut. More finds
     /// slightly better places.

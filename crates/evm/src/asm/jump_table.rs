@@ -1,4 +1,4 @@
-//! A computed jump by a hash of the word on top of the stack, which stays there.
+//! A computed jump by some bits of the word on top of the stack, which stays there.
 //!
 //! A table has one of two forms. Up to 16 addresses are *packed* into one pushed word, two bytes
 //! each. A larger table is a *row* of jumps, eight bytes apart.
@@ -10,9 +10,7 @@
 //!          row: JUMPDEST PUSH5 target0 JUMP  JUMPDEST PUSH5 target1 JUMP  …
 //! ```
 //!
-//! `<align>` shifts the index so that the mask leaves it multiplied by the size of an entry. A table
-//! with a modulus has `PUSH2 modulus DUP MOD` in place of the `DUP` and the shift. That takes two
-//! more gas, and offers thousands of hashes to choose from.
+//! `<align>` shifts the index so that the mask leaves it multiplied by the size of an entry.
 //!
 //! A row comes after all other code, so that it takes none of the addresses that fit one byte.
 
@@ -36,15 +34,11 @@ const ROW_BYTES: usize = 10;
 const ROW_GAS: f32 = 36.0;
 const ALIGN_BYTES: usize = 3;
 const ALIGN_GAS: f32 = 6.0;
-const MODULUS_BYTES: usize = 4;
-const MODULUS_GAS: f32 = 8.0;
 
 /// The shape and the targets of a table.
 #[derive(Clone, Debug)]
 pub(crate) struct JumpTable {
-    /// If there is one, the index is taken from the word's remainder by it, and not from the word.
-    pub modulus: Option<u16>,
-    /// The position of the index's lowest bit.
+    /// The position in the word of the index's lowest bit.
     pub shift: u32,
     /// The width of the index.
     pub bits: u32,
@@ -56,19 +50,10 @@ impl JumpTable {
     /// A table that is indexed by `bits` bits of the word, from bit `shift` up.
     pub(crate) fn by_field(shift: u32, bits: u32) -> JumpTable {
         JumpTable {
-            modulus: None,
             shift,
             bits,
             targets: Vec::new(),
         }
-    }
-
-    /// A table that is indexed by `bits` bits of the word's remainder. They need no shift.
-    pub(crate) fn by_remainder(modulus: u16, bits: u32) -> JumpTable {
-        let mut table = JumpTable::by_field(0, bits);
-        table.modulus = Some(modulus);
-        table.shift = table.aligned_shift();
-        table
     }
 
     pub(crate) fn entry_count(&self) -> usize {
@@ -77,20 +62,12 @@ impl JumpTable {
 
     /// The entry that the table takes for `word`.
     pub(crate) fn index_of(&self, word: U256) -> usize {
-        let hash = match self.modulus {
-            Some(modulus) => word % U256::from(modulus),
-            None => word,
-        };
-        (hash >> self.shift).wrapping_to::<usize>() % self.entry_count()
+        (word >> self.shift).wrapping_to::<usize>() % self.entry_count()
     }
 
-    /// A faster [`JumpTable::index_of`] for a word of 32 bits, for pricing many tables.
+    /// A faster [`JumpTable::index_of`] for a field within the low 32 bits, for pricing many tables.
     pub(crate) fn index_of_short(&self, word: u32) -> usize {
-        let hash = match self.modulus {
-            Some(modulus) => word % u32::from(modulus),
-            None => word,
-        };
-        hash.unbounded_shr(self.shift) as usize & (self.entry_count() - 1)
+        word.unbounded_shr(self.shift) as usize & (self.entry_count() - 1)
     }
 
     /// The addresses of the entries of a row that starts at `start`.
@@ -129,44 +106,37 @@ impl JumpTable {
 
     /// The estimated size of the table's code, with its entries.
     pub(crate) fn bytes(&self) -> usize {
-        let hash_bytes = match self.modulus {
-            Some(_) => MODULUS_BYTES,
-            None if self.is_aligned() => 0,
-            None => ALIGN_BYTES,
-        };
+        let align_bytes = if self.is_aligned() { 0 } else { ALIGN_BYTES };
         if self.is_packed() {
-            hash_bytes + PACKED_BYTES + self.entry_count() * SHORT_ADDRESS_BYTES
+            align_bytes + PACKED_BYTES + self.entry_count() * SHORT_ADDRESS_BYTES
         } else {
-            hash_bytes + ROW_BYTES + self.row_bytes()
+            align_bytes + ROW_BYTES + self.row_bytes()
         }
     }
 
     /// The estimated gas of one jump through the table.
     pub(crate) fn gas(&self) -> f32 {
-        let hash_gas = match self.modulus {
-            Some(_) => MODULUS_GAS,
-            None if self.is_aligned() => 0.0,
-            None => ALIGN_GAS,
-        };
+        let align_gas = if self.is_aligned() { 0.0 } else { ALIGN_GAS };
         if self.is_packed() {
-            hash_gas + PACKED_GAS
+            align_gas + PACKED_GAS
         } else {
-            hash_gas + ROW_GAS
+            align_gas + ROW_GAS
         }
     }
 
     /// The code of the jump through the table, whose own number is `table_index`. A row starts at
     /// the label `row`.
     pub(super) fn expand(&self, table_index: u32, row: Label) -> Vec<Instr> {
-        use Instr::{Op, Push, PushAddresses, PushLabel};
+        use Instr::{Dup, Op, Push, PushAddresses, PushLabel};
         use Opcode::{Add, And, Jump, Shr};
 
         let mut code = Vec::new();
         if self.is_packed() {
-            code.push(PushAddresses(table_index));
+            code.extend([PushAddresses(table_index), Dup(2)]);
             self.append_entry_offset(&mut code);
             code.extend([Op(Shr), Push(MAX_SHORT_ADDRESS as u32), Op(And), Op(Jump)]);
         } else {
+            code.push(Dup(1));
             self.append_entry_offset(&mut code);
             code.extend([PushLabel(row), Op(Add), Op(Jump)]);
         }
@@ -191,13 +161,8 @@ impl JumpTable {
         code
     }
 
-    /// Appends the code that pushes the offset of the word's entry. `code` has only pushes so far.
+    /// Appends the code that turns the word on top into the offset of its entry.
     fn append_entry_offset(&self, code: &mut Vec<Instr>) {
-        code.extend(self.modulus.map(|modulus| Instr::Push(modulus.into())));
-        code.push(Instr::Dup(code.len() as u8 + 1));
-        if self.modulus.is_some() {
-            code.push(Instr::Op(Opcode::Mod));
-        }
         let aligned_shift = self.aligned_shift();
         let distance = Instr::Push(self.shift.abs_diff(aligned_shift));
         match self.shift.cmp(&aligned_shift) {
@@ -228,16 +193,6 @@ mod tests {
     #[test]
     fn the_index_is_a_field_of_the_word() {
         assert_eq!(table(4, 3).index_of(U256::from(0b1101_0110)), 0b101);
-    }
-
-    #[test]
-    fn a_modulus_takes_the_place_of_the_shift() {
-        let table = JumpTable::by_remainder(1001, 4);
-        let word = 7 * 1001 + 0x1a5;
-        assert_eq!(table.index_of(U256::from(word)), 0xa);
-        assert_eq!(table.index_of_short(word), 0xa);
-        let hash = [Push(1001), Dup(3), Op(Opcode::Mod), Push(0xf0), Op(And)];
-        assert_eq!(table.expand(0, ROW)[1..6], hash);
     }
 
     #[test]

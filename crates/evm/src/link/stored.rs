@@ -41,7 +41,7 @@ stored_struct! {
     }
     FlatCode { items, words, label_count, tables, inlined_calls, spill_area, aliases }
     AsmItem { instr, origin }
-    JumpTable { modulus, shift, bits, targets }
+    JumpTable { shift, bits, targets }
     SourceMapEntry { span, jump, modifier_depth, site, is_probe }
     InlinedCall { call, callee, outer }
     FunctionEntry {

@@ -1,8 +1,7 @@
 //! Runs the stack code and the bytes side by side, as the [parent module](super) describes.
 
-use ferrosol_ir::{Opcode, U256};
+use ferrosol_ir::U256;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::smallvec;
 
 use super::image::CodeImage;
 use super::source::{SourceEvent, SourceState};
@@ -221,14 +220,9 @@ impl Simulation<'_, '_> {
         let TargetEvent::ComputedJump(destination) = found else {
             return Err(WRONG_LOOKUP);
         };
-        let mut hash = operand;
-        if let Some(modulus) = table.modulus {
-            let modulus = self.terms.constant(U256::from(modulus));
-            hash = words::compute(Opcode::Mod, smallvec![operand, modulus], &mut self.terms);
-        }
         for entry in 0..table.entry_count() {
             let known = PartialWord::with_field(table.shift, table.bits, entry);
-            let Some((source, known)) = known.of_source(hash, &self.terms) else {
+            let Some((source, known)) = known.of_source(operand, &self.terms) else {
                 continue;
             };
             let address = known.propagate(source, destination, &self.terms);

@@ -310,19 +310,10 @@ fn each_half_of_a_joined_guard_is_checked() {
     });
 }
 
-#[test]
-fn a_wrong_modulus_is_found() {
-    // No four neighbouring bits tell these apart.
-    let fixture = switch_with_table((0..8).map(|digit| 1 << (4 * digit)));
-    let modulus = fixture.assembly.code.tables[0].modulus.unwrap();
-    let push = Instr::Push(modulus.into());
-    fixture.rejects_each(|instr| (instr == push).then_some(Instr::Push(1001)));
-}
-
-fn switch_with_table(words: impl Iterator<Item = u32>) -> FaultFixture {
+fn switch_with_table(case_count: usize) -> FaultFixture {
     let mut cases = String::new();
     let mut blocks = String::new();
-    for case in words {
+    for case in 0..case_count {
         write!(cases, "{case}: case{case}, ").unwrap();
         writeln!(blocks, "case{case}:\n return {case}, {case}").unwrap();
     }
@@ -338,7 +329,7 @@ fn switch_with_table(words: impl Iterator<Item = u32>) -> FaultFixture {
 
 #[test]
 fn a_wrong_entry_of_a_packed_table_is_found() {
-    let fixture = switch_with_table(0..16);
+    let fixture = switch_with_table(16);
     assert_eq!(
         fixture.count(|instr| matches!(instr, Instr::PushAddresses(_))),
         1
@@ -354,7 +345,7 @@ fn a_wrong_entry_of_a_packed_table_is_found() {
 
 #[test]
 fn a_wrong_entry_or_mask_of_a_row_is_found() {
-    let fixture = switch_with_table(0..64);
+    let fixture = switch_with_table(64);
     let table = &fixture.assembly.code.tables[0];
     let first = table.targets[0];
     fixture.rejects_each(|instr| match instr {

@@ -9,9 +9,9 @@
 //! - A *linear search* compares the operand with each case in turn.
 //! - A *binary search* halves the sorted cases for as long as the gas that this saves is worth the
 //!   bytes of the extra comparison. Each part that is left gets a linear search.
-//! - A *jump table* is a hash table. Its index is a few neighbouring bits of the operand, or of the
-//!   operand's remainder by some modulus. Each entry leads to a linear search of the cases that have
-//!   that index, its *bucket*. Many hashes are priced ([`pricing`]), and the cheapest is taken.
+//! - A *jump table* is indexed by a few neighbouring bits of the operand, as a hash table would be.
+//!   Each entry leads to a linear search of the cases that have those bits, its *bucket*. All
+//!   choices of bits are priced ([`pricing`]), and the cheapest is taken.
 //!
 //! The prices weigh each case by how often it is taken, so a hot case tends to get a bucket to
 //! itself, and a linear search tests it first. With a profile, the hottest few cases may be tested
@@ -30,7 +30,9 @@
 
 mod pricing;
 
-use ferrosol_ir::tuning::backend::{MAX_PEELED_CASES, MIN_PROFILED_DISPATCH_FREQUENCY};
+use ferrosol_ir::tuning::backend::{
+    DISPATCH_WEIGHT, MAX_PEELED_CASES, MIN_PROFILED_DISPATCH_FREQUENCY,
+};
 use ferrosol_ir::{Edge, Failure, Module, Op, Opcode, U256};
 
 use self::pricing::{COMPARISON_GAS, SwitchCase, SwitchPricer, total_frequency};
@@ -92,7 +94,7 @@ impl Scheduler<'_> {
         match self.last_op(edge) {
             // The optimizer has estimated how popular each entry point is.
             Some(Op::Call(callee)) if plan.callees[callee].is_entry_point => {
-                self.code.blocks[Label::of_function(callee)].frequency
+                DISPATCH_WEIGHT * self.code.blocks[Label::of_function(callee)].frequency
             }
             _ => frequency * plan.edge_probability(self.block, edge),
         }

@@ -4,8 +4,7 @@
 //! of cases have the most frequent first, which is the order in which a linear search tests them.
 
 use ferrosol_ir::tuning::backend::{
-    MAX_MODULUS_SEARCH_STEPS, MAX_TABLE_BITS, MAX_TABLE_SPARE_BITS, MIN_TABLE_BITS,
-    MIN_TABLE_CASES, TABLE_OPERAND_BITS,
+    MAX_TABLE_BITS, MAX_TABLE_SPARE_BITS, MIN_TABLE_BITS, MIN_TABLE_CASES, TABLE_OPERAND_BITS,
 };
 use ferrosol_ir::{Opcode, U256};
 
@@ -75,47 +74,34 @@ impl SwitchPricer<'_> {
         let widest_case = cases.iter().map(|case| case.word.bit_len()).max()? as u32;
         let operand_bits = widest_case.min(TABLE_OPERAND_BITS);
         let max_bits = (cases.len().ilog2() + MAX_TABLE_SPARE_BITS).min(MAX_TABLE_BITS);
-        let fields = (MIN_TABLE_BITS..=max_bits).flat_map(|bits| {
-            let shifts = 0..=operand_bits.saturating_sub(bits);
-            shifts.map(move |shift| JumpTable::by_field(shift, bits))
-        });
-        let mut best = self.cheapest_table(fields, cases)?;
+        let frequency = total_frequency(cases);
+        let mut best_price = self.search_price(cases);
+        let mut best = None;
+        let mut buckets = Vec::new();
+        for bits in MIN_TABLE_BITS..=max_bits {
+            for shift in 0..=operand_bits.saturating_sub(bits) {
+                let table = JumpTable::by_field(shift, bits);
+                let look_up = self.price(table.bytes() as f32, table.gas() * frequency);
+                // Most tables would lose even if each case had a bucket to itself.
+                let bucket_count = cases.len().min(table.entry_count());
+                if look_up + self.comparisons_price(frequency, frequency, bucket_count)
+                    >= best_price
+                {
+                    continue;
+                }
 
-        // A remainder is a better hash than a field, but only of words that exceed the modulus. It
-        // is tried for the size of table that suits the fields, since there are many moduli.
-        if (u16::BITS + 1..=u32::BITS).contains(&widest_case) {
-            let bits = best.1.bits;
-            let moduli = (1..=u16::MAX).rev().step_by(2);
-            let remainders = moduli
-                .take(MAX_MODULUS_SEARCH_STEPS / cases.len())
-                .map(|modulus| JumpTable::by_remainder(modulus, bits));
-            if let Some(found) = self.cheapest_table(remainders, cases)
-                && found.0 < best.0
-            {
-                best = found;
+                buckets.clear();
+                buckets.resize(table.entry_count(), BucketLoad::default());
+                let index_of = |case: &SwitchCase| table.index_of_short(case.word.wrapping_to());
+                let indices = cases.iter().map(index_of);
+                let price = look_up + self.buckets_price(cases, indices, &mut buckets);
+                if price < best_price {
+                    best_price = price;
+                    best = Some(table);
+                }
             }
         }
-        (best.0 < self.search_price(cases)).then_some(best)
-    }
-
-    fn cheapest_table(
-        self,
-        tables: impl Iterator<Item = JumpTable>,
-        cases: &[SwitchCase],
-    ) -> Option<(f32, JumpTable)> {
-        let frequency = total_frequency(cases);
-        let mut buckets = Vec::new();
-        let priced = tables.map(|table| {
-            buckets.clear();
-            buckets.resize(table.entry_count(), BucketLoad::default());
-            let indices = cases
-                .iter()
-                .map(|case| table.index_of_short(case.word.wrapping_to()));
-            let look_up = self.price(table.bytes() as f32, table.gas() * frequency);
-            let comparisons = self.buckets_price(cases, indices, &mut buckets);
-            (look_up + comparisons, table)
-        });
-        priced.min_by(|(a, _), (b, _)| a.total_cmp(b))
+        best.map(|table| (best_price, table))
     }
 
     /// The price of a linear search in each of the empty `buckets`, once each case has been added
@@ -128,21 +114,31 @@ impl SwitchPricer<'_> {
     ) -> f32 {
         // The nth case of a bucket is found by n comparisons.
         let mut comparisons = 0.0;
-        let mut joined_comparisons = 0.0;
+        let mut last_comparisons = 0.0;
         let mut used_buckets = 0;
         for (case, index) in cases.iter().zip(indices) {
             let bucket = &mut buckets[index];
-            used_buckets += u32::from(bucket.case_count == 0.0);
+            used_buckets += usize::from(bucket.case_count == 0.0);
             bucket.case_count += 1.0;
             comparisons += bucket.case_count * case.frequency;
-            joined_comparisons += case.frequency - bucket.last_frequency;
+            last_comparisons += case.frequency - bucket.last_frequency;
             bucket.last_frequency = case.frequency;
         }
+        self.comparisons_price(comparisons, last_comparisons, used_buckets)
+    }
 
+    /// The price of so many `comparisons` in a call, of which some are the last in one of the buckets
+    /// and succeed.
+    fn comparisons_price(
+        self,
+        comparisons: f32,
+        last_comparisons: f32,
+        used_buckets: usize,
+    ) -> f32 {
         let mut price = self.price(0.0, COMPARISON_GAS * comparisons);
         if self.joins_guards {
             let saved_bytes = JOINED_BUCKET_BYTES * used_buckets as f32;
-            price -= self.price(saved_bytes, JOINED_COMPARISON_GAS * joined_comparisons);
+            price -= self.price(saved_bytes, JOINED_COMPARISON_GAS * last_comparisons);
         }
         price
     }
