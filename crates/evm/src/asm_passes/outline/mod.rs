@@ -15,8 +15,8 @@
 //!    a candidate is priced again when its turn comes, and goes back into the queue if it has lost
 //!    some.
 //!
-//! A further round finds what is left of the repeats that overlapped. Routines are not searched,
-//! so they never call each other, and only one return address is added to the stack.
+//! At high effort, further rounds find what is left of the repeats that overlapped. Routines are not
+//! searched, so they never call each other, and only one return address is added to the stack.
 //!
 //! The jumps are not marked as calls, and stack traces get no frames for them.
 
@@ -27,7 +27,8 @@ mod text;
 use std::collections::BinaryHeap;
 
 use ferrosol_ir::EvmVersion;
-use ferrosol_ir::tuning::backend::{MAX_OUTLINED_SYMBOLS, MAX_OUTLINING_ROUNDS};
+use ferrosol_ir::tuning::backend::{BEAM_WIDTH, MAX_OUTLINED_SYMBOLS, MAX_OUTLINING_ROUNDS};
+use ferrosol_ir::tuning::search::OFF_CHAIN_BEAM_WIDTH;
 use fixedbitset::FixedBitSet;
 
 use self::repeats::{Repeat, RepeatStart};
@@ -65,13 +66,25 @@ pub(super) fn run(code: &mut StackCode, options: &Options) {
         return;
     }
     let mut labels = code.reachable_blocks();
-    for _ in 0..MAX_OUTLINING_ROUNDS {
+    for _ in 0..round_count(options) {
         labels.retain(|&label| call_saving(code, label, code.body_size(label), 0, options) > 0.0);
         let outlinings = RepeatSelector::new(code, &labels, options).select();
         if outlinings.is_empty() {
             break;
         }
         labels.extend(apply(code, outlinings));
+    }
+}
+
+/// The width of the scheduler's search says how much time the object is worth. The size of code
+/// that never goes on a chain is worth none.
+fn round_count(options: &Options) -> usize {
+    if options.search_width <= OFF_CHAIN_BEAM_WIDTH {
+        0
+    } else if options.search_width <= BEAM_WIDTH {
+        1
+    } else {
+        MAX_OUTLINING_ROUNDS
     }
 }
 
