@@ -18,6 +18,7 @@
 use ferrosol_ir::tuning::backend::MAX_DUPLICATED_BYTES;
 use oxc_index::{IndexVec, index_vec};
 
+use super::peephole;
 use crate::Options;
 use crate::asm::{Exit, Instr, JUMP_BYTES, JUMP_GAS, Label, SIMPLE_INSTRUCTION_GAS, StackCode};
 
@@ -139,4 +140,5 @@ fn append_copy(code: &mut StackCode, label: Label, tail: &[Label]) {
         block.items.extend(copy.items);
         block.set_exit(copy.exit, copy.origin);
     }
+    peephole::run(&mut code.blocks[label]);
 }

@@ -35,7 +35,9 @@
 use std::hash::{Hash, Hasher};
 
 use ferrosol_ir::PortableHasher;
-use ferrosol_ir::tuning::backend::{MAX_MERGED_TAIL_ITEMS, MAX_UNMERGED_BLOCK_ITEMS};
+use ferrosol_ir::tuning::backend::{
+    MAX_MERGED_TAIL_ITEMS, MAX_UNMERGED_BLOCK_ITEMS, MERGED_TAIL_GAS_WEIGHT,
+};
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
@@ -210,12 +212,11 @@ impl TailMerger<'_> {
             instr.hash(&mut hasher);
             saved_bytes += self.code.estimated_size(instr);
 
-            // Sharing adds a jump here, and a `JUMPDEST` at the start of the tail.
-            let added_bytes = (JUMP_BYTES + 1) as f32 - saved_bytes as f32;
-            let price = self
-                .options
-                .cost
-                .price(added_bytes, JUMP_GAS, block.frequency);
+            // Sharing adds a jump here. The tail's `JUMPDEST` is about made up for by the chance of
+            // a one-byte address.
+            let added_bytes = JUMP_BYTES as f32 - saved_bytes as f32;
+            let gas = MERGED_TAIL_GAS_WEIGHT * JUMP_GAS;
+            let price = self.options.cost.price(added_bytes, gas, block.frequency);
             if price >= 0.0 {
                 continue;
             }
