@@ -14,7 +14,7 @@ contract C {
 // first(uint256,uint256) 3 4 -> 0x34004488cd115597 4
 //   JUMP 1
 // first(uint256,uint256) -1 4 -> revert hex:4e487b71 17
-//   JUMP 1
+//   JUMP 0
 // second(uint256,uint256,uint256) 5 6 0x0102030405060708090a0b0c0d0e0f101112131415161718 -> 0x1144ab5656bd9c0268cf359c0268cf359c0268cf359c0267baca0c71e458ba
 //   JUMP 3
 // second(uint256,uint256,uint256) -1 6 1 -> revert hex:4e487b71 17
