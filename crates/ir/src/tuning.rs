@@ -420,6 +420,10 @@ pub mod passes {
         /// always inlined. More repeats more work along a chain of such functions.
         pub const MAX_BYTES_INTO_FORCED_CALLER: f32 = 200.0;
 
+        /// Without the optimizer, a routine of one block and at most this size is inlined at every
+        /// call. A larger limit gives less gas and more bytes.
+        pub const MAX_TINY_ROUTINE_BYTES: f32 = 20.0;
+
         /// The bytes saved for each word of a returned object that can be split. More inlines more
         /// functions that return objects.
         pub const OBJECT_WORD_BYTES: f32 = 9.0;
@@ -617,10 +621,6 @@ pub mod backend {
     /// larger margin keeps the beam fuller, which takes longer.
     pub const BEAM_MARGIN: f32 = 2.6;
 
-    /// The cost of a `POP` in moves. It takes less gas than a `DUP` or a `SWAP`. A higher cost
-    /// leaves more junk on the stack.
-    pub const POP_COST: f32 = 0.9;
-
     /// The cost in moves of a dead word that must be cleared later. A higher cost makes the search
     /// consume values at their last use, and pop junk earlier.
     pub const JUNK_COST: f32 = 1.2;
@@ -686,6 +686,10 @@ pub mod backend {
     pub const ADDRESS_FIRST_SAVING: f32 = 2.0;
 
     // Layouts and shuffles on edges.
+
+    /// The share of a function's price that new layouts for its loops must promise to save, if one
+    /// more walk is allowed. With a smaller share, more large functions are walked three times.
+    pub const MIN_REPLANNING_GAIN: f32 = 0.005;
 
     /// An edge ignores the stacks of the earlier edges into its target if a move on it has more than
     /// this many times their price. With a larger ratio, more edges adapt to earlier ones.

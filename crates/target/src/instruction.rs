@@ -8,6 +8,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::version::{LONG_STACK_REACH, SHORT_STACK_REACH};
 use crate::{Opcode, U256};
 
 const PUSH0: u8 = 0x5f;
@@ -19,10 +20,6 @@ const SWAP16: u8 = 0x9f;
 const DUPN: u8 = 0xe6;
 const SWAPN: u8 = 0xe7;
 
-/// The largest `n` for which `DUPn` and `SWAPn` are opcodes of their own.
-pub const SHORT_STACK_REACH: usize = 16;
-/// The largest `n` that `DUPN` and `SWAPN` can take as an immediate operand (EIP-8024).
-pub(crate) const LONG_STACK_REACH: usize = 235;
 /// The immediate operand of `DUPN` and `SWAPN` is `n` minus this, modulo 256. No valid `n` then
 /// looks like a `JUMPDEST` or a push, so code that was valid before keeps its jump targets.
 const DEPTH_BIAS: u8 = 145;

@@ -8,7 +8,7 @@ pub mod stack;
 mod version;
 pub mod word;
 
-pub use instruction::{Instruction, SHORT_STACK_REACH, instructions};
+pub use instruction::{Instruction, instructions};
 pub use opcode::{Effects, MemoryRange, Opcode, Spaces};
-pub use version::{EvmVersion, Release};
+pub use version::{EvmVersion, Release, SHORT_STACK_REACH};
 pub use word::{U256, keccak256};

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::instruction::{LONG_STACK_REACH, SHORT_STACK_REACH};
+/// The largest `n` for which `DUPn` and `SWAPn` are opcodes of their own.
+pub const SHORT_STACK_REACH: usize = 16;
+/// The largest `n` that `DUPN` and `SWAPN` can take as an immediate operand (EIP-8024).
+pub(crate) const LONG_STACK_REACH: usize = 235;
 
 /// A hard fork of Ethereum. The variants are ordered from the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
