@@ -4,14 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ferrosol_ir::{LocalWord, SymbolId};
-use ferrosol_source::{FileId, Span};
-use serde::{Deserialize, Serialize};
+use ferrosol_source::Span;
 
 /// A linked object.
-///
-/// Its serialized form leaves out what only debuggers need, which is the inlined calls and the
-/// locations of variables.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Bytecode {
     /// The code and the data after it. Library addresses and immutables are zeros.
     pub bytes: Vec<u8>,
@@ -34,15 +30,13 @@ pub struct Bytecode {
     /// For each computed jump, an offset in its block and the addresses that it can go to.
     pub jump_tables: Vec<(usize, Vec<usize>)>,
     /// The table that [`SourceMapEntry::site`] refers to.
-    #[serde(skip)]
     pub(crate) inlined_calls: Vec<InlinedCall>,
     /// Where variables get and lose their values, in order of instruction.
-    #[serde(skip)]
     pub(crate) variable_markers: Vec<VariableMarker>,
 }
 
 /// A place in the bytes that is filled in later, with a library's address or an immutable's value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SymbolReference {
     /// The library or the immutable.
     pub symbol: SymbolId,
@@ -51,7 +45,7 @@ pub struct SymbolReference {
 }
 
 /// Where one instruction comes from in the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SourceMapEntry {
     /// The source text, or [`Span::NONE`] for code that stands for none.
     pub span: Span,
@@ -60,11 +54,9 @@ pub struct SourceMapEntry {
     /// How many modifiers the code is nested in, as solc's source maps count them.
     pub modifier_depth: u16,
     /// The number of the innermost of [`Bytecode::inlined_calls`], or zero if there is none.
-    #[serde(skip)]
     pub site: u32,
     /// Whether the instruction exists only for coverage tools, and serves several places in the
     /// code.
-    #[serde(skip)]
     pub is_probe: bool,
 }
 
@@ -80,7 +72,7 @@ pub struct InlinedCall {
 }
 
 /// How an instruction changes the stack of internal calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum JumpKind {
     /// It does not. Source maps write this as `-`.
     Regular,
@@ -91,7 +83,7 @@ pub enum JumpKind {
 }
 
 /// The address and the calling convention of a function in the final code.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FunctionEntry {
     /// The function's name in the IR.
     pub name: Arc<str>,
@@ -176,25 +168,6 @@ impl Bytecode {
         Bytecode {
             bytes,
             ..Bytecode::default()
-        }
-    }
-
-    /// Replaces each file id in the serialized fields, for use in another compilation.
-    pub fn renumber_files(&mut self, mut renumber: impl FnMut(FileId) -> FileId) {
-        let instruction_spans = self.source_map.iter_mut().map(|entry| &mut entry.span);
-        let function_spans = self.functions.iter_mut().map(|entry| &mut entry.span);
-        for span in instruction_spans.chain(function_spans) {
-            if !span.is_none() {
-                span.file = renumber(span.file);
-            }
-        }
-    }
-
-    /// Replaces the symbol of each reference, for use in another compilation.
-    pub fn renumber_symbols(&mut self, mut renumber: impl FnMut(SymbolId) -> SymbolId) {
-        let libraries = self.link_references.iter_mut();
-        for reference in libraries.chain(&mut self.immutable_references) {
-            reference.symbol = renumber(reference.symbol);
         }
     }
 
