@@ -60,22 +60,30 @@ pub(super) struct Beam {
     pub next_states: Vec<BeamState>,
 }
 
+/// How many words at the bottom of a stack of this height a search leaves out. The bounds on the
+/// window that it sees are multiplied by `scale`.
+pub(super) fn hidden_words(height: usize, scale: usize) -> usize {
+    if height > MAX_WINDOW * scale {
+        height - INITIAL_WINDOW * scale
+    } else {
+        0
+    }
+}
+
 impl Beam {
-    /// Starts a search from `stack`, or from a window at its top if it is tall. The bounds on the
-    /// window are multiplied by `scale`.
-    pub(super) fn start(&mut self, stack: &[StackWord], scale: usize) {
-        let hidden = if stack.len() > MAX_WINDOW * scale {
-            stack.len() - INITIAL_WINDOW * scale
-        } else {
-            0
-        };
-        self.start_with_hidden(stack, hidden);
+    /// Whether no search is running, so that the scheduler's own stack is up to date.
+    pub(super) fn is_idle(&self) -> bool {
+        self.states.is_empty()
     }
 
-    pub(super) fn start_with_hidden(&mut self, stack: &[StackWord], hidden: usize) {
-        self.hidden = hidden;
-        self.trail.clear();
+    pub(super) fn stop(&mut self) {
         self.states.clear();
+        self.trail.clear();
+    }
+
+    /// Starts a search from `stack`, without so many `hidden` words at its bottom.
+    pub(super) fn start(&mut self, stack: &[StackWord], hidden: usize) {
+        self.hidden = hidden;
         self.states.push(BeamState {
             stack: Stack::from_slice(&stack[hidden..]),
             cost: 0.0,
@@ -83,13 +91,9 @@ impl Beam {
         });
     }
 
-    pub(super) fn best(&self) -> &BeamState {
-        &self.states[0]
-    }
-
     /// Whether the states hold too much of the stack, or too little.
     pub(super) fn needs_new_window(&self, scale: usize) -> bool {
-        let window = self.best().stack.len();
+        let window = self.states[0].stack.len();
         window > MAX_WINDOW * scale || (self.hidden > 0 && window < MIN_WINDOW * scale)
     }
 
@@ -105,7 +109,7 @@ impl Beam {
     }
 
     /// Turns round the path that ends at the entry `trail_end`, so that each entry points to the
-    /// one after it, and returns the index of the first. The search must start again afterwards.
+    /// one after it, and returns the index of the first. The search must stop afterwards.
     pub(super) fn reverse_path(&mut self, trail_end: usize) -> usize {
         let mut next = NO_ENTRY;
         let mut current = trail_end;

@@ -91,19 +91,25 @@ pub(crate) fn choose_conventions(module: &mut Module, graph: &CallGraph, options
     for id in graph.bottom_up() {
         let function = &mut module.functions[id];
         rename_results_of_calls(function, &result_orders);
-        if !is_open[id] && !graph.callees[id].iter().any(|&callee| is_open[callee]) {
+        let has_order_to_choose = is_open[id] && function.result_count > 1;
+        // Unoptimized code is not worth a look at every call.
+        let has_wishes =
+            options.optimize && graph.callees[id].iter().any(|&callee| is_open[callee]);
+        if !has_order_to_choose && !has_wishes {
             continue;
         }
         let timeline = Timeline::new(function);
-        add_wishes(function, &timeline, options, &mut wishes);
-        if is_open[id] {
+        if has_wishes {
+            add_wishes(function, &timeline, options, &mut wishes);
+        }
+        if has_order_to_choose {
             result_orders[id] = reorder_results(function, &timeline);
         }
     }
 
     let mut parameter_orders: Orders = index_vec![None; is_open.len()];
     for (id, function) in module.functions.iter_mut_enumerated() {
-        if is_open[id] && (1..options.stack_reach).contains(&wishes[id].parameters.len()) {
+        if is_open[id] && (1..options.stack_reach).contains(&function.parameters().len()) {
             parameter_orders[id] = reorder_parameters(function, &wishes[id], options);
         }
     }
@@ -153,20 +159,18 @@ impl Timeline {
         }
     }
 
-    /// Whether an argument of a call is resident. The uses of the call's operands end at `time`, and
-    /// the last instruction with an effect, or else the block, has started at `recently`.
-    fn is_resident(&self, function: &Function, value: Value, time: u32, recently: u32) -> bool {
+    /// Whether a value takes a place on the stack, and is not made where it is used.
+    fn is_stacked(&self, function: &Function, value: Value) -> bool {
         let is_made_on_the_spot = |inst: &InstData| {
             let is_deferred = self.use_counts[value] == 1;
             inst.op.effects().writes.is_empty() && (is_deferred || inst.args.is_empty())
         };
-        self.defined[value] > recently
-            && self.last_used[value] <= time
-            && !function.definition(value).is_some_and(is_made_on_the_spot)
+        !function.definition(value).is_some_and(is_made_on_the_spot)
     }
 }
 
-/// Records what the calls that `function` makes would want.
+/// Records what the calls that `function` makes would want. It follows an ideal stack, which has
+/// the live values in the order of their definitions.
 fn add_wishes(
     function: &Function,
     timeline: &Timeline,
@@ -174,31 +178,31 @@ fn add_wishes(
     wishes: &mut IndexVec<FuncId, CallerWishes>,
 ) {
     let weight = options.instruction_price(function.frequency);
+    let mut stack: Vec<Value> = Vec::new();
     let mut time = 0;
     for (block, data) in function.blocks.iter_enumerated() {
-        let mut recently = time;
         time += data.params.len() as u32;
+        stack.extend(&data.params);
         for inst in function.block_insts(block) {
             time += inst.args.len() as u32;
+            // The residents are among the dead values on top, and are found from the topmost.
+            let mut residents = Order::new();
+            while let Some(dead) = stack.pop_if(|top| timeline.last_used[*top] <= time) {
+                residents.extend(inst.args.iter().position(|&arg| arg == dead));
+            }
             if let Op::Call(callee) = inst.op {
-                let is_resident = |&index: &usize| {
-                    timeline.is_resident(function, inst.args[index], time, recently)
-                };
-                let mut residents: Order = (0..inst.args.len()).filter(is_resident).collect();
-                residents.sort_by_key(|&index| timeline.defined[inst.args[index]]);
                 wishes[callee].add_call(inst.args.len(), &residents, weight);
             }
-            if !inst.op.effects().writes.is_empty() {
-                recently = time;
-            }
             time += inst.results.len() as u32;
+            let results = inst.results.iter();
+            stack.extend(results.filter(|&result| timeline.is_stacked(function, result)));
         }
         time += data.terminator.uses().count() as u32;
     }
 }
 
 impl CallerWishes {
-    /// Adds a call whose `residents` are given with the deepest first.
+    /// Adds a call whose `residents` are given with the topmost first.
     fn add_call(&mut self, argument_count: usize, residents: &[usize], weight: f32) {
         self.parameters
             .resize(argument_count, ParameterWish::default());
@@ -206,7 +210,7 @@ impl CallerWishes {
         if !residents.is_empty() {
             self.calls_with_residents += weight;
         }
-        for (depth, &index) in residents.iter().rev().enumerate() {
+        for (depth, &index) in residents.iter().enumerate() {
             self.parameters[index].resident_calls += weight;
             self.parameters[index].total_depth += weight * depth as f32;
         }
@@ -215,9 +219,6 @@ impl CallerWishes {
 
 /// Reorders the results in each return of a function, to suit its last one.
 fn reorder_results(function: &mut Function, timeline: &Timeline) -> Option<Order> {
-    if function.result_count < 2 {
-        return None;
-    }
     let mut blocks = function.blocks.iter_enumerated().rev();
     let (block, values) = blocks.find_map(|(block, data)| match &data.terminator {
         Terminator::Return(values) => Some((block, values)),
@@ -300,6 +301,7 @@ fn reorder_parameters(
     order.extend(others);
 
     function.attributes.takes_address_first = takes_address_first;
+    // It is empty if no call has been looked at.
     if order.is_sorted() {
         return None;
     }

@@ -11,11 +11,12 @@
 //!
 //! Once a function has its code, [`replan_loops`] may walk it again to improve its loops.
 
+use ferrosol_ir::tuning::backend::MIN_REPLANNING_GAIN;
 use ferrosol_ir::{Block, CallGraph, FuncId, Function, Module, Monitor, Op, Value};
 use oxc_index::{IndexVec, index_vec};
 
 use super::checkpoint::CodeCheckpoint;
-use super::edges::LayoutHints;
+use super::edges::{LayoutHints, total_saving};
 use super::plan::{HeightPolicy, ModulePlan, Plan};
 use super::spills::SpillStrategy;
 use super::{Scheduler, SpillSet, WalkResult};
@@ -287,7 +288,9 @@ fn replan_loops(
     };
 
     for _ in 0..plan.replanning_walks() {
-        if best.hints.is_empty() {
+        // Another walk takes as long as the first, so the hints must promise enough.
+        let promised = total_saving(&best.hints) * plan.replanning_walks() as f32;
+        if promised <= MIN_REPLANNING_GAIN * best_price {
             break;
         }
         let mut hints = best_hints.clone();

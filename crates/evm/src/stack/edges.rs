@@ -29,13 +29,15 @@
 //! jump join(b)    b t x       p x  or  p _ x   SWAP2 SWAP1 POP
 //! ```
 
+use std::collections::BTreeMap;
+
 use ferrosol_ir::tuning::backend::{
     COLD_EDGE_WEIGHT, DECISIVE_EDGE_RATIO, JUNK_COST, LAYOUT_WORD_COST, MAX_JUNK_WORDS,
     MAX_LAYOUT_OFFERS, TOLERATED_JUNK_COST,
 };
 use ferrosol_ir::{Block, Edge, Opcode, Terminator, Value};
 use fixedbitset::FixedBitSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::parallel_move::{self, MoveStep, ParameterMove};
 use super::steps::SearchStep;
@@ -55,13 +57,17 @@ pub(super) struct PendingEdge<'f> {
 }
 
 /// For some loop headers, the layout that would have suited the hottest back edge.
-pub(super) type LayoutHints = FxHashMap<Block, LayoutHint>;
+pub(super) type LayoutHints = BTreeMap<Block, LayoutHint>;
 
 #[derive(Clone)]
 pub(super) struct LayoutHint {
     layout: Vec<StackWord>,
     /// The price of the moves that the back edge would not have needed with that layout.
     saving: f32,
+}
+
+pub(super) fn total_saving(hints: &LayoutHints) -> f32 {
+    hints.values().map(|hint| hint.saving).sum()
 }
 
 /// What a layout does with the dead words of the stack that it is derived from.

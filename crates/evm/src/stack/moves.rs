@@ -15,7 +15,7 @@
 //! ```
 
 use ferrosol_ir::Value;
-use ferrosol_ir::tuning::backend::{MAX_JUNK_WORDS, POP_COST};
+use ferrosol_ir::tuning::backend::MAX_JUNK_WORDS;
 use smallvec::SmallVec;
 
 use super::beam::StepChoice;
@@ -49,9 +49,7 @@ impl Scheduler<'_> {
         demand: &Demand,
         visit: &mut impl FnMut(StepChoice),
     ) {
-        if !self.has_too_much_junk(stack, demand.wanted)
-            && let Some(choice) = self.obvious_choice(stack, demand)
-        {
+        if let Some(choice) = self.obvious_choice(stack, demand) {
             return visit(choice);
         }
         let wanted = demand.wanted;
@@ -82,7 +80,14 @@ impl Scheduler<'_> {
 
     /// The choice that leaves nothing to be desired, if there is one: every spare copy of an
     /// operand is in its place, and the other operands are within reach.
-    fn obvious_choice(&self, stack: &[StackWord], demand: &Demand) -> Option<StepChoice> {
+    pub(super) fn obvious_choice(
+        &self,
+        stack: &[StackWord],
+        demand: &Demand,
+    ) -> Option<StepChoice> {
+        if self.has_too_much_junk(stack, demand.wanted) {
+            return None;
+        }
         let spare = self.operands_with_spare_copy(stack, demand.wanted);
         if spare == 0 && self.has_junk_on_top(stack, demand.wanted) {
             return None;
@@ -159,7 +164,7 @@ impl Scheduler<'_> {
             }
             Move::Pop => {
                 stack.pop();
-                POP_COST
+                self.plan.pop_cost
             }
         }
     }
@@ -232,11 +237,16 @@ impl Scheduler<'_> {
         }
 
         // Not every subset of the spare copies is tried. The candidates are to consume them all, to
-        // consume only one of two, and to consume all but the constants that are worth keeping.
+        // consume only one of two, to consume all but the constants that are worth keeping,
+        // and to consume only those on top.
         let masks = if wanted.len() == 2 && spare == 0b11 {
             [0b11, 0b01, 0b10]
         } else {
-            [spare, self.without_kept_constants(spare, wanted), spare]
+            [
+                spare,
+                self.without_kept_constants(spare, wanted),
+                spare & operands_on_top(stack, wanted),
+            ]
         };
         let consumed_by_copying = ((1_u64 << in_place) - 1) as OperandMask;
         for (index, &consumed) in masks.iter().enumerate() {
@@ -371,6 +381,19 @@ impl Scheduler<'_> {
         }
         Some(moves)
     }
+}
+
+/// The operands that have a copy among the words on top, down to the first that is no operand.
+fn operands_on_top(stack: &[StackWord], wanted: &[Value]) -> OperandMask {
+    let mut mask = 0;
+    for &word in stack.iter().rev() {
+        let mut operands = wanted.iter().take(MASK_BITS);
+        match operands.position(|&value| word == Some(value)) {
+            Some(index) => mask |= 1 << index,
+            None => break,
+        }
+    }
+    mask
 }
 
 /// How many of the first operands are spare copies that already lie on top, in the right order.

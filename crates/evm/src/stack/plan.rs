@@ -29,6 +29,8 @@ use crate::{Options, constants, trees};
 /// The cost of a `DUP` or a `SWAP`. It is the unit of the scheduler's costs.
 pub(super) const MOVE_COST: f32 = 1.0;
 
+const POP_GAS: f32 = 2.0;
+
 /// How much a function gives up to keep the stack low.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum HeightPolicy {
@@ -135,6 +137,8 @@ pub(super) struct Plan<'p> {
     pub tolerates_junk: IndexVec<Block, bool>,
     /// What it costs to push each value, in units of [`MOVE_COST`].
     pub push_costs: IndexVec<Value, f32>,
+    /// What a `POP` costs, in the same units. It takes less gas than other moves.
+    pub pop_cost: f32,
     /// What spilling each value would cost. It is computed when the first is out of reach.
     pub spill_prices: OnceCell<IndexVec<Value, f32>>,
 }
@@ -197,6 +201,7 @@ impl<'p> Plan<'p> {
             }),
             tolerates_junk: index_vec![false; function.blocks.len()],
             push_costs: compute_push_costs(function, options),
+            pop_cost: compute_pop_cost(function, options),
             spill_prices: OnceCell::new(),
             cfg,
         };
@@ -388,6 +393,11 @@ fn find_free_values(function: &Function) -> FixedBitSet {
         }
     }
     free
+}
+
+fn compute_pop_cost(function: &Function, options: &Options) -> f32 {
+    let pop_price = options.cost.price(1.0, POP_GAS, function.frequency);
+    pop_price / options.instruction_price(function.frequency)
 }
 
 /// Only a constant of more than one byte is taken to cost more than a `DUP`.

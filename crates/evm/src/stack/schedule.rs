@@ -21,6 +21,7 @@
 //!
 //! Most steps leave a state only one sensible choice: to take the operands that lie on top, and to
 //! push the others. If that holds for all states, they advance in place and are not ranked.
+//! While there is only one state, such steps are emitted at once, and no search runs at all.
 //!
 //! The search emits nothing while it runs. At the end of the block it adds to each state the cost
 //! of leaving the block, takes the cheapest, and *commits* to it: it follows the trail back, and
@@ -29,6 +30,7 @@
 //!
 //! The search commits early, and starts again from the scheduler's stack, in these cases:
 //!
+//! - Only one state is left.
 //! - The step does something that the states do not model. It stores one of several results to a
 //!   spill slot, or it keeps spilled values on the stack during a recursive call, which would
 //!   overwrite their slots.
@@ -67,7 +69,7 @@
 use ferrosol_ir::tuning::backend::{BEAM_MARGIN, COLD_BEAM_DIVISOR, PREFETCH_HEADROOM};
 use ferrosol_ir::{InstData, Op, Value};
 
-use super::beam::{Beam, BeamState, Candidate, StepChoice};
+use super::beam::{Beam, BeamState, Candidate, StepChoice, hidden_words};
 use super::moves::Demand;
 use super::steps::{SearchStep, WantedValues, commutes};
 use super::{Move, Scheduler, Stack, StackWord};
@@ -82,34 +84,17 @@ impl<'a> Scheduler<'a> {
         steps: &[SearchStep<'a>],
         exit_cost: impl Fn(&Self, &Stack) -> f32,
     ) {
-        if steps.is_empty() {
-            return;
-        }
-        let scale = self.plan.window_scale();
         let mut beam = std::mem::take(&mut self.beam);
-        beam.start(&self.stack, scale);
         self.lined_up.clear();
         for (index, &step) in steps.iter().enumerate() {
-            // Whether a frame is minimal can only be told from the whole stack.
-            let needs_whole_stack = step
-                .inst()
-                .is_some_and(|inst| self.plan.needs_minimal_frame(inst));
-            if beam.needs_new_window(scale) || (needs_whole_stack && beam.hidden > 0) {
-                self.commit(steps, &mut beam, 0);
-                if needs_whole_stack {
-                    beam.start_with_hidden(&self.stack, 0);
-                } else {
-                    beam.start(&self.stack, scale);
-                }
-            }
-
-            beam.candidates.clear();
             match step {
                 SearchStep::KeepConstant { value, .. } => {
+                    self.prepare_beam(steps, step, &mut beam);
                     self.offer_to_keep(value, &mut beam);
                     self.advance(step, index, &mut beam);
                 }
                 SearchStep::LineUp { user, count } => {
+                    self.prepare_beam(steps, step, &mut beam);
                     self.offer_to_line_up(user, count, &mut beam);
                     self.advance(step, index, &mut beam);
                 }
@@ -117,23 +102,57 @@ impl<'a> Scheduler<'a> {
                     self.use_operands(steps, index, &mut beam);
                 }
             }
+            if beam.states.len() == 1 {
+                self.commit(steps, &mut beam, 0);
+            }
 
+            // From here on, a recursive call has to save these results if they are spilled.
+            if let Some(inst) = step.inst() {
+                for result in inst.results.iter() {
+                    self.undefined.remove(result.index());
+                }
+            }
             self.check_progress();
             if self.has_given_up {
                 return;
             }
         }
 
-        let best = self.best_at_exit(&beam, exit_cost);
-        self.commit(steps, &mut beam, best);
+        if !beam.is_idle() {
+            let best = self.best_at_exit(&beam, exit_cost);
+            self.commit(steps, &mut beam, best);
+        }
         self.beam = beam;
+    }
+
+    /// Makes sure that a search is running, and that it sees enough of the stack for `step`.
+    fn prepare_beam(&mut self, steps: &[SearchStep<'a>], step: SearchStep, beam: &mut Beam) {
+        let scale = self.plan.window_scale();
+        // Whether a frame is minimal can only be told from the whole stack.
+        let needs_whole_stack = self.needs_minimal_frame(step);
+        if !beam.is_idle()
+            && (beam.needs_new_window(scale) || (needs_whole_stack && beam.hidden > 0))
+        {
+            self.commit(steps, beam, 0);
+        }
+        if beam.is_idle() {
+            let hidden = if needs_whole_stack {
+                0
+            } else {
+                hidden_words(self.stack.len(), scale)
+            };
+            beam.start(&self.stack, hidden);
+        }
+        beam.candidates.clear();
+    }
+
+    fn needs_minimal_frame(&self, step: SearchStep) -> bool {
+        step.inst()
+            .is_some_and(|inst| self.plan.needs_minimal_frame(inst))
     }
 
     /// Picks the state that is cheapest when the cost of leaving the block replaces the heuristic.
     fn best_at_exit(&self, beam: &Beam, exit_cost: impl Fn(&Self, &Stack) -> f32) -> usize {
-        if beam.states.len() == 1 {
-            return 0;
-        }
         let total_cost = |state: &BeamState| {
             let mut whole_stack = Stack::from_slice(&self.stack[..beam.hidden]);
             whole_stack.extend_from_slice(&state.stack);
@@ -163,7 +182,7 @@ impl<'a> Scheduler<'a> {
             self.remaining_uses[value] -= 1;
         }
         if step.inst().is_some_and(only_keeps_alive) {
-            return self.pass_over(index, beam);
+            return self.pass_over(step, index, beam);
         }
         if !caller_saved.is_empty() {
             wanted.insert_from_slice(0, &caller_saved);
@@ -173,6 +192,14 @@ impl<'a> Scheduler<'a> {
             wanted: &wanted,
             is_commutative: step.inst().is_some_and(|inst| commutes(inst.op)),
         };
+        if beam.is_idle() && !self.needs_minimal_frame(step) {
+            let hidden = hidden_words(self.stack.len(), self.plan.window_scale());
+            if let Some(choice) = self.obvious_choice(&self.stack[hidden..], &demand) {
+                return self.emit_step(step, &choice, &[]);
+            }
+        }
+
+        self.prepare_beam(steps, step, beam);
         for (state, BeamState { stack, .. }) in beam.states.iter().enumerate() {
             self.for_each_choice(stack, &demand, &mut |choice| {
                 beam.candidates.push(Candidate { state, choice });
@@ -191,15 +218,14 @@ impl<'a> Scheduler<'a> {
         } else {
             self.emit_at_once(steps, index, &wanted, &caller_saved, beam);
         }
-
-        // From here on, a recursive call has to save these results if they are spilled.
-        for result in step.inst().iter().flat_map(|inst| inst.results.iter()) {
-            self.undefined.remove(result.index());
-        }
     }
 
     /// Lets every state take a step that leaves the stack as it is.
-    fn pass_over(&self, index: usize, beam: &mut Beam) {
+    fn pass_over(&mut self, step: SearchStep<'a>, index: usize, beam: &mut Beam) {
+        if beam.is_idle() {
+            return self.emit_step(step, &StepChoice::default(), &[]);
+        }
+        beam.candidates.clear();
         for state in 0..beam.states.len() {
             let choice = StepChoice::default();
             beam.candidates.push(Candidate { state, choice });
@@ -255,7 +281,6 @@ impl<'a> Scheduler<'a> {
                 _ => self.emit_step(step, &push_each(wanted), caller_saved),
             }
         }
-        beam.start(&self.stack, self.plan.window_scale());
     }
 
     fn spills_one_of_several_results(&self, step: SearchStep) -> bool {
@@ -426,13 +451,15 @@ impl<'a> Scheduler<'a> {
 
 // Emitting what the search has chosen.
 impl<'a> Scheduler<'a> {
-    /// Emits the steps on the path from the start of the search to the state with this index.
+    /// Emits the steps on the path from the start of the search to the state with this index, and
+    /// ends that search.
     fn commit(&mut self, steps: &[SearchStep<'a>], beam: &mut Beam, state: usize) {
         let mut next = beam.reverse_path(beam.states[state].trail_end);
         while let Some(entry) = beam.trail.get(next) {
             self.emit_step(steps[entry.step_index], &entry.choice, &[]);
             next = entry.previous;
         }
+        beam.stop();
     }
 
     fn emit_step(&mut self, step: SearchStep<'a>, choice: &StepChoice, caller_saved: &[Value]) {
