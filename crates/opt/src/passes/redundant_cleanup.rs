@@ -184,6 +184,17 @@ impl WidthWalk {
                     self.replacements[data.result()] = value;
                 }
             }
+            // Shifting there and back is a mask too.
+            Op::Evm(Opcode::Shr) => {
+                if let Some(inner) = function.definition(data.args[1])
+                    && inner.op == Op::Evm(Opcode::Shl)
+                    && inner.args[0] == data.args[0]
+                    && let Some(&shift) = function.as_constant(data.args[0])
+                    && shift <= U256::from(WORD_BITS - self.widths[inner.args[1]])
+                {
+                    self.replacements[data.result()] = inner.args[1];
+                }
+            }
             Op::Evm(Opcode::IsZero) => {
                 if let Some(value) = negated(function, data.args[0])
                     && self.widths[value] <= 1

@@ -6,7 +6,7 @@
 //! function, on its callees and on the settings.
 
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::tuning::passes::inline::MAX_BYTES_INTO_FORCED_CALLER;
+use ferrosol_ir::tuning::passes::inline::{MAX_BYTES_INTO_FORCED_CALLER, MAX_TINY_ROUTINE_BYTES};
 use ferrosol_ir::{CallGraph, Cfg, FuncId, Inlining, Monitor, Program};
 use oxc_index::index_vec;
 use rayon::prelude::*;
@@ -104,7 +104,7 @@ fn prepare_function(
     if context.settings.optimize {
         inline_small_callees(manager, body, context);
     } else {
-        inline_reverts(manager, body, context);
+        inline_routines(manager, body, context);
     }
     manager.run(CLEANUP, body, context);
     FunctionSummary {
@@ -132,12 +132,21 @@ fn inline_small_callees(manager: &PassManager, body: &mut AnalyzedBody, context:
     });
 }
 
-/// Inlines the compiler's own routines that always revert. A stack trace names the line of the
-/// `REVERT`, so each statement needs one of its own.
-fn inline_reverts(manager: &PassManager, body: &mut AnalyzedBody, context: &PassContext) {
+/// Without the optimizer, inlines some of the compiler's own routines. The copies stand for the
+/// text of the call, so tools see no difference.
+///
+/// Those that always revert are inlined because a stack trace names the line of the `REVERT`, so
+/// each statement needs one of its own. Those of a few instructions are not worth a call.
+fn inline_routines(manager: &PassManager, body: &mut AnalyzedBody, context: &PassContext) {
     let inlinable = |id: FuncId| {
         let callee = &context.prepared[id];
-        (callee.span.is_none() && context.summaries[id].always_reverts()).then_some(callee)
+        let summary = &context.summaries[id];
+        // A function on the same cycle of calls has not been prepared yet.
+        let is_tiny = summary.prepared.is_some()
+            && callee.attributes.inlining != Inlining::Never
+            && callee.blocks.len() == 1
+            && summary.bytes <= MAX_TINY_ROUTINE_BYTES;
+        (callee.span.is_none() && (summary.always_reverts() || is_tiny)).then_some(callee)
     };
     manager.run_on_function(&INLINE_REVERTS, body, |body| {
         inline::run(body, context, inlinable, InlinePolicy::All)
