@@ -5,11 +5,14 @@ contract C {
     uint256 noise = 0;
 
     function forty(uint256 rounds) external returns (uint256 sum) {
-// repeat 40: uint256 v# = ++noise;
+        uint256 first = ++noise;
+// repeat 38: uint256 v# = ++noise;
+        uint256 last = ++noise;
         for (uint256 i = 0; i < rounds; i++) {
-            (v0, v20, v39) = (v39 + 1, v0, v20);
+            (first, last) = (last + 1, first);
         }
-// repeat 40: sum += v# * @;
+// repeat 38: sum += v# * @;
+        sum += first * 1000 + last;
     }
 
     function ninety() external returns (uint256 sum) {
@@ -18,6 +21,6 @@ contract C {
     }
 }
 // ----
-// forty(uint256) 0 -> 22140
-// forty(uint256) 2 -> 53821
+// forty(uint256) 0 -> 20800
+// forty(uint256) 2 -> 91481
 // ninety() -> 574665

@@ -104,12 +104,16 @@ impl fmt::Display for Record {
 }
 
 /// The releases and settings with which each program is built.
-fn configurations() -> [(Release, Value); 5] {
+fn configurations() -> [(Release, Value); 6] {
     let optimizer = |runs: u32| json!({ "enabled": true, "runs": runs });
     let metadata = json!({ "bytecodeHash": "bzzr1", "useLiteralContent": true });
     [
         (Release(39), json!({})),
         (Release(39), json!({ "optimizer": optimizer(200) })),
+        (
+            Release(39),
+            json!({ "optimizer": optimizer(200), "evmVersion": "amsterdam", "experimental": true }),
+        ),
         (
             Release(28),
             json!({ "optimizer": optimizer(1_000_000), "viaIR": true }),

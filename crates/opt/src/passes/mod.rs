@@ -32,6 +32,7 @@ pub(crate) mod redundant_cleanup;
 pub(crate) mod redundant_scratch;
 pub(crate) mod simplify;
 pub(crate) mod simplify_cfg;
+pub(crate) mod single_calls;
 pub(crate) mod sink;
 pub(crate) mod sroa;
 pub(crate) mod static_objects;

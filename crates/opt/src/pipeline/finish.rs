@@ -12,7 +12,7 @@
 //! 5. Give objects their memory, and run the remaining passes that need the whole object.
 //! 6. Lower each function that is still called to the word level.
 //!
-//! Without the optimizer, one cheap pass replaces steps 2 to 5. A recursive function has calls that
+//! Without the optimizer, two cheap passes replace steps 2 to 5. A recursive function has calls that
 //! come after it in a sweep, so it is specialized only as far as [`recursion`] allows.
 //!
 //! # Example
@@ -36,7 +36,7 @@ use super::prepare::PreparedSummaries;
 use super::table::{
     CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, DEAD_STORES_ACROSS_CALLS, ETHER_CHECK,
     FIRST_SWEEP, FOLD_ADDRESSES, FunctionPass, HEAP_START, INLINE, LOWERING, MERGE_FUNCTIONS,
-    MOVE_ENDINGS, PASS_SLOTS, PLACEMENT, REDUNDANT_CLEANUP, SECOND_SWEEP, SPECIALIZE,
+    MOVE_ENDINGS, PASS_SLOTS, PLACEMENT, REDUNDANT_CLEANUP, SECOND_SWEEP, SINGLE_CALLS, SPECIALIZE,
     STATIC_OBJECTS,
 };
 use crate::analysis::{FunctionSummary, LatticeValue, mod_ref};
@@ -47,7 +47,8 @@ use crate::call_mix;
 use crate::passes::inline::{self, InlineAdvisor, InlineChoice, InlinePolicy};
 use crate::passes::{
     dead_arguments, dead_store_elimination, ether_check, fold_addresses, heap_start, loops,
-    merge_functions, move_endings, pass_slots, recursion, redundant_cleanup, static_objects,
+    merge_functions, move_endings, pass_slots, recursion, redundant_cleanup, single_calls,
+    static_objects,
 };
 use crate::settings::OptimizerSettings;
 
@@ -68,6 +69,10 @@ pub fn finish(
     } else {
         let bodies = &mut pipeline.bodies;
         let manager = &mut pipeline.manager;
+        let context = pipeline.base.with_summaries(&pipeline.summaries);
+        manager.run_on_object(&SINGLE_CALLS, name, bodies, |bodies| {
+            single_calls::run(bodies, &context)
+        });
         manager.run_on_object(&REDUNDANT_CLEANUP, name, bodies, redundant_cleanup::run);
     }
     pipeline.remove_dead_arguments();

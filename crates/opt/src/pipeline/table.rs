@@ -160,8 +160,11 @@ const JOIN_GUARDS: FunctionPass = optional(names::JOIN_GUARDS)
 // The passes that need more than one function. The pipeline calls each of them itself.
 
 pub(super) const INLINE: PassInfo = optional(names::INLINE);
-/// Without the optimizer, gives each statement that reverts a `REVERT` of its own.
+/// Without the optimizer, gives each statement that reverts a `REVERT` of its own, and inlines
+/// the routines of a few instructions.
 pub(super) const INLINE_REVERTS: PassInfo = required("inline-reverts");
+/// Without the optimizer, moves each routine that has one call into its caller.
+pub(super) const SINGLE_CALLS: PassInfo = required("inline-routines").needs(PRUNED).ensures(PRUNED);
 /// Without the optimizer, removes the masks of values that are clean already.
 pub(super) const REDUNDANT_CLEANUP: PassInfo = required("drop-masks").needs(PRUNED);
 /// Interprocedural propagation: lets `simplify` use what holds of the arguments at every call.
