@@ -384,6 +384,31 @@ pub mod passes {
         pub const MAX_PARTIAL_ITERATION_GAS: f32 = 300.0;
     }
 
+    /// `duplicate-tails`: copies of a join for the edges that simplify it.
+    pub mod tail_duplication {
+        /// How often the pass runs on a function that it keeps changing. More follows a constant
+        /// through more joins.
+        pub const MAX_ROUNDS: usize = 4;
+
+        /// The most copies in one round. More helps in larger functions, and takes longer.
+        pub const MAX_COPIES: usize = 32;
+
+        /// The most instructions of a block that is copied. More copies longer blocks.
+        pub const MAX_INSTS: usize = 64;
+
+        /// How many dominators of an edge are searched for branches. More finds conditions that
+        /// were tested earlier.
+        pub const MAX_DOMINATORS: usize = 8;
+
+        /// The gas of the jump and the shuffle into a block that ends its function. More copies
+        /// more such blocks.
+        pub const EXIT_GAS: f32 = 10.0;
+
+        /// The most bytes that a copy may have for each unit of gas that it saves. More spends more
+        /// of the size limit on small gains.
+        pub const MAX_BYTES_PER_GAS: f32 = 8.0;
+    }
+
     /// `inline`: inlining by cost.
     pub mod inline {
         /// The bytes that copies may add to an object in one sweep, besides those for its

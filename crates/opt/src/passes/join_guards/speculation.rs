@@ -6,11 +6,18 @@
 //!
 //! - Pure operations, and reads of the environment that have no operands.
 //! - A load from a slot that is a constant or a hash, plus a constant. No check bounds that slot.
-//! - An access to a short range of memory that lies at a low constant address, or just above an
-//!   address that an earlier step has accessed. Memory then grows by little or not at all.
+//! - A read of a short range of memory that lies at a low constant address, just above the start of
+//!   the heap, or just above an address that an earlier step has accessed. Memory then grows by
+//!   little or not at all.
+//! - A write of a short range to scratch memory, to the free memory pointer, or just above the start
+//!   of the heap.
 //!
-//! A guard's failure reads no memory, so a guard may pass a store. A branch may pass only stores to
-//! scratch memory, and only if its target does not read what they leave there.
+//! No other write qualifies, because the back end may spill values to the memory below the heap, the
+//! condition of the check among them. An empty array points at 0x60, for example, so its elements
+//! would lie there, and only the bounds check keeps a store away.
+//!
+//! A guard's failure reads no memory, so a guard may pass any of those writes. A branch may pass
+//! only those to scratch memory, and only if its target does not read what they leave there.
 
 use ferrosol_ir::tuning::passes::join_guards::{MAX_INSTS_BETWEEN, MAX_SPECULATED_BYTES};
 use ferrosol_ir::{Block, Function, InstData, Op, Opcode, Spaces, Terminator, Value};
@@ -161,24 +168,21 @@ impl AccessedMemory {
     }
 
     fn access(&mut self, function: &Function, start: Value, length: u32, writes: bool) -> Obstacle {
-        let absolute = as_short_length(function, start);
-        let is_near = absolute.is_some() || self.record_near(function, start);
+        let is_near =
+            as_short_length(function, start).is_some() || self.record_near(function, start);
         if !is_near {
             Obstacle::Barrier
-        } else if !writes {
-            Obstacle::None
-        } else if absolute.is_some_and(|start| start + length <= Op::FREE_POINTER) {
-            Obstacle::WritesScratch
+        } else if writes {
+            classify_write(function, start, length)
         } else {
-            Obstacle::WritesMemory
+            Obstacle::None
         }
     }
 
     /// Records an access, and says whether it starts just above the start of the heap or of an
     /// earlier access. An address below an earlier one does not count, because it may wrap around.
     fn record_near(&mut self, function: &Function, address: Value) -> bool {
-        let definition = function.definition(address);
-        if let Some(Op::HeapStart(offset)) = definition.map(|inst| inst.op) {
+        if let Some(offset) = as_heap_offset(function, address) {
             return offset <= MAX_SPECULATED_BYTES;
         }
         let (base, offset) = split_offset(function, address);
@@ -188,6 +192,24 @@ impl AccessedMemory {
             self.0.insert(base, offset);
         }
         is_near
+    }
+}
+
+/// The obstacle that a short write is. It is a barrier unless it is sure to miss every spill slot.
+fn classify_write(function: &Function, start: Value, length: u32) -> Obstacle {
+    match as_short_length(function, start).map(|start| start + length) {
+        Some(end) if end <= Op::FREE_POINTER => Obstacle::WritesScratch,
+        Some(end) if end <= Op::FREE_POINTER + WORD_BYTES => Obstacle::WritesMemory,
+        None if as_heap_offset(function, start).is_some() => Obstacle::WritesMemory,
+        _ => Obstacle::Barrier,
+    }
+}
+
+/// The distance of an address from the start of the heap, if that is a constant.
+fn as_heap_offset(function: &Function, address: Value) -> Option<u32> {
+    match function.definition(address)?.op {
+        Op::HeapStart(offset) => Some(offset),
+        _ => None,
     }
 }
 
