@@ -16,10 +16,12 @@
 //!   cannot reach.
 //! - The hash of a slot that is sure to be reached. It overwrites scratch memory, so nothing may
 //!   read what lies there at the end of the preheader.
+//! - A guard or a checked operation in the header, if only reads and computations stay in front of
+//!   it. If it fails at all, it is then the first thing that fails in the first iteration.
 //!
 //! A loop that tests at its top is not sure to reach its body. So it is first rotated, if that
-//! would let a storage access move: a copy of the header runs in front of the loop, and the first
-//! block of the body becomes the header.
+//! would let a storage access or a check move: a copy of the header runs in front of the loop, and
+//! the first block of the body becomes the header.
 //!
 //! # Example
 //!
@@ -41,7 +43,8 @@ use std::cell::{Cell, OnceCell};
 
 use ferrosol_ir::tuning::passes::licm as tuning;
 use ferrosol_ir::{
-    Block, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Value, ValueDef, Values,
+    Block, Failure, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Value, ValueDef,
+    Values,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -58,7 +61,8 @@ use crate::passes::edit::{is_slot_hash, is_slot_load, is_slot_store, may_write};
 /// The 64 bytes of scratch memory, as a mask over the low bytes of an [`MemorySet`].
 const SCRATCH_BYTES: u128 = u64::MAX as u128;
 
-/// Rotates a loop so that it tests at its end, if an access to storage could then be hoisted.
+/// Rotates a loop so that it tests at its end, if an access to storage or a check could then be
+/// hoisted.
 pub(super) fn rotate_if_profitable(
     body: &mut AnalyzedBody,
     natural_loop: &mut NaturalLoop,
@@ -79,7 +83,12 @@ pub(super) fn rotate_if_profitable(
         natural_loop.frequency,
     );
     let is_profitable = header_bytes <= tuning::MAX_ROTATED_HEADER_BYTES && price < 0.0;
-    if !is_profitable || !has_invariant_storage_access(body, natural_loop, context) {
+    let check_price = context
+        .model
+        .price(added_bytes, -size::BRANCH_GAS, natural_loop.frequency);
+    let moves_check = check_price < 0.0 && starts_with_invariant_check(function, natural_loop);
+    if !is_profitable || !(moves_check || has_invariant_storage_access(body, natural_loop, context))
+    {
         return LoopShape::Preserved;
     }
 
@@ -107,6 +116,28 @@ fn can_rotate(function: &Function, natural_loop: &NaturalLoop) -> bool {
         return false;
     };
     header != natural_loop.latch && natural_loop.cfg.predecessors(into_body.target).len() == 1
+}
+
+/// Whether the first instruction of the loop's body that has an effect is an invariant check.
+fn starts_with_invariant_check(function: &Function, natural_loop: &NaturalLoop) -> bool {
+    // A loop that can be rotated has a second block, and the header's edge leads there.
+    let mut insts = function.block_insts(natural_loop.blocks[1]);
+    insts
+        .find(|inst| has_effect(inst.op))
+        .is_some_and(|inst| is_movable_check(inst.op) && natural_loop.has_invariant_operands(inst))
+}
+
+/// Whether the operation may do more than read and compute.
+fn has_effect(op: Op) -> bool {
+    matches!(op, Op::Call(_)) || !op.effects().writes.is_empty()
+}
+
+/// Whether the operation is a check whose failure depends only on its operands.
+fn is_movable_check(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Checked(..) | Op::Guard(Failure::Empty | Failure::Bare | Failure::Panic(_))
+    )
 }
 
 /// Whether the loop's body has a slot hash or a storage load that could move after rotation.
@@ -177,6 +208,8 @@ struct HoistSelector<'a> {
     live_results: Values,
     /// Whether the first iteration may have ended before the current instruction.
     may_have_ended: bool,
+    /// Whether it has had an effect by then. Even a store may fail, as in a static call.
+    has_had_effect: bool,
 }
 
 impl<'a> HoistSelector<'a> {
@@ -209,6 +242,7 @@ impl<'a> HoistSelector<'a> {
             hoisted: IndexSet::default(),
             live_results: Values::new(),
             may_have_ended: false,
+            has_had_effect: false,
         }
     }
 
@@ -222,11 +256,14 @@ impl<'a> HoistSelector<'a> {
             self.may_have_ended |= block != self.natural_loop.header();
 
             if self.can_hoist(block, data) && self.reserve_stack(data) {
-                self.natural_loop.mark_invariant(data.result());
+                for result in data.results.iter() {
+                    self.natural_loop.mark_invariant(result);
+                }
                 self.hoisted.insert(inst);
             } else {
                 let writes = self.context.effects(data.op).writes;
                 self.may_have_ended |= writes.intersects(Spaces::REVERT | Spaces::EXIT);
+                self.has_had_effect |= has_effect(data.op);
             }
         }
         self.hoisted
@@ -244,6 +281,7 @@ impl<'a> HoistSelector<'a> {
         }
         match inst.op {
             Op::Call(_) => false,
+            op if is_movable_check(op) => !self.may_have_ended && !self.has_had_effect,
             // The assumption may rest on a check that comes before it. One that describes a hoisted
             // load holds wherever that load is.
             Op::AssumeRange(_) => !self.may_have_ended || self.is_hoisted_memory_load(inst.args[0]),
@@ -278,7 +316,7 @@ impl<'a> HoistSelector<'a> {
         live_results.retain(|value| !inst.args.contains(value));
         // A result that needs no operands can be rematerialized where it is used.
         if !inst.args.is_empty() {
-            live_results.push(inst.result());
+            live_results.extend(inst.results.iter());
         }
         if live_results.len() > tuning::MAX_HOISTED_VALUES {
             return false;
