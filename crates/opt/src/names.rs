@@ -15,6 +15,7 @@ pub(crate) const UNROLL: &str = "unroll";
 pub(crate) const HOIST: &str = "hoist";
 pub(crate) const HOIST_COMMON: &str = "hoist-common";
 pub(crate) const STEP_POINTERS: &str = "step-pointers";
+pub(crate) const DUPLICATE_TAILS: &str = "duplicate-tails";
 pub(crate) const EARLY_RETURNS: &str = "early-returns";
 pub(crate) const SINK: &str = "sink";
 pub(crate) const IF_CONVERSION: &str = "if-conversion";
@@ -44,6 +45,7 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
         HOIST,
         HOIST_COMMON,
         STEP_POINTERS,
+        DUPLICATE_TAILS,
         EARLY_RETURNS,
         SINK,
         IF_CONVERSION,

@@ -36,3 +36,4 @@ pub(crate) mod single_calls;
 pub(crate) mod sink;
 pub(crate) mod sroa;
 pub(crate) mod static_objects;
+pub(crate) mod tail_duplication;

@@ -28,6 +28,7 @@
 use std::sync::{Arc, LazyLock};
 
 use ferrosol_ir::tuning::passes::pipeline::MAX_FUNCTION_FREQUENCY;
+use ferrosol_ir::tuning::passes::tail_duplication;
 use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId, Op, Program};
 use oxc_index::{IndexVec, index_vec};
 
@@ -37,7 +38,7 @@ use super::table::{
     CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, DEAD_STORES_ACROSS_CALLS, ETHER_CHECK,
     FIRST_SWEEP, FOLD_ADDRESSES, FunctionPass, HEAP_START, INLINE, LOWERING, MERGE_FUNCTIONS,
     MOVE_ENDINGS, PASS_SLOTS, PLACEMENT, REDUNDANT_CLEANUP, SECOND_SWEEP, SINGLE_CALLS, SPECIALIZE,
-    STATIC_OBJECTS,
+    STATIC_OBJECTS, TAIL_DUPLICATION,
 };
 use crate::analysis::{FunctionSummary, LatticeValue, mod_ref};
 use crate::body::{
@@ -193,6 +194,7 @@ impl<'a> ObjectPipeline<'a> {
         self.sweep(SweepKind::Second);
         self.place_objects();
         self.optimize_across_calls();
+        self.duplicate_tails();
         let context = self.base.with_summaries(&self.summaries);
         self.manager
             .run_on_object(&HEAP_START, name, &mut self.bodies, |bodies| {
@@ -261,6 +263,24 @@ impl<'a> ObjectPipeline<'a> {
                 .run(&[DEAD_CODE_ELIMINATION], &mut self.bodies[id], &context);
         }
         self.clean_up_stale_bodies();
+    }
+
+    /// Copies the blocks that become simpler on some of the paths through them.
+    fn duplicate_tails(&mut self) {
+        for (id, body) in self.bodies.iter_mut_enumerated() {
+            let context = PassContext {
+                summaries: &self.summaries,
+                reaches_recursion: self.summaries[id].reaches_recursion,
+                ..self.base
+            };
+            for _ in 0..tail_duplication::MAX_ROUNDS {
+                self.manager.run(&[TAIL_DUPLICATION], body, &context);
+                if !body.is_stale {
+                    break;
+                }
+                clean_up_if_stale(&self.manager, body, &context);
+            }
+        }
     }
 
     fn clean_up_stale_bodies(&mut self) {

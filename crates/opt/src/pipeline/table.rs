@@ -13,6 +13,7 @@ use crate::passes::{
     block_copies, code_hoisting, compact, dead_code_elimination, dead_store_elimination,
     early_release, early_returns, expand, if_conversion, join_guards, loops, peephole,
     place_objects, reclaim, redundant_scratch, simplify, simplify_cfg, sink, sroa,
+    tail_duplication,
 };
 
 /// An invariant of a function that a pass may need or ensure.
@@ -136,6 +137,10 @@ const LICM: FunctionPass = optional(names::HOIST).needs(PRUNED).runs(loops::hois
 const STRENGTH_REDUCTION: FunctionPass = optional(names::STEP_POINTERS)
     .needs(PRUNED)
     .runs(loops::reduce_strength);
+/// It runs after the passes across calls, since it hides from them where a pointer comes from.
+pub(super) const TAIL_DUPLICATION: FunctionPass = optional(names::DUPLICATE_TAILS)
+    .needs(&[IrForm::Pruned, IrForm::Placed])
+    .runs(tail_duplication::run);
 const EARLY_RETURNS: FunctionPass = optional(names::EARLY_RETURNS)
     .needs(PRUNED)
     .runs(early_returns::run);

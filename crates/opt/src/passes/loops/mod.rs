@@ -24,6 +24,7 @@ use ferrosol_ir::tuning::passes::loops::MAX_LOOPS_PER_FUNCTION;
 use ferrosol_ir::{Cfg, Function};
 
 use self::natural_loop::NaturalLoop;
+pub(super) use self::peel::peel;
 pub(super) use self::trend::Trend;
 use crate::body::{AnalyzedBody, PassContext};
 

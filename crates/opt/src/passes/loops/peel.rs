@@ -2,6 +2,7 @@
 //!
 //! Three transformations are built on this. Peeling only the header rotates a loop. Peeling all its
 //! blocks once takes off the first iteration. Peeling them once for each iteration unrolls it.
+//! Tail duplication uses it too, to copy a single block that is no header for one of its edges.
 //!
 //! ```text
 //! before:   preheader -> head -> body -> head
@@ -27,7 +28,7 @@ type DefinitionsByValue = IndexMap<Value, Vec<(Block, Value)>, FxBuildHasher>;
 /// In each copy, an edge to the header goes to the next copy instead. In the last copy it goes to
 /// `continuation`. Every other edge that leaves `blocks` keeps its target. Returns the copies of
 /// the header.
-pub(super) fn peel(
+pub(crate) fn peel(
     function: &mut Function,
     preheader: Block,
     blocks: &[Block],
