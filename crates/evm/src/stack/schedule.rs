@@ -211,6 +211,14 @@ impl<'a> Scheduler<'a> {
             self.drop_unfit_calls(call, wanted.len(), beam);
         }
 
+        let needs_no_move = |candidate: &Candidate| candidate.choice.moves.is_empty();
+        if step.inst().is_some_and(|inst| self.takes_gas_last(inst))
+            && beam.candidates.iter().any(needs_no_move)
+        {
+            // No move may part a `GAS` from its call.
+            beam.candidates.retain(needs_no_move);
+        }
+
         // Spill stores after the step may reorder the stack, which the states do not model.
         let is_modelled = caller_saved.is_empty() && !self.spills_one_of_several_results(step);
         if is_modelled && !beam.candidates.is_empty() {
@@ -401,6 +409,7 @@ impl<'a> Scheduler<'a> {
         self.add_stacked_leaves(&later[..1], &mut leaves);
         let may_pay_to_wait = leaves.iter().any(|&leaf| self.is_used_up(leaf, &leaves));
         self.add_stacked_leaves(&later[1..], &mut leaves);
+        let is_required = self.precedes_gas(user, count);
         let headroom = PREFETCH_HEADROOM + later.len() - 1;
 
         let demand = Demand {
@@ -421,11 +430,17 @@ impl<'a> Scheduler<'a> {
                     add(choice);
                 }
             });
-            if may_pay_to_wait || beam.candidates.len() == candidate_count {
+            let has_no_choice = beam.candidates.len() == candidate_count;
+            if !is_required && (may_pay_to_wait || has_no_choice) {
                 let choice = StepChoice::default();
                 beam.candidates
                     .insert(candidate_count, Candidate { state, choice });
             }
+        }
+        if beam.candidates.is_empty() {
+            // An operand is out of reach, and emitting this spills it.
+            let choice = push_each(wanted);
+            beam.candidates.push(Candidate { state: 0, choice });
         }
         for &value in wanted {
             self.remaining_uses[value] += 1;

@@ -12,7 +12,7 @@
 //! ```
 
 use ferrosol_ir::tuning::backend::EXPENSIVE_PUSH_COST;
-use ferrosol_ir::{InstData, Op, Origin, Terminator, Value};
+use ferrosol_ir::{InstData, Op, Opcode, Origin, Terminator, Value};
 use smallvec::SmallVec;
 
 use super::Scheduler;
@@ -134,7 +134,7 @@ impl<'a> Scheduler<'a> {
                 continue;
             }
             let follows_other_operand = count > 0 && !plan.is_deferred(operands[count - 1]);
-            if follows_other_operand && !commutes(user.op) {
+            if (follows_other_operand && !commutes(user.op)) || self.precedes_gas(user, count) {
                 steps.push(SearchStep::LineUp { user, count });
             }
             self.add_value_steps(value, steps);
@@ -165,6 +165,22 @@ impl<'a> Scheduler<'a> {
     pub(super) fn is_used_up(&self, value: Value, uses: &[Value]) -> bool {
         let count = uses.iter().filter(|&&other| other == value).count();
         self.remaining_uses[value] as usize == count
+    }
+
+    /// Whether the first `count` operands of `user` are all but its last, and that is a deferred
+    /// `GAS`. They must then be lined up, so that the `GAS` comes directly before its call. The
+    /// bundlers of ERC-4337 reject validation code that has it anywhere else.
+    pub(super) fn precedes_gas(&self, user: &InstData, count: usize) -> bool {
+        count > 0 && count + 1 == user.args.len() && self.takes_gas_last(user)
+    }
+
+    /// Whether the top operand of an opcode is a deferred `GAS`.
+    pub(super) fn takes_gas_last(&self, user: &InstData) -> bool {
+        let (Op::Evm(_), Some(&top)) = (user.op, user.args.first()) else {
+            return false;
+        };
+        let definition = self.plan.deferred_definition(top);
+        definition.is_some_and(|inst| inst.op == Op::Evm(Opcode::Gas))
     }
 
     /// Appends the steps that compute a value, if it is deferred.
