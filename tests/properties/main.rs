@@ -17,6 +17,7 @@ mod known_bugs;
 mod limits;
 mod recorded_outputs;
 mod recursion_depth;
+mod searches;
 mod shuffles;
 mod ssa;
 mod stack_height;

@@ -55,14 +55,20 @@ impl Profiled {
                 let without = plain.code_size(file, name);
                 let with = guided.code_size(file, name);
                 print_row(&format!("  bytes of {name}"), without, with);
-                ensure!(with * 10 <= without * 11, "`{name}` grows by more than a tenth");
+                ensure!(
+                    with * 10 <= without * 11,
+                    "`{name}` grows by more than a tenth"
+                );
                 growth.push(with as f64 / without as f64);
             }
         }
 
         let mean = geometric_mean(&ratios);
         println!("compute gas with a profile, by geometric mean: {mean:.3}");
-        println!("size with a profile, by geometric mean: {:.3}", geometric_mean(&growth));
+        println!(
+            "size with a profile, by geometric mean: {:.3}",
+            geometric_mean(&growth)
+        );
         ensure!(mean <= self.most, "that is above {}", self.most);
         totals.finish()
     }

@@ -130,7 +130,7 @@ fn gas_shortens_signatures_and_leaves_out_empty_libraries() {
 }
 
 #[test]
-fn a_profile_makes_its_calls_cheaper_and_the_code_no_larger() {
+fn a_profile_makes_its_calls_cheaper_within_its_budget_of_bytes() {
     let folder = project();
     assert_contains(
         &folder.ok("profile src --calls calls.json"),
@@ -143,10 +143,11 @@ fn a_profile_makes_its_calls_cheaper_and_the_code_no_larger() {
             .as_f64()
             .unwrap()
     };
-    assert!(
-        gas(&with) < gas(&without) && with["size"].as_u64() <= without["size"].as_u64(),
-        "{with} {without}"
-    );
+    let size = |formulas: &Value| formulas["size"].as_u64().unwrap();
+    assert!(gas(&with) < gas(&without), "{with} {without}");
+    assert!(size(&with) <= size(&without) * 11 / 10);
+    let no_growth = formulas(&folder, " --profile profile.json --profile-growth 0");
+    assert!(gas(&no_growth) < gas(&without) && size(&no_growth) <= size(&without));
 
     let build = "--optimize --bin --metadata math/=vendor/ src/C.sol";
     let profiled = folder.ok(&format!("{build} --profile profile.json"));
