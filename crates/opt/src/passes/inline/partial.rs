@@ -4,8 +4,8 @@
 //! The function's first block, the *head*, must end in a branch of which one edge returns at once.
 //! All that the other edge leads to becomes a new function, the *tail*, whose parameters are the
 //! values of the head that it uses. The same instructions run in the same order as before, with a
-//! call between them. The head must change nothing but scratch memory, so no allocation and no
-//! release of memory is parted from its counterpart.
+//! call between them. The head must change nothing but scratch memory, and must not read the free
+//! memory pointer, so no allocation and no release of memory is parted from its counterpart.
 //!
 //! If no call to the head is inlined after all, the tail has only one call, and moves back.
 //!
@@ -24,7 +24,8 @@
 
 use ferrosol_ir::tuning::passes::partial_inlining as tuning;
 use ferrosol_ir::{
-    Block, Cfg, Edge, FuncId, Function, Inlining, Op, Spaces, Terminator, Value, Values,
+    Block, Cfg, Edge, FuncId, Function, Inlining, InstData, Op, Opcode, Spaces, Terminator, Value,
+    Values,
 };
 use ferrosol_source::Span;
 use oxc_index::IndexVec;
@@ -63,7 +64,7 @@ pub(crate) fn run(
 /// Splits `body` if that may pay, and returns the tail, which must become the function `tail_id`.
 fn split(body: &mut AnalyzedBody, tail_id: FuncId, context: &PassContext) -> Option<AnalyzedBody> {
     let function = &mut body.function;
-    let slow = slow_edge(function, context)?;
+    let slow = slow_edge(function)?;
     let head_bytes = block_bytes(function, Block::ENTRY);
     if function.attributes.inlining != Inlining::ByCost
         || head_bytes > tuning::MAX_HEAD_BYTES
@@ -94,19 +95,19 @@ fn split(body: &mut AnalyzedBody, tail_id: FuncId, context: &PassContext) -> Opt
 }
 
 /// The index of the edge out of the head that does not return at once.
-fn slow_edge(function: &Function, context: &PassContext) -> Option<usize> {
+fn slow_edge(function: &Function) -> Option<usize> {
     let Terminator::Branch { edges, .. } = &function.blocks[Block::ENTRY].terminator else {
         return None;
     };
-    let is_harmless = |op: Op| match op {
+    let is_harmless = |inst: &InstData| match inst.op {
         Op::MappingSlot | Op::DataSlot => true,
+        // A parameter is taken to point below the free memory pointer, so none may be that pointer.
         Op::FreePointer => false,
-        _ => Spaces::REVERT.contains(context.effects(op).writes),
+        Op::Evm(Opcode::MLoad) => !function.is_constant(inst.args[0]),
+        Op::Call(_) => false,
+        op => Spaces::REVERT.contains(op.effects().writes),
     };
-    if !function
-        .block_insts(Block::ENTRY)
-        .all(|inst| is_harmless(inst.op))
-    {
+    if !function.block_insts(Block::ENTRY).all(is_harmless) {
         return None;
     }
     let returns_at_once = |edge: &Edge| {
