@@ -241,6 +241,19 @@ fn a_length_at_the_limit_of_the_heap_is_no_difference() {
 }
 
 #[test]
+fn a_constructor_finds_no_forged_storage() {
+    let source = "contract C {
+        struct Pair { uint first; uint second; }
+        mapping(uint => Pair) pairs;
+        event Seen();
+        constructor() { Pair memory pair = pairs[1]; if (pair.second == 7) emit Seen(); }
+        function f() external {}
+    }";
+    // Only one of the builds loads the field that is never read.
+    Findings::with(&builds(source), &[], 0, 200).assert_no_difference();
+}
+
+#[test]
 fn code_that_runs_only_behind_a_proxy_is_reached() {
     let source = "contract C {
         address immutable self = address(this);

@@ -76,8 +76,12 @@ impl Mutator<'_, '_> {
         loads: &[(Address, U256)],
     ) -> Option<Store> {
         let chain = &self.generator.world.chains[0];
+        // A constructor reads from an account that does not exist yet, and so can have no storage.
+        let mut loads = loads.to_vec();
+        loads.retain(|&(address, _)| !chain.code(address).is_empty());
+
         let mut stores = Vec::new();
-        for &(address, slot) in loads {
+        for &(address, slot) in &loads {
             let held = chain.load(address, slot);
             for substitution in substitutions {
                 if let Some(word) = self.replace_field(held, substitution) {
