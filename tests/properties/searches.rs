@@ -60,8 +60,17 @@ fn more_runs_keep_buying_gas_with_bytes() {
     let source = ledger(60, "");
     let [compact, fast] = [200, 5_000].map(|runs| measure(&source, runs, "normal"));
     assert!(fast.gas < compact.gas * 9 / 10);
-    assert!(fast.runtime.len() > compact.runtime.len() * 3 / 2);
+    assert!(fast.runtime.len() > compact.runtime.len() * 6 / 5);
     assert_eq!(fast.output, compact.output);
+}
+
+#[test]
+fn only_high_effort_lets_a_contract_grow_far() {
+    let source = ledger(60, "");
+    let size = |runs: u64, effort: &str| measure(&source, runs, effort).runtime.len();
+    let normal = size(1_000_000, "normal");
+    assert!(normal < size(200, "normal") * 2);
+    assert!(size(1_000_000, "high") > normal);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Takes a lowered program, from any language, through the optimizer and the target's back end.
 
-use ferrosol_ir::tuning::search::{MAX_HIGH_EFFORT_RUNS, MAX_NORMAL_RUNS, MAX_OFF_CHAIN_RUNS};
+use ferrosol_ir::tuning::search::{
+    HIGH_EFFORT_GROWTH, MAX_HIGH_EFFORT_RUNS, MAX_NORMAL_RUNS, MAX_OFF_CHAIN_RUNS, NORMAL_GROWTH,
+};
 use ferrosol_ir::{Function, Module, ObjectId, Op, Program};
 use ferrosol_opt::{OptimizerSettings, PassSelection};
 use ferrosol_source::Diagnostic;
@@ -94,17 +96,16 @@ pub(crate) fn compile(
 fn optimizer_settings(session: &Session) -> OptimizerSettings {
     let optimizer = &session.settings().optimizer;
     // The cost model knows the prices of the EVM only, and only there is the size held to a limit.
-    let max_runs = match (
-        session.settings().target,
-        optimizer.effort.unwrap_or_default(),
-    ) {
-        (Machine::Evm, Effort::Normal) => MAX_NORMAL_RUNS,
-        (Machine::Evm, Effort::High) => MAX_HIGH_EFFORT_RUNS,
-        (Machine::Ewasm | Machine::Stylus, _) => MAX_OFF_CHAIN_RUNS,
+    let effort = optimizer.effort.unwrap_or_default();
+    let (max_runs, max_growth) = match (session.settings().target, effort) {
+        (Machine::Evm, Effort::Normal) => (MAX_NORMAL_RUNS, NORMAL_GROWTH),
+        (Machine::Evm, Effort::High) => (MAX_HIGH_EFFORT_RUNS, HIGH_EFFORT_GROWTH),
+        (Machine::Ewasm | Machine::Stylus, _) => (MAX_OFF_CHAIN_RUNS, NORMAL_GROWTH),
     };
     OptimizerSettings {
         optimize: optimizer.is_on(),
         runs: optimizer.runs.min(max_runs),
+        max_growth,
         evm_version: session.target.evm_version,
         verify: session.options().verify,
         differential_runs: session.options().trial_runs,

@@ -421,6 +421,10 @@ pub mod passes {
         /// The bytes that either budget gets for each instruction, with the same effect.
         pub const GROWTH_BYTES_PER_INST: f32 = 4.0;
 
+        /// The bytes by which high `runs` may enlarge even the smallest object. More trades size for
+        /// gas.
+        pub const MIN_GROWTH_ALLOWANCE_BYTES: f32 = 100.0;
+
         /// The most values that caller and callee may keep on the stack together. More inlines more
         /// calls, and risks more spills.
         pub const MAX_STACK_HEIGHT: usize = 22;
@@ -575,6 +579,13 @@ pub mod search {
     /// The most `runs` that count at high effort. Hardly any choice changes beyond that, so a larger
     /// value only widens the interval that is bisected.
     pub const MAX_HIGH_EFFORT_RUNS: u64 = 100_000;
+
+    /// By what fraction of its size `runs` may enlarge an object through inlining, at normal effort.
+    /// With a larger value, more contracts become larger than solc's.
+    pub const NORMAL_GROWTH: f32 = 0.5;
+
+    /// The same at high effort, where the size limit is what counts.
+    pub const HIGH_EFFORT_GROWTH: f32 = 100.0;
 
     /// The most `runs` that count for code that is not meant for the EVM of a chain, such as tests.
     /// A larger value makes such code cheaper, and its build slower.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::tuning::backend::BEAM_WIDTH;
+use ferrosol_ir::tuning::search::NORMAL_GROWTH;
 use ferrosol_ir::{EvmVersion, FuncId, Object, ProfileCounts};
 
 use crate::journal::Journal;
@@ -26,6 +27,8 @@ pub struct OptimizerSettings {
     pub passes: PassSelection,
     /// Whether to avoid the optimizations that keep more values on the stack.
     pub conserves_stack: bool,
+    /// By what fraction of its size high `runs` may enlarge an object through inlining.
+    pub max_growth: f32,
     /// How many stacks the back end's beam search keeps.
     pub search_width: usize,
     /// The execution counts from a profile of the object.
@@ -50,6 +53,7 @@ impl Default for OptimizerSettings {
             differential_runs: 0,
             passes: PassSelection::default(),
             conserves_stack: false,
+            max_growth: NORMAL_GROWTH,
             search_width: BEAM_WIDTH,
             counts: None,
             profile_weight: 1.0,

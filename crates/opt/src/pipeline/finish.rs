@@ -45,7 +45,7 @@ use crate::body::{
     AnalyzedBody, Bodies, FunctionSummaries, PassContext, call_graph, take_function,
 };
 use crate::call_mix;
-use crate::passes::inline::{self, InlineAdvisor, InlineChoice, InlinePolicy};
+use crate::passes::inline::{self, GrowthAllowance, InlineAdvisor, InlineChoice, InlinePolicy};
 use crate::passes::{
     dead_arguments, dead_store_elimination, ether_check, fold_addresses, heap_start, loops,
     merge_functions, move_endings, pass_slots, recursion, redundant_cleanup, single_calls,
@@ -115,6 +115,7 @@ struct ObjectPipeline<'a> {
     summaries: FunctionSummaries,
     /// The context of every pass, but without the summaries, which change between passes.
     base: PassContext<'a>,
+    allowance: GrowthAllowance,
     /// The inlining decisions so far, if the settings ask for them.
     choices: Vec<InlineChoice>,
 }
@@ -166,6 +167,7 @@ impl<'a> ObjectPipeline<'a> {
             monitor,
             manager,
             bodies,
+            allowance: GrowthAllowance::new(&summaries, settings),
             summaries,
             base,
             choices: Vec::new(),
@@ -298,7 +300,8 @@ impl<'a> ObjectPipeline<'a> {
     fn sweep(&mut self, kind: SweepKind) {
         let graph = call_graph(&self.bodies);
         let inst_counts = self.bodies.iter().map(|body| body.function.insts.len());
-        let advisor = InlineAdvisor::new(count_live_calls(&graph), inst_counts.sum());
+        let advisor =
+            InlineAdvisor::new(count_live_calls(&graph), inst_counts.sum(), self.allowance);
         let mut sweep = TopDownSweep {
             kind,
             manager: &self.manager,
@@ -317,6 +320,7 @@ impl<'a> ObjectPipeline<'a> {
             };
             sweep.visit(id, &graph, &context);
         }
+        self.allowance = sweep.advisor.allowance;
         self.choices.extend(sweep.advisor.choices);
     }
 

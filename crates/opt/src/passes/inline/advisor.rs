@@ -6,7 +6,8 @@
 //! 2. A callee whose values would crowd the caller's stack is not inlined.
 //! 3. A callee with no other call left is inlined, since its code only moves.
 //! 4. A copy that exceeds the growth budget of the caller or of the object is not made.
-//! 5. Otherwise the cost model weighs the bytes that are added against the gas that is saved.
+//! 5. Otherwise the cost model weighs the bytes that are added against the gas that is saved. At
+//!    high `runs`, that gas weighs less as the object [grows](super::growth).
 //!
 //! The size of a copy leaves out the code that only reverts, which all copies share. It also allows
 //! for what constant arguments would fold, and for an object that the callee returns and that SROA
@@ -20,6 +21,7 @@ use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use super::candidate::InlineCandidate;
+use super::growth::GrowthAllowance;
 use crate::analysis::evaluate::{self, InlineCost};
 use crate::analysis::size::{FRAME_BYTES, constant_bytes};
 use crate::body::PassContext;
@@ -33,6 +35,8 @@ pub(crate) struct InlineAdvisor {
     pub call_counts: IndexVec<FuncId, u32>,
     /// The decisions that estimates have made, in order.
     pub choices: Vec<InlineChoice>,
+    /// It is carried from one sweep to the next.
+    pub allowance: GrowthAllowance,
     /// The bytes that copies may still add to the object.
     object_budget: f32,
     /// The bytes that copies may still add to the current caller.
@@ -81,10 +85,15 @@ struct CopyEstimate {
 
 impl InlineAdvisor {
     /// An advisor for an object of `inst_count` instructions.
-    pub(crate) fn new(call_counts: IndexVec<FuncId, u32>, inst_count: usize) -> InlineAdvisor {
+    pub(crate) fn new(
+        call_counts: IndexVec<FuncId, u32>,
+        inst_count: usize,
+        allowance: GrowthAllowance,
+    ) -> InlineAdvisor {
         InlineAdvisor {
             call_counts,
             choices: Vec::new(),
+            allowance,
             object_budget: growth_budget(tuning::OBJECT_GROWTH_BYTES, inst_count),
             caller_budget: 0.0,
             callees: FxHashMap::default(),
@@ -163,8 +172,10 @@ impl InlineAdvisor {
         }
 
         let frequency = site.frequency;
-        let is_profitable = context.model.price(added_bytes, -gas_saved, frequency) < 0.0;
+        let weighted_gas = gas_saved * self.allowance.discount();
+        let is_profitable = context.model.price(added_bytes, -weighted_gas, frequency) < 0.0;
         if is_profitable {
+            self.allowance.charge(added_bytes);
             self.caller_budget -= growth;
             self.object_budget -= growth;
         }

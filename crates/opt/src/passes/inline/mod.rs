@@ -29,6 +29,7 @@
 
 mod advisor;
 mod candidate;
+mod growth;
 pub(crate) mod partial;
 
 use ferrosol_ir::{Block, Cfg, FuncId, Function, Inlining, Inst, InstData, Op};
@@ -38,6 +39,7 @@ use self::advisor::CallSite;
 pub(crate) use self::advisor::InlineAdvisor;
 pub use self::advisor::InlineChoice;
 use self::candidate::InlineCandidate;
+pub(crate) use self::growth::GrowthAllowance;
 use super::copy::inline_call;
 use super::sroa;
 use crate::analysis::Replacements;
