@@ -10,6 +10,7 @@ mod debugging;
 mod determinism;
 mod forced_inlining;
 mod formulas;
+mod gas_before_calls;
 mod growth;
 mod guide;
 mod imports;

@@ -97,6 +97,14 @@ pub(crate) enum Instr {
 }
 
 impl Instr {
+    /// Whether this is a `GAS` and `next` is the call that takes it. Nothing may come between them,
+    /// because the bundlers of ERC-4337 reject validation code that uses `GAS` in any other way.
+    pub(crate) fn is_gas_for(self, next: Instr) -> bool {
+        use Opcode::{Call, CallCode, DelegateCall, Gas, StaticCall};
+        self == Instr::Op(Gas)
+            && matches!(next, Instr::Op(Call | CallCode | DelegateCall | StaticCall))
+    }
+
     /// The instruction for an IR operation that needs just one. It panics for any other.
     pub(crate) fn from_op(op: Op) -> Instr {
         match op {

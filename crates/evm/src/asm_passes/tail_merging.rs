@@ -217,7 +217,8 @@ impl TailMerger<'_> {
             let added_bytes = JUMP_BYTES as f32 - saved_bytes as f32;
             let gas = MERGED_TAIL_GAS_WEIGHT * JUMP_GAS;
             let price = self.options.cost.price(added_bytes, gas, block.frequency);
-            if price >= 0.0 {
+            let previous = block.items[..block.items.len() - length].last();
+            if price >= 0.0 || previous.is_some_and(|item| item.instr.is_gas_for(instr)) {
                 continue;
             }
             let code = hasher.finish();

@@ -141,7 +141,7 @@ fn first_unit<'i>(code: &StackCode, items: &'i [AsmItem]) -> &'i [AsmItem] {
         }
         // Hardhat recognizes a call to an account without code by these two.
         (Instr::Op(Opcode::ExtCodeSize), Some(Instr::Op(Opcode::IsZero))) => true,
-        _ => false,
+        (first, second) => second.is_some_and(|second| first.is_gas_for(second)),
     };
     &items[..1 + usize::from(is_pair)]
 }
