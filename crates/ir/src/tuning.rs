@@ -64,7 +64,7 @@ pub mod cost {
 
     /// The average bytes for an operand that is not a constant. Many operands are on top of the
     /// stack already, and the rest take a `DUP` or a `SWAP`.
-    pub const OPERAND_BYTES: f32 = 0.7;
+    pub const OPERAND_BYTES: f32 = 0.5;
 
     /// The bytes, beyond one push opcode, that compute a mask of low bits.
     pub const MASK_CONSTANT_BYTES: usize = 4;
@@ -77,7 +77,7 @@ pub mod cost {
     pub const SHORT_OPERATION_BYTES: f32 = 3.0;
 
     /// The bytes of checked arithmetic.
-    pub const CHECKED_BYTES: f32 = 9.0;
+    pub const CHECKED_BYTES: f32 = 6.0;
 
     /// The bytes of an allocation.
     pub const ALLOCATION_BYTES: f32 = 9.0;
@@ -427,11 +427,11 @@ pub mod passes {
 
         /// The most values that caller and callee may keep on the stack together. More inlines more
         /// calls, and risks more spills.
-        pub const MAX_STACK_HEIGHT: usize = 22;
+        pub const MAX_STACK_HEIGHT: usize = 32;
 
-        /// The same limit in a function that is recursive or leads to recursion, where each word
-        /// lowers the depth that the recursion can reach.
-        pub const MAX_STACK_HEIGHT_AROUND_RECURSION: usize = 13;
+        /// The same limit where spills or words on the stack are dear: around recursion, whose depth
+        /// each word lowers, and in code whose spills would shift all of memory.
+        pub const CAUTIOUS_STACK_HEIGHT: usize = 13;
 
         /// By what fraction the estimates for a call are taken to be wrong, when a search orders the
         /// decisions to try again. More tries large callees sooner.
@@ -480,7 +480,7 @@ pub mod passes {
         pub const MAX_HEAD_BYTES: f32 = 40.0;
 
         /// The smallest slow path, in bytes. A smaller one is better inlined with the rest.
-        pub const MIN_TAIL_BYTES: f32 = 60.0;
+        pub const MIN_TAIL_BYTES: f32 = 30.0;
 
         /// The most values that the slow path may need. More splits more functions.
         pub const MAX_TAIL_PARAMETERS: usize = 8;
@@ -591,7 +591,7 @@ pub mod search {
     /// A larger value makes such code cheaper, and its build slower.
     pub const MAX_OFF_CHAIN_RUNS: u64 = 200;
 
-    /// The width of the stack scheduler's beam for such code, with the same effect.
+    /// The width of the stack scheduler's beam for such code. At 1, nothing is outlined either.
     pub const OFF_CHAIN_BEAM_WIDTH: usize = 1;
 
     /// The width of that beam at high effort. A wider one finds slightly shorter code.

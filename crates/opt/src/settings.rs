@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::tuning::backend::BEAM_WIDTH;
+use ferrosol_ir::tuning::passes::inline::MAX_STACK_HEIGHT;
 use ferrosol_ir::tuning::search::NORMAL_GROWTH;
 use ferrosol_ir::{EvmVersion, FuncId, Object, ProfileCounts};
 
@@ -27,6 +28,8 @@ pub struct OptimizerSettings {
     pub passes: PassSelection,
     /// Whether to avoid the optimizations that keep more values on the stack.
     pub conserves_stack: bool,
+    /// The most values that a caller and an inlined callee may keep on the stack together.
+    pub max_stack_height: usize,
     /// By what fraction of its size high `runs` may enlarge an object through inlining.
     pub max_growth: f32,
     /// How many stacks the back end's beam search keeps.
@@ -53,6 +56,7 @@ impl Default for OptimizerSettings {
             differential_runs: 0,
             passes: PassSelection::default(),
             conserves_stack: false,
+            max_stack_height: MAX_STACK_HEIGHT,
             max_growth: NORMAL_GROWTH,
             search_width: BEAM_WIDTH,
             counts: None,

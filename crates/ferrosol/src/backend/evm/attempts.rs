@@ -3,6 +3,7 @@
 //! Every attempt is a correct compilation, so the choice between attempts affects only size and gas.
 
 use ferrosol_evm::{Error, ObjectAssembly};
+use ferrosol_ir::tuning::passes::inline::CAUTIOUS_STACK_HEIGHT;
 use ferrosol_ir::tuning::search::MAX_OVERSIZE_FACTOR;
 use ferrosol_ir::{Builder, Function, Module, ObjectId};
 use ferrosol_opt::OptimizerSettings;
@@ -40,15 +41,21 @@ impl ObjectCompiler<'_> {
             return Ok(first);
         }
 
-        let second = self.compile_once(&OptimizerSettings {
+        let less_inlining = OptimizerSettings {
+            max_stack_height: CAUTIOUS_STACK_HEIGHT,
+            ..settings.clone()
+        };
+        let least_pressure = OptimizerSettings {
             conserves_stack: true,
             ..settings.clone()
-        })?;
-        if second.assembly.is_shifted() {
-            Ok(first)
-        } else {
-            Ok(second)
+        };
+        for retry in [less_inlining, least_pressure] {
+            let attempt = self.compile_once(&retry)?;
+            if !attempt.assembly.is_shifted() {
+                return Ok(attempt);
+            }
         }
+        Ok(first)
     }
 
     /// Gives the object code that does nothing, because its EVM code is not wanted.

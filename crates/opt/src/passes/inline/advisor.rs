@@ -274,11 +274,12 @@ fn growth_budget(fixed_bytes: f32, inst_count: usize) -> f32 {
 
 /// The most values that caller and callee may keep on the stack together.
 fn max_stack_height(context: &PassContext) -> usize {
+    let limit = context.settings.max_stack_height;
     if context.settings.conserves_stack {
         0
     } else if context.reaches_recursion {
-        tuning::MAX_STACK_HEIGHT_AROUND_RECURSION
+        limit.min(tuning::CAUTIOUS_STACK_HEIGHT)
     } else {
-        tuning::MAX_STACK_HEIGHT
+        limit
     }
 }

@@ -14,6 +14,7 @@
 //!
 //! If compact code is too large as well, the same search goes on below its `runs`.
 
+use ferrosol_ir::tuning::passes::inline::MAX_STACK_HEIGHT;
 use ferrosol_ir::tuning::search::{COMPACT_RUNS, HIGH_EFFORT_FIT_STEPS, NORMAL_FIT_STEPS};
 use ferrosol_opt::OptimizerSettings;
 
@@ -35,8 +36,10 @@ pub(super) fn shrink_to_fit(
     if compiler.fits(&first, room) {
         return first;
     }
+    // What a shift of memory has forced on the first attempt may not be needed at lower `runs`.
     let requested = OptimizerSettings {
         conserves_stack: false,
+        max_stack_height: MAX_STACK_HEIGHT,
         ..first.settings.clone()
     };
     let with_runs = |runs: u64| OptimizerSettings {
