@@ -38,17 +38,17 @@ function run() pure {
 //   |
 // 4 | contract Vault {}
 //   | ^^^^^^^^^^^^^^^^^
-// [5574] Warning: The runtime code has 32276 bytes, and Ethereum accepts 24576. Lower the optimizer's `runs`, or move code to libraries.
+// [5574] Warning: The runtime code has 32270 bytes, and Ethereum accepts 24576. Lower the optimizer's `runs`, or move code to libraries.
 //  --> main:2:1:
 //   |
 // 2 | contract Vault { string public constant TEXT =
 //   | ^ (from here, over several lines)
-// [5776] Warning: The runtime code has 83694 bytes, and Ethereum accepts 65536. Lower the optimizer's `runs`, or move code to libraries.
+// [5776] Warning: The runtime code has 83688 bytes, and Ethereum accepts 65536. Lower the optimizer's `runs`, or move code to libraries.
 //  --> main:3:1:
 //   |
 // 3 | contract Vault { string public constant TEXT =
 //   | ^ (from here, over several lines)
-// [3860] Warning: The creation code has 65109 bytes, and Ethereum accepts 49152. Lower the optimizer's `runs`, or move code to libraries.
+// [3860] Warning: The creation code has 65081 bytes, and Ethereum accepts 49152. Lower the optimizer's `runs`, or move code to libraries.
 //  --> main:2:1:
 //   |
 // 2 | contract Vault { string text =

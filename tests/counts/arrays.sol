@@ -8,9 +8,9 @@ contract C {
 }
 // ----
 // sum(uint256[]) 32 1 5 -> 5
-//   MLOAD 1, LT 2, SHL 2, MUL 0, JUMP 1
+//   MLOAD 1, LT 2, SHL 1, MUL 0, JUMP 1
 // sum(uint256[]) 32 4 1 2 4 8 -> 15
-//   MLOAD 4, LT 2, SHL 2, MUL 0, JUMP 1
+//   MLOAD 4, LT 2, SHL 1, MUL 0, JUMP 1
 // shifted(uint256[]) 32 2 1 2 -> revert hex:08c379a0 32 5 "range"
 //   MLOAD 1, LT 6, SHL 3, MUL 0, JUMP 2
 // weighted(uint256[]) 32 4 1 2 4 8 -> 15

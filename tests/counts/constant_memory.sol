@@ -12,10 +12,10 @@ contract C {
 // hashes(uint256) 50 -> "S"
 //   memory 256
 // calls(uint256) 2 -> 18
-//   memory 320
+//   memory 224
 // calls(uint256) 50 -> 450
-//   memory 320
+//   memory 224
 // temporary(uint256) 2 -> 15
-//   memory 96
+//   memory 32
 // temporary(uint256) 50 -> 1575
-//   memory 96
+//   memory 32

@@ -8,8 +8,8 @@ contract C {
 }
 // ----
 // unrolled(uint256) 5 -> 277
-//   JUMPI 3, MUL 2
+//   JUMPI 2, MUL 2
 // evaluated() -> 203
-//   JUMPI 4, MUL 0
+//   JUMPI 3, MUL 0
 // unknown(uint256) 3 -> 27
 //   JUMPI 8, MUL 3

@@ -14,4 +14,4 @@ contract C {
 // stored(uint256) 9 -> 29
 //   memory 1376
 // seen(uint256) 9 -> 7
-//   memory 1312
+//   memory 1280

@@ -22,6 +22,6 @@ contract C {
 // staticNoRound() -> 1
 //   SLOAD 0, SSTORE 0, KECCAK256 0
 // sumList() -> 10
-//   SLOAD 5, SSTORE 0, KECCAK256 0
+//   SLOAD 5, SSTORE 0, KECCAK256 1
 // read() -> 33
 //   SLOAD 1, SSTORE 0, KECCAK256 0

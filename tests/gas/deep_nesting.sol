@@ -18,4 +18,4 @@ contract C {
     }
 }
 // ----
-// deep(uint256,uint256): 1246 + 80476·iterations@main:15·m·m·m·m·m·m + 68·m + 68·m·m + 68·m·m·m + 57·m·m·m·m + 68·m·m·m·m·m + 72·m·m·m·m·m·m
+// deep(uint256,uint256): 1243 + 80476·iterations@main:15·m·m·m·m·m·m + 68·m + 68·m·m + 68·m·m·m + 68·m·m·m·m + 68·m·m·m·m·m + 72·m·m·m·m·m·m

@@ -27,7 +27,7 @@ contract C {
     }
 }
 // ----
-// byDivision(uint256): 3318
-// byInvariant(uint256): 128 + 72·n
-// bySearch(uint256,uint256): 202 + 106·bits(high)
-// byTest(uint256): 205 + 42·n
+// byDivision(uint256): 3296
+// byInvariant(uint256): 129 + 42·n
+// bySearch(uint256,uint256): 192 + 106·bits(high)
+// byTest(uint256): 172 + 42·n

@@ -31,13 +31,13 @@ contract C {
     function hashes(Item[] calldata items) external pure returns (bytes32 h) { for (uint256 i; i < items.length; ++i) h ^= keccak256(items[i].content); }
 }
 // ----
-// between(uint256,uint256): 194 + 42·b
-// copied(uint256[]): 339 + 73·a.length + memory(192 + 64·a.length)
-// digits(uint256): 4950
-// down(uint256): 149 + 38·n
-// hashes((uint256,bytes)[]): 320 + 0.29·items[].content.length·items.length + 240.72·items.length + memory(128 + items[].content.length)
-// nested(uint256,uint256): 189 + 95·m·n + 76·n
-// packed(): 2257 + 67·other
-// search(uint256): 2353 + 2283·bits(list.length)
-// stored(): 4456 + 2173·list.length
-// sum(uint256[]): 250 + 70·a.length
+// between(uint256,uint256): 152 + 42·b
+// copied(uint256[]): 294 + 67·a.length + memory(192 + 64·a.length)
+// digits(uint256): 3362
+// down(uint256): 129 + 38·n
+// hashes((uint256,bytes)[]): 284 + 0.29·items[].content.length·items.length + 226.72·items.length + memory(128 + items[].content.length)
+// nested(uint256,uint256): 181 + 53·m·n + 70·n
+// packed(): 2240 + 42·other
+// search(uint256): 2352 + 2276·bits(list.length)
+// stored(): 4425 + 2166·list.length
+// sum(uint256[]): 219 + 64·a.length

@@ -37,10 +37,10 @@ contract C is Base {
     function mapped(uint256 key) external view returns (uint256 s) { uint256 count = counts[key]; for (uint256 i; i < count; ++i) s ^= i; }
 }
 // ----
-// first(): 7604 + gas(worker.cheap) + 0.1·returndata.length + memory(32 + returndata.length)
-// hides(uint256,uint256): 2357 + 42·storage(n) + 42·immutable(rounds) + 73·n
-// limits(): 4406 + 42·Base.limit + 42·C.limit
-// mapped(uint256): 2343 + 42·stored(counts[key])
-// second(): 7583 + gas(worker.costly) + 0.1·returndata.length + memory(32 + returndata.length)
-// sizes(bytes): 5204 + 0.38·code.length + 0.29·argument(code.length) + memory(223 + 2·code.length + argument(code.length))
-// whole(): 2245 + 42·stored@main:35
+// first(): 7572 + gas(worker.cheap) + 0.1·returndata.length + memory(32 + returndata.length)
+// hides(uint256,uint256): 2337 + 42·storage(n) + 42·immutable(rounds) + 73·n
+// limits(): 4381 + 42·Base.limit + 42·C.limit
+// mapped(uint256): 2301 + 42·stored(counts[key])
+// second(): 7572 + gas(worker.costly) + 0.1·returndata.length + memory(32 + returndata.length)
+// sizes(bytes): 5163 + 0.38·code.length + 0.29·argument(code.length) + memory(223 + 2·code.length + argument(code.length))
+// whole(): 2234 + 42·stored@main:35

@@ -17,11 +17,11 @@ contract C {
     function peek(uint256 place) external pure returns (uint256 word) { assembly { word := mload(mload(place)) } }
 }
 // ----
-// chases(uint256): 231 + 92·iterations@main:8
-// collatz(uint256): 259 + 137·iterations@main:4
-// creeps(uint256): 205 + 141·iterations@main:14
+// chases(uint256): 221 + 92·iterations@main:8
+// collatz(uint256): 233 + 114·iterations@main:4
+// creeps(uint256): 185 + 116·iterations@main:14
 // fib(uint256): unbounded: a function calls itself at main:15
-// peek(uint256): 132 + memory(160 + place + memory.size)
-// skips(uint256): 157 + 53·iterations@main:10
-// stalls(uint256): 183 + 95·iterations@main:6
-// wraps(uint8): 215 + 59·iterations@main:12
+// peek(uint256): 110 + memory(96 + place + memory.size)
+// skips(uint256): 137 + 53·iterations@main:10
+// stalls(uint256): 181 + 59·iterations@main:6
+// wraps(uint8): 194 + 59·iterations@main:12

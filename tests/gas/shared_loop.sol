@@ -12,6 +12,6 @@ contract C {
     function c(uint256 n) external pure returns (uint256) { return count(n, 1) + digits(7); }
 }
 // ----
-// a(uint256): 5002 + 15.25·n
-// b(uint256): 4935 + 15.25·n
-// c(uint256): 208 + 61·n
+// a(uint256): 3469 + 10.5·n
+// b(uint256): 3413 + 10.5·n
+// c(uint256): 198 + 42·n

@@ -50,10 +50,10 @@ contract C {
     }
 }
 // ----
-// chained(): 12929 + gas(worker.next) + 0.1·returndata.length + gas@main:49 + memory(32 + returndata.length)
-// element(): 4409 + 58·stored(small[1])
-// halvedHigh(): 2317 + 42·single.high
-// halvedLow(): 2291 + 21·first
-// member(uint256): 2360 + 42·stored(pairs[key].high)
-// narrowed(uint256): 2376 + 42·stored@main:25
-// written(uint256): 22425 + 42·iterations@main:30
+// chained(): 12858 + gas(worker.next) + 0.1·returndata.length + gas@main:49 + memory(32 + returndata.length)
+// element(): 4467 + 42·stored(small[1])
+// halvedHigh(): 2287 + 42·single.high
+// halvedLow(): 2271 + 21·first
+// member(uint256): 2334 + 42·stored(pairs[key].high)
+// narrowed(uint256): 2339 + 42·stored@main:25
+// written(uint256): 22333 + 42·stored@main:29

@@ -18,11 +18,11 @@ contract C {
     fallback() external { balances[msg.sender] = 1; }
 }
 // ----
-// ask(): 699 + gas(this.name) + 0.19·returndata.length + memory(191 + 2·returndata.length)
-// digest(bytes): 392 + 0.47·data.length + 0.1·returndata.length + memory(128 + data.length + returndata.length)
+// ask(): 592 + gas(this.name) + 0.1·returndata.length + memory(160 + returndata.length)
+// digest(bytes): 358 + 0.47·data.length + 0.1·returndata.length + memory(128 + data.length + returndata.length)
 // fallback: 22346
-// name(): 4505 + 67.69·name.length + memory(223 + name.length)
-// pay(): 39337 + gas(payable(address(0xbeef)).transfer) + 0.1·returndata.length + memory(returndata.length)
+// name(): 4568 + 67.32·name.length + memory(255 + name.length)
+// pay(): 39315 + gas(payable(address(0xbeef)).transfer) + 0.1·returndata.length + memory(returndata.length)
 // receive: 158
-// rename(string): 87719 + 692.1·name.length + 692.6·to.length
-// twice(): 44516
+// rename(string): 87685 + 692.41·name.length + 692.41·to.length
+// twice(): 44494

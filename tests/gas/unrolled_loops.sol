@@ -9,5 +9,5 @@ contract C {
     function sum(uint256[] calldata a) external pure returns (uint256 s) { for (uint256 i; i < a.length; ++i) s ^= a[i]; }
 }
 // ----
-// counted(uint256): 156 + 78·n
-// sum(uint256[]): 214 + 92·a.length
+// counted(uint256): 161 + 76·n
+// sum(uint256[]): 214 + 90·a.length

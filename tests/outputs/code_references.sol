@@ -8,22 +8,21 @@ contract C {
 }
 // ----
 // C evm.deployedBytecode.opcodes:
-// CALLVALUE PUSH1 0x67 JUMPI PUSH0 CALLDATALOAD PUSH1 0xE0 SHR DUP1 PUSH4 0xC0406226 EQ PUSH1 0x5C JUMPI PUSH1 0x67 JUMP JUMPDEST CALLER PUSH1 0x6D SWAP1 PUSH1 0x1E JUMP JUMPDEST PUSH32 0x0 PUSH0 NOT PUSH1 0x60 SHR AND DUP2 PUSH0 NOT PUSH1 0x60 SHR AND EQ SWAP2 SWAP1 POP JUMP JUMPDEST SWAP1 PUSH0 MSTORE PUSH1 0x4 PUSH1 0x1C SWAP2 JUMP JUMPDEST PUSH1 0x80 PUSH1 0x40 MSTORE PUSH1 0x6B PUSH1 0x16 JUMP JUMPDEST PUSH0 PUSH0 REVERT JUMPDEST STOP JUMPDEST PUSH1 0x74 JUMPI PUSH1 0xAF JUMP JUMPDEST PUSH20 0x0 PUSH4 0x146CA531 PUSH1 0x94 PUSH1 0x52 JUMP JUMPDEST DUP3 EXTCODESIZE ISZERO PUSH1 0x67 JUMPI PUSH0 PUSH0 DUP3 DUP5 DUP7 GAS DELEGATECALL ISZERO PUSH1 0xB1 JUMPI POP POP POP RETURNDATASIZE PUSH0 GT PUSH1 0x67 JUMPI JUMPDEST JUMP JUMPDEST RETURNDATASIZE PUSH0 PUSH0 RETURNDATACOPY RETURNDATASIZE PUSH0 REVERT
+// CALLVALUE PUSH1 0x50 JUMPI PUSH0 CALLDATALOAD PUSH1 0xE0 SHR DUP1 PUSH4 0xC0406226 EQ PUSH1 0x45 JUMPI PUSH1 0x50 JUMP JUMPDEST PUSH1 0x56 CALLER PUSH1 0x1D JUMP JUMPDEST PUSH32 0x0 DUP2 EQ SWAP2 SWAP1 POP JUMP JUMPDEST PUSH1 0x80 PUSH1 0x40 MSTORE PUSH1 0x54 PUSH1 0x16 JUMP JUMPDEST PUSH0 PUSH0 REVERT JUMPDEST STOP JUMPDEST PUSH1 0x5D JUMPI PUSH1 0x94 JUMP JUMPDEST PUSH20 0x0 PUSH4 0x146CA531 PUSH0 MSTORE DUP1 EXTCODESIZE ISZERO PUSH1 0x50 JUMPI PUSH0 PUSH0 PUSH1 0x4 PUSH1 0x1C DUP5 GAS DELEGATECALL ISZERO PUSH1 0x96 JUMPI POP RETURNDATASIZE PUSH0 GT PUSH1 0x50 JUMPI JUMPDEST JUMP JUMPDEST RETURNDATASIZE PUSH0 PUSH0 RETURNDATACOPY RETURNDATASIZE PUSH0 REVERT
 // C evm.deployedBytecode.sourceMap:
-// 300:215:0:-:0;-1:-1:-1;300:215:0;;;;;;;;-1:-1:-1;300:215:0;;;447:66;477:19;;;;:::i;359:83::-;434:5;427:12;;;;;;;;;;;;359:83;;;:::o;-1:-1:-1:-;;;;;;;:::o;447:66:0:-;;;;;;:::i;-1:-1:-1:-;;;;447:66:0;;473:37;-1:-1:-1;473:37:0;-1:-1:-1;473:37:0;498:12;;;;;:::i;:::-;;;;-1:-1:-1;;498:12:0;;;;;;;;-1:-1:-1;498:12:0;;;;;;;-1:-1:-1;498:12:0;447:66;:::o;-1:-1:-1:-;;;;;;;
+// 300:215:0:-:0;-1:-1:-1;300:215:0;;;;;;;;-1:-1:-1;300:215:0;;;447:66;477:19;;;:::i;359:83::-;434:5;427:12;;359:83;;;:::o;447:66::-;;;;;;:::i;-1:-1:-1:-;;;;447:66:0;;473:37;-1:-1:-1;473:37:0;-1:-1:-1;473:37:0;498:12;;;;;;;;-1:-1:-1;;498:12:0;;;;;;;;-1:-1:-1;498:12:0;;;;;-1:-1:-1;498:12:0;447:66;:::o;-1:-1:-1:-;;;;;;;
 // C evm.deployedBytecode.linkReferences:
-// {"main":{"Math":[{"length":20,"start":118}]}}
+// {"main":{"Math":[{"length":20,"start":95}]}}
 // C evm.deployedBytecode.immutableReferences:
-// {"9":[{"length":32,"start":32}]}
+// {"9":[{"length":32,"start":31}]}
 // C evm.deployedBytecode.functionDebugData:
 // {
-//   "@isOwner_21": {"entryPoint":30,"id":21,"parameterSlots":1,"returnSlots":1},
-//   "@run()_35": {"entryPoint":92,"id":35,"parameterSlots":0,"returnSlots":0},
-//   "@run_35": {"entryPoint":22,"id":35,"parameterSlots":0,"returnSlots":0},
-//   "abi_encode": {"entryPoint":82,"id":null,"parameterSlots":1,"returnSlots":2}
+//   "@isOwner_21": {"entryPoint":29,"id":21,"parameterSlots":1,"returnSlots":1},
+//   "@run()_35": {"entryPoint":69,"id":35,"parameterSlots":0,"returnSlots":0},
+//   "@run_35": {"entryPoint":22,"id":35,"parameterSlots":0,"returnSlots":0}
 // }
 // C evm.gasEstimates:
-// {"creation":{"codeDepositCost":"37000","executionCost":"133","totalCost":"37133"},"external":{"run()":"infinite"}}
+// {"creation":{"codeDepositCost":"31600","executionCost":"113","totalCost":"31713"},"external":{"run()":"infinite"}}
 // Math evm.deployedBytecode.opcodes:
 // PUSH0 CALLDATALOAD PUSH1 0xE0 SHR DUP1 PUSH4 0x146CA531 EQ PUSH1 0x15 JUMPI JUMPDEST PUSH0 PUSH0 REVERT JUMPDEST JUMP JUMPDEST PUSH1 0x80 PUSH1 0x40 MSTORE PUSH32 0x0 ADDRESS EQ PUSH1 0xF JUMPI PUSH1 0x46 PUSH1 0x13 JUMP JUMPDEST STOP
 // Math evm.deployedBytecode.sourceMap:

@@ -94,22 +94,21 @@
 //             }
 //             if eq(entry_exit, 3) { entry_exit := 0 continue }
 //             if entry_exit { break }
-//             for { } 1 { } {
-//                 switch e6
-//                 case 1 {
-//                     sstore(0, e7)
-//                     break
-//                 }
-//                 case 2 {
-//                     log0(0, e7)
-//                     break
-//                 }
-//                 case 0x1388 {
-//                     invalid()
-//                 }
-//                 sstore(e7, 7)
-//                 break
+//             switch e6
+//             case 1 {
+//                 sstore(0, e7)
+//                 sstore(e6, 3)
+//                 stop()
 //             }
+//             case 2 {
+//                 log0(0, e7)
+//                 sstore(e6, 3)
+//                 stop()
+//             }
+//             case 0x1388 {
+//                 invalid()
+//             }
+//             sstore(e7, 7)
 //             sstore(e6, 3)
 //             stop()
 //         }

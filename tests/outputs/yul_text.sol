@@ -44,19 +44,15 @@ contract C {
 //             function count_1() {
 //                 let v0 := memoryguard(128)
 //                 mstore(64, v0)
-//                 let v2 := abi_decode_2()
-//                 let v3 := count_3(v2)
-//                 return_encoding_4(v3)
+//                 let v2 := calldatasize()
+//                 let v4 := lt(v2, 36)
+//                 if v4 { revert(0, 0) }
+//                 let v6 := calldataload(4)
+//                 let v7 := count_2(v6)
+//                 mstore(0, v7)
+//                 return(0, 32)
 //             }
-//             function abi_decode_2() -> r0 {
-//                 let v0 := calldatasize()
-//                 let v2 := lt(v0, 36)
-//                 if v2 { revert(0, 0) }
-//                 let v4 := calldataload(4)
-//                 r0 := v4
-//                 leave
-//             }
-//             function count_3(v0) -> r0 {
+//             function count_2(v0) -> r0 {
 //                 let v1
 //                 let v2
 //                 let exit
@@ -76,7 +72,7 @@ contract C {
 //                         let v11 := add(v2, 1)
 //                         let v12 := lt(v11, v2)
 //                         if v12 { panic(0x11) }
-//                         let v10 := next_5(v1)
+//                         let v10 := next_3(v1)
 //                         v1 := v10
 //                         v2 := v11
 //                         exit := 3
@@ -88,30 +84,26 @@ contract C {
 //                     leave
 //                 }
 //             }
-//             function return_encoding_4(v0) {
-//                 mstore(0, v0)
-//                 return(0, 32)
-//             }
-//             function next_5(v0) -> r0 {
+//             function next_3(v0) -> r0 {
 //                 let v1
 //                 for { } 1 { } {
 //                     let v3 := mod(v0, 2)
-//                     let v5 := eq(v3, 0)
-//                     if v5 {
-//                         let v11 := add(v0, 1)
-//                         let v12 := lt(v11, v0)
-//                         if v12 { panic(0x11) }
-//                         v1 := v11
+//                     let v4 := iszero(v3)
+//                     if v4 {
+//                         let v10 := add(v0, 1)
+//                         let v11 := lt(v10, v0)
+//                         if v11 { panic(0x11) }
+//                         v1 := v10
 //                         break
 //                     }
-//                     let v13 := lt(v0, 1)
-//                     if v13 { panic(0x11) }
-//                     let v14 := sub(v0, 1)
-//                     let v9 := next_5(v14)
-//                     let v15 := add(v9, 2)
-//                     let v16 := lt(v15, v9)
-//                     if v16 { panic(0x11) }
-//                     v1 := v15
+//                     let v12 := lt(v0, 1)
+//                     if v12 { panic(0x11) }
+//                     let v13 := sub(v0, 1)
+//                     let v8 := next_3(v13)
+//                     let v14 := add(v8, 2)
+//                     let v15 := lt(v14, v8)
+//                     if v15 { panic(0x11) }
+//                     v1 := v14
 //                     break
 //                 }
 //                 r0 := v1
@@ -143,62 +135,53 @@ contract C {
 //             let e0 := callvalue()
 //             let e2 := calldataload(0)
 //             let e4 := shr(224, e2)
-//             let e6 := eq(0x3b3546c8, e4)
-//             let e7 := iszero(e6)
-//             let e8 := or(e0, e7)
-//             if e8 { revert(0, 0) }
+//             let e8 := xor(0x3b3546c8, e4)
+//             let e9 := or(e8, e0)
+//             if e9 { revert(0, 0) }
 //             count_1()
 //             function count_1() {
 //                 let v0
 //                 let v1
-//                 let exit
 //                 let v2 := memoryguard(128)
-//                 mstore(64, v2)
 //                 let v4 := calldatasize()
 //                 let v6 := lt(v4, 36)
 //                 if v6 { revert(0, 0) }
+//                 mstore(64, v2)
 //                 let v8 := calldataload(4)
 //                 v0 := v8
 //                 v1 := 0
 //                 for { } 1 { } {
-//                     for { } 1 { } {
-//                         let v10 := loadimmutable("4")
-//                         let v11 := lt(v0, v10)
-//                         if iszero(v11) {
-//                             break
-//                         }
-//                         let v13 := eq(7, v0)
-//                         if v13 {
-//                             break
-//                         }
-//                         let v18 := add(1, v1)
-//                         let v19 := iszero(v18)
-//                         if v19 { panic(0x11) }
-//                         let v16 := next_2(v0)
-//                         v0 := v16
-//                         v1 := v18
-//                         exit := 3
-//                         break
+//                     let v10 := loadimmutable("4")
+//                     let v11 := lt(v0, v10)
+//                     if iszero(v11) {
+//                         mstore(0, v1)
+//                         return(0, 32)
 //                     }
-//                     if eq(exit, 3) { exit := 0 continue }
-//                     if exit { break }
-//                     mstore(0, v1)
-//                     return(0, 32)
+//                     let v13 := eq(7, v0)
+//                     if v13 {
+//                         mstore(0, v1)
+//                         return(0, 32)
+//                     }
+//                     let v16 := add(1, v1)
+//                     let v17 := next_2(v0)
+//                     v0 := v17
+//                     v1 := v16
+//                     continue
 //                 }
 //             }
 //             function next_2(v0) -> r0 {
-//                 let v3 := and(1, v0)
-//                 if v3 {
-//                     let v4 := sub(v0, 1)
-//                     let v5 := next_2(v4)
-//                     let v9 := add(2, v5)
-//                     let v10 := lt(v9, 2)
-//                     if v10 { panic(0x11) }
-//                     r0 := v9
+//                 let v2 := and(1, v0)
+//                 if v2 {
+//                     let v3 := sub(v0, 1)
+//                     let v4 := next_2(v3)
+//                     let v8 := add(2, v4)
+//                     let v9 := lt(v8, 2)
+//                     if v9 { panic(0x11) }
+//                     r0 := v8
 //                     leave
 //                 }
-//                 let v8 := add(1, v0)
-//                 r0 := v8
+//                 let v7 := add(1, v0)
+//                 r0 := v7
 //                 leave
 //             }
 //             function panic(code) {
