@@ -242,9 +242,10 @@ fn comparisons() -> Lane {
 }
 
 fn switching() -> Lane {
-    vec![task(
-        "check forge-switch hardhat-plugin project-model verification",
-    )]
+    vec![
+        task("check forge-switch hardhat-plugin project-model verification"),
+        task("rebuilds compare"),
+    ]
 }
 
 fn next_examples() -> Result<String> {
