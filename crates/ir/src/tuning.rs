@@ -576,8 +576,8 @@ pub mod search {
     /// the code would outgrow solc's. A larger value gives larger and slightly cheaper code.
     pub const MAX_NORMAL_RUNS: u64 = 5_000;
 
-    /// The most `runs` that count at high effort. Hardly any choice changes beyond that, so a larger
-    /// value only widens the interval that is bisected.
+    /// The most `runs` with which the searches start at high effort. Hardly any choice changes
+    /// beyond that, so a larger value only widens the interval that is bisected.
     pub const MAX_HIGH_EFFORT_RUNS: u64 = 100_000;
 
     /// By what fraction of its size `runs` may enlarge an object through inlining, at normal effort.

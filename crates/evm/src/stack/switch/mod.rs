@@ -89,7 +89,11 @@ impl Scheduler<'_> {
             return frequency * plan.edge_probability(self.block, edge);
         }
         if !plan.options.optimize {
-            return frequency / case_count as f32;
+            // A contract with more entry points is called more often in all, as the optimizer too
+            // assumes.
+            let count = case_count as f32;
+            let is_dispatcher = plan.id == Module::ENTRY;
+            return frequency / if is_dispatcher { count.sqrt() } else { count };
         }
         match self.last_op(edge) {
             // The optimizer has estimated how popular each entry point is.
