@@ -55,7 +55,11 @@ fn the_programs_of_the_execution_tests_keep_them_together() {
 #[test]
 fn shared_code_does_not_start_between_them() {
     let function = |index: usize| {
-        let gas = if index.is_multiple_of(2) { "gas()" } else { "50000" };
+        let gas = if index.is_multiple_of(2) {
+            "gas()"
+        } else {
+            "50000"
+        };
         format!(
             "function f{index}(address a) external {{ assembly {{
                 sstore({index}, a)
