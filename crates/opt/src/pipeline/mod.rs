@@ -9,6 +9,7 @@ mod finish;
 mod frames;
 mod manager;
 mod prepare;
+mod sweep;
 mod table;
 
 use ferrosol_ir::{Module, Monitor, Object, ObjectId, Program};
