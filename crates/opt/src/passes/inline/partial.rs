@@ -15,7 +15,7 @@
 //!   same = eq last, timestamp         same = eq last, timestamp
 //!   branch same, done, slow           branch same, done, slow
 //! slow:                             slow:
-//!   ...                               @accrue_tail(id, last)
+//!   ...                               @accrue_1(id, last)
 //!   ret                               ret
 //! done:                             done:
 //!   ret                               ret
@@ -120,8 +120,8 @@ fn slow_edge(function: &Function) -> Option<usize> {
 /// Copies what the slow edge leads to into a new function. Also returns the arguments for it.
 fn extract_tail(function: &Function, slow: usize, context: &PassContext) -> (AnalyzedBody, Values) {
     let mut tail = AnalyzedBody::new(function.clone());
-    tail.function.name = format!("{}_tail", function.name).into();
-    // No declaration stands for the tail, so a call to it opens no frame in a stack trace.
+    // No declaration stands for the tail, so a call to it opens no frame in a stack trace. It
+    // keeps the name, under which the explorer shows both parts.
     tail.function.span = Span::NONE;
     let entry = &mut tail.function.blocks[Block::ENTRY];
     entry.terminator = Terminator::Jump(entry.terminator.edges()[slow].clone());
