@@ -64,6 +64,14 @@ pub(crate) struct PositionalArguments {
 }
 
 impl RequestArguments {
+    /// A pool with the threads that `--jobs` allows.
+    pub(crate) fn thread_pool(&self) -> Result<rayon::ThreadPool> {
+        let threads = self.jobs.map_or(0, usize::from);
+        Ok(rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()?)
+    }
+
     /// Sorts the positional arguments. One with `=` is a remapping, unless a file has that name.
     pub(crate) fn positional(&self) -> Result<PositionalArguments> {
         let mut positional = PositionalArguments::default();

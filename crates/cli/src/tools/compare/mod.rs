@@ -135,8 +135,9 @@ impl CompareCommand {
         } = scenarios.run(comparison, &mut coverage, out)?;
         if !self.fail_fast || divergences.is_empty() {
             terminal::show_status("Making calls");
-            let calls =
-                ferrosol_compare::fuzz(contracts, &selected, &seeds, &campaign, &mut coverage);
+            let calls = self.project.request.thread_pool()?.install(|| {
+                ferrosol_compare::fuzz(contracts, &selected, &seeds, &campaign, &mut coverage)
+            });
             terminal::show_status("");
             divergences.extend(calls.divergences);
         }

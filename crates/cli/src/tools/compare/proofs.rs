@@ -69,12 +69,10 @@ impl ProofArguments {
             }
             Ok(result)
         };
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(request.jobs.map_or(0, usize::from))
-            .build()?;
         // The goals differ greatly in their time, so each is a task of its own.
-        let results: Result<Vec<ProofResult>> =
-            pool.install(|| goals.par_iter().with_max_len(1).map(attempt).collect());
+        let results: Result<Vec<ProofResult>> = request
+            .thread_pool()?
+            .install(|| goals.par_iter().with_max_len(1).map(attempt).collect());
         terminal::show_status("");
         if let Some(cache) = cache {
             cache.folder.trim();
