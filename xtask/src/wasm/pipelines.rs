@@ -31,7 +31,7 @@ const BENCHMARKS: [Benchmark; 3] = [
         ],
     },
     Benchmark {
-        file: "erc721.sol",
+        file: "tokens-erc721.sol",
         name: "Collection",
         calls: [
             WordCall("mint(address,uint256)", [1, 77, 0]),
