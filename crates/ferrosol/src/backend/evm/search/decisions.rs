@@ -8,10 +8,15 @@
 //! The steps first change the weight that the estimates give to gas. Where size is all that counts,
 //! they then leave out each pass in turn. Last, they reverse the inlining of one function after
 //! another, the most promising first.
+//!
+//! The frequencies are comparable only while loops keep their shape. An unrolled loop is taken to
+//! run as often as any other, and so seems dearer than it is. A change that prevents unrolling would
+//! thus seem to pay, and so changes towards smaller code are tried only where bytes weigh much.
 
 use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::tuning::search::{
-    HIGH_EFFORT_BEAM_WIDTH, MAX_RUNS_TO_OMIT_PASSES, MAX_SEARCH_STEPS, MAX_SEARCHED_BYTES,
+    COMPACT_RUNS, HIGH_EFFORT_BEAM_WIDTH, MAX_RUNS_TO_OMIT_PASSES, MAX_SEARCH_STEPS,
+    MAX_SEARCHED_BYTES,
 };
 use ferrosol_opt::{InlineChoice, InlineOverride, OptimizerSettings, pass_names};
 use indexmap::IndexMap;
@@ -30,13 +35,16 @@ pub(super) fn search(compiler: &ObjectCompiler, start: Attempt, max_size: usize)
         compiler,
         model,
         max_size,
+        may_shrink: runs <= COMPACT_RUNS,
         steps_left: (MAX_SEARCHED_BYTES / size).min(MAX_SEARCH_STEPS),
         best_price: price(compiler, model, &start),
         best: start,
     };
 
     for factor in RUNS_FACTORS {
-        search.try_change(|settings| settings.runs = (runs as f32 * factor) as u64);
+        if factor > 1.0 || search.may_shrink {
+            search.try_change(|settings| settings.runs = (runs as f32 * factor) as u64);
+        }
     }
     for pass in pass_names() {
         if runs <= MAX_RUNS_TO_OMIT_PASSES && search.best.settings.passes.includes(pass) {
@@ -58,6 +66,8 @@ struct Search<'s> {
     /// The judge's prices. They stay the same whatever `runs` an attempt has.
     model: CostModel,
     max_size: usize,
+    /// Whether changes towards smaller code are tried.
+    may_shrink: bool,
     steps_left: usize,
     best: Attempt,
     best_price: f32,
@@ -72,7 +82,7 @@ impl Search<'_> {
             .inline_choices(compiler.id, &self.best.settings);
         let mut has_improved = false;
         for reversal in most_promising_first(choices) {
-            if !tried.contains(&reversal) {
+            if (reversal.inlines || self.may_shrink) && !tried.contains(&reversal) {
                 tried.push(reversal);
                 has_improved |=
                     self.try_change(|settings| settings.inline_overrides.push(reversal));

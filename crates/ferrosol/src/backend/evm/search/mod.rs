@@ -4,8 +4,9 @@
 //! with the real back end as the judge, in this order:
 //!
 //! 1. [`fit`] finds the greatest `runs`, up to those asked for, whose code keeps to the size limit.
-//! 2. [`profile`] finds the greatest weight of the profiled code that keeps to the profile's budget.
-//! 3. At high effort, [`decisions`] reverses single decisions of the optimizer where that pays.
+//! 2. At high effort, [`decisions`] reverses single decisions of the optimizer where that pays.
+//! 3. [`profile`] finds the greatest weight of the profiled code that keeps to the profile's budget,
+//!    which counts from the result so far. Step 2 then runs again, with the profile's frequencies.
 //!
 //! Each search counts steps and not time, so its result is reproducible.
 
@@ -36,16 +37,19 @@ pub(super) fn improve(
 
     let mut best = fit::shrink_to_fit(compiler, first, room, effort);
     let fits = compiler.fits(&best, room);
-    let mut max_size = if fits { room } else { usize::MAX };
+    let max_size = if fits { room } else { usize::MAX };
+    let search_decisions = |attempt: Attempt, max_size: usize| match effort {
+        Effort::High if fits => decisions::search(compiler, attempt, max_size),
+        _ => attempt,
+    };
+    best = search_decisions(best, max_size);
 
     if let Some(counts) = counts {
         let size = compiler.exact_size(&best);
         let growth = size.saturating_mul(optimizer.profile_growth_percent()) / 100;
-        max_size = max_size.min(size.saturating_add(growth));
+        let max_size = max_size.min(size.saturating_add(growth));
         best = profile::apply(compiler, best, counts, max_size);
-    }
-    if effort == Effort::High && fits {
-        best = decisions::search(compiler, best, max_size);
+        best = search_decisions(best, max_size);
     }
     best
 }
