@@ -35,9 +35,9 @@ contract C {
 // copied(uint256[]): 294 + 67·a.length + memory(192 + 64·a.length)
 // digits(uint256): 3362
 // down(uint256): 129 + 38·n
-// hashes((uint256,bytes)[]): 284 + 0.29·items[].content.length·items.length + 226.72·items.length + memory(128 + items[].content.length)
+// hashes((uint256,bytes)[]): 325 + 0.29·items[].content.length·items.length + 226.72·items.length + memory(128 + items[].content.length)
 // nested(uint256,uint256): 181 + 53·m·n + 70·n
 // packed(): 2240 + 42·other
 // search(uint256): 2352 + 2276·bits(list.length)
 // stored(): 4425 + 2166·list.length
-// sum(uint256[]): 219 + 64·a.length
+// sum(uint256[]): 238 + 64·a.length

@@ -42,5 +42,5 @@ contract C is Base {
 // limits(): 4381 + 42·Base.limit + 42·C.limit
 // mapped(uint256): 2301 + 42·stored(counts[key])
 // second(): 7572 + gas(worker.costly) + 0.1·returndata.length + memory(32 + returndata.length)
-// sizes(bytes): 5163 + 0.38·code.length + 0.29·argument(code.length) + memory(223 + 2·code.length + argument(code.length))
+// sizes(bytes): 5174 + 0.38·code.length + 0.29·argument(code.length) + memory(223 + 2·code.length + argument(code.length))
 // whole(): 2234 + 42·stored@main:35

@@ -337,3 +337,33 @@ fn shared_code_is_charged_to_the_function_that_reached_it() {
         }
     }
 }
+
+#[test]
+fn a_formula_covers_the_revert_for_a_length_past_64_bits() {
+    let source = "contract C {
+        function f(uint first, uint[] calldata all, uint last) external pure returns (uint) {
+            return 7;
+        }
+    }";
+    let settings = json!({
+        "optimizer": { "enabled": true },
+        "viaIR": true,
+        "debug": { "revertStrings": "debug" },
+    });
+    let outputs = [BYTECODE, "evm.gasEstimates"];
+    let output = crate::compile(&crate::request("Solidity", source, settings, &outputs));
+    let signature = "f(uint256,uint256[],uint256)";
+    let estimates = &output["contracts"]["main"]["C"]["evm"]["gasEstimates"]["external"];
+    let bound: u64 = estimates[signature].as_str().unwrap().parse().unwrap();
+
+    let mut chain = Chain::new(EvmVersion::Osaka);
+    let address = deploy(&mut chain, &output, "C");
+    let arguments = [U256::ZERO, U256::from(96), U256::ZERO, U256::MAX];
+    let receipt = chain.call(address, calldata(signature, &arguments));
+    assert_eq!(receipt.outcome.status, ferrosol_chain::Status::Revert);
+    assert!(
+        receipt.gas.total <= bound,
+        "{} > {bound}",
+        receipt.gas.total
+    );
+}

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Prover;
 use super::fact_lists::Facts;
 use super::sum::SumTerm;
-use super::words::{AtomKey, WORD_BITS, Word};
+use super::words::{AtomKey, LENGTH_BITS, WORD_BITS, Word};
 
 impl Prover<'_> {
     /// Returns the result of an opcode that depends only on its operands, of which it has some.
@@ -185,7 +185,11 @@ impl Prover<'_> {
                 let shift = a
                     .as_small()
                     .map_or(0, |shift| shift.clamp(0, WORD_BITS.into()));
-                bits(b).saturating_sub(shift as u32)
+                // Lengths in calldata are taken to have `LENGTH_BITS`, since a call with a longer one
+                // reverts. The check that makes it revert must not look as if it could never fail.
+                let is_length_check = shift == LENGTH_BITS.into();
+                let remaining_bits = bits(b).saturating_sub(shift as u32);
+                remaining_bits.max(is_length_check.into())
             }
             _ => WORD_BITS,
         }
