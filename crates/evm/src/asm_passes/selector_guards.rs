@@ -10,6 +10,9 @@
 //!
 //! The code of the condition now also runs for a wrong selector. That is sound because it is pure
 //! and leaves the stack beneath it alone, and because a guard's target accepts any stack.
+//!
+//! A condition that follows an offset within calldata is not joined. A prover could then show only
+//! for bounded calldata that a wrong selector is rejected.
 
 use ferrosol_ir::Opcode;
 
@@ -73,6 +76,7 @@ fn find_first_guard(block: &AsmBlock) -> Option<FirstGuard> {
             Instr::Push(_) | Instr::PushWord(_) | Instr::LoadImmutable(_) => height += 1,
             Instr::Dup(n) if usize::from(n) <= height => height += 1,
             Instr::Swap(n) if usize::from(n) < height => {}
+            Instr::Op(Opcode::CallDataLoad) if !follows_push(block, index) => return None,
             Instr::Op(opcode) if opcode.effects().is_pure() && opcode.outputs() == 1 => {
                 height = height.checked_sub(opcode.inputs())? + 1;
             }
@@ -80,6 +84,11 @@ fn find_first_guard(block: &AsmBlock) -> Option<FirstGuard> {
         }
     }
     None
+}
+
+fn follows_push(block: &AsmBlock, index: usize) -> bool {
+    let previous = block.items[..index].last();
+    previous.is_some_and(|item| matches!(item.instr, Instr::Push(_)))
 }
 
 /// Whether `label` is `target`, or an empty block that goes there.
