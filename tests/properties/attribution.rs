@@ -384,3 +384,38 @@ fn a_proxy_has_spans_and_opens_no_frame_after_its_call() {
         assert!(opens_frame, "optimizer {optimize}");
     }
 }
+
+#[test]
+fn a_condition_in_assembly_counts_although_it_folds_into_its_branch() {
+    let source = "contract C {
+        function f(uint x) external { assembly { if iszero(x) { sstore(0, 1) } } }
+    }";
+    let mut deployed = deploy(source, "C", false, false);
+    let counted = deployed.counted_offset(source, "iszero(x)");
+    assert!(
+        deployed
+            .executed_offsets("f(uint256)", 1)
+            .contains(&counted)
+    );
+}
+
+/// forge drops the hits of deployed code that differs from its artifact in many bytes.
+#[test]
+fn an_immutable_is_pushed_in_one_place_if_its_copies_would_be_much_of_the_code() {
+    let word = ferrosol_target::keccak256("key");
+    let copies = |other_statements: usize| {
+        let source = format!(
+            "contract C {{
+                bytes32 immutable key = keccak256('key');
+                bool immutable open = true;
+                mapping(bytes32 => uint) counts;
+                function f(uint x) external {{ if (open) counts[key] += x; if (!open) counts[~key] += uint(key); {} }}
+            }}",
+            "counts[bytes32(x)] *= x + 3;".repeat(other_statements)
+        );
+        let mut deployed = deploy(&source, "C", false, false);
+        assert!(!deployed.executed_offsets("f(uint256)", 0).is_empty());
+        crate::count_occurrences(&deployed.code, &word)
+    };
+    assert_eq!([copies(0), copies(80)], [1, 3]);
+}

@@ -175,7 +175,7 @@ impl<'a> YulLowerer<'_, 'a> {
                     inner.lower_block(body);
                 };
                 emitter.for_loop(
-                    || self.lower_expr(condition)[0],
+                    || self.lower_condition(condition),
                     lower_body,
                     || self.lower_block(step),
                 );
@@ -186,9 +186,18 @@ impl<'a> YulLowerer<'_, 'a> {
         }
     }
 
+    /// Lowers the word on which a statement branches. Coverage tools count a call there, whose own
+    /// instruction may fold into the branch.
+    fn lower_condition(&self, condition: &Expr<'a>) -> Value {
+        if let ExprKind::Call { .. } = condition.kind {
+            self.emitter.with_span(condition.span, || self.mark());
+        }
+        self.lower_expr(condition)[0]
+    }
+
     fn lower_if(&self, condition: &Expr<'a>, body: &[Stmt<'a>]) {
         let emitter = self.emitter;
-        let condition = self.lower_expr(condition)[0];
+        let condition = self.lower_condition(condition);
         if self.host.follows_source() {
             // Coverage tools assume that the body runs when the jump is not taken.
             emitter.counted_if_else(emitter.iszero(condition), || {}, || self.lower_block(body));
@@ -199,7 +208,7 @@ impl<'a> YulLowerer<'_, 'a> {
 
     fn lower_switch(&self, value: &Expr<'a>, cases: &[Case<'a>], default: &[Stmt<'a>]) {
         let emitter = self.emitter;
-        let value = self.lower_expr(value)[0];
+        let value = self.lower_condition(value);
         let after = emitter.new_block();
         let default_block = emitter.new_block();
         let targets: Vec<(U256, Block)> = cases

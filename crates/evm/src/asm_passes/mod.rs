@@ -3,7 +3,8 @@
 //! They run after the scheduler and know nothing of IR values. All code gets the cheapest shifts and
 //! masks, and jump threading. Optimized code also gets a peephole optimizer, joined selector guards,
 //! tail merging, tail duplication, outlining, inverted guards and block layout. Unoptimized code
-//! gets a plain layout and the probes for coverage tools. Timings call this step `polish`.
+//! gets a plain layout, and probes and shared immutables for coverage tools. Timings call this step
+//! `polish`.
 
 mod attribution;
 mod bit_fields;
@@ -14,6 +15,7 @@ mod negated_guards;
 mod outline;
 mod peephole;
 mod selector_guards;
+mod shared_immutables;
 mod tail_duplication;
 mod tail_merging;
 
@@ -62,7 +64,8 @@ fn run_unoptimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
     jumps::thread_jumps(code);
     let order = block_layout::order_blocks(code, options);
     if options.is_traced {
-        coverage::place_probes(code, &order)
+        let order = coverage::place_probes(code, &order);
+        shared_immutables::run(code, order)
     } else {
         order
     }
