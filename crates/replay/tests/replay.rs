@@ -277,7 +277,7 @@ fn fuzzing_from_the_seeds_finds_what_the_tests_miss() {
     let campaign = Campaign {
         evm_version: EVM,
         seed: 0,
-        sequences: 30,
+        sequences: 300,
         calls_per_sequence: Campaign::DEFAULT_CALLS,
     };
     let selected = [bank.unwrap()];

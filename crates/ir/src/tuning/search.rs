@@ -10,7 +10,7 @@ pub const MAX_HIGH_EFFORT_RUNS: u64 = 100_000;
 
 /// By what fraction of its size `runs` may enlarge an object through inlining, at normal effort.
 /// With a larger value, more contracts become larger than solc's.
-pub const NORMAL_GROWTH: f32 = 0.5;
+pub const NORMAL_GROWTH: f32 = 0.3;
 
 /// The same at high effort, where the size limit is what counts.
 pub const HIGH_EFFORT_GROWTH: f32 = 100.0;

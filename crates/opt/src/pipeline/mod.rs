@@ -46,29 +46,39 @@ mod tests {
 
     use super::*;
 
-    /// The pass `inline-reverts` runs only without the optimizer.
+    /// The passes `inline-reverts` and `inline-routines` run only without the optimizer.
     #[test]
-    fn only_routines_that_always_revert_are_inlined_without_the_optimizer() {
+    fn a_large_shared_routine_stays_without_the_optimizer_unless_it_always_reverts() {
         let source = "
-fn @main(x) {
-  @may_revert(x)
+fn @main(x, y) {
+  @tiny(x)
+  @tiny(y)
+  @once(x)
+  @shared(x)
+  @shared(y)
   branch x, first, second
 first:
-  @stops()
+  @reverts(x)
   unreachable
 second:
-  @reverts()
+  @reverts(y)
   unreachable
 }
-fn @may_revert(x) {
+fn @tiny(x) {
   guard.empty x
   ret
 }
-fn @stops() {
-  stop
+fn @once(x) {
+  log3 0, 0, x, 0x1234567890123456789012345678, 0x2345678901234567890123456789
+  ret
 }
-fn @reverts() {
-  revert 0, 32
+fn @shared(x) {
+  log3 0, 0, x, 0x1234567890123456789012345678, 0x2345678901234567890123456789
+  ret
+}
+fn @reverts(x) {
+  mstore x, 0x1234567890123456789012345678901234567890123456789012345678901234
+  revert x, 32
 }
 ";
         let settings = OptimizerSettings {
@@ -82,6 +92,6 @@ fn @reverts() {
             .iter()
             .map(|function| &*function.name)
             .collect();
-        assert_eq!(names, ["main", "may_revert", "stops"]);
+        assert_eq!(names, ["main", "shared"]);
     }
 }
