@@ -242,7 +242,8 @@ fn bytes_are_neither_added_nor_left_out() {
 #[test]
 fn all_copies_of_a_value_must_agree() {
     let folder = project();
-    let code = deploy_vault(&folder, "").runtime;
+    // Unoptimized code this small would push the immutable in one place.
+    let code = deploy_vault(&folder, "--optimize --optimize-runs 5000").runtime;
     for (copies, length, reason) in [
         (pushed_words(&code, "1e"), 32, "`rate` has another value"),
         (
@@ -253,7 +254,7 @@ fn all_copies_of_a_value_must_agree() {
     ] {
         assert!(copies.len() > 1, "{reason}");
         let changed = with_byte_changed(&code, copies[1] + length - 1);
-        verify(&folder, &changed, "src --no-optimize").fails_with(reason);
+        verify(&folder, &changed, "src --optimize-runs 5000").fails_with(reason);
     }
 }
 
