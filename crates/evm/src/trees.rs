@@ -173,7 +173,10 @@ impl<F: Fn(Value) -> bool> TreeBuilder<'_, F> {
     /// The use of a value, if it has just one and that can be part of a tree.
     fn only_user(&self, value: Value) -> Option<TreePosition> {
         let uses = &self.uses[value];
-        uses.last.filter(|_| uses.count == 1 && !uses.is_shuffled)
+        if uses.count != 1 || uses.is_shuffled {
+            return None;
+        }
+        uses.last
     }
 
     /// Whether `inst`, which has so many `later_effects` after it in its block, may wait for `user`.

@@ -67,10 +67,13 @@ impl Scheduler<'_> {
         let mut excess = (above.len() + 1).saturating_sub(self.reach());
         let mut candidates = Vec::new();
         for (index, &word) in self.stack.iter().enumerate().skip(position + 1) {
-            // Second copies are operands on their way to an instruction, and would stay.
-            let Some(other) = word.filter(|_| !self.stack[..index].contains(&word)) else {
+            let Some(other) = word else {
                 continue;
             };
+            // Second copies are operands on their way to an instruction, and would stay.
+            if self.stack[..index].contains(&word) {
+                continue;
+            }
             match self.spilled.get_index_of(&other) {
                 Some(slot) if slot >= self.initial_spill_count => excess = excess.saturating_sub(1),
                 None if self.outlives_block(other) => candidates.push(other),
